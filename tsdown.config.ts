@@ -31,9 +31,6 @@ const onDemand = {
       : id === "\0unused"
         ? "module.exports = {};"
         : undefined,
-  // src/cli/bin.cts supplies this function.
-  transform: (code: string, id: string) =>
-    id.endsWith("plugin-loader.ts") ? code.replace("await import(`", "await importModule(`") : undefined,
 };
 
 const common = {
@@ -48,7 +45,7 @@ const hooks = { "build:done": () => void (--building === 0 && finishBuild(BUNDLE
 
 export default defineConfig([
   { ...common, hooks, entry: "src/index.ts" },
-  { ...common, hooks, entry: "src/cli/bin.cts", format: "cjs" },
+  { ...common, hooks, entry: "src/cli/bin.cts", format: "cjs", deps: { neverBundle: ["./cli.cjs"] } },
   {
     ...common,
     hooks,

@@ -1,11 +1,23 @@
 import { defineConfig } from "vitest/config";
 
+/** The slow suites. Each is a folder of test/, with a command of its own. */
+const SWEEPS = ["corpus", "faults", "hosts"];
+
 export default defineConfig({
   test: {
     globalSetup: ["test/support/build.ts"],
     projects: [
-      { test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/hosts/**"], testTimeout: 120_000 } },
-      { test: { name: "hosts", include: ["test/hosts/*.test.ts"], testTimeout: 300_000, hookTimeout: 300_000 } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: SWEEPS.map((name) => `test/${name}/**`),
+          testTimeout: 120_000,
+        },
+      },
+      ...SWEEPS.map((name) => ({
+        test: { name, include: [`test/${name}/*.test.ts`], testTimeout: 300_000, hookTimeout: 300_000 },
+      })),
     ],
   },
 });

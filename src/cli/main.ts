@@ -36,9 +36,8 @@ process.on("uncaughtException", (error: unknown) => {
   else fail(error);
 });
 
-/** Runs the command in `process.argv`. */
-export async function main(): Promise<void> {
-  await createProgram().parseAsync().catch(fail);
-  // This fires only if something, such as a plugin's timer, keeps the process alive.
-  setTimeout(() => process.stdout.write("", () => process.exit()), 1000).unref();
-}
+void createProgram()
+  .parseAsync()
+  .catch(fail)
+  // The timer fires only if something, such as a plugin's own timer, keeps the process alive.
+  .then(() => setTimeout(() => process.stdout.write("", () => process.exit()), 1000).unref());

@@ -2,5 +2,5 @@ import { execFileSync } from "node:child_process";
 
 /** The CLI tests run the bundle that users get. */
 export default function build() {
-  execFileSync("npx", ["tsdown"], { stdio: "pipe" });
+  execFileSync("npm", ["run", "bundle"], { stdio: "pipe" });
 }

@@ -44,6 +44,7 @@ export function openSandbox(extraEnv: Record<string, string> = {}) {
     HOME: home,
     GITHUB_API_URL: "http://127.0.0.1:9",
     GIT_CONFIG_NOSYSTEM: "1",
+    GIT_ALLOW_PROTOCOL: "file",
     ...extraEnv,
   };
   const finished = (code, stdout, stderr) => ({

@@ -124,18 +124,3 @@ describe("a project's own files", () => {
     expect(report.diagnostics).toEqual([]);
   });
 });
-
-describe(`the corpus${NEEDS_CORPUS}`, () => {
-  it.skipIf(!CORPUS)("goes through with no crash, and every resource that fails has an error", async () => {
-    const { context } = sandbox();
-    const kinds = new Set();
-    // This one keeps its commands in folders that nothing marks as such.
-    for (const { folder } of corpusRepositories().filter(({ repo }) => repo !== "wshobson/commands")) {
-      const { resources, diagnostics } = await validate({ ...context, paths: [folder] });
-      const withError = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ file }) => file));
-      expect(new Set(resources.filter(({ ok }) => !ok).map(({ file }) => file))).toEqual(withError);
-      for (const { kind } of resources) kinds.add(kind);
-    }
-    expect(kinds).toEqual(new Set(KINDS));
-  });
-});

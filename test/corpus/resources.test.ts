@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { install, KINDS, validate } from "../src/index.js";
-import { CORPUS, corpusFiles, corpusRepositories, NEEDS_CORPUS } from "./support/corpus.js";
-import { planCorpus } from "./support/corpus-plans.js";
-import { sandbox, snapshot } from "./support/sandbox.js";
+import { install, KINDS, validate } from "../../src/index.js";
+import { CORPUS, corpusFiles, corpusRepositories, NEEDS_CORPUS } from "../support/corpus.js";
+import { planCorpus } from "../support/corpus-plans.js";
+import { sandbox, snapshot } from "../support/sandbox.js";
 
 describe.skipIf(!CORPUS)(`the corpus${NEEDS_CORPUS}`, () => {
   it("has no skill or agent that validate or a dry-run install loses", { timeout: 300_000 }, async () => {
@@ -40,5 +40,18 @@ describe.skipIf(!CORPUS)(`the corpus${NEEDS_CORPUS}`, () => {
         .filter((file) => !accountedFor.has(file)),
     ).toEqual([]);
     expect(rows.filter(({ verdict }) => verdict === "not planned")).toEqual([]);
+  });
+
+  it("goes through validate with no crash, and every resource that fails has an error", async () => {
+    const { context } = sandbox();
+    const kinds = new Set();
+    // This one keeps its commands in folders that nothing marks as such.
+    for (const { folder } of corpusRepositories().filter(({ repo }) => repo !== "wshobson/commands")) {
+      const { resources, diagnostics } = await validate({ ...context, paths: [folder] });
+      const withError = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ file }) => file));
+      expect(new Set(resources.filter(({ ok }) => !ok).map(({ file }) => file))).toEqual(withError);
+      for (const { kind } of resources) kinds.add(kind);
+    }
+    expect(kinds).toEqual(new Set(KINDS));
   });
 });

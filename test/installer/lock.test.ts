@@ -166,6 +166,8 @@ describe("credentials in a URL", () => {
 });
 
 describe("a server on loopback", () => {
+  const OVER_HTTP = { GIT_ALLOW_PROTOCOL: "file:http" };
+
   async function urlOf(answer) {
     const server = createServer(answer);
     await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
@@ -175,14 +177,14 @@ describe("a server on loopback", () => {
 
   it("that wants a password gets no prompt, and git's error is shown", async () => {
     const url = await urlOf((_, response) => response.writeHead(401, { "WWW-Authenticate": "Basic" }).end());
-    expect(await sandbox().start(["install", url])).toMatchObject({
+    expect(await sandbox(OVER_HTTP).start(["install", url])).toMatchObject({
       code: 2,
       stderr: expect.stringMatching(/prompts disabled/),
     });
   });
 
   it("that never answers is left at Ctrl-C", async () => {
-    const box = sandbox();
+    const box = sandbox(OVER_HTTP);
     const run = box.start(["install", await urlOf(() => run.child.kill("SIGINT"))]);
     expect([(await run).code, snapshot(box.project)]).toEqual([130, {}]);
   });
@@ -191,7 +193,7 @@ describe("a server on loopback", () => {
     const { box } = await installed();
     const url = await urlOf((_, response) => response.writeHead(404).end());
     box.write({ "dotpack.lock": box.read("dotpack.lock").replace("acme/pack", url) });
-    expect(await box.start(["update"])).toMatchObject({
+    expect(await box.start(["update"], { env: OVER_HTTP })).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/^could not check a[\s\S]*not found/),
     });

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { install, KINDS, validate } from "../../src/index.js";
+import { install, validate } from "../../src/index.js";
 import { checked } from "../support/checked.js";
-import { CORPUS, corpusRepositories, NEEDS_CORPUS } from "../support/corpus.js";
 import { markdown, ROOT, sandbox } from "../support/sandbox.js";
 
 const REPOSITORY = {

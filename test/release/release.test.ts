@@ -1,0 +1,165 @@
+// The fixtures are projects that c230079 wrote. What its manual shows must go on working on them.
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import * as dotpack from "../../src/index.js";
+import { sandbox, snapshot } from "../support/sandbox.js";
+import { FIXED_DATES, LINT_SKILL, openRemote, unpack } from "./stored.js";
+
+function released(name: string) {
+  const box = unpack(sandbox(FIXED_DATES), name);
+  const run = (words: string, code = 0) => {
+    const result = box.run([...words.split(" "), "--json"]);
+    expect(result.code, `${words}\n${result.stdout}${result.stderr}`).toBe(code);
+    return result.json;
+  };
+  return { ...box, run, remote: openRemote(box), files: () => filesIn(box.project) };
+}
+
+const filesIn = (folder: string) =>
+  Object.fromEntries(Object.entries(snapshot(folder)).filter(([path]) => !/\/$|^pack\/|\/cache\//.test(path)));
+
+const distinct = (rows, key: string) => [...new Set(rows.map((row) => row[key]))].sort();
+const ALL_KINDS = [...dotpack.KINDS].sort();
+
+describe("a project with all seven kinds installed", () => {
+  it("lists whole and unedited, and no command rewrites it", () => {
+    const box = released("installed");
+    const before = box.files();
+    const { resources } = box.run("list");
+    expect([distinct(resources, "kind"), distinct(resources, "state")]).toEqual([ALL_KINDS, ["ok"]]);
+    expect(box.run("doctor").ok).toBe(true);
+    expect(distinct(box.run("install --frozen").results, "status")).toEqual(["unchanged"]);
+    expect(distinct(box.run("update").results, "status")).toEqual(["current"]);
+    expect(box.files()).toEqual(before);
+  });
+
+  it.each(["install --frozen", "doctor --fix"])("is restored byte for byte by %s", (command) => {
+    const box = released("installed");
+    const before = box.files();
+    for (const folder of [".claude", ".agents", ".gemini", ".cursor", ".github", ".opencode"]) box.delete(folder);
+    box.run(command);
+    expect(box.files()).toEqual(before);
+  });
+
+  it("follows a branch, keeps a tag, and stops at an edit", () => {
+    const box = released("installed");
+    box.remote.commit({ "skills/lint/SKILL.md": `${LINT_SKILL}Then fix what it finds.\n` });
+    const statuses = (results) => results.map(({ status }) => status).sort();
+    expect(statuses(box.run("update lint checker").results)).toEqual(["current", "updated"]);
+    expect(box.read(".claude/skills/lint/SKILL.md")).toContain("Then fix");
+    appendFileSync(join(box.project, ".claude/skills/lint/SKILL.md"), "Mine.\n");
+    box.remote.commit({ "skills/lint/SKILL.md": LINT_SKILL });
+    expect(box.run("update lint", 1).results).toMatchObject([{ status: "refused" }]);
+  });
+
+  it("is left with the user's own bytes by remove --all", () => {
+    const box = released("installed");
+    box.run("remove --all");
+    expect(box.files()).toEqual({
+      "dotpack.yaml": "version: 1\nhosts: [claude-code, agents-cli, opencode, copilot, cursor]\n",
+      "CLAUDE.md": "# Ours\n\nWe wrote this.\n",
+      ".mcp.json": '{\n\t"mcpServers": {}\n}\n',
+      ".codex/config.toml": '# Ours\nmodel = "gpt-6"\n',
+    });
+  });
+});
+
+it("a personal install lists, updates and goes", () => {
+  const box = released("personal");
+  expect(distinct(box.run("list -g").resources, "state")).toEqual(["ok"]);
+  expect(distinct(box.run("update -g").results, "status")).toEqual(["current"]);
+  box.run("remove --all -g");
+  expect(Object.keys(filesIn(box.home))).toEqual([".gitconfig"]);
+});
+
+describe("a synced project", () => {
+  it("has no drift", () => {
+    const { targets, results } = released("synced").run("sync --check");
+    expect([distinct(targets, "state"), distinct(results, "kind")]).toEqual([["current"], ALL_KINDS]);
+  });
+
+  it("takes a change to AGENTS.md, and one from a target", () => {
+    const box = released("synced");
+    const edit = (path, from, to) => writeFileSync(join(box.project, path), box.read(path).replace(from, to));
+    edit("AGENTS.md", "an index", "a plan");
+    box.run("sync --check", 1);
+    box.run("sync");
+    expect(box.read(".cursor/rules/sql.mdc")).toContain("a plan");
+    edit("CLAUDE.md", "you commit", "you push");
+    box.run("sync --reverse CLAUDE.md");
+    expect(box.read("GEMINI.md")).toContain("you push");
+  });
+});
+
+it("the neutral file converts, and a carried field comes back", async () => {
+  const box = released("converted");
+  const stored = JSON.parse(box.read("dotpack.ir.json")).resources;
+  expect(stored.map(dotpack.resourceFromJson).map(dotpack.resourceToJson)).toEqual(stored);
+  const { results } = box.run("convert --from ir --to cursor --allow-exec --allow-lossy");
+  expect([distinct(results, "kind"), distinct(results, "status")]).toEqual([ALL_KINDS, ["installed"]]);
+  const { files } = await dotpack.translate({ ...box.context, path: "./carried", to: "claude-code" });
+  expect(Buffer.from(files[0].bytes).toString()).toContain("color: blue");
+});
+
+it("a project's own corpus, evidence, schema and ADR still hold", () => {
+  const box = released("surveyed");
+  for (const command of ["survey --check", "survey --offline --check"])
+    expect(box.run(command).kinds[0].fields).toContainEqual(expect.objectContaining({ name: "team", count: 2 }));
+  expect(box.run("adr check").problems).toEqual([]);
+  expect(box.run("schema skill").fields).toContainEqual(expect.objectContaining({ name: "team", required: true }));
+  expect(box.run("validate pack/skills", 1).diagnostics).toMatchObject([{ rule: "required-field", path: "team" }]);
+});
+
+it("allowed plugins still run, with their rule and their host", () => {
+  const box = released("with-plugins");
+  expect(distinct(box.run("plugins").plugins, "status")).toEqual(["allowed"]);
+  expect(distinct(box.run("update").results, "status")).toEqual(["current"]);
+  expect(box.run("translate .acme/agents/changelog-editor.toml --to claude-code").results).toMatchObject([
+    { kind: "agent", status: "installed" },
+  ]);
+  box.write({ "SKILL.md": LINT_SKILL });
+  expect(box.run("validate SKILL.md --fix").fixed).toMatchObject([{ rules: ["house/license"] }]);
+});
+
+it("each library call of the manual takes the options that it shows", async () => {
+  const { context } = released("with-plugins");
+  const call = (name: string, options = {}) => ({ ...dotpack })[name]({ ...context, ...options });
+  const report = await call("validate", {
+    paths: ["./pack"],
+    hosts: ["claude"],
+    strict: false,
+    fix: true,
+    dryRun: true,
+    plugins: [],
+  });
+  expect(report).toMatchObject({ version: 1, ok: true, hosts: ["claude-code"] });
+  expect([dotpack.toSarif(report).version, dotpack.toAnnotations(report).length]).toEqual([
+    "2.1.0",
+    report.diagnostics.length,
+  ]);
+  expect((await call("listRules", { id: "bom" })).rules).toMatchObject([{ id: "bom" }]);
+  expect(call("scaffold", { kind: "skill", name: "fresh", sections: dotpack.commonSections }).file).toBe(
+    "skills/fresh/SKILL.md",
+  );
+  expect((await call("translate", { path: "./pack/skills", to: "codex", out: "build" })).files).toHaveLength(2);
+  const installed = await call("install", {
+    source: "acme/pack",
+    hosts: ["claude-code"],
+    all: true,
+    scope: "project",
+    dryRun: false,
+  });
+  expect(installed.results).toMatchObject([{ name: "lint", status: "installed" }]);
+  expect((await call("list")).resources).toHaveLength(3);
+  for (const name of ["update", "doctor"]) expect((await call(name)).ok).toBe(true);
+  expect((await call("convert", { from: "claude-code", to: "cursor" })).ok).toBe(true);
+  expect((await call("remove", { all: true })).ok).toBe(true);
+  expect((await call("init")).files).toContainEqual(expect.objectContaining({ path: "AGENTS.md", status: "created" }));
+  expect((await call("sync", { check: true, hosts: ["claude"] })).drift).toBe(true);
+  expect((await call("hosts")).hosts.at(-1).id).toBe("acme");
+  expect((await call("survey", { kinds: ["skill"], offline: true })).kinds[0].total).toBe(10);
+  const files = ["acme-host.mjs"];
+  expect(call("revokePlugins", { files }).plugins[1].status).toBe("not-allowed");
+  expect(call("allowPlugins", { files })).toEqual(call("listPlugins"));
+});

@@ -2,9 +2,9 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { KINDS } from "../src/model/kind.js";
+import { compileSchema } from "../src/schema/compile.js";
+import { precompiledName } from "../src/schema/compiled-schema.js";
 import { findSchemaFile } from "../src/schema/find-schema.js";
-import { compileSchema } from "../src/validator/compile-gate.js";
-import { precompiledName } from "../src/validator/compiled-schema.js";
 
 export function finishBuild(bundled: string[]) {
   mkdirSync("dist/gates", { recursive: true });

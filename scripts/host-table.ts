@@ -1,7 +1,7 @@
 // Regenerates the tables of docs/hosts.md from the adapters.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hosts } from "../src/adapters/summary.js";
+import { hosts } from "../src/commands/hosts.js";
 import { KINDS } from "../src/model/kind.js";
 
 export const HOSTS_PAGE = join(import.meta.dirname, "../docs/hosts.md");

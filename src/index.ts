@@ -1,7 +1,7 @@
-export type * from "./adapters/adapter.js";
-export { type HostSummary, hosts, type KindSummary } from "./adapters/summary.js";
-export type { ContextOptions } from "./config/context.js";
+export { type HostSummary, hosts, type KindSummary } from "./commands/hosts.js";
 export * from "./installer/index.js";
+export type * from "./model/adapter.js";
+export type { ContextOptions } from "./model/context.js";
 export type { Diagnostic, Severity } from "./model/diagnostic.js";
 export { DotpackError, type ErrorCode, type FieldError } from "./model/error.js";
 export { KINDS, type Kind } from "./model/kind.js";

@@ -1,15 +1,15 @@
+import type { Adapter, KindSupport } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import { unknownChoice } from "../model/suggest.js";
-import type { Adapter, KindSupport } from "./adapter.js";
-import { antigravity } from "./hosts/antigravity.js";
-import { claudeCode } from "./hosts/claude-code.js";
-import { codex } from "./hosts/codex.js";
-import { copilot } from "./hosts/copilot.js";
-import { cursor } from "./hosts/cursor.js";
-import { geminiCli } from "./hosts/gemini-cli.js";
-import { opencode } from "./hosts/opencode.js";
+import { antigravity } from "./antigravity.js";
+import { claudeCode } from "./claude-code.js";
+import { codex } from "./codex.js";
+import { copilot } from "./copilot.js";
+import { cursor } from "./cursor.js";
+import { geminiCli } from "./gemini-cli.js";
+import { opencode } from "./opencode.js";
 
 export const BUILT_IN_ADAPTERS: readonly Adapter[] = [
   claudeCode,

@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import { stripVTControlCharacters, styleText } from "node:util";
-import { isInside } from "../config/paths.js";
+import { isInside } from "../model/paths.js";
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -71,17 +71,17 @@ export function shortPath(path: string): string {
 }
 
 /** The first few of a list, with the count of the rest. */
-export const someOf = (items: readonly string[], most = 3): string =>
+export const abridge = (items: readonly string[], most = 3): string =>
   items.length <= most ? items.join(", ") : `${items.slice(0, most).join(", ")} and ${items.length - most} more`;
 
 /** Aligns cells in columns. */
 export function table(rows: readonly (readonly Line[])[]): Styled[] {
   const cells = rows.map((row) => row.map((cell) => line`${cell}`.text));
-  const widthOf = (cell: string) => stripVTControlCharacters(cell).length;
+  const measureWidth = (cell: string) => stripVTControlCharacters(cell).length;
   const widths = cells.reduce<number[]>((most, row) => {
-    for (const [column, cell] of row.entries()) most[column] = Math.max(most[column] ?? 0, widthOf(cell));
+    for (const [column, cell] of row.entries()) most[column] = Math.max(most[column] ?? 0, measureWidth(cell));
     return most;
   }, []);
-  const pad = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
+  const pad = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - measureWidth(cell));
   return cells.map((row) => new Styled(row.map(pad).join("  ").trimEnd()));
 }

@@ -1,8 +1,8 @@
 import { DotpackError } from "../model/error.js";
-import { closesFence, fenceCloser, fenceMarksOf, linesOf, type MarkdownLine } from "./markdown-lines.js";
+import { closesFence, fenceCloser, fenceMarksOf, type MarkdownLine, splitLines } from "./markdown-lines.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
 import { perFileText } from "./per-file-text.js";
-import { BOM, lineEndOf, positionAt, withLf } from "./text.js";
+import { BOM, detectLineEnd, positionAt, withLf } from "./text.js";
 
 /** A stretch of a Markdown file that dotpack owns. `start` and `end` take in both markers. */
 export interface Block {
@@ -83,8 +83,8 @@ export const blockText = (id: string, text: string): string =>
 export function putBlock(text: string, file: string, id: string, content: string): string {
   const written = `<!-- dotpack:begin v${BLOCK_VERSION} ${id} -->\n${blockText(id, content)}\n${endMarker(id)}`;
   const old = findBlocks(text, file).find((block) => block.id === id);
-  if (old) return text.slice(0, old.start) + written.replaceAll("\n", lineEndOf(text)) + text.slice(old.end);
-  const lines = linesOf(`${withoutBlocks(text, file)}\n${written}`);
+  if (old) return text.slice(0, old.start) + written.replaceAll("\n", detectLineEnd(text)) + text.slice(old.end);
+  const lines = splitLines(`${withoutBlocks(text, file)}\n${written}`);
   const closerOf = fenceCloser(lines);
   const firstOwnLine = lines.length - written.split("\n").length;
   for (let index = 0; index < firstOwnLine; index++) {
@@ -101,7 +101,7 @@ export function putBlock(text: string, file: string, id: string, content: string
 export function removeBlock(text: string, file: string, id: string): string {
   const block = findBlocks(text, file).find((one) => one.id === id);
   if (!block) return text;
-  const gap = /^[ \t]*\S/.test(text.slice(block.end, block.end + 200)) ? lineEndOf(text) : "";
+  const gap = /^[ \t]*\S/.test(text.slice(block.end, block.end + 200)) ? detectLineEnd(text) : "";
   return removeParagraph(text.slice(0, block.end) + gap + text.slice(block.end), block.start, block.end);
 }
 

@@ -65,8 +65,8 @@ export const hasFault = (document: Document, ...codes: FaultCode[]): boolean =>
   document.faults.some(({ code }) => codes.includes(code));
 
 /** Where to point for a field: at the field itself, else at the nearest parent that exists. */
-export function offsetOf(document: Document, path: FieldPath): number {
-  return path.length === 0 ? 0 : (document.locate(path)?.key ?? offsetOf(document, path.slice(0, -1)));
+export function findOffset(document: Document, path: FieldPath): number {
+  return path.length === 0 ? 0 : (document.locate(path)?.key ?? findOffset(document, path.slice(0, -1)));
 }
 
 export function bomFaults(text: string): Fault[] {

@@ -2,7 +2,7 @@ import type { Fields } from "../model/fields.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
 import { bomFaults, type Document, type Fault, unreadable } from "./document.js";
 import { readPlainFields } from "./plain-fields.js";
-import { applyEdits, lineEndOf, type TextEdit } from "./text.js";
+import { applyEdits, detectLineEnd, type TextEdit } from "./text.js";
 import { locateInYaml, readYamlMapping, writeStrictYaml, yamlText } from "./yaml.js";
 import { readAsMeant } from "./yaml-pitfalls.js";
 import { looseEntries, recoverEntries } from "./yaml-recovery.js";
@@ -150,7 +150,7 @@ export function writeFrontmatter(fields: Fields, body: string): string {
 /** The least edit that gives a top-level key a value. A new `name` goes first, and any other key last. */
 export function setFrontmatterField(document: Document, key: string, value: string | boolean): TextEdit {
   const { text, bodyOffset } = document;
-  const lineEnd = lineEndOf(text);
+  const lineEnd = detectLineEnd(text);
   const written = typeof value === "string" ? yamlText(value) : String(value);
   const span = document.locate([key]);
   if (span) {

@@ -2,7 +2,7 @@ import { createScanner, findNodeAtLocation, type Node } from "jsonc-parser";
 import type { FieldPath } from "../model/fields.js";
 import { jsonTree } from "./json.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
-import { applyEdits, lineEndOf, type TextEdit } from "./text.js";
+import { applyEdits, detectLineEnd, type TextEdit } from "./text.js";
 
 // The library's own `modify` reformats its neighbours, so an addition and a removal would not cancel out.
 
@@ -38,7 +38,7 @@ function unitOf(text: string, root: Node): string | undefined {
 }
 
 const written = (text: string, value: unknown, unit: string | undefined, indent: string): string =>
-  JSON.stringify(value, null, unit).replaceAll("\n", lineEndOf(text) + indent);
+  JSON.stringify(value, null, unit).replaceAll("\n", detectLineEnd(text) + indent);
 
 const nested = (path: FieldPath, value: unknown): unknown =>
   path.reduceRight((inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }), value);
@@ -68,7 +68,7 @@ function insertion(text: string, container: Node, key: unknown, value: unknown, 
   const at = (offset: number, added: string) => ({ start: offset, end: offset, text: added });
   const member = (own: string | undefined, indent: string) =>
     (container.type === "object" ? `${JSON.stringify(key)}: ` : "") + written(text, value, own, indent);
-  const lineEnd = lineEndOf(text);
+  const lineEnd = detectLineEnd(text);
   const last = container.children?.at(-1);
   if (!last) {
     const outer = indentAt(text, container.offset);
@@ -110,7 +110,7 @@ export function removeJson(text: string, path: FieldPath): string {
   const previous = siblings[siblings.indexOf(member) - 1];
   const ownComma = commaAfter(text, member);
   const comma = ownComma ?? (previous && commaAfter(text, previous));
-  const closing = lineEndOf(text) + indentAt(text, container.offset);
+  const closing = detectLineEnd(text) + indentAt(text, container.offset);
   const opensContainer = siblings.length === 1 && spaceBefore(text, member.offset) === container.offset + 1;
   const takesClosing = opensContainer && startsLine(text, member.offset) && text.startsWith(closing, endOf(member));
   const edits = [
@@ -128,12 +128,12 @@ function startOfRemoval(text: string, member: Node, gapStart: number): number {
   const start = spaceBefore(text, member.offset);
   if (!startsLine(text, member.offset)) return start;
   const sharesLine = !/^,?[ \t]*(\r?\n|\/\/)/.test(text.slice(endOf(member), endOf(member) + 200));
-  if (sharesLine && tokensOf(text.slice(gapStart, start)).at(-1)?.startsWith("//")) return member.offset;
+  if (sharesLine && tokenise(text.slice(gapStart, start)).at(-1)?.startsWith("//")) return member.offset;
   const lineFeed = text.lastIndexOf("\n", member.offset);
   return text[lineFeed - 1] === "\r" ? lineFeed - 1 : lineFeed;
 }
 
-function tokensOf(text: string): string[] {
+function tokenise(text: string): string[] {
   const scanner = createScanner(text);
   const tokens: string[] = [];
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
@@ -142,4 +142,4 @@ function tokensOf(text: string): string[] {
   return tokens;
 }
 
-export const hasJsonComment = (text: string): boolean => tokensOf(text).some((token) => /^\/[/*]/.test(token));
+export const hasJsonComment = (text: string): boolean => tokenise(text).some((token) => /^\/[/*]/.test(token));

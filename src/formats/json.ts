@@ -12,12 +12,12 @@ export const jsonTree = (text: string, errors: ParseError[] = []): Node | undefi
   });
 
 /** The library's own reading has no prototypes; the rest of dotpack compares and spreads plain objects. */
-export function jsonValueOf(node: Node): unknown {
+export function readJsonValue(node: Node): unknown {
   const children = node.children ?? [];
-  if (node.type === "array") return children.map(jsonValueOf);
+  if (node.type === "array") return children.map(readJsonValue);
   if (node.type !== "object") return node.value;
   return Object.fromEntries(
-    children.map(({ children: [key, value] = [] }) => [key?.value, value && jsonValueOf(value)]),
+    children.map(({ children: [key, value] = [] }) => [key?.value, value && readJsonValue(value)]),
   );
 }
 
@@ -31,14 +31,14 @@ export function readJson(text: string): Document {
       offset,
     });
   try {
-    const strict = strictValueOf(text);
+    const strict = parseStrictly(text);
     const errors: ParseError[] = [];
     const tree = strict ? undefined : jsonTree(text, errors);
     if (errors[0]) return broken(inWords(printParseErrorCode(errors[0].error)), errors[0].offset);
-    const fields = strict ?? (tree ? jsonValueOf(tree) : {});
+    const fields = strict ?? (tree ? readJsonValue(tree) : {});
     if (!isFields(fields)) return broken("expected an object");
     assertShallow(fields);
-    return readableJson(text, tree, fields, strict ? [] : faultsOf(text));
+    return readableJson(text, tree, fields, strict ? [] : findFaults(text));
   } catch (error) {
     return broken(messageOf(error instanceof RangeError ? tooDeep() : error));
   }
@@ -47,7 +47,7 @@ export function readJson(text: string): Document {
 const inWords = (code: string): string => code.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
 
 /** A host's own config can run to megabytes, and the parser that knows positions is ten times slower. */
-function strictValueOf(text: string): unknown {
+function parseStrictly(text: string): unknown {
   try {
     return text ? JSON.parse(text) : {};
   } catch {
@@ -55,7 +55,7 @@ function strictValueOf(text: string): unknown {
   }
 }
 
-function faultsOf(text: string): Fault[] {
+function findFaults(text: string): Fault[] {
   const faults: Fault[] = bomFaults(text);
   const strictErrors: ParseError[] = [];
   parseTree(text.slice(faults.length), strictErrors, { disallowComments: true, allowEmptyContent: true });

@@ -4,7 +4,7 @@ export interface MarkdownLine {
   start: number;
 }
 
-export function linesOf(text: string): MarkdownLine[] {
+export function splitLines(text: string): MarkdownLine[] {
   let start = 0;
   return text.split("\n").map((line) => {
     const one = { text: line.endsWith("\r") ? line.slice(0, -1) : line, start };
@@ -39,7 +39,7 @@ export function fenceCloser(lines: readonly MarkdownLine[]): (index: number) => 
 
 /** The lines that are not in a code fence. */
 export function proseLines(text: string): MarkdownLine[] {
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   const closerOf = fenceCloser(lines);
   const prose: MarkdownLine[] = [];
   for (let index = 0; index < lines.length; index++) {
@@ -59,8 +59,8 @@ export interface Paragraph {
 }
 
 /** Runs of lines between blank ones. A code fence is never split. */
-export function paragraphsOf(markdown: string): Paragraph[] {
-  const lines = linesOf(markdown);
+export function splitParagraphs(markdown: string): Paragraph[] {
+  const lines = splitLines(markdown);
   const closerOf = fenceCloser(lines);
   const paragraphs: Paragraph[] = [];
   let heading: string | undefined;

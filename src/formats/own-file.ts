@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { z } from "zod/v3";
 import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { dotted, type FieldPath, type Fields } from "../model/fields.js";
-import { offsetOf, type Span } from "./document.js";
+import { findOffset, type Span } from "./document.js";
 import { readJson } from "./json.js";
 import { pasteDamageAt } from "./paste-damage.js";
 import { decodeText, positionAt } from "./text.js";
@@ -62,19 +62,19 @@ export function parseOwnFile<Shape extends z.ZodTypeAny>(
   }));
   const [{ path, message } = { path: [], message: "" }] = issues;
   const errors = issues.map((issue) => ({ path: dotted(issue.path), message: issue.message }));
-  throw new DotpackError("unreadable", `${place(parsed.offsetOf(path))}: ${dotted(path)}: ${message}`, {
+  throw new DotpackError("unreadable", `${place(parsed.findOffset(path))}: ${dotted(path)}: ${message}`, {
     hint,
     errors,
   });
 }
 
-type Parsed = { error: string; offset: number } | { fields: Fields; offsetOf(path: FieldPath): number };
+type Parsed = { error: string; offset: number } | { fields: Fields; findOffset(path: FieldPath): number };
 
 function parseJson(text: string): Parsed {
   const document = readJson(text);
   const [fault] = document.faults;
   if (!document.readable && fault) return { error: fault.message, offset: fault.offset };
-  return { fields: document.fields, offsetOf: (path: FieldPath) => offsetOf(document, path) };
+  return { fields: document.fields, findOffset: (path: FieldPath) => findOffset(document, path) };
 }
 
 function parseYaml(text: string): Parsed {
@@ -84,5 +84,5 @@ function parseYaml(text: string): Parsed {
   if (repeated) return { error: `The key "${dotted(repeated.path ?? [])}" is repeated.`, offset: repeated.offset };
   const locate = (path: FieldPath): Span | undefined =>
     path.length === 0 ? undefined : (locateInYaml(reading.tree, path) ?? locate(path.slice(0, -1)));
-  return { fields: reading.fields, offsetOf: (path: FieldPath) => locate(path)?.key ?? 0 };
+  return { fields: reading.fields, findOffset: (path: FieldPath) => locate(path)?.key ?? 0 };
 }

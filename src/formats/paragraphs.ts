@@ -1,8 +1,8 @@
-import { lineEndOf } from "./text.js";
+import { detectLineEnd } from "./text.js";
 
 /** Adds lines at the end, after a blank line, so that `removeParagraph` gives back the same bytes. */
 export function appendParagraph(text: string, paragraph: string): string {
-  const lineEnd = lineEndOf(text);
+  const lineEnd = detectLineEnd(text);
   const lines = paragraph.replaceAll("\n", lineEnd);
   if (text === "") return lines + lineEnd;
   const final = /\r?\n$/.exec(text.slice(-2))?.[0] ?? "";

@@ -53,5 +53,5 @@ export function readSyncMarker(written: string, file: string): Marked | undefine
   return { text, isEdited: renderHash(text) !== hash, hash };
 }
 
-export const syncSourceOf = (text: string): string | undefined =>
+export const findSyncSource = (text: string): string | undefined =>
   markerStart(text) === undefined ? undefined : SYNC_SOURCE;

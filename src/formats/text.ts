@@ -13,7 +13,7 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("utf8");
 }
 
-export const lineEndOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
+export const detectLineEnd = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
 
 export const withLf = (text: string): string => text.replace(/\r\n?/g, "\n");
 

@@ -2,7 +2,7 @@ import { stringify } from "smol-toml";
 import type { AST } from "toml-eslint-parser";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
-import { applyEdits, lineEndOf } from "./text.js";
+import { applyEdits, detectLineEnd } from "./text.js";
 import { keyPathOf, tomlTree } from "./toml.js";
 
 const keyText = (key: string | number): string => (/^[\w-]+$/.test(String(key)) ? String(key) : inline(String(key)));
@@ -10,11 +10,11 @@ const keyText = (key: string | number): string => (/^[\w-]+$/.test(String(key)) 
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
   if (!isFields(value)) return stringify({ v: value }).slice("v = ".length).trimEnd();
-  const pairs = pairsOf(value);
+  const pairs = renderPairs(value);
   return pairs.length === 0 ? "{}" : `{ ${pairs.join(", ")} }`;
 }
 
-const pairsOf = (table: Fields): string[] =>
+const renderPairs = (table: Fields): string[] =>
   Object.entries(table).map(([key, value]) => `${keyText(key)} = ${inline(value)}`);
 
 const startsWith = (path: FieldPath, prefix: FieldPath): boolean => prefix.every((step, index) => step === path[index]);
@@ -33,7 +33,7 @@ function placedIn(nodes: readonly Placed["node"][], parent: FieldPath): Placed[]
 }
 
 /** The outermost nodes that define `path` or anything below it, in the file's order. */
-function definitionsOf(all: readonly Placed[], path: FieldPath): Placed["node"][] {
+function findDefinitions(all: readonly Placed[], path: FieldPath): Placed["node"][] {
   const own = all.filter((one) => startsWith(one.path, path)).map(({ node }) => node);
   return own.filter(
     (node) =>
@@ -46,11 +46,11 @@ const everythingIn = (text: string): Placed[] => placedIn(tomlTree(text).body[0]
 /** Gives `path` a table. Every other byte stays. */
 export function setToml(text: string, path: FieldPath, table: Fields): string {
   const all = everythingIn(text);
-  const section = [`[${path.map(keyText).join(".")}]`, ...pairsOf(table)].join("\n");
-  const [only, second] = definitionsOf(all, path);
+  const section = [`[${path.map(keyText).join(".")}]`, ...renderPairs(table)].join("\n");
+  const [only, second] = findDefinitions(all, path);
   if (only?.type === "TOMLTable" && !second) {
     return applyEdits(text, [
-      { start: only.range[0], end: only.range[1], text: section.replaceAll("\n", lineEndOf(text)) },
+      { start: only.range[0], end: only.range[1], text: section.replaceAll("\n", detectLineEnd(text)) },
     ]);
   }
   if (only) return setToml(removeToml(text, path), path, table);
@@ -66,7 +66,7 @@ export function setToml(text: string, path: FieldPath, table: Fields): string {
 
 /** The inverse of `setToml`. */
 export function removeToml(text: string, path: FieldPath): string {
-  const node = definitionsOf(everythingIn(text), path).at(-1);
+  const node = findDefinitions(everythingIn(text), path).at(-1);
   if (!node) return text;
   const [start, end] = node.range;
   if (node.parent.type !== "TOMLInlineTable") {
@@ -82,6 +82,6 @@ export function removeToml(text: string, path: FieldPath): string {
 
 export function hasTomlComment(text: string, path: FieldPath): boolean {
   const { comments, body } = tomlTree(text);
-  const nodes = comments.length > 0 ? definitionsOf(placedIn(body[0].body, []), path) : [];
+  const nodes = comments.length > 0 ? findDefinitions(placedIn(body[0].body, []), path) : [];
   return comments.some(({ range: [at] }) => nodes.some(({ range }) => range[0] < at && at < range[1]));
 }

@@ -3,7 +3,7 @@ import { type AST, parseTOML } from "toml-eslint-parser";
 import { messageOf } from "../model/error.js";
 import type { FieldPath, Fields } from "../model/fields.js";
 import { assertShallow, bomFaults, type Document, type Span, unreadable } from "./document.js";
-import { BOM, lineEndOf, type TextEdit, withoutBom } from "./text.js";
+import { BOM, detectLineEnd, type TextEdit, withoutBom } from "./text.js";
 
 export function readToml(text: string): Document {
   try {
@@ -67,5 +67,5 @@ export function setTomlField(document: Document, key: string, value: string): Te
   const span = document.locate([key]);
   if (span) return { start: span.start, end: span.end, text: tomlText(value) };
   const at = tomlTree(document.text).body[0].body[0]?.range[0] ?? document.faults.length;
-  return { start: at, end: at, text: `${key} = ${tomlText(value)}${lineEndOf(document.text)}` };
+  return { start: at, end: at, text: `${key} = ${tomlText(value)}${detectLineEnd(document.text)}` };
 }

@@ -81,7 +81,7 @@ function quoteValue(raw: string, offset: number, mayContinue: boolean): TextEdit
   const more = lines.slice(1);
   if (more.length > 0 && (!mayContinue || !isProse(written))) return undefined;
   const separator = more.every((line) => /^[ \t]/.test(line)) ? " " : "\n";
-  const meant = meaningOf(lines.map((line) => line.trim()).join(separator));
+  const meant = toMeaning(lines.map((line) => line.trim()).join(separator));
   if (meant === undefined) return undefined;
   const padding = written.length - written.trimStart().length;
   const text = `${padding === 0 && !/^\s/.test(raw) && mayContinue ? " " : ""}${quoteYaml(meant)}`;
@@ -95,7 +95,7 @@ function isProse(value: string): boolean {
 }
 
 /** Undefined when a bracket or quote is left open, since the author may have meant a structure. */
-function meaningOf(value: string): string | undefined {
+function toMeaning(value: string): string | undefined {
   const count = (character: string) => value.split(character).length - 1;
   const first = value[0] ?? "";
   if (first === "[" || first === "{") return count("[") === count("]") && count("{") === count("}") ? value : undefined;

@@ -1,5 +1,5 @@
 import { DotpackError } from "../model/error.js";
-import type { ListedResource } from "./catalog.js";
+import type { ListedResource } from "../package/load.js";
 import type { InstallReport, InstallResult } from "./install-report.js";
 
 /** The questions that a command may put to the user. Without one, nothing is asked and nothing more is allowed. */

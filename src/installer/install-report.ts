@@ -1,17 +1,17 @@
-import { locate, type Site } from "../config/site.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import type { Loss } from "../model/loss.js";
 import type { Resource } from "../model/resource.js";
-import type { HostChoice } from "./choose-hosts.js";
-import { locationsOf } from "./confinement.js";
-import { conflictMessage } from "./conflict-message.js";
-import { closedGates } from "./gates.js";
-import type { Offer } from "./offer.js";
-import type { Outcome, Plan } from "./plan.js";
-import type { Preparation } from "./prepare.js";
+import type { HostChoice } from "../session/choose-hosts.js";
+import { type InstallRoot, locate } from "../session/install-root.js";
+import { findPendingApprovals } from "./doctor/host-approvals.js";
+import { listLocations } from "./plan/confinement.js";
+import { conflictMessage } from "./plan/conflict-message.js";
+import type { Outcome, Plan } from "./plan/plan.js";
+import type { Translation } from "./plan/translation.js";
+import type { Preparation } from "./resolve/prepare.js";
 
 export interface InstallResult {
   kind: Kind;
@@ -42,7 +42,7 @@ export interface InstallReport {
   written: { files: number; bytes: number; scripts: string[] };
 }
 
-export interface Offered extends Offer {
+export interface Offered extends Translation {
   resource: Resource;
   /** Set when the whole resource is refused, whatever its hosts could take. */
   refusal?: string;
@@ -51,7 +51,7 @@ export interface Offered extends Offer {
 }
 
 export interface ReportInput {
-  site: Site;
+  installRoot: InstallRoot;
   choice: HostChoice;
   preparation: Preparation;
   offers: readonly Offered[];
@@ -61,13 +61,13 @@ export interface ReportInput {
 
 export const hasArrived = ({ status }: InstallResult): boolean => status === "installed" || status === "unchanged";
 
-export function installReport({ site, choice, preparation, offers, plan, dryRun }: ReportInput): InstallReport {
+export function installReport({ installRoot, choice, preparation, offers, plan, dryRun }: ReportInput): InstallReport {
   const outcomes = groupBy(plan.outcomes, ({ urn }) => urn);
-  const places = placesIn(site, choice);
+  const places = placesIn(installRoot, choice);
   const perResource = [
     ...offers
       .filter(({ isCurrent, hosts }) => !isCurrent && hosts.length > 0)
-      .map((one) => resultsOf(one, outcomes.get(one.resource.urn) ?? [], places, choice)),
+      .map((one) => listResults(one, outcomes.get(one.resource.urn) ?? [], places, choice)),
     ...preparation.rejected.map((one) =>
       refusedResults(
         one,
@@ -87,27 +87,30 @@ export function installReport({ site, choice, preparation, offers, plan, dryRun 
   const placed = offers.flatMap(({ resource: { urn, name } }) =>
     (outcomes.get(urn) ?? []).filter(({ status }) => status === "written").map((outcome) => ({ ...outcome, name })),
   );
-  const approvals = closedGates(site, choice.hosts, placed).map(({ host, message }) => ({ host, message }));
+  const approvals = findPendingApprovals(installRoot, choice.hosts, placed).map(({ host, message }) => ({
+    host,
+    message,
+  }));
   return { ok, dryRun, results, diagnostics: preparation.diagnostics, approvals, written };
 }
 
 /** Hosts share paths, and resources share folders, so each is worked out once. */
-function placesIn(site: Site, { hosts }: HostChoice) {
+function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
   const [absolute, folders] = [new Map<string, string>(), new Map<string, string[]>()];
   return {
     of(path: string): string {
-      if (!absolute.has(path)) absolute.set(path, locate(site, path) ?? path);
+      if (!absolute.has(path)) absolute.set(path, locate(installRoot, path) ?? path);
       return absolute.get(path) ?? path;
     },
     locations(host: string, kind: Kind): string[] {
       const [key, adapter] = [`${host} ${kind}`, hosts.find(({ id }) => id === host)];
-      if (adapter && !folders.has(key)) folders.set(key, locationsOf(adapter, kind, site));
+      if (adapter && !folders.has(key)) folders.set(key, listLocations(adapter, kind, installRoot));
       return folders.get(key) ?? [];
     },
   };
 }
 
-function resultsOf(
+function listResults(
   offered: Offered,
   outcomes: readonly Outcome[],
   known: ReturnType<typeof placesIn>,
@@ -123,7 +126,8 @@ function resultsOf(
     const result = (status: InstallResult["status"], more: Partial<InstallResult>) => [
       { kind, name, host, status, paths: [], losses, commands: commands.length > 0 ? commands : undefined, ...more },
     ];
-    const pathsOf = (parts: readonly { path: string }[]) => unique(parts.map(({ path }) => known.of(path)));
+    const pathsOf = (lockedOutputs: readonly { path: string }[]) =>
+      unique(lockedOutputs.map(({ path }) => known.of(path)));
     if (hold?.cause === "present") return result("unchanged", { paths: pathsOf(outputs) });
     // Consent to commands would not lift a refusal of the whole resource, so it is not asked for.
     if (hold && !(refusal && hold.cause === "exec")) {
@@ -135,10 +139,12 @@ function resultsOf(
     if (outcome.status === "conflict") return result("refused", { reason: conflictMessage(outcome.conflicts) });
     const places = known
       .locations(host, kind)
-      .filter((location) => outcome.parts.some(({ path }) => path === location || path.startsWith(`${location}/`)))
+      .filter((location) =>
+        outcome.lockedOutputs.some(({ path }) => path === location || path.startsWith(`${location}/`)),
+      )
       .map((path) => ({ path }));
     const status = outcome.status === "written" ? "installed" : "unchanged";
-    return result(status, { paths: pathsOf(outcome.parts), places: pathsOf(places) });
+    return result(status, { paths: pathsOf(outcome.lockedOutputs), places: pathsOf(places) });
   });
 }
 

@@ -19,7 +19,7 @@ export function isSafeName(name: string): boolean {
 export const isAsciiSlug = (name: string): boolean => isSafeName(name) && /^[a-z0-9][a-z0-9_-]*$/.test(name);
 
 /** An ASCII slug, or the empty string when the text has nothing to make one from. */
-export function slugOf(text: string): string {
+export function slugify(text: string): string {
   const slug = text
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")

@@ -70,7 +70,7 @@ async function expand(repository: Repository, from: string, to: string, visiting
     else {
       const file = real === entry.path ? entry : entryAt(repository, real);
       const around = [...visiting, entry.path];
-      if (file) into.push({ path, id: file.id, executable: file.mode === "100755", problem: problemOf(path, file) });
+      if (file) into.push({ path, id: file.id, executable: file.mode === "100755", problem: findProblem(path, file) });
       else if (around.some((link) => link.startsWith(under(real, "")))) refuse("leads back to its own folder");
       else await expand(repository, real, path, around, into);
     }
@@ -78,7 +78,7 @@ async function expand(repository: Repository, from: string, to: string, visiting
   }
 }
 
-function problemOf(path: string, { mode }: GitEntry): DotpackError | undefined {
+function findProblem(path: string, { mode }: GitEntry): DotpackError | undefined {
   if (mode === SUBMODULE) {
     const hint = "Install from the submodule's own repository, or from a checkout that includes it.";
     return new DotpackError("unreadable", `${path} is a submodule, whose files are not fetched.`, { hint });

@@ -1,4 +1,4 @@
-import type { Environment } from "../config/context.js";
+import type { Environment } from "../model/context.js";
 import type { FileTree } from "./file-tree.js";
 import { cachedCommit } from "./git-cache.js";
 import { GitObjects } from "./git-objects.js";

@@ -1,6 +1,6 @@
 import { Octokit, RequestError } from "octokit";
 import pLimit from "p-limit";
-import type { Environment } from "../config/context.js";
+import type { Environment } from "../model/context.js";
 import { DotpackError, messageOf } from "../model/error.js";
 
 const PARALLEL_REQUESTS = 6;

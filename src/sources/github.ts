@@ -41,7 +41,7 @@ export class GitHub {
   }
 
   async open(repo: string, commit: string): Promise<GitHubTree> {
-    const entries = await this.entriesOf(repo, commit);
+    const entries = await this.listEntries(repo, commit);
     const isHuge = entries.reduce((bytes, { size = 0 }) => bytes + size, 0) > HUGE_BYTES;
     const blobAt = (path: string) => entryAt({ entries }, path) as BlobEntry | undefined;
     const readOne = (path: string) => {
@@ -65,7 +65,7 @@ export class GitHub {
     };
   }
 
-  private async entriesOf(repo: string, commit: string): Promise<BlobEntry[]> {
+  private async listEntries(repo: string, commit: string): Promise<BlobEntry[]> {
     const file = join("trees", repo, `${commit}.json`);
     const cached = parseListing(this.cache.read(file));
     if (cached) return cached;

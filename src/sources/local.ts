@@ -1,9 +1,9 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { isInside, toPosix } from "../config/paths.js";
 import { compareText } from "../model/collections.js";
 import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
+import { isInside, toPosix } from "../model/paths.js";
 import { entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
 
 export interface LocalOptions {
@@ -15,7 +15,7 @@ export interface LocalOptions {
 /** Opens a folder, or one file among its neighbours. */
 export function openLocal(typed: string, { cwd, exclude }: LocalOptions): FileTree & { folder: string } {
   const target = resolve(cwd, typed);
-  const isFile = !statOf(typed, target).isDirectory();
+  const isFile = !statTarget(typed, target).isDirectory();
   const folder = isFile ? dirname(target) : target;
   const focus = isFile ? basename(target) : undefined;
   const shown = isFile ? dirname(typed) : typed;
@@ -26,13 +26,13 @@ export function openLocal(typed: string, { cwd, exclude }: LocalOptions): FileTr
     entries,
     folder,
     focus,
-    lead: leadOf(folder),
+    lead: findLead(folder),
     display: (path) => toPosix(join(shown, path)),
     read: async (paths) => paths.map((path) => readEntry(folder, path, entryAt({ entries }, path))),
   };
 }
 
-function statOf(typed: string, target: string): Stats {
+function statTarget(typed: string, target: string): Stats {
   try {
     return statSync(target);
   } catch (error) {
@@ -43,9 +43,9 @@ function statOf(typed: string, target: string): Stats {
 }
 
 /** Up to four folders, and none above a repository's root. */
-function leadOf(folder: string, wanted = 4): string[] {
+function findLead(folder: string, wanted = 4): string[] {
   const isTop = wanted === 1 || dirname(folder) === folder || existsSync(join(folder, ".git"));
-  return [...(isTop ? [] : leadOf(dirname(folder), wanted - 1)), basename(folder)];
+  return [...(isTop ? [] : findLead(dirname(folder), wanted - 1)), basename(folder)];
 }
 
 interface Walk {

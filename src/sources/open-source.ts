@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import { type Context, dotpackHomeOf } from "../config/context.js";
+import { type Context, resolveDotpackHome } from "../model/context.js";
 import type { FileTree } from "./file-tree.js";
 import { type LocalOptions, openLocal } from "./local.js";
-import { type GitSpec, remoteSpecOf } from "./source-spec.js";
+import { type GitSpec, parseRemote } from "./source-spec.js";
 
 /** Where a tree came from, exactly enough to open it again. It holds no credential. */
 export type Origin =
@@ -31,7 +31,7 @@ export interface OpenOptions extends Pick<LocalOptions, "exclude"> {
 
 /** Opens whatever a user may type as a source. */
 export async function openSource(typed: string, context: Context, options: OpenOptions = {}): Promise<OpenedSource> {
-  const spec = remoteSpecOf(typed, context.cwd);
+  const spec = parseRemote(typed, context.cwd);
   return spec ? openRemote(spec, context, options) : openPath(typed, context, options);
 }
 
@@ -43,7 +43,7 @@ export const openPath = (path: string, { cwd }: Context, { exclude }: OpenOption
 export async function openRemote(spec: GitSpec, context: Context, options: OpenOptions): Promise<OpenedSource> {
   options.onFetch?.(spec.location);
   const { openGit } = await import("./git.js");
-  const cache = join(dotpackHomeOf(context), "cache");
+  const cache = join(resolveDotpackHome(context), "cache");
   const { tree, ...opened } = await openGit({ ...spec, cache, env: context.env, signal: options.signal });
   return { tree, origin: { type: "git", location: spec.location, ...opened } };
 }

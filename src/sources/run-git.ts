@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
 import { basename, dirname } from "node:path";
 import { execa } from "execa";
-import type { Environment } from "../config/context.js";
+import type { Environment } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
 import { withoutCredentials } from "./source-spec.js";
@@ -20,7 +20,7 @@ const REPOSITORY_VARIABLES =
 
 const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
 
-function environmentOf(env: Environment): Environment {
+function gitEnvironment(env: Environment): Environment {
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name))),
     GIT_TERMINAL_PROMPT: "0",
@@ -41,7 +41,7 @@ export async function runGit(args: readonly string[], { env, signal, url, input 
   // A group of its own lets an abort end git's transport helpers too.
   const isGroup = signal !== undefined && process.platform !== "win32";
   const child = execa("git", [...settings, ...args], {
-    env: environmentOf(env),
+    env: gitEnvironment(env),
     extendEnv: false,
     input,
     detached: isGroup,

@@ -28,7 +28,7 @@ export const withoutCredentials = (text: string): string =>
     .replace(/(\bhttps?:\/\/[^\s?#']*)\?[^\s#']*/gi, "$1");
 
 /** Undefined for a local path. What exists on disk wins over `owner/repo`. */
-export function remoteSpecOf(typed: string, cwd: string): GitSpec | undefined {
+export function parseRemote(typed: string, cwd: string): GitSpec | undefined {
   if (existsSync(resolve(cwd, typed)) || isAbsolute(typed) || /^[.~]/.test(typed)) return undefined;
   const hasScheme = /^[^/]*:/.test(typed);
   const isShorthand = SHORTHAND.test(typed.split("#")[0] ?? "") && !existsSync(resolve(cwd, typed.split("/")[0] ?? ""));
@@ -111,7 +111,7 @@ export function safeSubpath(path = ""): string | undefined {
 }
 
 /** Equal for the spellings of one repository, over https or ssh. */
-export const repositoryKeyOf = (url: string): string =>
+export const toRepositoryKey = (url: string): string =>
   withoutCredentials(url)
     .replaceAll("%20", " ")
     .replace(/^\w+:\/\/([^/]*@)?/, "")

@@ -1,12 +1,12 @@
 import { findBlocks } from "../formats/blocks.js";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { splitGlobs } from "../formats/globs.js";
-import { fenceCloser, linesOf } from "../formats/markdown-lines.js";
+import { fenceCloser, splitLines } from "../formats/markdown-lines.js";
 import { commentSafeJson } from "../formats/meta-comment.js";
 import { positionAt, withLf, withoutBom } from "../formats/text.js";
 import { DotpackError } from "../model/error.js";
 import { definedOnly, type Fields, isFields, textOf, without } from "../model/fields.js";
-import { isSafeName, slugOf } from "../model/name.js";
+import { isSafeName, slugify } from "../model/name.js";
 
 /** What a `dotpack:meta` or `dotpack:scope` comment says. */
 export interface Metadata {
@@ -57,7 +57,7 @@ export function parseInstructions(written: string, file: string): Instructions {
     first: lineAt(start),
     last: lineAt(end),
   }));
-  const marked = linesOf(text);
+  const marked = splitLines(text);
   const lines = marked.map((line) => line.text);
   const closerOf = fenceCloser(marked);
   const result: Instructions = { file, lines, metadata: { globs: [], ext: {} }, sections: [], installed };
@@ -70,7 +70,7 @@ export function parseInstructions(written: string, file: string): Instructions {
     if (/^<!-- \/dotpack:/.test(line)) {
       if (!open || line !== SCOPE_END)
         throw broken(index, open ? "this marker is malformed." : "this ends a scope that never began.");
-      result.sections.push(sectionOf(open, index, result, (fault) => broken(open?.opening.first ?? index, fault)));
+      result.sections.push(toSection(open, index, result, (fault) => broken(open?.opening.first ?? index, fault)));
       open = undefined;
     } else if (tag) {
       if (Number(version) > COMMENT_VERSION)
@@ -97,7 +97,7 @@ export function parseInstructions(written: string, file: string): Instructions {
   return result;
 }
 
-function sectionOf(
+function toSection(
   { opening, metadata }: Pick<Section, "opening" | "metadata">,
   end: number,
   { lines, sections }: Instructions,
@@ -105,7 +105,7 @@ function sectionOf(
 ): Section {
   const range = { first: opening.last + 1, last: end - 1 };
   const title = lines.slice(range.first, end).find((line) => /^#+ /.test(line));
-  const name = metadata.name ?? (slugOf(title ?? "") || slugOf(metadata.globs.join(" ")) || "section");
+  const name = metadata.name ?? (slugify(title ?? "") || slugify(metadata.globs.join(" ")) || "section");
   if (!name.split("/").every((part) => isSafeName(part.toLowerCase())))
     throw broken(`"${name}" is not safe as a file name.`);
   const isTaken = (choice: string) => sections.some((other) => other.name.toLowerCase() === choice.toLowerCase());

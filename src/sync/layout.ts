@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import type { Adapter } from "../adapters/adapter.js";
-import { SKILL_FILE } from "../adapters/kinds/skill.js";
-import type { ProjectConfig } from "../config/project-config.js";
-import type { Site } from "../config/site.js";
 import { readIfPresent } from "../formats/own-file.js";
-import { SYNC_SOURCE, syncSourceOf } from "../formats/sync-marker.js";
-import type { HostChoice } from "../installer/choose-hosts.js";
-import type { Draft } from "../installer/draft.js";
-import { type Lock, recordedParts } from "../installer/lockfile.js";
-import { isWholeFile } from "../installer/parts.js";
+import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
+import { type Lock, listAllLocked } from "../installer/lock/lockfile.js";
+import { isWholeFile } from "../installer/outputs/on-disk.js";
+import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { checkImports, inlineProjectImports, textAt } from "../installer/resolve/project-imports.js";
+import type { Adapter } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
+import type { HostChoice } from "../session/choose-hosts.js";
+import type { InstallRoot } from "../session/install-root.js";
+import type { ProjectConfig } from "../session/project-config.js";
 import { fileNameOf } from "../sources/file-tree.js";
+import { filesBelow, filesNamed } from "../sources/project-files.js";
+import { SKILL_FILE } from "../translator/skill.js";
 import { type Instructions, parseInstructions, within } from "./instructions.js";
-import { filesBelow, filesNamed } from "./project-files.js";
-import { checkImports, inlineProjectImports, textAt } from "./project-imports.js";
 import { type Render, render } from "./render.js";
 import { memoryFilesOf, resolveTargets, rulesFolderOf, type SyncTarget } from "./targets.js";
 
@@ -28,8 +28,8 @@ export interface Layout {
   managed: string[];
 }
 
-export function layoutOf(
-  { root }: Site,
+export function readLayout(
+  { root }: InstallRoot,
   config: ProjectConfig,
   { hosts, areNamed }: HostChoice,
   adapters: readonly Adapter[],
@@ -45,7 +45,7 @@ export function layoutOf(
   // A marked skill in a host's folder may be one that another project rendered and published.
   const skills = (config.sync ? filesBelow(root, "skills") : []).filter((path) => fileNameOf(path) === SKILL_FILE);
   const installed = new Set(
-    recordedParts(lock)
+    listAllLocked(lock)
       .filter(isWholeFile)
       .map(({ path }) => path),
   );
@@ -54,7 +54,7 @@ export function layoutOf(
       !isSource(path) &&
       !installed.has(path) &&
       !path.includes(".dotpack-backup") &&
-      syncSourceOf(String(readIfPresent(join(root, path)) ?? "")),
+      findSyncSource(String(readIfPresent(join(root, path)) ?? "")),
   );
   // Which hosts are in use differs between machines, so without a config what is managed stays managed.
   const standing =
@@ -72,13 +72,13 @@ export function layoutOf(
 
 /** Every target as the draft's AGENTS.md files give it. Bad input stops here, before any write. */
 export function renderAll(
-  draft: Draft,
+  staged: StagedChanges,
   { sources, targets }: Layout,
   adopted: readonly string[] = [],
 ): { renders: Render[]; diagnostics: Diagnostic[] } {
-  const all = sources.map((file) => parseInstructions(textAt(draft, file) ?? "", file));
+  const all = sources.map((file) => parseInstructions(textAt(staged, file) ?? "", file));
   const diagnostics = all.flatMap((from) =>
-    checkImports(draft, from.file, handWritten(from), adopted).map(({ file, line, path }) => ({
+    checkImports(staged, from.file, handWritten(from), adopted).map(({ file, line, path }) => ({
       ...fileDiagnostic("import-missing", "warning", file, {
         message: `The import @${path} does not exist.`,
         hint: "It stays as text.",
@@ -86,7 +86,7 @@ export function renderAll(
       line,
     })),
   );
-  const inline = (file: string, text: string) => inlineProjectImports(draft, file, text);
+  const inline = (file: string, text: string) => inlineProjectImports(staged, file, text);
   const renders = all.flatMap((from) => targets.flatMap((target) => render(from, target, inline)));
   const [first, second] =
     [...groupBy(renders, ({ path }) => path.toLowerCase()).values()].find((same) => same.length > 1) ?? [];

@@ -1,11 +1,11 @@
-import { paragraphsOf } from "../formats/markdown-lines.js";
+import { splitParagraphs } from "../formats/markdown-lines.js";
 import type { Rule } from "../model/resource.js";
 import { metadataComment, SCOPE_END } from "./instructions.js";
 
 /** The paragraphs of `text` that `known` lacks, each under its heading. Copies that drifted thus add only the difference. */
 export function whatIsNew(text: string, known: string): string {
-  const seen = new Set(paragraphsOf(known).map(({ key }) => key));
-  const paragraphs = paragraphsOf(text);
+  const seen = new Set(splitParagraphs(known).map(({ key }) => key));
+  const paragraphs = splitParagraphs(text);
   if (!paragraphs.some(({ key }) => seen.has(key))) return text.trim();
   const fresh: string[] = [];
   let written: string | undefined;

@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Adapter } from "../adapters/adapter.js";
-import type { Site } from "../config/site.js";
-import { catalogOf } from "../installer/catalog.js";
-import type { Consents } from "../installer/consents.js";
-import type { Terms, Wish } from "../installer/decide.js";
-import { planWishes } from "../installer/deliver.js";
-import type { Draft } from "../installer/draft.js";
-import type { Lock } from "../installer/lockfile.js";
-import { type Change, planChanges } from "../installer/plan.js";
-import type { Preparation } from "../installer/prepare.js";
-import { wishesFor } from "../installer/wishes.js";
+import type { Consents } from "../installer/lock/consents.js";
+import type { Lock } from "../installer/lock/lockfile.js";
+import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import type { InstallPolicy, Request } from "../installer/plan/decide.js";
+import { type Change, planChanges } from "../installer/plan/plan.js";
+import { planWishes } from "../installer/plan-and-apply.js";
+import type { Preparation } from "../installer/resolve/prepare.js";
+import { wishesFor } from "../installer/resolve/requests.js";
+import type { Adapter } from "../model/adapter.js";
 import { fileDiagnostic } from "../model/diagnostic.js";
+import { loadPackage } from "../package/load.js";
+import type { InstallRoot } from "../session/install-root.js";
 import { openSource } from "../sources/open-source.js";
 
 export interface OwnResources {
-  wishes: Wish[];
+  requests: Request[];
   preparation: Preparation;
   /** The files that failed the gate. */
   brokenPaths: ReadonlySet<string>;
@@ -23,28 +23,32 @@ export interface OwnResources {
 
 /** The resources in the folder that `dotpack.yaml` names. With no folder named there are none. */
 export async function readOwnResources(
-  site: Site,
+  installRoot: InstallRoot,
   folder: string | undefined,
   adapters: readonly Adapter[],
 ): Promise<OwnResources> {
-  if (folder === undefined || !existsSync(join(site.root, folder))) {
+  if (folder === undefined || !existsSync(join(installRoot.root, folder))) {
     // Git deletes a folder with its last file.
     const remark = { message: "This folder does not exist, so it holds no resources.", hint: "Check sync.resources." };
     const diagnostics = folder === undefined ? [] : [fileDiagnostic("unexplored", "warning", folder, remark)];
-    return { wishes: [], preparation: { prepared: [], rejected: [], diagnostics }, brokenPaths: new Set() };
+    return { requests: [], preparation: { prepared: [], rejected: [], diagnostics }, brokenPaths: new Set() };
   }
-  const opened = await openSource(`./${folder}`, { ...site.context, cwd: site.root });
-  const catalog = await catalogOf(opened.tree, adapters);
-  const { wishes, preparation } = await wishesFor(
+  const opened = await openSource(`./${folder}`, { ...installRoot.context, cwd: installRoot.root });
+  const catalog = await loadPackage(opened.tree, adapters);
+  const { requests, preparation } = await wishesFor(
     catalog.entries.map(({ found }) => found),
     opened,
-    site,
+    installRoot,
     adapters,
   );
   preparation.diagnostics.unshift(...catalog.diagnostics);
   const passed = new Set(preparation.prepared.map(({ found }) => found.path));
   const broken = catalog.entries.filter(({ path }) => !passed.has(path)).map(({ path }) => path);
-  return { wishes: wishes.map((wish) => ({ ...wish, managedBy: "sync" })), preparation, brokenPaths: new Set(broken) };
+  return {
+    requests: requests.map((request) => ({ ...request, managedBy: "sync" })),
+    preparation,
+    brokenPaths: new Set(broken),
+  };
 }
 
 /**
@@ -53,20 +57,20 @@ export async function readOwnResources(
  */
 export function planOwnResources(
   own: OwnResources,
-  terms: Terms,
+  policy: InstallPolicy,
   isExact: boolean,
-  draft: Draft,
+  staged: StagedChanges,
   before: Lock,
   consents: Consents,
 ) {
-  const wanted = new Map(own.wishes.map((wish) => [wish.resource.urn, wish]));
+  const wanted = new Map(own.requests.map((request) => [request.resource.urn, request]));
   const withdrawals = Object.entries(before.resources).flatMap(([urn, { hosts, ...record }]): Change[] => {
     if (record.managedBy !== "sync" || (!wanted.has(urn) && own.brokenPaths.has(record.source.path))) return [];
-    const stays = (host: string) => wanted.has(urn) && (!isExact || terms.hosts.some(({ id }) => id === host));
+    const stays = (host: string) => wanted.has(urn) && (!isExact || policy.hosts.some(({ id }) => id === host));
     const leaving = Object.keys(hosts).filter((host) => !stays(host));
     return leaving.length > 0 ? [{ urn, record, hosts: new Map(leaving.map((host) => [host, null])) }] : [];
   });
-  const withdrawn = planChanges(draft, before, withdrawals, terms);
+  const withdrawn = planChanges(staged, before, withdrawals, policy);
   // A resource that moved within the folder is still the same one.
   const resources = Object.fromEntries(
     Object.entries(withdrawn.lock.resources).map(([urn, record]) => [
@@ -75,5 +79,5 @@ export function planOwnResources(
     ]),
   );
   const lock = { ...withdrawn.lock, resources };
-  return { ...planWishes(own.wishes, terms, draft, lock, consents), withdrawn: withdrawn.outcomes };
+  return { ...planWishes(own.requests, policy, staged, lock, consents), withdrawn: withdrawn.outcomes };
 }

@@ -1,13 +1,13 @@
-import type { Adapter } from "../adapters/adapter.js";
-import { scopeNote } from "../adapters/kinds/rule.js";
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { globsUnder } from "../formats/globs.js";
 import type { Inlined } from "../formats/imports.js";
+import type { Adapter } from "../model/adapter.js";
 import { urnOf } from "../model/kind.js";
-import { slugOf } from "../model/name.js";
+import { slugify } from "../model/name.js";
 import type { Rule } from "../model/resource.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { emit } from "../translator/emit.js";
+import { scopeNote } from "../translator/rule.js";
 import {
   type Instructions,
   type LineRange,
@@ -156,7 +156,7 @@ function wholeFile(job: Job, path: string, adapter: Adapter | undefined, written
     globs,
     ext,
   } = from.metadata;
-  const fields = { name: slugOf(name ?? fileNameOf(folderOf(path))) || "project-instructions", description };
+  const fields = { name: slugify(name ?? fileNameOf(folderOf(path))) || "project-instructions", description };
   const header = commentLines("meta", { globs, ext }, warnings);
   return { path, from, covers, warnings, text: writeFrontmatter(fields, [...header, text].join("\n")) };
 }

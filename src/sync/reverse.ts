@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
 import { readFrontmatter } from "../formats/frontmatter.js";
-import { BOM, lineEndOf, withoutBom } from "../formats/text.js";
+import { BOM, detectLineEnd, withoutBom } from "../formats/text.js";
 import { folderOf } from "../sources/file-tree.js";
 import { metadataComment } from "./instructions.js";
 import type { Render } from "./render.js";
@@ -50,7 +50,7 @@ export function promote(fresh: Render, base: string, edited: string, source: str
   if (contested)
     return { refusal: `It and ${file} both changed the lines at ${quoted(contested, before)}. Merge those by hand.` };
 
-  const origins = originsOf(theirs, fresh);
+  const origins = traceOrigins(theirs, fresh);
   const inSource: Hunk[] = [];
   for (const hunk of edits) {
     const shift = sourceHunks
@@ -66,7 +66,7 @@ export function promote(fresh: Render, base: string, edited: string, source: str
   const header = promoteFrontmatter(fresh, base, edited);
   if (typeof header === "string") return { refusal: header };
   // Each line that is not edited keeps its own line end.
-  const lineEnd = lineEndOf(source);
+  const lineEnd = detectLineEnd(source);
   const lines = (withoutBom(source) + lineEnd).split(/(?<=\n|\r(?!\n))/);
   for (const { start, end, lines: added } of [...header, ...inSource].reverse().sort((a, b) => b.start - a.start)) {
     lines.splice(start, end - start, added.map((line) => line + lineEnd).join(""));
@@ -75,7 +75,7 @@ export function promote(fresh: Render, base: string, edited: string, source: str
 }
 
 /** For each line of a render, its line in AGENTS.md. A line that the render made up has none. */
-function originsOf(rendered: readonly string[], { from, covers }: Render): (number | undefined)[] {
+function traceOrigins(rendered: readonly string[], { from, covers }: Render): (number | undefined)[] {
   const origins: (number | undefined)[] = [];
   let at = 0;
   for (const { added, removed, value } of diffArrays(

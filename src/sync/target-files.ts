@@ -1,8 +1,8 @@
 import { findBlocks } from "../formats/blocks.js";
 import { readSyncMarker, withSyncMarker } from "../formats/sync-marker.js";
-import { lineEndOf, withLf, withoutBom } from "../formats/text.js";
-import type { Draft } from "../installer/draft.js";
-import { textAt } from "./project-imports.js";
+import { detectLineEnd, withLf, withoutBom } from "../formats/text.js";
+import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { textAt } from "../installer/resolve/project-imports.js";
 import type { Render } from "./render.js";
 
 /**
@@ -42,7 +42,12 @@ export interface Permissions {
 }
 
 /** Judges one file on `disk` against its render, which is undefined when nothing renders it any more. */
-export function planTarget(disk: Draft, path: string, fresh: Render | undefined, allowed: Permissions): TargetPlan {
+export function planTarget(
+  disk: StagedChanges,
+  path: string,
+  fresh: Render | undefined,
+  allowed: Permissions,
+): TargetPlan {
   const after = fresh ? withSyncMarker(fresh.text) : "";
   const isLink = disk.placeOf(path) !== disk.placeOf(path, true);
   const before = isLink ? undefined : textAt(disk, path);
@@ -77,14 +82,14 @@ export function planTarget(disk: Draft, path: string, fresh: Render | undefined,
 }
 
 /** No host reads a file with this ending. */
-function freeBackupPath(disk: Draft, path: string, count = 1): string {
+function freeBackupPath(disk: StagedChanges, path: string, count = 1): string {
   const backup = `${path}.dotpack-backup${count > 1 ? `-${count}` : ""}`;
   return disk.hashOf(backup) === undefined ? backup : freeBackupPath(disk, path, count + 1);
 }
 
 /** A file keeps its own line ends. */
-export function carryOutTarget(draft: Draft, { path, action, before, after, backup }: TargetPlan): void {
-  if (backup) draft.write(backup, Buffer.from(before));
-  if (action === "written") draft.write(path, Buffer.from(after.replaceAll("\n", lineEndOf(before))));
-  if (action === "deleted") draft.delete(path);
+export function carryOutTarget(staged: StagedChanges, { path, action, before, after, backup }: TargetPlan): void {
+  if (backup) staged.write(backup, Buffer.from(before));
+  if (action === "written") staged.write(path, Buffer.from(after.replaceAll("\n", detectLineEnd(before))));
+  if (action === "deleted") staged.delete(path);
 }

@@ -1,9 +1,9 @@
-import type { Adapter } from "../adapters/adapter.js";
-import { SKILL_FILE } from "../adapters/kinds/skill.js";
 import { SYNC_SOURCE } from "../formats/sync-marker.js";
+import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { unknownChoice } from "../model/suggest.js";
+import { SKILL_FILE } from "../translator/skill.js";
 
 /** Where AGENTS.md goes for one host, or into one skill. */
 export interface SyncTarget {

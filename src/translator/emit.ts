@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { type Adapter, type Emission, type Target, unsupported } from "../adapters/adapter.js";
 import { relocate, supportOf } from "../adapters/index.js";
-import { syncSourceOf } from "../formats/sync-marker.js";
+import { findSyncSource } from "../formats/sync-marker.js";
+import { type Adapter, type Emission, type Target, unsupported } from "../model/adapter.js";
 import { type Loss, loss } from "../model/loss.js";
 import type { Resource } from "../model/resource.js";
 
@@ -23,7 +23,7 @@ export function targetFor(adapter: Adapter, { scope, isWorkspace, env, home = en
     scope,
     isWorkspace,
     read: (path) => read(relocate(adapter, path, env)),
-    sourceOf: (path) => (scope === "project" ? syncSourceOf(read(path) ?? "") : undefined),
+    sourceOf: (path) => (scope === "project" ? findSyncSource(read(path) ?? "") : undefined),
     placeOf(path) {
       const [first = "", ...rest] = relocate(adapter, path, env).split("/");
       return resolve((first === "~" ? home : env[first.slice(1)]) ?? "", ...rest);

@@ -36,7 +36,7 @@ function findLinks({ body, bodyOffset }: Document): FileLink[] {
     const text = line.text.replace(/`{1,3}[^`]*`{1,3}/g, (code) => " ".repeat(code.length));
     for (const match of [...text.matchAll(INLINE), ...text.matchAll(DEFINITION)]) {
       const written = match[1] ?? match[2] ?? "";
-      const target = targetOf(written);
+      const target = parseTarget(written);
       if (target === undefined || links.has(target)) continue;
       const offset = bodyOffset + line.start + match.index + match[0].lastIndexOf(written);
       links.set(target, { target, offset, leaves: target === ".." || target.startsWith("../") });
@@ -55,7 +55,7 @@ function withoutComments(text: string): string {
   return [first, ...blanked].join("<!--");
 }
 
-function targetOf(written: string): string | undefined {
+function parseTarget(written: string): string | undefined {
   // A bare word, as in [text](url), stands for any link.
   if (NOT_A_FILE.test(written) || !/[./]/.test(written)) return undefined;
   const target = posix

@@ -1,5 +1,5 @@
 import type { Document } from "../formats/document.js";
-import { linesOf, proseLines } from "../formats/markdown-lines.js";
+import { proseLines, splitLines } from "../formats/markdown-lines.js";
 
 const DIRECTIVE = /^\s*(?:<!--|#|\/\/)\s*dotpack-ignore(-next-line)?(?=\s|-->|$)(.*)/;
 
@@ -7,7 +7,7 @@ const DIRECTIVE = /^\s*(?:<!--|#|\/\/)\s*dotpack-ignore(-next-line)?(?=\s|-->|$)
 export function ignoreComments({ text, format }: Document): (rule: string, offset: number) => boolean {
   if (!text.includes("dotpack-ignore")) return () => false;
   // In a code fence the comment is only being shown.
-  const lines = format === "markdown" ? proseLines(text) : linesOf(text);
+  const lines = format === "markdown" ? proseLines(text) : splitLines(text);
   const directives = lines.flatMap((line, index) => {
     const [matched, nextLine, rest = ""] = DIRECTIVE.exec(line.text.slice(0, 1000)) ?? [];
     if (!matched) return [];

@@ -1,10 +1,10 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { projectRootOf } from "../config/ancestors.js";
-import { isInside } from "../config/paths.js";
 import { findImports, type ImportProblem, inlineImports, MAX_IMPORT_DEPTH, resolveImport } from "../formats/imports.js";
 import { LIMITS } from "../model/limits.js";
+import { isInside } from "../model/paths.js";
 import { entriesUnder, type FileTree, under } from "../sources/file-tree.js";
+import { findProjectRoot } from "../sources/project-root.js";
 import type { Finding, Subject } from "./rule.js";
 
 /** `entry` is where the memory file's own import of the branch with the problem stands. */
@@ -18,7 +18,7 @@ export async function importFindings(
   type: ImportProblem["type"],
   describe: (path: string) => Pick<Finding, "message" | "hint">,
 ): Promise<Finding[]> {
-  const problems = known.get(subject) ?? problemsOf(subject);
+  const problems = known.get(subject) ?? findProblems(subject);
   known.set(subject, problems);
   return (await problems)
     .filter((problem) => problem.type === type)
@@ -28,10 +28,10 @@ export async function importFindings(
     });
 }
 
-async function problemsOf({ tree, path, document: { text } }: Subject): Promise<Problem[]> {
+async function findProblems({ tree, path, document: { text } }: Subject): Promise<Problem[]> {
   const own = findImports(text);
   if (own.length === 0) return [];
-  const { prefix, read } = repositoryOf(tree);
+  const { prefix, read } = openRepository(tree);
   const top = under(prefix, path);
   const texts = new Map<string, string | undefined>([[top, text]]);
   const entries = new Map<string, number>();
@@ -57,9 +57,9 @@ async function problemsOf({ tree, path, document: { text } }: Subject): Promise<
 }
 
 /** A local folder may be part of a repository, whose other files it may import. `prefix` is its path there. */
-function repositoryOf(tree: FileTree): { prefix: string; read(path: string): Promise<string | undefined> } {
+function openRepository(tree: FileTree): { prefix: string; read(path: string): Promise<string | undefined> } {
   if (tree.folder === undefined) return { prefix: "", read: (path) => readFromTree(tree, path) };
-  const root = projectRootOf(tree.folder);
+  const root = findProjectRoot(tree.folder);
   return { prefix: relative(root, tree.folder).replaceAll("\\", "/"), read: async (path) => readFromDisk(root, path) };
 }
 

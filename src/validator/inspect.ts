@@ -1,17 +1,17 @@
-import type { Adapter } from "../adapters/adapter.js";
-import { offsetOf } from "../formats/document.js";
+import { findOffset } from "../formats/document.js";
+import type { Adapter } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Diagnostic, Severity } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
+import { classify } from "../package/classify.js";
+import { type Discovery, discover, discoverAmong } from "../package/discover.js";
 import type { FileTree } from "../sources/file-tree.js";
-import { classify } from "../translator/classify.js";
-import { type Discovery, discover, discoverAmong } from "../translator/discover.js";
-import { loadGate } from "./gate.js";
 import { ignoreComments } from "./ignore-comments.js";
 import { type Judgement, judge } from "./judge.js";
 import { type Subject, severityOf, type ValidationRule } from "./rule.js";
+import { loadSchemaCheck } from "./schema-check.js";
 import type { Settings } from "./settings.js";
-import { type Hosts, type Located, subjectsOf } from "./subjects.js";
+import { type Hosts, type Located, toSubjects } from "./subjects.js";
 
 /** All that one run is judged by. */
 export interface Standard {
@@ -53,17 +53,17 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
     if (discovery.found.length === 0) inspection.empty.push(tree);
     inspection.diagnostics.push(...discovery.diagnostics);
     for (const found of discovery.found.filter(({ file }) => !settings(file).isIgnored)) {
-      const identity = identityOf(tree, found.path, found.kind, found.at.join("."));
+      const identity = identify(tree, found.path, found.kind, found.at.join("."));
       if (!located.has(identity)) located.set(identity, { found, tree });
     }
   }
   const all = [...located.values()];
-  const gate = await loadGate(
+  const checkSchema = await loadSchemaCheck(
     all.map(({ found }) => found),
     hosts.adapters,
     projectRoot,
   );
-  for (const group of groupBy(subjectsOf(all, gate, hosts), ({ file }) => file).values()) {
+  for (const group of groupBy(toSubjects(all, checkSchema, hosts), ({ file }) => file).values()) {
     const subjects = group as InspectedFile["subjects"];
     inspection.files.push({ subjects, problems: await problemsIn(subjects, standard) });
   }
@@ -82,7 +82,7 @@ async function discoverAll(tree: FileTree, adapters: readonly Adapter[]): Promis
 }
 
 /** Paths that the user typed may overlap. */
-const identityOf = (tree: FileTree, path: string, kind: Kind, entry: string): string =>
+const identify = (tree: FileTree, path: string, kind: Kind, entry: string): string =>
   `${kind} ${entry} ${tree.folder ? `${tree.folder.replaceAll("\\", "/")}/${path}` : tree.display(path)}`;
 
 async function problemsIn(subjects: InspectedFile["subjects"], { rules, settings }: Standard): Promise<Problem[]> {
@@ -93,8 +93,8 @@ async function problemsIn(subjects: InspectedFile["subjects"], { rules, settings
   for (const [index, subject] of subjects.entries()) {
     const judgements = await judge(subject, index === 0 ? rules : rules.filter(({ perFile }) => !perFile));
     for (const { rule, finding, breaks } of judgements) {
-      const offset = finding.offset ?? offsetOf(document, finding.path ?? []);
-      const severity = levelOf(rule.id) ?? weightOf({ rule, finding, breaks });
+      const offset = finding.offset ?? findOffset(document, finding.path ?? []);
+      const severity = levelOf(rule.id) ?? weigh({ rule, finding, breaks });
       if (severity === "off" || isIgnored(rule.id, offset)) continue;
       // A fault of the file as a whole is found once for each resource in it.
       const key = `${rule.id} ${offset} ${finding.message}`;
@@ -108,7 +108,7 @@ async function problemsIn(subjects: InspectedFile["subjects"], { rules, settings
 }
 
 /** That a host drops a file is an error where it was seen to, and a warning where only its documentation says so. */
-function weightOf({ rule, finding, breaks }: Judgement): Severity {
+function weigh({ rule, finding, breaks }: Judgement): Severity {
   if (breaks.some(({ checkedAgainst }) => checkedAgainst)) return "error";
   return breaks.length > 0 && rule.category === "host" ? "warning" : (finding.severity ?? severityOf(rule));
 }

@@ -1,4 +1,4 @@
-import type { Adapter, Rejection } from "../adapters/adapter.js";
+import type { Adapter, Rejection } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import { dotted, type FieldPath } from "../model/fields.js";
 import type { Finding, Subject, ValidationRule } from "./rule.js";

@@ -17,5 +17,5 @@ export function isNearMiss(typed: string, known: string): boolean {
   return away <= (b.length < 10 ? 1 : 2);
 }
 
-export const nearMissOf = (typed: string, known: readonly string[]): string | undefined =>
+export const findNearMiss = (typed: string, known: readonly string[]): string | undefined =>
   known.find((word) => isRespelling(typed, word)) ?? known.find((word) => isNearMiss(typed, word));

@@ -1,11 +1,11 @@
-import type { Adapter } from "../adapters/adapter.js";
-import { availableAdapters } from "../adapters/available.js";
-import type { Context } from "../config/context.js";
-import { inTime, type LoadedPlugin, type PluginOptions, pluginWarning } from "../config/plugin-loader.js";
+import type { Adapter } from "../model/adapter.js";
+import type { Context } from "../model/context.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { messageOf } from "../model/error.js";
 import { isFields, isText } from "../model/fields.js";
 import { KINDS } from "../model/kind.js";
+import { availableAdapters } from "../session/available.js";
+import { inTime, type LoadedPlugin, type PluginOptions, pluginWarning } from "../session/plugin-loader.js";
 import { NOTICES } from "./notices.js";
 import { CATEGORIES, type Finding, type Subject, type ValidationRule } from "./rule.js";
 import { BUILT_IN_RULES } from "./rules/index.js";
@@ -31,7 +31,7 @@ export async function loadRuleSet(context: Context, options: PluginOptions): Pro
   const rules = [...BUILT_IN_RULES];
   for (const plugin of plugins) {
     for (const rule of plugin.rules) {
-      const flaw = flawOf(rule, [...rules, ...NOTICES]);
+      const flaw = findFlaw(rule, [...rules, ...NOTICES]);
       if (flaw) diagnostics.push(pluginWarning(plugin.file, `A rule is left out: ${flaw}.`));
       else rules.push(guarded(rule as ValidationRule, plugin, diagnostics));
     }
@@ -43,7 +43,7 @@ const isOneOf = (choices: readonly string[], value: unknown): boolean => isText(
 
 const isSeverity = (value: unknown): boolean => value === undefined || isOneOf(["error", "warning", "info"], value);
 
-function flawOf(rule: unknown, taken: readonly { id: string }[]): string | undefined {
+function findFlaw(rule: unknown, taken: readonly { id: string }[]): string | undefined {
   if (!isFields(rule) || !isText(rule.id) || !/^[a-z][a-z0-9/-]*$/.test(rule.id)) {
     return 'it needs an "id" of lower-case letters, digits, - and /';
   }

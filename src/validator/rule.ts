@@ -1,11 +1,11 @@
-import type { Adapter, Rejection, Vocabulary } from "../adapters/adapter.js";
 import type { TextEdit } from "../formats/text.js";
+import type { Adapter, Rejection, Vocabulary } from "../model/adapter.js";
 import type { Severity } from "../model/diagnostic.js";
 import type { FieldPath, Fields } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
+import type { SourceDocument } from "../package/source-document.js";
 import type { FileTree } from "../sources/file-tree.js";
-import type { Found } from "../translator/found.js";
-import type { Violation } from "./gate.js";
+import type { Violation } from "./schema-check.js";
 
 export const CATEGORIES = ["host", "schema", "advice"] as const;
 
@@ -17,7 +17,7 @@ export const CATEGORIES = ["host", "schema", "advice"] as const;
 export type Category = (typeof CATEGORIES)[number];
 
 /** A resource as it is, with what a rule may ask about it. */
-export interface Subject extends Found {
+export interface Subject extends SourceDocument {
   name: string;
   fields: Fields;
   body: string;
@@ -37,7 +37,7 @@ export interface Subject extends Found {
   /** The hosts that it is meant to load on as it is. */
   audience: readonly Adapter[];
   /** The resources of the same kind and name that came before it in this run. */
-  namesakes(): readonly Found[];
+  namesakes(): readonly SourceDocument[];
   /** Another resource of its kind has another name with the same slug. */
   isSlugTaken(): boolean;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { mentionedPaths } from "../adapters/kinds/bundled-scripts.js";
 import { hookEntries } from "../formats/config-entries.js";
 import { type FieldPath, isText, valueAt } from "../model/fields.js";
+import { mentionedPaths } from "../package/script-paths.js";
 import { entriesUnder, entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import type { Subject } from "./rule.js";
 

@@ -1,9 +1,9 @@
 import { relative, resolve } from "node:path";
-import { CONFIG_FILE } from "../config/config-file.js";
-import type { ValidateConfig } from "../config/validate-config.js";
 import { type Diagnostic, fileDiagnostic, type Severity } from "../model/diagnostic.js";
 import { lookUp } from "../model/fields.js";
 import { unknownChoice } from "../model/suggest.js";
+import { CONFIG_FILE } from "../session/config-file.js";
+import type { ValidateConfig } from "../session/validate-config.js";
 
 /** What `dotpack.yaml` says about one file. */
 export interface FileSettings {
@@ -14,7 +14,7 @@ export interface FileSettings {
 export type Settings = (file: string) => FileSettings;
 
 /** Globs are relative to the project's root, and one that matches a folder matches all that is in it. */
-export async function settingsOf(config: ValidateConfig, root: string, cwd: string): Promise<Settings> {
+export async function readSettings(config: ValidateConfig, root: string, cwd: string): Promise<Settings> {
   const { rules = {}, ignore = [], overrides = [] } = config;
   if (ignore.length + overrides.length === 0) return () => ({ isIgnored: false, levelOf: (id) => lookUp(rules, id) });
   const { default: picomatch } = await import("picomatch");

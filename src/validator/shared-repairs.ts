@@ -1,18 +1,18 @@
 import type { FaultCode } from "../formats/document.js";
 import { holdsSecret } from "../formats/secrets.js";
 import type { TextEdit } from "../formats/text.js";
-import type { Found } from "../translator/found.js";
-import { nextRepairs } from "../translator/repair.js";
+import { nextRepairs } from "../package/repair.js";
+import type { SourceDocument } from "../package/source-document.js";
 import type { Finding } from "./rule.js";
 
 /** The reader's faults of these kinds. Each carries the edits that the installer's repair applies. */
-export const faultsOf = ({ document }: Found, ...codes: FaultCode[]): Finding[] =>
+export const findFaults = ({ document }: SourceDocument, ...codes: FaultCode[]): Finding[] =>
   document.faults
     .filter(({ code }) => codes.includes(code))
     .map(({ message, hint, path, offset, fix }) => ({ message, hint, path, offset, fix }));
 
 /** The installer's repair of one field, whatever else is wrong with the file. */
-export function repairOf(found: Found, key: string): TextEdit[] | undefined {
+export function findRepair(found: SourceDocument, key: string): TextEdit[] | undefined {
   const { document } = found;
   if (key === "name" && holdsSecret(String(document.fields.name))) return undefined;
   // Repairs come one at a time, so the fields that would be ahead of this one are made to look sound.

@@ -1,12 +1,12 @@
-import type { Adapter, Rejection } from "../adapters/adapter.js";
 import { supportOf } from "../adapters/index.js";
+import type { Adapter, Rejection } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
 import { urnOf } from "../model/kind.js";
-import { slugOf } from "../model/name.js";
+import { slugify } from "../model/name.js";
+import { bodyOf, fieldsOf, nameOf, type SourceDocument } from "../package/source-document.js";
 import type { FileTree } from "../sources/file-tree.js";
-import { bodyOf, type Found, fieldsOf, nameOf } from "../translator/found.js";
-import type { Gate } from "./gate.js";
 import type { Subject } from "./rule.js";
+import type { SchemaCheck } from "./schema-check.js";
 
 export interface Hosts {
   adapters: readonly Adapter[];
@@ -17,18 +17,22 @@ export interface Hosts {
 }
 
 export interface Located {
-  found: Found;
+  found: SourceDocument;
   tree: FileTree;
 }
 
 /** Gathers what the rules ask about each resource. */
-export function subjectsOf(all: readonly Located[], gate: Gate, { adapters, named, areTyped }: Hosts): Subject[] {
-  const urn = (found: Found) => urnOf(found.kind, nameOf(found));
+export function toSubjects(
+  all: readonly Located[],
+  checkSchema: SchemaCheck,
+  { adapters, named, areTyped }: Hosts,
+): Subject[] {
+  const urn = (found: SourceDocument) => urnOf(found.kind, nameOf(found));
   const byUrn = groupBy(
     all.map(({ found }) => found),
     urn,
   );
-  const slugKey = (found: Found) => urnOf(found.kind, slugOf(nameOf(found)));
+  const slugKey = (found: SourceDocument) => urnOf(found.kind, slugify(nameOf(found)));
   let bySlug: Map<string, Located[]> | undefined;
   return all.map(({ found, tree }) => {
     const adapter = adapters.find(({ id }) => id === found.dialect);
@@ -43,7 +47,7 @@ export function subjectsOf(all: readonly Located[], gate: Gate, { adapters, name
       vocabulary: supportOf(adapter, found.kind)?.vocabulary ?? {},
       adapters,
       namedHosts: areTyped ? named : [],
-      violations: found.document.readable ? gate(found) : [],
+      violations: found.document.readable ? checkSchema(found) : [],
       rejections,
       audience: (named.length > 0 ? named : adapters).filter((host) =>
         isMeantFor(host, found, rejections.get(host.id)),
@@ -60,12 +64,12 @@ export function subjectsOf(all: readonly Located[], gate: Gate, { adapters, name
   });
 }
 
-function rejectionsOn(host: Adapter, found: Found): Rejection[] {
+function rejectionsOn(host: Adapter, found: SourceDocument): Rejection[] {
   const support = supportOf(host, found.kind);
   return support?.rejections(found) ?? [{ cause: "format", path: [], reason: `it has no ${found.kind} files` }];
 }
 
-function isMeantFor(host: Adapter, found: Found, rejections: readonly Rejection[] = []): boolean {
+function isMeantFor(host: Adapter, found: SourceDocument, rejections: readonly Rejection[] = []): boolean {
   const support = supportOf(host, found.kind);
   // Skills have one format, which every host shares. Every other kind is written for one host and translated.
   if (found.kind === "skill") return support !== undefined;

@@ -5,10 +5,10 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { KINDS } from "../../src/model/kind.js";
 import { openLocal } from "../../src/sources/local.js";
-import { count } from "../../src/survey/count.js";
+import { readSelection, select } from "../../src/survey/corpus/select.js";
+import { count } from "../../src/survey/count/count.js";
+import { isCountedByEntry, listEntries, observe } from "../../src/survey/count/observe.js";
 import { survey } from "../../src/survey/index.js";
-import { entriesOf, isCountedByEntry, observe } from "../../src/survey/observe.js";
-import { readSelection, select } from "../../src/survey/select.js";
 import { CORPUS, corpusRepositories, corpusTable, NEEDS_CORPUS } from "../support/corpus.js";
 import { ROOT, sandbox } from "../support/sandbox.js";
 import { findingsOf } from "../support/snapshot.js";
@@ -30,7 +30,7 @@ async function readCorpus() {
     const tree = { ...openLocal(folder, { cwd: folder }), lead: repo.split("/").slice(1) };
     for await (const file of readSelection(tree, await select(tree, { repo, commit, at: [] }, KINDS))) {
       const values = isCountedByEntry(file.kind)
-        ? entriesOf(file).map(({ value }) => value)
+        ? listEntries(file).map(({ value }) => value)
         : [file.document.strictFields];
       const { kind, document } = file;
       files.set(`${kind} ${repo}/${commit}/${file.path}`, {

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { findBlocks, putBlock, removeBlock } from "../../src/formats/blocks.js";
 import { readJson } from "../../src/formats/json.js";
 import { readToml } from "../../src/formats/toml.js";
-import { dropEntry, itemIdOf, putEntry } from "../../src/installer/parts-entry.js";
+import { computeItemId, dropEntry, putEntry } from "../../src/installer/outputs/config-file.js";
 
 const options = { seed: 5, numRuns: 500 };
 const lineEnd = fc.constantFrom("\n", "\r\n");
@@ -53,8 +53,8 @@ const item = (command: string) => ({ matcher: "Bash", hooks: [{ command }] });
 const ENTRIES = [
   { key: ["mcpServers", "a"], value: { command: "node", args: ['"', "//", "$&"] } },
   { key: ["mcpServers", "b.c"], value: { url: "u" } },
-  { key: ["hooks", "Stop"], value: item("one"), item: itemIdOf(item("one")) },
-  { key: ["hooks", "Stop"], value: item("two"), item: itemIdOf(item("two")) },
+  { key: ["hooks", "Stop"], value: item("one"), item: computeItemId(item("one")) },
+  { key: ["hooks", "Stop"], value: item("two"), item: computeItemId(item("two")) },
 ];
 
 function addThenRemove(path: string, text: string, entries, order: number[]) {

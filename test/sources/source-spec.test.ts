@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { parseGitSpec, remoteSpecOf, repositoryKeyOf } from "../../src/sources/source-spec.js";
+import { parseGitSpec, parseRemote, toRepositoryKey } from "../../src/sources/source-spec.js";
 import { sandbox } from "../support/sandbox.js";
 
 const HUB = "https://github.com/o/r.git";
-const specOf = (typed: string) => remoteSpecOf(typed, sandbox().project);
+const specOf = (typed: string) => parseRemote(typed, sandbox().project);
 
 it.each([
   ["o/r", { location: "o/r", url: HUB }],
@@ -26,7 +26,7 @@ it.each([
 ])("reads %s", (typed, spec) => expect(specOf(typed)).toEqual(spec));
 
 it.each(["./o/r", "../r", "/o/r", "pack", "skills/a", "skills/typo"])("takes %s for a path", (typed) => {
-  expect(remoteSpecOf(typed, sandbox().write({ "skills/a": null }))).toBeUndefined();
+  expect(parseRemote(typed, sandbox().write({ "skills/a": null }))).toBeUndefined();
 });
 
 it.each([
@@ -40,7 +40,7 @@ it("does not echo a URL whose password it cannot find", () => {
 
 it("knows one repository under all its spellings", () => {
   const urls = [HUB, "https://t@github.com/o/r/", "git@github.com:o/r.git", "ssh://git@github.com/o/r"];
-  expect(urls.map(repositoryKeyOf)).toEqual(Array(4).fill("github.com/o/r"));
+  expect(urls.map(toRepositoryKey)).toEqual(Array(4).fill("github.com/o/r"));
 });
 
 it.each(["github.com/o/s", "https://www.github.com/o/s/"])("reads %s as a repository on GitHub", (typed) => {

@@ -1,13 +1,13 @@
-import { projectConfigShape } from "../../src/config/project-config.js";
+import { describeRule } from "../../src/commands/rules.js";
 import { jsonSchemaText, zodAsJsonSchema } from "../../src/schema/json-schema.js";
-import { infoOf } from "../../src/validator/explain.js";
+import { projectConfigShape } from "../../src/session/project-config.js";
 import { NOTICES } from "../../src/validator/notices.js";
 import { ruleIndex, rulePage } from "../../src/validator/reports/rule-page.js";
 import { BUILT_IN_RULES } from "../../src/validator/rules/index.js";
 
 /** What `npm run docs:rules` writes, by path. */
 export function generatedFiles(): Record<string, string> {
-  const rules = [...BUILT_IN_RULES, ...NOTICES].map(infoOf);
+  const rules = [...BUILT_IN_RULES, ...NOTICES].map(describeRule);
   return {
     ...Object.fromEntries(rules.map((rule) => [`docs/rules/${rule.id}.md`, rulePage(rule)])),
     "docs/rules/README.md": ruleIndex(rules),

@@ -20,7 +20,7 @@ const VALUES: Record<string, readonly string[]> = {
 
 const valuesFor = (name = ""): readonly string[] => lookUp(VALUES, name.replace(/s$/, "")) ?? [];
 
-const valuesOf = (option: Option): readonly string[] =>
+const listValues = (option: Option): readonly string[] =>
   option.argChoices ?? valuesFor(/<(\w+)/.exec(option.flags)?.[1]);
 
 const namesOf = (command: Command): string[] => [command.name(), ...command.aliases()];
@@ -47,7 +47,7 @@ function bash({ commands }: Command): string {
         .filter(({ required }) => required)
         .map(
           (option) =>
-            `    ${patterns([option.long ?? [], option.short ?? []].flat())}) words="${valuesOf(option).join(" ")}" ;;`,
+            `    ${patterns([option.long ?? [], option.short ?? []].flat())}) words="${listValues(option).join(" ")}" ;;`,
         ),
       `    ${patterns(["*"])}) [[ $word == -* ]] && words="${flags} --help" || words="${wordsAfter(command).join(" ")}" ;;`,
     ];
@@ -67,7 +67,7 @@ function fish({ commands }: Command): string {
   const lines = commands.flatMap((command) => {
     const within = `complete -c dotpack -n '__fish_seen_subcommand_from ${namesOf(command).join(" ")}'`;
     const taking = (option: Option) =>
-      valuesOf(option).length > 0 ? ` -x -a '${valuesOf(option).join(" ")}'` : option.required ? " -r" : "";
+      listValues(option).length > 0 ? ` -x -a '${listValues(option).join(" ")}'` : option.required ? " -r" : "";
     return [
       `complete -c dotpack -f -n __fish_use_subcommand -a ${command.name()} -d ${quoted(command.description())}`,
       ...(wordsAfter(command).length > 0 ? [`${within} -a '${wordsAfter(command).join(" ")}'`] : []),

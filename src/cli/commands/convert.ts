@@ -1,4 +1,4 @@
-import { type ConvertReport, convert } from "../../sync/convert.js";
+import { type ConvertReport, convert } from "../../commands/convert.js";
 import { interruptibly } from "../interrupt.js";
 import { type ConsentFlags, type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { renderDiagnostics, renderInstall } from "../render/install.js";

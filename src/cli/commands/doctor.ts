@@ -1,5 +1,5 @@
-import { type DoctorReport, doctor } from "../../installer/doctor.js";
-import type { DoctorFinding } from "../../installer/finding.js";
+import { type DoctorReport, doctor } from "../../commands/doctor.js";
+import type { DoctorFinding } from "../../installer/doctor/finding.js";
 import { groupBy } from "../../model/collections.js";
 import { type ConsentFlags, type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { attended } from "../prompts/attended.js";

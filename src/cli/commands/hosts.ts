@@ -1,4 +1,4 @@
-import { type HostSummary, hosts } from "../../adapters/summary.js";
+import { type HostSummary, hosts } from "../../commands/hosts.js";
 import { KINDS } from "../../model/kind.js";
 import type { JsonFlag } from "../options.js";
 import { type Line, paint, report, table } from "../terminal.js";

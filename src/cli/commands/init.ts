@@ -1,10 +1,10 @@
-import { CONFIG_FILE } from "../../config/config-file.js";
+import { type InitReport, init } from "../../commands/init.js";
 import { shellWord } from "../../formats/shell.js";
-import { type InitReport, init } from "../../sync/init.js";
+import { CONFIG_FILE } from "../../session/config-file.js";
 import type { JsonFlag, WriteFlags } from "../options.js";
 import { attended } from "../prompts/attended.js";
 import { renderDiagnostics } from "../render/install.js";
-import { type Line, line, paint, report, someOf } from "../terminal.js";
+import { abridge, type Line, line, paint, report } from "../terminal.js";
 
 export async function run(flags: JsonFlag & WriteFlags & { host?: string[] }): Promise<void> {
   const confirm = async (proposal: InitReport) =>
@@ -24,14 +24,16 @@ function render({ dryRun, files, sources, toAdopt, diagnostics }: InitReport): L
     if (status === "exists") return [`${path} exists, and is left as it is.`];
     const verb = dryRun ? "Would create" : "Created";
     if (path === CONFIG_FILE) return [paint("bold", `${verb} ${path}:`), text.trimEnd().replace(/^/gm, "  ")];
-    return [line`${paint("bold", `${verb} ${path}`)}${sources.length > 0 ? ` from ${someOf(pathsOf(true), 5)}` : ""}.`];
+    return [
+      line`${paint("bold", `${verb} ${path}`)}${sources.length > 0 ? ` from ${abridge(pathsOf(true), 5)}` : ""}.`,
+    ];
   });
   const differing = pathsOf(false);
   const adoption = toAdopt.length > 0 ? ` --adopt ${shellWord(toAdopt.join(","))}` : "";
   return [
     ...renderDiagnostics(diagnostics),
     ...described,
-    ...(differing.length > 0 ? [line`${paint("yellow", "differs")} ${someOf(differing, 5)}: ${NOT_COVERED}`] : []),
+    ...(differing.length > 0 ? [line`${paint("yellow", "differs")} ${abridge(differing, 5)}: ${NOT_COVERED}`] : []),
     ...(dryRun ? [] : [line`${paint("cyan", "next")} Read AGENTS.md, then run: dotpack sync${adoption}`]),
   ];
 }

@@ -1,6 +1,6 @@
-import { listSource } from "../../installer/catalog.js";
-import { install } from "../../installer/install.js";
+import { install } from "../../commands/install.js";
 import { DotpackError } from "../../model/error.js";
+import { listSource } from "../../package/load.js";
 import { reportEvenIfGated } from "../gate-report.js";
 import { type ConsentFlags, type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { attended, mayAsk } from "../prompts/attended.js";

@@ -1,4 +1,4 @@
-import { type ListReport, list } from "../../installer/list.js";
+import { type ListReport, list } from "../../commands/list.js";
 import { type JsonFlag, type ScopeFlags, scopeOf } from "../options.js";
 import { renderDiagnostic } from "../render/diagnostics.js";
 import { type Line, paint, report, table } from "../terminal.js";

@@ -1,5 +1,5 @@
+import { scaffold } from "../../commands/new.js";
 import { commonSections } from "../../survey/index.js";
-import { scaffold } from "../../validator/scaffold.js";
 import type { JsonFlag, WriteFlags } from "../options.js";
 import { line, report } from "../terminal.js";
 

@@ -1,4 +1,4 @@
-import { allowPlugins, listPlugins, type PluginsReport, revokePlugins } from "../../config/plugin-consent.js";
+import { allowPlugins, listPlugins, type PluginsReport, revokePlugins } from "../../session/plugin-consent.js";
 import type { JsonFlag } from "../options.js";
 import { type Line, report, table } from "../terminal.js";
 

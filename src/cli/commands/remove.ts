@@ -1,4 +1,4 @@
-import { type RemoveReport, remove } from "../../installer/remove.js";
+import { type RemoveReport, remove } from "../../commands/remove.js";
 import { unique } from "../../model/collections.js";
 import { interruptibly } from "../interrupt.js";
 import { type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";

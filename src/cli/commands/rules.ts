@@ -1,4 +1,4 @@
-import { listRules, type RulesReport } from "../../validator/explain.js";
+import { listRules, type RulesReport } from "../../commands/rules.js";
 import { rulePage } from "../../validator/reports/rule-page.js";
 import type { JsonFlag } from "../options.js";
 import { renderDiagnostic } from "../render/diagnostics.js";

@@ -1,8 +1,8 @@
-import { projectRootOf } from "../../config/ancestors.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind, parseKind } from "../../model/kind.js";
 import { findSchemaFile } from "../../schema/find-schema.js";
 import { type KindSchema, parseSchema, type SchemaField, typesOf } from "../../schema/schema-file.js";
+import { findProjectRoot } from "../../sources/project-root.js";
 import type { JsonFlag } from "../options.js";
 import { type Line, line, paint, printJson, report, shortPath, table } from "../terminal.js";
 
@@ -20,7 +20,7 @@ export async function run(typed: string | undefined, flags: JsonFlag & { jsonSch
 
 /** The same schema as the validator's: the project's own where it has one. */
 function load(kind: Kind): Shown {
-  const found = findSchemaFile(kind, projectRootOf(process.cwd()));
+  const found = findSchemaFile(kind, findProjectRoot(process.cwd()));
   return { ...parseSchema(found), file: found.file };
 }
 

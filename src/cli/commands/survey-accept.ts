@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Acceptance, acceptSurvey } from "../../survey/accept.js";
+import { type Acceptance, acceptSurvey } from "../../commands/survey-accept.js";
 import type { JsonFlag, WriteFlags } from "../options.js";
 import { renderFindings } from "../render/survey.js";
 import { isInteractive, type Line, line, paint, print, report, shortPath } from "../terminal.js";

@@ -1,4 +1,4 @@
-import { type Proposals, type ProposeOptions, proposeSources } from "../../survey/propose-sources.js";
+import { type Proposals, type ProposeOptions, proposeSources } from "../../commands/survey-discover.js";
 import type { JsonFlag } from "../options.js";
 import { type Line, line, paint, plural, report, shortPath, table } from "../terminal.js";
 

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { type SurveyOptions, survey } from "../../survey/survey.js";
+import { type SurveyOptions, survey } from "../../commands/survey.js";
 import type { JsonFlag } from "../options.js";
 import { renderSurvey } from "../render/survey.js";
 import { printAside, report } from "../terminal.js";

@@ -1,11 +1,11 @@
+import { type SyncReport, sync } from "../../commands/sync.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { type SyncReport, sync } from "../../sync/sync.js";
 import type { TargetResult } from "../../sync/target-files.js";
 import { interruptibly } from "../interrupt.js";
 import type { ConsentFlags, JsonFlag, WriteFlags } from "../options.js";
 import { renderDiff } from "../render/diff.js";
 import { renderDiagnostics, renderInstall } from "../render/install.js";
-import { type Line, line, paint, plural, report, someOf } from "../terminal.js";
+import { abridge, type Line, line, paint, plural, report } from "../terminal.js";
 
 interface Flags extends JsonFlag, WriteFlags, ConsentFlags {
   check?: boolean;
@@ -23,7 +23,7 @@ function render(result: SyncReport): Line[] {
   const { targets, withdrawn, promotedTo, dryRun, results } = result;
   const did = (past: string, present: string) => (dryRun ? `Would ${present}` : past);
   const pathsOf = (all: readonly TargetResult[]) =>
-    someOf(
+    abridge(
       all.map(({ path }) => path),
       6,
     );
@@ -34,7 +34,7 @@ function render(result: SyncReport): Line[] {
   return [
     ...targets.flatMap(({ diff }) => (diff ? renderDiff(diff) : [])),
     ...(results.length > 0 ? renderInstall(result) : renderDiagnostics(result.diagnostics)),
-    ...(gone.length > 0 ? [line`${did("Withdrew", "withdraw")} ${someOf(gone, 6)}.`] : []),
+    ...(gone.length > 0 ? [line`${did("Withdrew", "withdraw")} ${abridge(gone, 6)}.`] : []),
     ...unique(withdrawn.flatMap(({ reason }) => reason ?? [])).map(
       (reason) => line`${paint("yellow", "kept")} ${reason}`,
     ),

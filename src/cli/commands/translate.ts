@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { type TranslatedFile, translate } from "../../commands/translate.js";
 import { formatOf } from "../../formats/read-document.js";
 import { isSecretValue, withoutSecrets, withSecretsHidden } from "../../formats/secrets.js";
-import { type TranslatedFile, translate } from "../../installer/translate.js";
 import type { Resource } from "../../model/resource.js";
 import { resourceToJson } from "../../model/resource-json.js";
 import { reportEvenIfGated } from "../gate-report.js";

@@ -1,5 +1,5 @@
-import type { Difference } from "../../installer/difference.js";
-import { type UpdateReport, type UpdateResult, update } from "../../installer/update.js";
+import { type UpdateReport, type UpdateResult, update } from "../../commands/update.js";
+import type { Difference } from "../../installer/outputs/difference.js";
 import { groupBy } from "../../model/collections.js";
 import { type ConsentFlags, type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { attended } from "../prompts/attended.js";
@@ -12,7 +12,7 @@ import {
   renderHeld,
   renderLosses,
 } from "../render/install.js";
-import { type Line, line, report, someOf } from "../terminal.js";
+import { abridge, type Line, line, report } from "../terminal.js";
 
 interface Flags extends JsonFlag, ScopeFlags, WriteFlags, ConsentFlags {
   kind?: string[];
@@ -32,7 +32,7 @@ function render(result: UpdateReport): Line[] {
   const tally = (label: string, own: UpdateResult[]) =>
     own.length > 0
       ? [
-          line`${label}: ${countByKind(own)} (${someOf(
+          line`${label}: ${countByKind(own)} (${abridge(
             own.map(({ name }) => name),
             5,
           )}).`,
@@ -59,6 +59,6 @@ function renderDifferences(differences: readonly Difference[]): Line[] {
     const [{ path, change, diff }, ...others] = same as [Difference, ...Difference[]];
     if (!diff?.includes("\n@@")) return [line`${change} ${path}`];
     const rows = renderDiff(diff);
-    return others.length > 0 ? [...rows, line`Likewise ${someOf(others.map((other) => other.path))}.`] : rows;
+    return others.length > 0 ? [...rows, line`Likewise ${abridge(others.map((other) => other.path))}.`] : rows;
   });
 }

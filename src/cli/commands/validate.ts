@@ -1,7 +1,7 @@
+import { validate } from "../../commands/validate.js";
 import { DotpackError } from "../../model/error.js";
-import { validate } from "../../validator/validate.js";
 import type { JsonFlag } from "../options.js";
-import { renderValidation, summaryOf } from "../render/validation.js";
+import { renderValidation, summarise } from "../render/validation.js";
 import { print, printJson, report } from "../terminal.js";
 
 interface Flags extends JsonFlag {
@@ -22,7 +22,7 @@ export async function run(paths: string[], { host, json, format = json ? "json" 
   const result = await validate({ ...flags, paths, hosts: host });
   if (format === "sarif") printJson((await import("../../validator/reports/sarif.js")).toSarif(result));
   else if (format === "github") {
-    print([...(await import("../../validator/reports/annotations.js")).toAnnotations(result), summaryOf(result)]);
+    print([...(await import("../../validator/reports/annotations.js")).toAnnotations(result), summarise(result)]);
   } else report(result, format === "json", () => renderValidation(result, flags.dryRun === true));
   if (!result.ok) process.exitCode = 1;
 }

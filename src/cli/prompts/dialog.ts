@@ -1,9 +1,9 @@
 import { autocompleteMultiselect, confirm, isCancel, multiselect } from "@clack/prompts";
-import type { ListedResource } from "../../installer/catalog.js";
 import { type Dialog, declined } from "../../installer/dialog.js";
 import { unique } from "../../model/collections.js";
+import type { ListedResource } from "../../package/load.js";
 import { renderCommands, renderHeld, renderInstall } from "../render/install.js";
-import { fitted, groupsOf } from "../render/source-listing.js";
+import { fitted, groupResources } from "../render/source-listing.js";
 import { type Line, line, print } from "../terminal.js";
 
 function answered<Value>(answer: Value): Exclude<Value, symbol> {
@@ -21,7 +21,7 @@ const MARGIN = 8;
 
 /** A group's heading is a choice too, which stands for all its members. */
 async function pickResources<Choice extends ListedResource>(choices: readonly Choice[]): Promise<Choice[]> {
-  const rows = groupsOf(choices).flatMap(({ title, members }) => [
+  const rows = groupResources(choices).flatMap(({ title, members }) => [
     { members, label: `${title} (all ${members.length})`, words: title },
     ...members.map((one) => ({
       members: [one],

@@ -2,7 +2,7 @@ import { hasArrived, type InstallReport, type InstallResult } from "../../instal
 import { groupBy, unique } from "../../model/collections.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { formatBytes } from "../../model/limits.js";
-import { type Line, line, paint, plural, shortPath, someOf, table } from "../terminal.js";
+import { abridge, type Line, line, paint, plural, shortPath, table } from "../terminal.js";
 import { renderDiagnostic } from "./diagnostics.js";
 
 /** A few lines for any number of resources, and more only for each distinct problem. */
@@ -36,7 +36,7 @@ export const renderApprovals = ({ approvals }: Pick<InstallReport, "approvals">)
   approvals.map(({ message }) => line`${paint("cyan", "next")} ${message}`);
 
 const namesIn = (results: readonly { name: string }[], most?: number) =>
-  someOf(unique(results.map(({ name }) => name)), most);
+  abridge(unique(results.map(({ name }) => name)), most);
 
 export function renderCommands(results: readonly Pick<InstallResult, "kind" | "name" | "commands">[]): Line[] {
   const running = results.filter(({ commands }) => commands);
@@ -47,14 +47,14 @@ export function renderCommands(results: readonly Pick<InstallResult, "kind" | "n
 }
 
 /** The same for messages that differ only in the names that they quote. */
-const gistOf = (message: string): string => String(message.match(/(?<= )[a-z]+(?= )/g)?.slice(0, 3));
+const toGist = (message: string): string => String(message.match(/(?<= )[a-z]+(?= )/g)?.slice(0, 3));
 
 export function renderLosses(results: readonly (Pick<InstallResult, "name" | "losses"> & { host?: string })[]): Line[] {
   const all = results.flatMap((result) => result.losses.map((loss) => ({ result, ...loss })));
   return [
     ...groupBy(
       all,
-      ({ result, grade, field, message }) => `${result.host} ${grade} ${field} ${gistOf(message)}`,
+      ({ result, grade, field, message }) => `${result.host} ${grade} ${field} ${toGist(message)}`,
     ).values(),
   ].flatMap((group) => {
     const [first] = group;
@@ -109,12 +109,12 @@ export function renderSummary({ results, written, dryRun }: InstallReport, verb:
   const rows = [...groupBy(installed, ({ host }) => host)].map(([host, own]) => [
     `  ${host}`,
     own.every(({ kind }) => kind === own[0]?.kind) ? countByKind(own) : plural(own.length, "resource"),
-    paint("dim", someOf(unique(own.flatMap(({ places = [] }) => places)).map(shortPath))),
+    paint("dim", abridge(unique(own.flatMap(({ places = [] }) => places)).map(shortPath))),
   ]);
   return [
     paint("bold", `${dryRun ? "Would write" : verb} ${countByKind(installed)} (${size}):`),
     ...table(rows),
-    ...(written.scripts.length > 0 ? [line`Executable: ${someOf(scripts, 5)}`] : []),
+    ...(written.scripts.length > 0 ? [line`Executable: ${abridge(scripts, 5)}`] : []),
     ...rest,
   ];
 }

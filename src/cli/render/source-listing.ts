@@ -1,10 +1,12 @@
-import type { ListedResource, SourceListing } from "../../installer/catalog.js";
 import { compareText, groupBy } from "../../model/collections.js";
+import type { ListedResource, SourceListing } from "../../package/load.js";
 import { type Line, line, paint, printable, table } from "../terminal.js";
 import { countByKind, renderDiagnostics } from "./install.js";
 
 /** Plugins by name, and then what belongs to none, by kind. */
-export function groupsOf<Item extends ListedResource>(items: readonly Item[]): { title: string; members: Item[] }[] {
+export function groupResources<Item extends ListedResource>(
+  items: readonly Item[],
+): { title: string; members: Item[] }[] {
   const inPlugins = items.flatMap((item) => item.plugins.map((plugin) => ({ plugin, item })));
   const plugins = [...groupBy(inPlugins, ({ plugin }) => plugin)].sort(([a], [b]) => compareText(a, b));
   const loose = groupBy(
@@ -33,7 +35,7 @@ export function fitted(text: string, margin: number): string {
 }
 
 export function renderSourceListing({ source, commit, resources, elsewhere, diagnostics }: SourceListing): Line[] {
-  const groups = groupsOf(resources).flatMap(({ title, members }) => {
+  const groups = groupResources(resources).flatMap(({ title, members }) => {
     const margin = 18 + members.reduce((most, { name }) => Math.max(most, name.length), 0);
     const rows = members.map(({ kind, name, description }) => [
       `  ${kind}`,

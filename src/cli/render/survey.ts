@@ -1,7 +1,7 @@
-import type { Finding } from "../../survey/audit.js";
-import type { FieldDecision } from "../../survey/derive.js";
-import type { KindSurvey, SurveyReport } from "../../survey/survey.js";
-import { type Line, line, paint, plural, shortPath, someOf, table } from "../terminal.js";
+import type { KindSurvey, SurveyReport } from "../../commands/survey.js";
+import type { FieldDecision } from "../../survey/review/derive.js";
+import type { Finding } from "../../survey/runtime/audit.js";
+import { abridge, type Line, line, paint, plural, shortPath, table } from "../terminal.js";
 
 const MOST_FIELDS = 25;
 const MOST_FINDINGS = 20;
@@ -30,7 +30,7 @@ function renderKind(result: KindSurvey): Line[] {
   const { kind, total, unit, owners, template, fields, unseen, sections, failures, disagreements } = result;
   const usages = (all: KindSurvey["sections"]) => all.map(({ name, count }) => `${name} ${count}/${total}`);
   const listed = (label: string, items: string[], most: number) =>
-    items.length > 0 ? [line`  ${label}: ${someOf(items, most)}`] : [];
+    items.length > 0 ? [line`  ${label}: ${abridge(items, most)}`] : [];
   const examples = plural(total, unit === "files" ? "file" : "entry", unit);
   return [
     paint("bold", `${kind}: ${examples} from ${plural(owners, "owner")}; ${template.shape}, body ${template.body}`),
@@ -50,7 +50,7 @@ function renderKind(result: KindSurvey): Line[] {
       "The two counts disagree",
       disagreements.map(({ field, parsed, matched, files }) => ({
         field,
-        message: `${parsed} parsed, ${matched} by line, in ${someOf(files)}`,
+        message: `${parsed} parsed, ${matched} by line, in ${abridge(files)}`,
       })),
     ),
     ...(result.attempts > 1 && result.audit.length === 0 ? ["  The runtime's second answer passed the audit."] : []),

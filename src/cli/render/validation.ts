@@ -1,7 +1,7 @@
+import type { ValidatedResource, ValidationReport } from "../../commands/validate.js";
 import { groupBy } from "../../model/collections.js";
 import type { ValidationDiagnostic } from "../../validator/diagnose.js";
 import type { FixedFile } from "../../validator/fix.js";
-import type { ValidatedResource, ValidationReport } from "../../validator/validate.js";
 import { type Line, line, paint, plural, printable, table } from "../terminal.js";
 import { renderDiagnostic } from "./diagnostics.js";
 import { renderDiff } from "./diff.js";
@@ -20,12 +20,12 @@ export function renderValidation(report: ValidationReport, dryRun: boolean): Lin
       ? fixed.flatMap(renderFix)
       : fixed.map(({ file, rules }) => line`${paint("green", "fixed")} ${file}: ${rules.join(", ")}`),
     renderGrid(report),
-    [...outcome, summaryOf(report), ...advice],
+    [...outcome, summarise(report), ...advice],
   ];
   return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ["", ...block]));
 }
 
-export function summaryOf({ resources, diagnostics }: ValidationReport): string {
+export function summarise({ resources, diagnostics }: ValidationReport): string {
   const count = (severity: string) => plural(diagnostics.filter((one) => one.severity === severity).length, severity);
   const failed = resources.filter(({ ok }) => !ok).length;
   return `Checked ${plural(resources.length, "resource")}: ${failed} failed, ${count("error")}, ${count("warning")}.`;
@@ -38,14 +38,14 @@ const visible = (text: string): string =>
     (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
   );
 
-const widthOf = (text: string): number =>
+const measureWidth = (text: string): number =>
   text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff01-\uff60]/gu, "  ").length;
 
 function renderFinding(diagnostic: ValidationDiagnostic): Line[] {
   const [head = "", ...hint] = renderDiagnostic(diagnostic);
   const { excerpt, severity } = diagnostic;
   if (!excerpt || severity === "info") return [head, ...hint];
-  const indent = widthOf(visible(excerpt.text.slice(0, excerpt.column - 1)));
+  const indent = measureWidth(visible(excerpt.text.slice(0, excerpt.column - 1)));
   const gutter = String(diagnostic.line);
   return [
     head,

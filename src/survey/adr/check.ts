@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import type { ContextOptions } from "../../config/context.js";
 import { unique } from "../../model/collections.js";
+import type { ContextOptions } from "../../model/context.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { findSchemaFile, schemaPathIn } from "../../schema/find-schema.js";
 import { parseSchema } from "../../schema/schema-file.js";
-import { miscount } from "../citations.js";
-import { type Counts, fractionOf } from "../counts.js";
-import { listedFields, reviewedDecision } from "../derive.js";
-import { decisionDrift } from "../drift.js";
-import { countsOf, evidencePathOf, readEvidence } from "../evidence.js";
+import { type Counts, fractionOf } from "../count/counts.js";
+import { evidencePathOf, readEvidence, toCounts } from "../count/evidence.js";
+import { listedFields, reviewedDecision } from "../review/derive.js";
+import { decisionDrift } from "../review/drift.js";
+import { miscount } from "../runtime/citations.js";
 import { type Claim, claimsIn } from "./claims.js";
-import { type Adr, adrRootOf, isInForce, readAdrs } from "./records.js";
+import { type Adr, findAdrRoot, isInForce, readAdrs } from "./records.js";
 
 export interface AdrProblem {
   file: string;
@@ -30,7 +30,7 @@ export interface AdrCheck {
 
 /** Verifies every count that an ADR cites against its evidence, and every schema decision against an ADR. */
 export function checkAdrs(options: ContextOptions = {}): AdrCheck {
-  const root = adrRootOf(options);
+  const root = findAdrRoot(options);
   const adrs = readAdrs(root);
   const claims = adrs
     .filter(isInForce)
@@ -40,7 +40,7 @@ export function checkAdrs(options: ContextOptions = {}): AdrCheck {
   const counts = new Map(
     unique(claims.flatMap(({ evidence }) => evidence ?? [])).map((path) => {
       const evidence = readEvidence(join(root, path));
-      return [path, evidence && countsOf(evidence)];
+      return [path, evidence && toCounts(evidence)];
     }),
   );
   const schemas = KINDS.filter((kind) => findSchemaFile(kind, root).file === schemaPathIn(root, kind)).map((kind) =>
@@ -92,7 +92,7 @@ function checkSchema(root: string, kind: Kind, claims: readonly Claim[]) {
     return recorded.length > 0 ? [] : `${name} is ${decision}, and no ADR records that.`;
   });
   if (evidence) {
-    const counts = countsOf(evidence);
+    const counts = toCounts(evidence);
     const stale = fields.filter(({ name, appears_in: cited }) => cited && cited !== fractionOf(counts, name));
     messages.push(
       ...stale.map(

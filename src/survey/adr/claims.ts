@@ -1,4 +1,4 @@
-import { type Citation, citationsIn } from "../citations.js";
+import { type Citation, citationsIn } from "../runtime/citations.js";
 import type { Adr } from "./records.js";
 
 /** A count that an ADR cites, with the evidence named by the last `Evidence:` line above it. */

@@ -1,10 +1,10 @@
 import { unique } from "../../model/collections.js";
-import type { Finding } from "../audit.js";
-import { counted, fieldIn, fractionOf, typesSeen } from "../counts.js";
-import { decide, type Grounds, listedFields, listedIn } from "../derive.js";
-import { evidencePathOf } from "../evidence.js";
-import { asCode, fenced } from "../markdown.js";
-import { unitOf } from "../observe.js";
+import { counted, fieldIn, fractionOf, typesSeen } from "../count/counts.js";
+import { evidencePathOf } from "../count/evidence.js";
+import { unitOf } from "../count/observe.js";
+import { decide, type Grounds, listedFields, listedIn } from "../review/derive.js";
+import type { Finding } from "../runtime/audit.js";
+import { asCode, fenced } from "../runtime/markdown.js";
 import { faultOfClaim } from "./check.js";
 import { type Claim, claimsIn } from "./claims.js";
 import { adrsSeenFrom, isInForce, readAdrs } from "./records.js";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectRootOf } from "../../config/ancestors.js";
-import { type ContextOptions, contextOf } from "../../config/context.js";
 import { decodeText } from "../../formats/text.js";
+import { type ContextOptions, resolveContext } from "../../model/context.js";
 import { DotpackError } from "../../model/error.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
+import { findProjectRoot } from "../../sources/project-root.js";
 
 export interface Adr {
   number: number;
@@ -18,12 +18,12 @@ export interface Adr {
 }
 
 /** The project, where it has decisions about schemas, else dotpack itself. Many projects have an adr/ about other things. */
-export function adrRootOf(options: ContextOptions): string {
-  const { cwd } = contextOf(options);
+export function findAdrRoot(options: ContextOptions): string {
+  const { cwd } = resolveContext(options);
   const isAboutSchemas = (root: string) =>
     adrFilesIn(root).length > 0 &&
     (existsSync(join(root, "schema/evidence")) || readAdrs(root).some(({ text }) => /^Evidence:/m.test(text)));
-  return [cwd, projectRootOf(cwd)].find(isAboutSchemas) ?? PACKAGE_ROOT;
+  return [cwd, findProjectRoot(cwd)].find(isAboutSchemas) ?? PACKAGE_ROOT;
 }
 
 function adrFilesIn(root: string): string[] {
@@ -56,7 +56,7 @@ export function adrsSeenFrom(root: string): Adr[] {
   return [...shipped, ...own].sort((a, b) => a.number - b.number);
 }
 
-export const listAdrs = (options: ContextOptions = {}): Adr[] => adrsSeenFrom(adrRootOf(options));
+export const listAdrs = (options: ContextOptions = {}): Adr[] => adrsSeenFrom(findAdrRoot(options));
 
 /** By its number, or by words of its title or file name. */
 export function findAdr(wanted: string, options: ContextOptions = {}): Adr {

@@ -1,6 +1,6 @@
-import { GITHUB_NAME } from "../corpus.js";
-import type { Usage } from "../counts.js";
-import type { Place } from "../observe.js";
+import { GITHUB_NAME } from "../corpus/corpus.js";
+import type { Usage } from "../count/counts.js";
+import type { Place } from "../count/observe.js";
 import { type Html, html } from "./html.js";
 
 export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;

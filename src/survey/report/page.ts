@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { Finding } from "../audit.js";
-import { counted, type Usage } from "../counts.js";
-import type { FieldDecision } from "../derive.js";
-import type { KindSurvey, SurveyReport } from "../survey.js";
+import type { KindSurvey, SurveyReport } from "../../commands/survey.js";
+import { counted, type Usage } from "../count/counts.js";
+import type { FieldDecision } from "../review/derive.js";
+import type { Finding } from "../runtime/audit.js";
 import { barPair, chartHead, exampleLink, percent } from "./charts.js";
 import { type Html, html } from "./html.js";
 import { STYLE } from "./style.js";

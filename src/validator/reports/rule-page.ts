@@ -1,5 +1,5 @@
+import type { RuleInfo } from "../../commands/rules.js";
 import { KINDS } from "../../model/kind.js";
-import type { RuleInfo } from "../explain.js";
 import type { Category, Example } from "../rule.js";
 
 export const CATEGORY_WORDS: Record<Category, string> = {

@@ -1,9 +1,9 @@
 import packageJson from "../../../package.json" with { type: "json" };
-import type { ContextOptions } from "../../config/context.js";
+import type { ValidationReport } from "../../commands/validate.js";
 import { unique } from "../../model/collections.js";
+import type { ContextOptions } from "../../model/context.js";
 import { NOTICES } from "../notices.js";
 import { BUILT_IN_RULES } from "../rules/index.js";
-import type { ValidationReport } from "../validate.js";
 import { repositoryPaths } from "./repository-path.js";
 
 const LEVELS = { error: "error", warning: "warning", info: "note" } as const;
@@ -11,9 +11,9 @@ const LEVELS = { error: "error", warning: "warning", info: "note" } as const;
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 const plainText = (text: string): string => text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&");
 
-const uriOf = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
+const toUri = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
 
-function descriptorOf(id: string) {
+function describeRule(id: string) {
   const rule = [...BUILT_IN_RULES, ...NOTICES].find((known) => known.id === id);
   if (!rule) return { id };
   const explanation = { text: rule.explanation ?? rule.summary };
@@ -32,14 +32,14 @@ export function toSarif({ diagnostics }: ValidationReport, options: ContextOptio
     locations: [
       {
         physicalLocation: {
-          artifactLocation: { uri: uriOf(place(file)) },
+          artifactLocation: { uri: toUri(place(file)) },
           region: { startLine: line, startColumn: column },
         },
       },
     ],
     properties: { category, hosts, path },
   }));
-  const driver = { name: packageJson.name, semanticVersion: packageJson.version, rules: ids.map(descriptorOf) };
+  const driver = { name: packageJson.name, semanticVersion: packageJson.version, rules: ids.map(describeRule) };
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",

@@ -19,7 +19,7 @@ export const badGlob: ValidationRule = {
   },
   check: ({ fields }) =>
     globsIn(fields).flatMap(({ glob, path }): Finding[] => {
-      const flaw = flawOf(glob);
+      const flaw = findFlaw(glob);
       return flaw
         ? [
             {
@@ -32,7 +32,7 @@ export const badGlob: ValidationRule = {
     }),
 };
 
-function flawOf(glob: string): string | undefined {
+function findFlaw(glob: string): string | undefined {
   if (/^(\.\.|~|[A-Za-z]:)[\\/]/.test(glob)) return "leaves the project";
   if (/\w\\[\w*]/.test(glob)) return "has a backslash, which escapes a character and does not part folders";
   let depth = 0;

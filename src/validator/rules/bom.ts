@@ -1,6 +1,6 @@
 import { DESCRIPTION, frontmatter, skillText, skillWith } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 export const bom: ValidationRule = {
   id: "bom",
@@ -12,5 +12,5 @@ export const bom: ValidationRule = {
   fixes: "Removes the mark.",
   explains: ["bom"],
   examples: { valid: [skillWith()], invalid: [skillText(`\uFEFF${frontmatter(["name: review", DESCRIPTION])}`)] },
-  check: (subject) => faultsOf(subject, "bom"),
+  check: (subject) => findFaults(subject, "bom"),
 };

@@ -1,4 +1,4 @@
-import { bundledEntries, bundleProblem } from "../../translator/bundle.js";
+import { bundledEntries, bundleProblem } from "../../package/bundle.js";
 import { skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
 

@@ -1,6 +1,6 @@
 import { skillOf } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 export const commentCut: ValidationRule = {
   id: "comment-cut",
@@ -15,5 +15,5 @@ export const commentCut: ValidationRule = {
     valid: [skillOf("name: review", 'description: "Use when the user names a ticket such as #12 for review."')],
     invalid: [skillOf("name: review", "description: Use when the user names a ticket such as #12 for review.")],
   },
-  check: (subject) => faultsOf(subject, "comment-cut"),
+  check: (subject) => findFaults(subject, "comment-cut"),
 };

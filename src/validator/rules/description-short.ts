@@ -1,5 +1,5 @@
-import { EXPLICIT_ONLY_KEY } from "../../adapters/kinds/skill.js";
 import { isTrue, textOf } from "../../model/fields.js";
+import { EXPLICIT_ONLY_KEY } from "../../translator/skill.js";
 import { skillOf, skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
 import { estimateTokens } from "../token-estimate.js";

@@ -1,6 +1,6 @@
 import { skillWith } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 export const duplicateKey: ValidationRule = {
   id: "duplicate-key",
@@ -11,5 +11,5 @@ export const duplicateKey: ValidationRule = {
   fixes: "Comments out the earlier one.",
   explains: ["duplicate-key"],
   examples: { valid: [skillWith("license: MIT")], invalid: [skillWith("license: MIT", "license: ISC")] },
-  check: (subject) => faultsOf(subject, "duplicate-key"),
+  check: (subject) => findFaults(subject, "duplicate-key"),
 };

@@ -1,12 +1,12 @@
+import type { SourceDocument } from "../../package/source-document.js";
 import { folderOf } from "../../sources/file-tree.js";
-import type { Found } from "../../translator/found.js";
 import { agentWith, DESCRIPTION, frontmatter } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
 
 const COLLECTION = /^(?:.*\/)?(?:skills|agents?|subagents|categories)(?=\/)/;
 
 /** The folder that a host would read as a whole. */
-const collectionOf = ({ file, kind }: Found): string =>
+const collectionOf = ({ file, kind }: SourceDocument): string =>
   COLLECTION.exec(kind === "skill" ? folderOf(file) : file)?.[0] ?? folderOf(kind === "skill" ? folderOf(file) : file);
 
 export const duplicateName: ValidationRule = {

@@ -2,7 +2,7 @@ import type { TextEdit } from "../../formats/text.js";
 import type { FieldPath } from "../../model/fields.js";
 import { agentWith, ruleWith, skillWith } from "../example-files.js";
 import { isRefused, type Subject, type ValidationRule } from "../rule.js";
-import { faultsOf, repairOf } from "../shared-repairs.js";
+import { findFaults, findRepair } from "../shared-repairs.js";
 
 export const fieldType: ValidationRule = {
   id: "field-type",
@@ -30,10 +30,10 @@ export const fieldType: ValidationRule = {
         message,
         hint,
         path,
-        fix: unquoted(subject, path, message) ?? (path.length === 1 ? repairOf(subject, String(path[0])) : undefined),
+        fix: unquoted(subject, path, message) ?? (path.length === 1 ? findRepair(subject, String(path[0])) : undefined),
       }));
     // A host that documents `argument-hint: [file]` reads it as text.
-    const mistaken = faultsOf(subject, "not-text").filter(({ path = [] }) => {
+    const mistaken = findFaults(subject, "not-text").filter(({ path = [] }) => {
       return path[0] === "name" || isRefused(subject, (rejection) => rejection.path[0] === path[0]);
     });
     return [...wrong, ...mistaken];

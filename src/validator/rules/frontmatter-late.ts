@@ -1,6 +1,6 @@
 import { DESCRIPTION, frontmatter, skillText, skillWith } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 export const frontmatterLate: ValidationRule = {
   id: "frontmatter-late",
@@ -18,5 +18,5 @@ export const frontmatterLate: ValidationRule = {
       skillText(`\n${frontmatter(["name: review", DESCRIPTION])}`),
     ],
   },
-  check: (subject) => faultsOf(subject, "late-frontmatter"),
+  check: (subject) => findFaults(subject, "late-frontmatter"),
 };

@@ -1,6 +1,6 @@
 import { skillText, skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { repairOf } from "../shared-repairs.js";
+import { findRepair } from "../shared-repairs.js";
 
 export const frontmatterMissing: ValidationRule = {
   id: "frontmatter-missing",
@@ -19,7 +19,11 @@ export const frontmatterMissing: ValidationRule = {
     if (subject.document.status !== "none") return [];
     const hint = 'Start the file with "---", a name, a description and "---", each on a line of its own.';
     return [
-      { message: "There is no frontmatter, so there is no name or description.", hint, fix: repairOf(subject, "name") },
+      {
+        message: "There is no frontmatter, so there is no name or description.",
+        hint,
+        fix: findRepair(subject, "name"),
+      },
     ];
   },
 };

@@ -1,8 +1,8 @@
-import { isToolEvent } from "../../adapters/kinds/hook-matcher.js";
 import { hookEntries } from "../../formats/config-entries.js";
 import { isFields, textOf } from "../../model/fields.js";
+import { isToolEvent } from "../../translator/hook-matcher.js";
 import { hookOn } from "../example-files.js";
-import { nearMissOf } from "../near-miss.js";
+import { findNearMiss } from "../near-miss.js";
 import type { Finding, Subject, ValidationRule } from "../rule.js";
 
 export const hookMatcher: ValidationRule = {
@@ -39,9 +39,9 @@ export const hookMatcher: ValidationRule = {
       const unknown = names.filter((one) => isUnknown(one, subject));
       const tools = subject.vocabulary.tools ?? [];
       // Beside a name that works, one that is no slip is there for another host.
-      const name = unknown.find((one) => unknown.length === names.length || nearMissOf(one, tools));
+      const name = unknown.find((one) => unknown.length === names.length || findNearMiss(one, tools));
       if (!name) return [];
-      const guess = nearMissOf(name, tools);
+      const guess = findNearMiss(name, tools);
       const hint = guess ? `Did you mean "${guess}"?` : `Its tools include ${tools.slice(0, 5).join(", ")}.`;
       return [{ message: `${subject.adapter?.label} has no tool called "${name}".`, hint, path }];
     }),

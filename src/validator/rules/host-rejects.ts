@@ -1,4 +1,4 @@
-import type { Rejection } from "../../adapters/adapter.js";
+import type { Rejection } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import { dotted } from "../../model/fields.js";
 import { agentWith, DESCRIPTION, frontmatter } from "../example-files.js";

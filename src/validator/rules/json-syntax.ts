@@ -1,6 +1,6 @@
 import { hookOn } from "../example-files.js";
 import { isRefused, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 export const jsonSyntax: ValidationRule = {
   id: "json-syntax",
@@ -19,5 +19,5 @@ export const jsonSyntax: ValidationRule = {
     ],
   },
   check: (subject) =>
-    isRefused(subject, ({ cause }) => cause === "loose-json") ? faultsOf(subject, "loose-json") : [],
+    isRefused(subject, ({ cause }) => cause === "loose-json") ? findFaults(subject, "loose-json") : [],
 };

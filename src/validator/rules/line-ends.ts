@@ -1,6 +1,6 @@
 import { DESCRIPTION, frontmatter, skillText } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 const sound = frontmatter(["name: review", DESCRIPTION]);
 
@@ -13,5 +13,5 @@ export const lineEnds: ValidationRule = {
   fixes: "Changes the line ends to LF.",
   explains: ["unreadable"],
   examples: { valid: [skillText(sound.replaceAll("\n", "\r\n"))], invalid: [skillText(sound.replaceAll("\n", "\r"))] },
-  check: (subject) => faultsOf(subject, "bare-cr"),
+  check: (subject) => findFaults(subject, "bare-cr"),
 };

@@ -2,7 +2,7 @@ import { textOf } from "../../model/fields.js";
 import { MAX_NAME_LENGTH } from "../../model/name.js";
 import { DESCRIPTION, skillOf, skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { repairOf } from "../shared-repairs.js";
+import { findRepair } from "../shared-repairs.js";
 
 export const nameLength: ValidationRule = {
   id: "name-length",
@@ -18,6 +18,6 @@ export const nameLength: ValidationRule = {
     if (length <= MAX_NAME_LENGTH) return [];
     const message = `The name has ${length} characters, and the limit is ${MAX_NAME_LENGTH}.`;
     const severity = subject.kind === "agent" ? "warning" : undefined;
-    return [{ message, hint: "Shorten it.", path: ["name"], severity, fix: repairOf(subject, "name") }];
+    return [{ message, hint: "Shorten it.", path: ["name"], severity, fix: findRepair(subject, "name") }];
   },
 };

@@ -1,11 +1,11 @@
 import { supportOf } from "../../adapters/index.js";
 import { holdsSecret } from "../../formats/secrets.js";
 import { isText, without } from "../../model/fields.js";
-import { slugOf } from "../../model/name.js";
-import { isUsableName } from "../../translator/repair.js";
+import { slugify } from "../../model/name.js";
+import { isUsableName } from "../../package/repair.js";
 import { DESCRIPTION, frontmatter, skillOf, skillWith } from "../example-files.js";
 import type { Subject, ValidationRule } from "../rule.js";
-import { repairOf } from "../shared-repairs.js";
+import { findRepair } from "../shared-repairs.js";
 
 /** The specification's rule: lower-case letters of any script and digits, with single hyphens between. */
 const isSpecified = (name: string): boolean => !/[_.]|--|-$/.test(name);
@@ -37,14 +37,14 @@ export const nameSlug: ValidationRule = {
     const isPath = isTitle && /\s/.test(name) ? /^[\\/]|\.\.[\\/]/.test(name) : /[\\/]|^\.\.?$/.test(name);
     if (isTitle && !isPath) return [];
     // As a slug, a secret would no longer be seen to be one, and would be printed.
-    const slug = holdsSecret(name) ? "" : slugOf(name);
+    const slug = holdsSecret(name) ? "" : slugify(name);
     return [
       {
         message: isPath ? `The name "${name}" is a path.` : `The name "${name}" is not a slug.`,
         hint: `Use lower-case letters, digits and single hyphens${slug && `, as in "${slug}"`}.`,
         path: ["name"],
         severity: isPath ? "error" : undefined,
-        fix: subject.isSlugTaken() ? undefined : repairOf(subject, "name"),
+        fix: subject.isSlugTaken() ? undefined : findRepair(subject, "name"),
       },
     ];
   },

@@ -1,9 +1,9 @@
-import type { Vocabulary } from "../../adapters/adapter.js";
 import { supportOf } from "../../adapters/index.js";
 import { hookEntries } from "../../formats/config-entries.js";
+import type { Vocabulary } from "../../model/adapter.js";
 import { dotted, type FieldPath, type Fields, isFields } from "../../model/fields.js";
 import { agentWith, hookOn, serverWith, skillWith } from "../example-files.js";
-import { isRespelling, nearMissOf } from "../near-miss.js";
+import { findNearMiss, isRespelling } from "../near-miss.js";
 import { type Finding, FRONTMATTER_KINDS, type Subject, type ValidationRule } from "../rule.js";
 
 /** Authors use these as information, though each is one letter from a real key. */
@@ -45,7 +45,7 @@ function slipsIn(fields: Fields, at: FieldPath, { kind, vocabulary, violations, 
   const elsewhere = adapters.flatMap((host) => keysOf(supportOf(host, kind)?.vocabulary));
   return unknown.flatMap((key): Finding[] => {
     const isMeantAsLimit = kind === "agent" && isRespelling(key, "allowed-tools") && absent.includes("tools");
-    const meant = isMeantAsLimit ? "tools" : nearMissOf(key, absent);
+    const meant = isMeantAsLimit ? "tools" : findNearMiss(key, absent);
     const isOwnWord = elsewhere.includes(key) || COMMON_WORDS.includes(key);
     if (!meant || (isOwnWord && !isMeantAsLimit && !isRespelling(key, meant))) return [];
     return [

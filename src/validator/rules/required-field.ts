@@ -1,10 +1,10 @@
-import { offsetOf } from "../../formats/document.js";
+import { findOffset } from "../../formats/document.js";
 import { type FieldPath, isFields, valueAt } from "../../model/fields.js";
-import { isSelfNamed } from "../../translator/found.js";
+import { isSelfNamed } from "../../package/source-document.js";
 import { DESCRIPTION, serverWith, skillOf, skillWith } from "../example-files.js";
 import { isNearMiss } from "../near-miss.js";
 import type { Finding, Subject, ValidationRule } from "../rule.js";
-import { repairOf } from "../shared-repairs.js";
+import { findRepair } from "../shared-repairs.js";
 
 export const requiredField: ValidationRule = {
   id: "required-field",
@@ -32,7 +32,7 @@ export const requiredField: ValidationRule = {
       .map(
         ({ message, hint, path }) =>
           misspelt(subject, path) ??
-          misspeltTarget(subject, path) ?? { message, hint, path, fix: repairOf(subject, String(path[0])) },
+          misspeltTarget(subject, path) ?? { message, hint, path, fix: findRepair(subject, String(path[0])) },
       );
   },
 };
@@ -46,7 +46,7 @@ function misspelt({ document }: Subject, path: FieldPath): Finding | undefined {
   const typed = isFields(holder) && !(key in holder) && Object.keys(holder).find((other) => isNearMiss(other, key));
   if (!typed) return undefined;
   const alsoAt = [...path.slice(0, -1), typed];
-  const offset = offsetOf(document, alsoAt);
+  const offset = findOffset(document, alsoAt);
   const start = document.text.indexOf(typed, offset);
   // Renaming a key to `command` would make a host run something, so only words about the resource are renamed.
   const isSafe = ["name", "description"].includes(key) && start !== -1 && start - offset <= 1;

@@ -33,7 +33,7 @@ export const scriptNotExecutable: ValidationRule = {
     const { tree, folder, document } = subject;
     if (process.platform === "win32") return [];
     const relative = (path: string) => path.slice(under(folder, "").length);
-    const paths = programsOf(subject).filter((path) => entryAt(tree, path)?.executable === false);
+    const paths = listPrograms(subject).filter((path) => entryAt(tree, path)?.executable === false);
     if (paths.length === 0) return [];
     const contents = await tree.read(paths);
     return paths.flatMap((path, index): Finding[] => {
@@ -54,7 +54,7 @@ export const scriptNotExecutable: ValidationRule = {
 };
 
 /** The files that may be run by their paths. */
-function programsOf(subject: Subject): string[] {
+function listPrograms(subject: Subject): string[] {
   const { kind, tree, folder, document } = subject;
   if (kind !== "skill") return unique(runScripts(subject).flatMap(({ file, isProgram }) => (isProgram ? file : [])));
   return entriesUnder(tree, folder)

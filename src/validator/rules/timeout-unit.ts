@@ -1,6 +1,6 @@
 import { hookEntries } from "../../formats/config-entries.js";
 import { type FieldPath, isFields, valueAt } from "../../model/fields.js";
-import { readResource } from "../../translator/read-resource.js";
+import { readResource } from "../../package/read-resource.js";
 import { hookOn } from "../example-files.js";
 import type { Finding, Subject, ValidationRule } from "../rule.js";
 
@@ -20,7 +20,7 @@ export const timeoutUnit: ValidationRule = {
     ],
   },
   check: (subject) =>
-    timeoutsOf(subject).flatMap(({ path, written, isMilliseconds }): Finding[] => {
+    listTimeouts(subject).flatMap(({ path, written, isMilliseconds }): Finding[] => {
       const host = subject.adapter?.label;
       if (typeof written !== "number" || written <= 0) return [];
       if (isMilliseconds) {
@@ -34,7 +34,7 @@ export const timeoutUnit: ValidationRule = {
     }),
 };
 
-function timeoutsOf(subject: Subject): { path: FieldPath; written: unknown; isMilliseconds: boolean }[] {
+function listTimeouts(subject: Subject): { path: FieldPath; written: unknown; isMilliseconds: boolean }[] {
   const { kind, document, fields, vocabulary, adapters } = subject;
   if (kind === "hook") {
     return (vocabulary.timeoutUnit ? hookEntries(document) : []).map(({ at, value }) => {

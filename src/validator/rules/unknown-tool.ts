@@ -1,8 +1,8 @@
-import type { Vocabulary } from "../../adapters/adapter.js";
-import { bareTool, splitToolList } from "../../adapters/tool-names.js";
+import type { Vocabulary } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
+import { bareTool, splitToolList } from "../../translator/tool-names.js";
 import { agentWith, skillWith } from "../example-files.js";
-import { nearMissOf } from "../near-miss.js";
+import { findNearMiss } from "../near-miss.js";
 import type { Finding, Subject, ValidationRule } from "../rule.js";
 
 const AGENT_KEYS = ["tools", "disallowedTools"];
@@ -34,7 +34,7 @@ export const unknownTool: ValidationRule = {
       const [first] = unknown;
       if (first === undefined) return [];
       const index = Array.isArray(value) ? value.indexOf(first) : -1;
-      const guess = nearMissOf(
+      const guess = findNearMiss(
         bareTool(first),
         withTools.flatMap(({ tools = [] }) => tools),
       );

@@ -1,6 +1,6 @@
 import { ruleWith, skillOf, skillWith } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
-import { faultsOf } from "../shared-repairs.js";
+import { findFaults } from "../shared-repairs.js";
 
 export const yamlSyntax: ValidationRule = {
   id: "yaml-syntax",
@@ -19,5 +19,5 @@ export const yamlSyntax: ValidationRule = {
       skillWith("argument-hint: [file] [line]"),
     ],
   },
-  check: (subject) => (subject.path.endsWith(".mdc") ? [] : faultsOf(subject, "unquoted-colon", "loose-yaml")),
+  check: (subject) => (subject.path.endsWith(".mdc") ? [] : findFaults(subject, "unquoted-colon", "loose-yaml")),
 };

@@ -1,0 +1,223 @@
+import { readToml } from "../formats/toml.js";
+import type { Adapter } from "../model/adapter.js";
+import { isFields, isText, isTextList, typeOf, valueAt } from "../model/fields.js";
+import { GIT_ROOT } from "../package/script-paths.js";
+import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../translator/agent.js";
+import { type ToolDialect, unlimitedLosses } from "../translator/agent-tools.js";
+import { commandsAsSkills } from "../translator/command.js";
+import { information, isBoolean, isNumber, power, setting } from "../translator/extra-keys.js";
+import { hookSupport, sameEvents } from "../translator/hook.js";
+import { memorySupport } from "../translator/memory.js";
+import {
+  brokenSyntax,
+  faults,
+  longerThan,
+  missing,
+  mustBeMap,
+  mustBeScalar,
+  mustBeText,
+  noFrontmatter,
+  otherFormat,
+  parsedFields,
+  repeated,
+  unknownKeys,
+  when,
+} from "../translator/rejections.js";
+import { ruleSupport } from "../translator/rule.js";
+import { serverSupport } from "../translator/server.js";
+import { skillSupport } from "../translator/skill.js";
+import { afterRetry, quoting } from "../translator/yaml-retry.js";
+import { readCodexServer, writeCodexServer } from "./codex-servers.js";
+
+const label = "Codex";
+
+/**
+ * Codex has no tool list. It parses `sandbox_mode` without being seen to enforce it, and its shell is also how it
+ * reads files, so neither can stand in for a limit. Both are still read as one.
+ */
+const tools: ToolDialect = {
+  keys: [],
+  read: (fields) => ({
+    readOnly: fields.sandbox_mode === "read-only",
+    deniedTools: valueAt(fields, ["features", "shell_tool"]) === false ? ["Bash"] : undefined,
+  }),
+  write: (limits) => ({ fields: {}, losses: unlimitedLosses(limits, label) }),
+};
+
+const oneOf =
+  (...words: string[]) =>
+  (value: unknown) =>
+    isText(value) && words.includes(value);
+
+const isApprovalPolicy = (policy: unknown) =>
+  isFields(policy) || oneOf("untrusted", "on-failure", "on-request", "never")(policy);
+
+/** An agent's file may hold any key of config.toml. These are the ones that were tried. */
+const agentTable: AgentTable = {
+  label,
+  folder: { project: ".codex/agents", personal: "~/.codex/agents" },
+  readsSubfolders: true,
+  extension: ".toml",
+  promptKey: "developer_instructions",
+  tools,
+  models: { known: /^(gpt-|o\d|codex-)/ },
+  keys: {
+    nickname_candidates: information((names) => isTextList(names) && names.length > 0),
+    model_reasoning_effort: setting(isText),
+    model_reasoning_summary: setting(isText),
+    model_verbosity: setting(oneOf("low", "medium", "high")),
+    model_context_window: setting(isNumber),
+    model_auto_compact_token_limit: setting(isNumber),
+    tool_output_token_limit: setting(isNumber),
+    project_doc_max_bytes: setting(isNumber),
+    hide_agent_reasoning: setting(isBoolean),
+    plan_mode_reasoning_effort: setting(isText),
+    compact_prompt: setting(isText),
+    service_tier: setting(isText),
+    personality: setting(isText),
+    model_provider: power("behaviour", isText),
+    web_search: power("behaviour", oneOf("disabled", "cached", "live")),
+    sandbox_mode: power("behaviour", oneOf("read-only", "workspace-write", "danger-full-access")),
+    sandbox_workspace_write: power("behaviour", isFields),
+    approval_policy: power("behaviour", isApprovalPolicy),
+    shell_environment_policy: power("behaviour", isFields),
+    agents: power("behaviour", isFields),
+    features: power("behaviour", isFields),
+    skills: power("behaviour", isFields),
+    hooks: power("behaviour", isFields),
+    mcp_servers: power("behaviour", isFields),
+  },
+  unknownKeys: "refused",
+  recognises: ({ document }) => document.format === "toml",
+  rejects: [],
+};
+
+const agentChecks = [
+  brokenSyntax,
+  ...["name", "description", "developer_instructions"].flatMap((key) => [missing(key), mustBeText(key)]),
+  mustBeText("model"),
+  ...invalidKeys(agentTable),
+  mustBeMap("tools"),
+  unknownKeys([...listAgentKeys(agentTable), "tools"]),
+];
+
+/** Its second try at broken YAML quotes, at any depth, a value that holds ": " or starts like a structure. */
+const quoteProse = quoting(/^([^:#]+:)\s(.+)$/, (value) => /^[[{@`]|^[^"'|>].*: /.test(value));
+
+const SHORT_DESCRIPTION = ["metadata", "short-description"];
+
+const skills = skillSupport({
+  label,
+  folder: { project: ".codex/skills", personal: "~/.codex/skills" },
+  sharedFolder: { project: ".agents/skills", personal: "~/.agents/skills" },
+  explicitOnly: "sidecar",
+  honours: ["metadata"],
+  loadsNestedSkills: true,
+  rejects: [
+    noFrontmatter,
+    faults("bom"),
+    repeated("name", "description", "metadata"),
+    afterRetry(quoteProse, [
+      missing("description"),
+      mustBeScalar("description"),
+      mustBeScalar("name"),
+      longerThan("name", 64),
+      mustBeMap("metadata"),
+      when(
+        "invalid-field",
+        '"short-description" must be text',
+        (file) => ["list", "map"].includes(typeOf(valueAt(parsedFields(file), SHORT_DESCRIPTION))),
+        SHORT_DESCRIPTION,
+      ),
+    ]),
+  ],
+});
+
+const memory = memorySupport({
+  label,
+  files: {
+    project: [["AGENTS.override.md"], ["AGENTS.md"]],
+    personal: [["~/.codex/AGENTS.override.md"], ["~/.codex/AGENTS.md"]],
+  },
+  ownFile: { project: "AGENTS.md", personal: "~/.codex/AGENTS.md" },
+  byteLimit: 32_768,
+});
+
+const scripts = { project: ".codex/dotpack", personal: "~/.codex/dotpack" };
+
+export const codex: Adapter = {
+  id: "codex",
+  label,
+  aliases: ["codex-cli"],
+  checkedAgainst: "0.177.3",
+  markers: { project: [".codex"], personal: ["~/.codex"] },
+  dialectFolders: [".codex", ".codex-plugin"],
+  homeOverrides: [{ variable: "CODEX_HOME", from: "~/.codex" }],
+  settings: {
+    uncarriedKeys: ["approval_policy", "sandbox_mode", "skills.config"],
+    uncarriedPlaces: { project: [".codex/rules"], personal: ["~/.codex/rules"] },
+  },
+  gates: [
+    {
+      kinds: ["agent", "hook", "mcp-server"],
+      scopes: ["project"],
+      message: `${label} loads a project's agents, hooks and servers only once you have trusted the project.`,
+      isOpen: ({ root, read }) =>
+        valueAt(readToml(read("~/.codex/config.toml") ?? "").fields, ["projects", root, "trust_level"]) === "trusted",
+    },
+    {
+      kinds: ["hook"],
+      scopes: ["project", "personal"],
+      message: `${label} skips every new or changed hook, without a word, until you approve it under /hooks.`,
+    },
+  ],
+  kinds: {
+    skill: skills,
+    agent: agentSupport({ ...agentTable, rejects: agentChecks }),
+    command: commandsAsSkills(label, skills),
+    memory,
+    rule: ruleSupport({ label, skills, memory }),
+    hook: hookSupport({
+      label,
+      file: { project: ".codex/hooks.json", personal: "~/.codex/hooks.json" },
+      alsoReads: { project: [".codex/config.toml"], personal: ["~/.codex/config.toml"] },
+      scripts,
+      layout: "grouped",
+      events: sameEvents(
+        ...["PreToolUse", "PostToolUse", "PermissionRequest", "UserPromptSubmit", "Stop", "SessionStart", "SessionEnd"],
+        ...["PreCompact", "PostCompact", "Interrupt", "SubagentStart", "SubagentStop", "PreModelRequest"],
+        "PostModelRequest",
+      ),
+      tools: { of: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] } },
+      mcpPattern: (pattern) => pattern.replace(/^mcp__[\w-]+?__/, (server) => server.replaceAll("-", "_")),
+      handlerKeys: ["statusMessage", "commandWindows"],
+      timeoutUnit: "seconds",
+      projectRoot: GIT_ROOT,
+      conventions: ["exit2", "permissionDecision", "decision", "toolInput", "bashName"],
+      rejects: [
+        faults("bom", "loose-json"),
+        when("unknown-key", 'it refuses top-level keys other than "hooks" and "description"', ({ document }) => {
+          return (
+            document.format === "json" &&
+            Object.keys(document.fields).some((key) => !["hooks", "description"].includes(key))
+          );
+        }),
+      ],
+    }),
+    "mcp-server": serverSupport({
+      label,
+      files: { project: [".codex/config.toml"], personal: ["~/.codex/config.toml"] },
+      scripts,
+      key: "mcp_servers",
+      normalise: readCodexServer,
+      write: writeCodexServer,
+      disabled: { enabled: false },
+      toolsKey: "enabled_tools",
+      deniedToolsKey: "disabled_tools",
+      timeout: { key: "tool_timeout_sec", perSecond: 1 },
+      keys: { startup_timeout_sec: setting(isNumber), required: setting(isBoolean), scopes: setting(isTextList) },
+      recognises: ({ document }) => document.format === "toml",
+      rejectsFile: [otherFormat("toml")],
+    }),
+  },
+};

@@ -1,0 +1,132 @@
+import { definedOnly, isFields, isText, isTextList } from "../model/fields.js";
+import { agentSupport } from "../translator/agent.js";
+import { allowList } from "../translator/agent-tools.js";
+import { hasGuardHook } from "../translator/declared-commands.js";
+import { information, isBoolean, power, setting } from "../translator/extra-keys.js";
+import {
+  absent,
+  type Check,
+  faults,
+  ifPresent,
+  invalid,
+  longerThan,
+  mustBeText,
+  noFrontmatter,
+} from "../translator/rejections.js";
+import { EXPLICIT_ONLY_KEY, skillSupport } from "../translator/skill.js";
+import type { ToolNames } from "../translator/tool-names.js";
+import { afterRetry, asWritten } from "../translator/yaml-retry.js";
+
+export const label = "Copilot";
+
+const meaning = (neutral: string[], ...names: string[]) => names.map((name) => [name, neutral] as const);
+
+export const toolNames: ToolNames = {
+  of: {
+    Read: ["read"],
+    Write: ["edit"],
+    Edit: ["edit"],
+    Bash: ["execute"],
+    Grep: ["search"],
+    Glob: ["search"],
+    WebFetch: ["web"],
+    WebSearch: ["web"],
+    Agent: ["agent"],
+    Skill: ["skill"],
+    TodoWrite: ["todo"],
+  },
+  // The CLI's own tool names, and those of the editor, for which most published agents are written.
+  aliases: Object.fromEntries([
+    ...meaning(["Read"], "view", "read/readFile", "readFile"),
+    ...meaning(["Write"], "create", "edit/createFile", "createFile"),
+    ...meaning(["Write", "Edit"], "edit/editFiles", "editFiles"),
+    ...meaning(["Bash"], "bash", "shell", "runCommands", "runInTerminal", "execute/runInTerminal"),
+    ...meaning(["Read", "Grep", "Glob"], "codebase", "search/codebase"),
+    ...meaning(["Grep"], "grep", "search/textSearch"),
+    ...meaning(["Glob"], "glob", "search/fileSearch", "search/listDirectory"),
+    ...meaning(["WebFetch"], "fetch", "web/fetch"),
+    ...meaning(["Agent"], "task", "runSubagent", "agent/runSubagent"),
+    ...meaning(["TodoWrite"], "todos"),
+  ]),
+  mcp: {
+    write: (server, tool) => `${server}/${tool}`,
+    read(name) {
+      const [, server, tool] = /^(?!(?:read|edit|search|execute|web|agent|vscode)\/)([\w-]+)\/(\S+)$/.exec(name) ?? [];
+      return server && tool ? [server, tool] : undefined;
+    },
+  },
+};
+
+const strictYaml = (checks: readonly Check[]): Check[] => [
+  noFrontmatter,
+  faults("duplicate-key"),
+  afterRetry(asWritten, checks),
+];
+
+const isTextOrList = (value: unknown) => isText(value) || isTextList(value);
+const switches = (...keys: string[]) => keys.map((key) => ifPresent(key, "true or false", isBoolean));
+
+const skillChecks = [
+  ifPresent(
+    "name",
+    'ASCII letters, digits, spaces and "-_.:", with a letter or digit first',
+    (name) => isText(name) && /^[a-z0-9][\w .:-]*$/i.test(name),
+  ),
+  longerThan("name", 64),
+  // It counts UTF-16 code units.
+  ifPresent("description", "text of at most 1024 characters", (text) => isText(text) && text.trim().length <= 1024),
+  mustBeText("argument-hint"),
+  ifPresent("allowed-tools", "text or a list of text", isTextOrList),
+  ...switches("user-invocable", EXPLICIT_ONLY_KEY),
+];
+
+const agentChecks = [
+  ifPresent("name", "text", isText),
+  invalid("name", "another than that of its built-in agent", (name) => name !== "general-purpose"),
+  absent("description"),
+  mustBeText("description"),
+  ...["tools", "model"].map((key) => ifPresent(key, "text or a list of text", isTextOrList)),
+  ifPresent("skills", "a list of text", isTextList),
+  ...switches("user-invocable", EXPLICIT_ONLY_KEY, "infer"),
+];
+
+export const skills = skillSupport({
+  label,
+  folder: { project: ".github/skills", personal: "~/.copilot/skills" },
+  explicitOnly: "frontmatter",
+  honours: ["user-invocable", "allowed-tools", "argument-hint"],
+  descriptionLimit: 1024,
+  rejects: strictYaml(skillChecks),
+});
+
+const agentFiles = agentSupport({
+  label,
+  folder: { project: ".github/agents", personal: "~/.copilot/agents" },
+  readsSubfolders: true,
+  extension: ".agent.md",
+  tools: allowList(toolNames),
+  models: { known: /\S/ },
+  invocation: { explicitOnly: { [EXPLICIT_ONLY_KEY]: true } },
+  keys: {
+    metadata: information(isFields),
+    "argument-hint": information(isText),
+    target: setting(isText),
+    "user-invocable": setting(isBoolean),
+    skills: setting(isTextList),
+    infer: setting(isBoolean),
+    handoffs: setting(),
+    agents: setting(),
+    hooks: power((hooks) => (hasGuardHook(hooks) ? "permission" : "behaviour")),
+    "mcp-servers": power("behaviour"),
+  },
+  unknownKeys: "ignored",
+  recognises: ({ path }) => /\.(agent|chatmode)\.md$/.test(path),
+  schemaFields: ({ name, fields }) => definedOnly({ name, ...fields, model: [fields.model].flat()[0] }),
+  rejects: strictYaml(agentChecks),
+});
+
+/** Editors and their extensions add tools of their own, so no name can be called unknown. */
+export const agents: typeof agentFiles = {
+  ...agentFiles,
+  vocabulary: { ...agentFiles.vocabulary, isTool: () => true },
+};

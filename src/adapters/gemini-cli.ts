@@ -1,0 +1,267 @@
+import { hookEntries } from "../formats/config-entries.js";
+import { readJson } from "../formats/json.js";
+import type { Adapter, ApprovalProbe, SourceFile } from "../model/adapter.js";
+import { isFields, isText, valueAt } from "../model/fields.js";
+import { sha256 } from "../model/hash.js";
+import { loss } from "../model/loss.js";
+import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../translator/agent.js";
+import { allowList, ownToolsOnly } from "../translator/agent-tools.js";
+import { commandSupport, explicitSkillsAsCommands } from "../translator/command.js";
+import { information, isBoolean, isCount, isNumber, power, setting } from "../translator/extra-keys.js";
+import { hookSupport, sameEvents } from "../translator/hook.js";
+import { memorySupport } from "../translator/memory.js";
+import {
+  absentOrEmpty,
+  bareDate,
+  brokenSyntax,
+  faults,
+  invalid,
+  missing,
+  mustBeText,
+  noFrontmatter,
+  unknownKeys,
+  when,
+} from "../translator/rejections.js";
+import { ruleSupport } from "../translator/rule.js";
+import { serverSupport } from "../translator/server.js";
+import { commonEntry } from "../translator/server-values.js";
+import { skillSupport } from "../translator/skill.js";
+import { hostToolList, splitToolList, type ToolNames } from "../translator/tool-names.js";
+
+const label = "Gemini CLI";
+
+const toolNames: ToolNames = {
+  of: {
+    Read: ["read_file"],
+    Write: ["write_file"],
+    Edit: ["replace"],
+    Bash: ["run_shell_command"],
+    Grep: ["grep_search"],
+    Glob: ["glob", "list_directory"],
+    WebFetch: ["web_fetch"],
+    WebSearch: ["google_web_search"],
+    Agent: ["invoke_agent"],
+    Skill: ["activate_skill"],
+    TodoWrite: ["write_todos"],
+    AskUserQuestion: ["ask_user"],
+  },
+  aliases: { read_many_files: ["Read"], search_file_content: ["Grep"] },
+  isOwn: (name) =>
+    /^(\*|mcp_\*|discovered_tool_.*|(enter|exit)_plan_mode|get_internal_docs|update_topic|complete_task)$/.test(name) ||
+    /^(tracker_((create|update|get)_task|list_tasks|add_dependency|visualize)|read_mcp_resource|list_mcp_resources)$/.test(
+      name,
+    ),
+  mcp: {
+    write: (server, tool) => [`mcp_${server}_${tool}`].find((name) => toolNames.mcp?.read(name)),
+    read(name) {
+      const [, server, tool] = /^mcp_([a-z0-9.:-]+)_(\*|(?!_*$)[\w.:-]+)$/i.exec(name) ?? [];
+      return server && tool ? [server, tool] : undefined;
+    },
+  },
+};
+
+const PROMPT_VARIABLES = ["query", "cliVersion", "activeModel", "today"];
+
+/** Gemini CLI has no escape for `${word}`, and an unknown word makes every call of the agent fail. */
+const escapePrompt: AgentTable["escapePrompt"] = (prompt, isNative) => {
+  const changed = new Map<string, string>();
+  const escaped = prompt.replace(/\$\{(\w+)\}(?=(\w?))/g, (written, word: string, next: string) => {
+    if (isNative && PROMPT_VARIABLES.includes(word)) return written;
+    // Each spelling still means the same in the language that such a name suggests: a shell, or JavaScript.
+    changed.set(written, /^([A-Z_][A-Z0-9_]*|\d)$/.test(word) && !next ? `$${word}` : `\${ ${word} }`);
+    return changed.get(written) ?? written;
+  });
+  const shown = [...changed].slice(0, 3).map(([from, to]) => `${from} as ${to}`);
+  const message = `${label} would take \${word} for a variable, so the prompt spells ${shown.join(", ")}.`;
+  return { prompt: escaped, losses: changed.size > 0 ? [loss("behaviour", "body", message)] : [] };
+};
+
+function isGeminiAgent({ path, document: { fields } }: SourceFile): boolean {
+  if (path.endsWith(".agent.md")) return false;
+  const tools = splitToolList(fields.tools) ?? [];
+  if (tools.some((tool) => tool !== "glob" && hostToolList(toolNames).includes(tool))) return true;
+  const hasOwnKey = ["max_turns", "timeout_mins", "mcp_servers"].some((key) => key in fields);
+  return !isText(fields.tools) && (hasOwnKey || fields.kind === "local");
+}
+
+const agentTable: AgentTable = {
+  label,
+  folder: { project: ".gemini/agents", personal: "~/.gemini/agents" },
+  extension: ".md",
+  tools: allowList(toolNames),
+  models: { known: /^(inherit|auto|pro|flash|flash-lite)$|^gemini-/, unmistakable: /^gemini-\d[\w.-]*$/ },
+  maxTurnsKey: "max_turns",
+  keys: {
+    kind: information((kind) => kind === "local"),
+    display_name: information(isText),
+    temperature: setting(isNumber),
+    timeout_mins: setting(isCount),
+    mcp_servers: power("behaviour", isFields),
+  },
+  unknownKeys: "refused",
+  escapePrompt,
+  recognises: isGeminiAgent,
+  rejects: [],
+};
+
+const agentChecks = [
+  noFrontmatter,
+  brokenSyntax,
+  faults("unquoted-colon", "loose-yaml", "duplicate-key"),
+  when("file-name", 'it skips files whose names start with "_"', ({ path }) => /(^|\/)_[^/]*$/.test(path)),
+  missing("name"),
+  invalid("name", "lower-case letters, digits, - and _", (name) => isText(name) && /^[a-z0-9_-]+$/.test(name)),
+  absentOrEmpty("description"),
+  mustBeText("description"),
+  bareDate("description"),
+  mustBeText("model"),
+  invalid("max_turns", "a positive whole number", isCount),
+  ownToolsOnly(toolNames),
+  when("invalid-field", "a key has no value", ({ document }) => Object.values(document.fields).includes(null)),
+  ...invalidKeys(agentTable),
+  unknownKeys(listAgentKeys(agentTable)),
+];
+
+/** When the YAML fails, Gemini CLI still picks the name and description out line by line. */
+const lacksLine = (key: string) =>
+  when(
+    "missing-field",
+    `"${key}" is missing`,
+    ({ document }) =>
+      !(key in document.fields) &&
+      !new RegExp(`^[ \t]*${key}[ \t]*:`, "im").test(document.text.slice(0, document.bodyOffset)),
+    [key],
+  );
+
+const readState = (probe: ApprovalProbe, path: string) => readJson(probe.read(path) ?? "").fields;
+
+function isFolderTrusted(probe: ApprovalProbe): boolean {
+  const trusts = Object.entries(readState(probe, "~/.gemini/trustedFolders.json")).some(([folder, level]) => {
+    const trusted = level === "TRUST_PARENT" ? folder.replace(/[\\/][^\\/]*$/, "") : folder;
+    return level !== "DO_NOT_TRUST" && `${probe.root}/`.startsWith(`${trusted}/`);
+  });
+  return trusts || probe.env.GEMINI_CLI_TRUST_WORKSPACE === "true";
+}
+
+const skills = skillSupport({
+  label,
+  folder: { project: ".gemini/skills", personal: "~/.gemini/skills" },
+  sharedFolder: { project: ".agents/skills", personal: "~/.agents/skills" },
+  rejects: [noFrontmatter, lacksLine("name"), lacksLine("description")],
+});
+
+const commands = commandSupport({
+  label,
+  folder: { project: ".gemini/commands", personal: "~/.gemini/commands" },
+  promptKey: "prompt",
+  syntax: { arguments: "{{args}}", shell: "braces", file: "braces", escapesArguments: true },
+  keys: {},
+  unknownKeys: "ignored",
+  recognises: ({ document }) => document.format === "toml",
+  rejects: [brokenSyntax, faults("bom"), missing("prompt"), mustBeText("prompt"), mustBeText("description")],
+});
+
+const settings = { project: ".gemini/settings.json", personal: "~/.gemini/settings.json" };
+const scripts = { project: ".gemini/dotpack", personal: "~/.gemini/dotpack" };
+const MEMORY_NAMES = ["GEMINI.md", "AGENTS.md", "CLAUDE.md"];
+
+const memory = memorySupport({
+  label,
+  files: { project: [["GEMINI.md"]], personal: [["~/.gemini/GEMINI.md"]] },
+  alsoReads: { project: MEMORY_NAMES, personal: MEMORY_NAMES.map((name) => `~/.gemini/${name}`) },
+  configuredFiles({ scope, read }) {
+    const configured = [valueAt(readJson(read(settings[scope]) ?? "").fields, ["context", "fileName"])].flat();
+    const names = configured.filter((name) => isText(name) && /^[\w.][\w. -]*\w$/.test(name));
+    return names.length > 0 ? names.map((name) => (scope === "project" ? `${name}` : `~/.gemini/${name}`)) : undefined;
+  },
+  hasImports: true,
+  manglesMentions: true,
+});
+
+const isInExtension = ({ path, document }: SourceFile): boolean =>
+  path.endsWith("gemini-extension.json") || document.text.includes("${extensionPath}");
+
+export const geminiCli: Adapter = {
+  id: "gemini-cli",
+  label,
+  aliases: ["gemini"],
+  checkedAgainst: "0.72.0",
+  markers: { project: [".gemini"], personal: ["~/.gemini"] },
+  dialectFolders: [".gemini"],
+  homeOverrides: [{ variable: "GEMINI_CLI_HOME", from: "~" }],
+  settings: {
+    disabledSkills: ["skills", "disabled"],
+    uncarriedKeys: ["tools.exclude", "tools.core", "tools.allowed", "excludeTools", "coreTools", "agents.overrides"],
+    uncarriedPlaces: { project: [".gemini/policies"], personal: ["~/.gemini/policies", "~/.gemini/extensions"] },
+  },
+  gates: [
+    {
+      kinds: ["skill", "agent", "command", "memory", "rule", "hook", "mcp-server"],
+      scopes: ["project"],
+      message: `${label} loads a project's files only once you have trusted the folder, at its prompt.`,
+      isOpen: isFolderTrusted,
+    },
+    {
+      kinds: ["agent"],
+      scopes: ["project"],
+      message: `${label} offers a project's agent only once you have acknowledged it, and again after each change.`,
+      isOpen: (probe) =>
+        valueAt(readState(probe, "~/.gemini/acknowledgments/agents.json"), [probe.root, probe.name]) ===
+        sha256(probe.read(probe.paths[0] ?? "") ?? ""),
+    },
+  ],
+  kinds: {
+    skill: explicitSkillsAsCommands(label, skills, commands),
+    agent: agentSupport({ ...agentTable, rejects: agentChecks }),
+    command: commands,
+    memory,
+    rule: ruleSupport({ label, skills: explicitSkillsAsCommands(label, skills, commands), memory }),
+    hook: hookSupport({
+      label,
+      file: settings,
+      scripts,
+      layout: "grouped",
+      events: {
+        PreToolUse: "BeforeTool",
+        PostToolUse: "AfterTool",
+        UserPromptSubmit: "BeforeAgent",
+        Stop: "AfterAgent",
+        PreCompact: "PreCompress",
+        PreModelRequest: "BeforeModel",
+        PostModelRequest: "AfterModel",
+        ...sameEvents("SessionStart", "SessionEnd", "Notification"),
+      },
+      ownEvents: ["BeforeToolSelection"],
+      tools: toolNames,
+      isUnanchored: true,
+      hasExactMatchers: true,
+      fillsDefaults: true,
+      mcpPattern: (pattern) => pattern.replaceAll("__", "_"),
+      handlerKeys: ["name", "description"],
+      timeoutUnit: "milliseconds",
+      // Without the braces it pastes the path in with quotes of its own, which break within double quotes.
+      projectRoot: "${GEMINI_PROJECT_DIR}",
+      variables: ["CLAUDE_PROJECT_DIR"],
+      conventions: ["exit2", "exit3", "decision", "toolInput", "filePath", "snakeNames"],
+      recognises: (file) =>
+        isInExtension(file) ||
+        hookEntries(file.document).some(({ event }) => /^(Before|After)(Tool|Agent|Model)|^PreCompress/.test(event)),
+      rejects: [faults("bom")],
+    }),
+    "mcp-server": serverSupport({
+      label,
+      files: { project: [settings.project], personal: [settings.personal] },
+      scripts,
+      key: "mcpServers",
+      expandsBareVariables: true,
+      write: (connection) => ({ fields: commonEntry(connection), losses: [] }),
+      toolsKey: "includeTools",
+      deniedToolsKey: "excludeTools",
+      timeout: { key: "timeout", perSecond: 1000 },
+      keys: { description: information(isText), trust: setting(isBoolean), oauth: setting(isFields) },
+      recognises: (file) => isInExtension(file) || /"(httpUrl|includeTools|excludeTools)"/.test(file.document.text),
+      rejectsFile: [faults("bom")],
+      rejectsEntry: ({ command }) => (Array.isArray(command) ? '"command" must be text' : undefined),
+    }),
+  },
+};

@@ -1,0 +1,101 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfPresent } from "../formats/own-file.js";
+import { unifiedDiff } from "../formats/unified-diff.js";
+import { type ContextOptions, resolveContext } from "../model/context.js";
+import { DotpackError } from "../model/error.js";
+import { type Kind, parseKind } from "../model/kind.js";
+import { findSchemaFile } from "../schema/find-schema.js";
+import { jsonSchemaText, toJsonSchema } from "../schema/json-schema.js";
+import { PACKAGE_ROOT } from "../schema/package-root.js";
+import { parseSchema } from "../schema/schema-file.js";
+import { draftAdr } from "../survey/adr/draft.js";
+import { ownFolder } from "../survey/corpus/own-folder.js";
+import { evidencePathOf, readEvidence, toCounts } from "../survey/count/evidence.js";
+import { countDrift, decisionDrift, needlessOverrides } from "../survey/review/drift.js";
+import { reviseSchema } from "../survey/review/revise-schema.js";
+import type { Finding } from "../survey/runtime/audit.js";
+import { readRun, workdirOf } from "../survey/runtime/workdir.js";
+
+export interface AcceptOptions extends ContextOptions {
+  kind: string;
+  dryRun?: boolean;
+  /** Called with the changes before they are written. */
+  confirm?(acceptance: Acceptance): boolean | Promise<boolean>;
+}
+
+export interface Acceptance {
+  kind: Kind;
+  /** The folder that `files` are relative to. */
+  root: string;
+  /** How the counts and decisions differ from the accepted ones. */
+  changes: Finding[];
+  /** A unified diff of the schema. Empty when it stays as it is. */
+  diff: string;
+  needlessOverrides: Finding[];
+  files: string[];
+  written: boolean;
+}
+
+/** Makes the last survey of a kind the reviewed result. A census changes no schema: it only gets a proposed ADR. */
+export async function acceptSurvey(options: AcceptOptions): Promise<Acceptance> {
+  const { cwd } = resolveContext(options);
+  const kind = parseKind(options.kind);
+  const workdir = workdirOf(cwd, kind);
+  const run = readRun(workdir);
+  const evidence = run && readEvidence(join(workdir, "evidence.json"));
+  if (!run || !evidence) {
+    throw new DotpackError("not-found", `There is no finished survey of ${kind} to accept.`, {
+      hint: `Run \`dotpack survey ${kind}\` first.`,
+    });
+  }
+  if (run.isAheadOfPins) {
+    throw new DotpackError(
+      "conflict",
+      "The last survey was a check, and counted commits that the corpus does not pin.",
+      {
+        hint: `Run \`dotpack survey ${kind} --update\`, then accept that.`,
+      },
+    );
+  }
+  const root = ownFolder(run.home, cwd);
+  const current = findSchemaFile(kind, root);
+  const grounds = { counts: toCounts(evidence), reviewed: parseSchema(current), floor: evidence.floor };
+  const [schemaPath, evidencePath] = [`schema/${kind}.yaml`, evidencePathOf(kind, run.census)];
+  const revised = run.census ? current.text : reviseSchema(current.text, grounds);
+  const reviewed = parseSchema({ file: current.file, text: revised });
+  const shipped = run.census || current.file === join(root, schemaPath) ? undefined : join(PACKAGE_ROOT, evidencePath);
+  const recorded = readEvidence(join(root, evidencePath)) ?? (shipped ? readEvidence(shipped) : undefined);
+  const changes = [...(recorded ? countDrift(toCounts(recorded), grounds.counts) : []), ...decisionDrift(grounds)];
+
+  const wanted = new Map([[evidencePath, readFileSync(join(workdir, "evidence.json"), "utf8")]]);
+  if (!run.census) {
+    assertReplaceable(join(root, schemaPath), current.file);
+    wanted.set(schemaPath, revised).set(`schema/json/${kind}.json`, jsonSchemaText(toJsonSchema(reviewed)));
+  }
+  const writes = [...wanted].filter(([path, text]) => readIfPresent(join(root, path))?.toString() !== text);
+  if (writes.length > 0) writes.push(...draftAdr(root, { ...grounds, reviewed }, changes, run.census));
+  const acceptance: Acceptance = {
+    kind,
+    root,
+    changes,
+    diff: revised === current.text ? "" : ((await unifiedDiff([schemaPath, schemaPath], current.text, revised)) ?? ""),
+    needlessOverrides: run.census ? [] : needlessOverrides(grounds),
+    files: writes.map(([path]) => path),
+    written: false,
+  };
+  if (writes.length === 0 || options.dryRun || (await options.confirm?.(acceptance)) === false) return acceptance;
+  for (const [path, text] of writes) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  return { ...acceptance, written: true };
+}
+
+/** A project may have a schema/agent.yaml that has nothing to do with dotpack. */
+function assertReplaceable(file: string, schemaInUse: string): void {
+  if (file === schemaInUse || !readIfPresent(file)) return;
+  throw new DotpackError("conflict", `${file} exists and is no dotpack schema.`, {
+    hint: "Keep the corpus in a folder of its own, and pass it with --corpus.",
+  });
+}

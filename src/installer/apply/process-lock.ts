@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DotpackError, systemCodeOf } from "../../model/error.js";
+
+const PATIENCE_MS = 5 * 60_000;
+const MOST_VANISHINGS = 100;
+const TICKET = /^holder-(\d+)-(\d*)-/;
+
+/** Tickets of this process, which tell it from a dead one that had the same id. */
+const ownTickets = new Set<string>();
+
+/** A process's state and the time at which it started, on systems that tell. */
+function readStatus(pid: number | "self"): { state: string; started: string } | undefined {
+  try {
+    const fields = readFileSync(`/proc/${pid}/stat`, "latin1")
+      .replace(/^.*\) /s, "")
+      .split(" ");
+    return { state: fields[0] ?? "", started: fields[19] ?? "" };
+  } catch {
+    return undefined;
+  }
+}
+
+function isAlive(ticket: string): boolean {
+  const [, id, started] = TICKET.exec(ticket) ?? [];
+  const pid = Number(id);
+  if (pid === process.pid) return ownTickets.has(ticket);
+  // A killed process keeps its id until its parent collects it, and after that the id may go to another.
+  const status = readStatus(pid);
+  if (status) return status.state !== "Z" && status.started === started;
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return systemCodeOf(error) === "EPERM";
+  }
+}
+
+/**
+ * Waits until no other live process works in `folder`, and returns the way to let go.
+ *
+ * Each contender files a ticket of its own and then looks for others, so two can never both see none, and a dead
+ * one's ticket can be dropped without a race. A lock that expires by age could be stolen from a slow run.
+ */
+export async function acquire(folder: string, signal?: AbortSignal): Promise<() => void> {
+  const ticket = `holder-${process.pid}-${readStatus("self")?.started ?? ""}-${randomBytes(6).toString("hex")}`;
+  const release = () => {
+    ownTickets.delete(ticket);
+    rmSync(join(folder, ticket), { force: true });
+  };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!signal?.aborted) {
+    fileTicket(folder, ticket);
+    const rival = liveRival(folder, ticket);
+    if (!rival) return release;
+    release();
+    if (Date.now() > deadline) {
+      const hint = `If no dotpack is running, delete ${join(folder, rival)}.`;
+      throw new DotpackError("busy", `Process ${TICKET.exec(rival)?.[1]} is still working in this scope.`, { hint });
+    }
+    await sleep(10 + Math.random() * 50);
+  }
+  throw new DotpackError("interrupted", "Interrupted. Nothing was changed.");
+}
+
+function fileTicket(folder: string, ticket: string, vanishings = 0): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, ticket), "");
+    ownTickets.add(ticket);
+  } catch (error) {
+    // The last holder may remove the folder at that very moment.
+    if (systemCodeOf(error) !== "ENOENT" || vanishings > MOST_VANISHINGS) throw error;
+    fileTicket(folder, ticket, vanishings + 1);
+  }
+}
+
+function liveRival(folder: string, ticket: string): string | undefined {
+  const others = readdirSync(folder).filter((name) => TICKET.test(name) && name !== ticket);
+  const living = others.filter(isAlive);
+  for (const dead of others.filter((name) => !living.includes(name))) rmSync(join(folder, dead), { force: true });
+  return living[0];
+}

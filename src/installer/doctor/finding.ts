@@ -1,0 +1,12 @@
+import type { Severity } from "../../model/diagnostic.js";
+
+export interface DoctorFinding {
+  check: "missing" | "modified" | "unreadable" | "not-loaded" | "shadowed" | "read-twice" | "gate" | "unknown-host";
+  severity: Severity;
+  message: string;
+  hint: string;
+  hosts: string[];
+  /** The resources that it is about. */
+  names: string[];
+  paths: string[];
+}

@@ -1,0 +1,70 @@
+import { relocate } from "../../adapters/index.js";
+import { readIfPresent } from "../../formats/own-file.js";
+import type { Adapter } from "../../model/adapter.js";
+import { DotpackError } from "../../model/error.js";
+import type { Kind } from "../../model/kind.js";
+import { type InstallRoot, locate } from "../../session/install-root.js";
+import { findProjectRoot } from "../../sources/project-root.js";
+import type { LockedOutput } from "../outputs/on-disk.js";
+import { hostScopeOf } from "../plan/confinement.js";
+
+export interface PlacedResource {
+  kind: Kind;
+  name: string;
+  host: string;
+  lockedOutputs: readonly LockedOutput[];
+}
+
+export interface PendingApproval {
+  host: string;
+  /** What the user must do. */
+  message: string;
+  /** The resources that wait for it. */
+  names: string[];
+  /** False where the host's record cannot be read, so the user may have approved already. */
+  isCertain: boolean;
+}
+
+/** The approvals that hosts still need from the user before they load these resources. */
+export function findPendingApprovals(
+  installRoot: InstallRoot,
+  adapters: readonly Adapter[],
+  placed: readonly PlacedResource[],
+): PendingApproval[] {
+  const { env, cwd } = installRoot.context;
+  const root = installRoot.scope === "personal" ? findProjectRoot(cwd) : installRoot.root;
+  return adapters.flatMap((adapter) => {
+    const read = readerFor(installRoot, adapter);
+    const gates = (adapter.gates ?? []).filter(({ scopes }) => scopes.includes(hostScopeOf(installRoot)));
+    return gates.flatMap(({ kinds, message, isOpen }) => {
+      const names = placed
+        .filter(({ host, kind }) => host === adapter.id && kinds.includes(kind))
+        .filter(
+          ({ name, lockedOutputs }) =>
+            !isOpen?.({ root, env, name, paths: lockedOutputs.map(({ path }) => path), read }),
+        )
+        .map(({ name }) => name);
+      return names.length > 0 ? [{ host: adapter.id, message, names, isCertain: isOpen !== undefined }] : [];
+    });
+  });
+}
+
+/** Reads an output path or a `~/` path, each once. A host's record that cannot be read opens no gate. */
+export function readerFor(installRoot: InstallRoot, adapter: Adapter): (path: string) => string | undefined {
+  const { home, env } = installRoot.context;
+  const texts = new Map<string, string | undefined>();
+  const read = (path: string) => {
+    const root = path.startsWith("~/") ? home : installRoot.root;
+    const place = root && locate({ ...installRoot, root }, relocate(adapter, path, env));
+    try {
+      return place ? readIfPresent(place)?.toString() : undefined;
+    } catch (error) {
+      if (error instanceof DotpackError) return undefined;
+      throw error;
+    }
+  };
+  return (path) => {
+    if (!texts.has(path)) texts.set(path, read(path));
+    return texts.get(path);
+  };
+}

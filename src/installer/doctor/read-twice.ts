@@ -1,0 +1,100 @@
+import { readdirSync, statSync } from "node:fs";
+import { relocate, supportOf } from "../../adapters/index.js";
+import { findBlocks } from "../../formats/blocks.js";
+import { readFrontmatter } from "../../formats/frontmatter.js";
+import { splitParagraphs } from "../../formats/markdown-lines.js";
+import { findSyncSource, SYNC_SOURCE } from "../../formats/sync-marker.js";
+import type { Adapter } from "../../model/adapter.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { toPosix } from "../../model/paths.js";
+import { commandFor } from "../../session/install-root.js";
+import { targetFor } from "../../translator/emit.js";
+import type { LockRecord } from "../lock/lockfile.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import { hostScopeOf } from "../plan/confinement.js";
+import { toDestination } from "../plan/translation.js";
+import type { DoctorFinding } from "./finding.js";
+
+const twice = (host: Adapter, details: Pick<DoctorFinding, "message" | "hint" | "names" | "paths">): DoctorFinding => ({
+  check: "read-twice",
+  severity: "warning",
+  hosts: [host.id],
+  ...details,
+});
+
+/** Instructions that reach a host by two ways, and hooks that it would run twice. */
+export function readTwice(staged: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
+  try {
+    return [...borrowed(staged, host, records), ...repeatedMemory(staged, host)];
+  } catch (error) {
+    if (!(error instanceof DotpackError)) throw error;
+    const { message, hint = "" } = error;
+    return [{ check: "unreadable", severity: "error", message, hint, hosts: [host.id], names: [], paths: [] }];
+  }
+}
+
+/** Shorter paragraphs, such as labels, repeat by chance. */
+const LEAST_WORDS = 3;
+
+function repeatedMemory(staged: StagedChanges, host: Adapter): DoctorFinding[] {
+  const target = targetFor(host, toDestination(staged));
+  const memory = supportOf(host, "memory")?.memory?.filesRead(target) ?? [];
+  const files = [...memory, ...listRuleFiles(staged, host)];
+  const copies = files.flatMap((path) => {
+    const text = target.read(path) ?? "";
+    const place = staged.placeOf(relocate(host, path, staged.installRoot.context.env), true);
+    const prose = (memory.includes(path) ? text : readFrontmatter(text).body).replace(/^<!-- \/?dotpack:.*/gm, "");
+    const said = splitParagraphs(prose)
+      .map((paragraph) => paragraph.text)
+      .filter((one) => one.split(" ", LEAST_WORDS).length === LEAST_WORDS && !/^#+ .*$/.test(one));
+    const isRendered = memory.includes(path) && (path === SYNC_SOURCE || findSyncSource(text));
+    const names = [...findBlocks(text, path).map(({ id }) => id), ...(isRendered ? [SYNC_SOURCE] : [])];
+    return [...names.map((name) => ({ key: name, name })), ...said.map((key) => ({ key, name: "" }))].map((one) => ({
+      ...one,
+      path,
+      place,
+    }));
+  });
+  const repeats = [...groupBy(copies, ({ key }) => key).values()].filter(
+    (own) => unique(own.map(({ place }) => place)).length > 1 && own.some(({ path }) => memory.includes(path)),
+  );
+  const placesOf = (own: readonly { path: string }[]) =>
+    unique(own.map(({ path }) => (memory.includes(path) ? path : "rules")));
+  return [...groupBy(repeats, (own) => placesOf(own).join()).values()].map((groups) => {
+    const names = unique(groups.flat().flatMap(({ name }) => name || []));
+    const paths = unique(groups.flat().map(({ path }) => path));
+    const where = [...paths.slice(0, 3), ...(paths.length > 3 ? [`${paths.length - 3} more files`] : [])].join(" and ");
+    return twice(host, {
+      message: `${host.label} reads ${names.length > 0 && names.length <= 5 ? `the text of ${names.join(", ")}` : "the same text"} more than once, in ${where}.`,
+      hint: "It reads all of these files, so keep the text in fewer.",
+      names,
+      paths,
+    });
+  });
+}
+
+function listRuleFiles(staged: StagedChanges, host: Adapter): string[] {
+  const support = supportOf(host, "rule");
+  const [folder] = support && !support.mappedTo ? support.locations[hostScopeOf(staged.installRoot)] : [];
+  const place = folder && staged.placeOf(relocate(host, folder, staged.installRoot.context.env), true);
+  if (!place || !statSync(place, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const names = readdirSync(place, { recursive: true, encoding: "utf8" });
+  return names.filter((name) => /(?<!SKILL)\.mdc?$/.test(name)).map((name) => `${folder}/${toPosix(name)}`);
+}
+
+/** Kinds that a host tells apart by name are found as shadows instead. */
+function borrowed({ installRoot }: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
+  return (host.borrows ?? []).flatMap(({ kind, from, scopes }) => {
+    if (!scopes.includes(hostScopeOf(installRoot)) || (kind !== "hook" && kind !== "rule")) return [];
+    const both = records.filter((record) => record.kind === kind && record.hosts[host.id] && record.hosts[from]);
+    return both.map(({ name, hosts }) =>
+      twice(host, {
+        message: `${host.label} gets the ${kind} "${name}" twice, since it also loads those of ${from}.`,
+        hint: `Keep one copy with: ${commandFor(installRoot, `remove ${kind}:${name} --host ${host.id}`)}`,
+        names: [name],
+        paths: unique([host.id, from].flatMap((id) => hosts[id]?.map(({ path }) => path) ?? [])),
+      }),
+    );
+  });
+}

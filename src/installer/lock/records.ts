@@ -1,0 +1,28 @@
+import { groupBy, unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { parseKind, urnOf } from "../../model/kind.js";
+import { unknownChoice } from "../../model/suggest.js";
+import type { Lock, LockRecord } from "./lockfile.js";
+
+/** A name may carry its kind, as in `skill:review`. No names means every record that `sync` does not manage. */
+export function recordsNamed(lock: Lock, names: readonly string[] = [], kinds?: readonly string[]): LockRecord[] {
+  const wanted = kinds?.length ? kinds.map(parseKind) : undefined;
+  const records = Object.values(lock.resources).filter(({ kind }) => wanted?.includes(kind) ?? true);
+  if (names.length === 0) return records.filter(({ managedBy }) => !managedBy);
+  const byName = groupBy(records, ({ name }) => name);
+  const byUrn = groupBy(records, ({ kind, name }) => urnOf(kind, name));
+  return unique(
+    names.flatMap((typed) => {
+      const named = byName.get(typed) ?? byUrn.get(typed) ?? byUrn.get(`urn:${typed}`);
+      if (!named) {
+        const [message, { hint }] = unknownChoice("installed resource", typed, [...byName.keys()]);
+        throw new DotpackError("not-found", message, { hint: `${hint} -g or --scope looks in another scope.` });
+      }
+      const own = named.filter(({ managedBy }) => !managedBy);
+      if (own.length > 0) return own;
+      throw new DotpackError("conflict", `"${typed}" is one of the project's own resources, which sync manages.`, {
+        hint: `Edit or delete ${named[0]?.source.path} in its folder, then run: dotpack sync`,
+      });
+    }),
+  );
+}

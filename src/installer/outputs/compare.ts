@@ -1,0 +1,39 @@
+import type { Output } from "../../model/output.js";
+import { currentHash, type LockedOutput, lockOutput } from "./on-disk.js";
+import type { StagedChanges } from "./staged-changes.js";
+
+const signatureOf = ({ path, hash, executable }: LockedOutput): string => `${path} ${hash} ${executable}`;
+
+/** The parts of `a` that `b` lacks. */
+export function outputsNotIn(a: readonly LockedOutput[], b: readonly LockedOutput[]): LockedOutput[] {
+  const signatures = new Set(b.map(signatureOf));
+  return a.filter((locked) => !signatures.has(signatureOf(locked)));
+}
+
+export const sameOutputs = (a: readonly LockedOutput[], b: readonly LockedOutput[]): boolean =>
+  a.length === b.length && outputsNotIn(a, b).length === 0;
+
+export const isOnDisk = (staged: StagedChanges, locked: LockedOutput): boolean =>
+  currentHash(staged, locked) === locked.hash &&
+  (!locked.executable || process.platform === "win32" || staged.isExecutable(locked.path));
+
+/** Whether the outputs are those recorded. An equal file that the user already had is wanted, yet never recorded. */
+export function isAsRecorded(
+  staged: StagedChanges,
+  recorded: readonly LockedOutput[],
+  outputs: readonly Output[],
+): boolean {
+  const wanted = outputs.map(lockOutput);
+  return (
+    outputsNotIn(recorded, wanted).length === 0 && outputsNotIn(wanted, recorded).every((one) => isOnDisk(staged, one))
+  );
+}
+
+/** Line ends are no part of a hash, and a script runs only with the right ones. */
+export const scriptsWithOtherLineEnds = (staged: StagedChanges, outputs: readonly Output[]): Output[] =>
+  outputs.filter((output) => {
+    const isScript =
+      output.type === "file" && (output.executable || Buffer.from(output.bytes.subarray(0, 2)).includes("#!"));
+    const now = isScript && isOnDisk(staged, lockOutput(output)) && staged.read(output.path);
+    return now && Buffer.compare(now, output.bytes) !== 0;
+  });

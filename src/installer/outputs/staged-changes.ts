@@ -1,0 +1,247 @@
+import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { readIfPresent } from "../../formats/own-file.js";
+import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
+import { contentHash } from "../../model/hash.js";
+import { isInside } from "../../model/paths.js";
+import { type InstallRoot, locate } from "../../session/install-root.js";
+import { folderOf } from "../../sources/file-tree.js";
+import { listAllLocked, readLock } from "../lock/lockfile.js";
+
+/** One change to one file, with its final bytes. */
+export interface Write {
+  /** An output's path. */
+  path: string;
+  /** Where that is on this machine, with links resolved. */
+  place: string;
+  /** Undefined deletes the file. */
+  bytes: Uint8Array | undefined;
+  /** Undefined keeps the mode of a file that is there. */
+  executable: boolean | undefined;
+}
+
+const MOST_LINKS = 40;
+
+/** The hash of a link or folder that stands where a file is wanted. It equals that of no content. */
+const NOT_A_FILE = "not a file";
+
+export interface StagingOptions {
+  /** Pretends that the disk is empty. */
+  isBlank?: boolean;
+  /** The hosts' folders and files. No link below one of them is followed out of them all. */
+  locations?: readonly string[];
+}
+
+/** The disk as it would be after the writes made so far. It changes nothing itself. */
+export class StagedChanges {
+  private readonly changes = new Map<string, Write>();
+  private readonly stats = new Map<string, Stats | undefined>();
+  private readonly realPlaces = new Map<string, string>();
+  private readonly contents = new Map<string, Uint8Array | undefined>();
+  private readonly places = new Map<string, string>();
+  private readonly droppedLinks = new Set<string>();
+  private readonly escapes = new Map<string, boolean>();
+  private readonly checkedFolders = new Set<string>();
+
+  constructor(
+    readonly installRoot: InstallRoot,
+    /** What was there, and empty, before dotpack wrote into it. */
+    readonly kept: Set<string>,
+    private readonly options: StagingOptions = {},
+  ) {}
+
+  canPlace(path: string): boolean {
+    return !path.startsWith("$") || locate(this.installRoot, path) !== undefined;
+  }
+
+  /** Links among the folders are always followed: how users arrange them is theirs. */
+  placeOf(path: string, followLink = false): string {
+    const place = this.places.get(path) ?? this.findPlace(path);
+    this.places.set(path, place);
+    return followLink ? this.real(place) : place;
+  }
+
+  private findPlace(path: string): string {
+    const [, folder, name] = /^(.+)\/([^/\\]*[^/\\.])$/.exec(path) ?? [];
+    if (folder && name && this.canPlace(path)) return joinChild(this.placeOf(folder, true), name);
+    const place = locate(this.installRoot, path);
+    if (place === undefined) {
+      const variable = path.split("/")[0]?.slice(1);
+      const hint = `Set ${variable} as it was for the install.`;
+      throw new DotpackError("conflict", `${path} cannot be found, because ${variable} is not set.`, { hint });
+    }
+    return joinChild(this.real(dirname(place)), basename(place));
+  }
+
+  read(path: string, followLink = false): Uint8Array | undefined {
+    const place = this.placeOf(path, followLink);
+    const change = this.changes.get(place);
+    return change ? change.bytes : this.readDisk(place);
+  }
+
+  /** A user's settings can hide a file of any scope. */
+  readInHome(path: string): Uint8Array | undefined {
+    const { scope, context } = this.installRoot;
+    if (scope === "personal") return this.read(path, true);
+    return context.home ? this.readDisk(this.real(join(context.home, path.slice(2)))) : undefined;
+  }
+
+  /** Whether the lock, as it is on the disk, records this item of a config's list. */
+  recordsItem(path: string, item: string): boolean {
+    return listAllLocked(readLock(this.installRoot)).some((locked) => locked.item === item && locked.path === path);
+  }
+
+  hashOf(path: string): string | undefined {
+    const bytes = this.read(path);
+    const place = this.placeOf(path);
+    if (!bytes) return !this.changes.has(place) && this.stat(place) ? NOT_A_FILE : undefined;
+    return contentHash(bytes);
+  }
+
+  isExecutable(path: string): boolean {
+    const place = this.placeOf(path);
+    return this.changes.get(place)?.executable ?? ((this.stat(place)?.mode ?? 0) & 0o100) !== 0;
+  }
+
+  exists(path: string): boolean {
+    return this.stat(this.placeOf(path)) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    return this.stat(this.placeOf(path))?.isDirectory() === true;
+  }
+
+  /**
+   * What no overwriting can get past: a link out of the hosts' folders, a folder where a file is wanted, or a file
+   * where a folder is. The files at the places in `leaving` are about to be deleted.
+   */
+  obstacleTo(path: string, followLink = false, leaving: ReadonlySet<string> = new Set()): string | undefined {
+    const place = this.placeOf(path, followLink);
+    if (this.leavesHostFolders(followLink ? path : folderOf(path))) return `a link leads it out to ${place}`;
+    if (this.stat(place)?.isDirectory()) return holdsOnly(place, leaving) ? undefined : `${place} is a folder`;
+    let folder = dirname(place);
+    while (!this.stat(folder) && dirname(folder) !== folder) folder = dirname(folder);
+    return this.stat(folder)?.isDirectory() === false && !leaving.has(folder) ? `${folder} is not a folder` : undefined;
+  }
+
+  /** A link at or above a host's folder is the user's arrangement. One below it must stay among those folders. */
+  leavesHostFolders(path: string): boolean {
+    const { locations = [] } = this.options;
+    if (!this.escapes.has(path)) {
+      const isBelow = locations.some((location) => path.startsWith(`${location}/`)) && !locations.includes(path);
+      const real = isBelow ? this.placeOf(path, true) : undefined;
+      const holdsIt = (location: string) =>
+        this.canPlace(location) && isInside(this.placeOf(location, true), real ?? "");
+      const isLink = real !== undefined && real !== this.placeOf(path);
+      this.escapes.set(path, isLink ? !locations.some(holdsIt) : isBelow && this.leavesHostFolders(folderOf(path)));
+    }
+    return this.escapes.get(path) === true;
+  }
+
+  /** Deletes a link to a folder, so that what is written below its path no longer goes through it. */
+  dropLink(path: string): void {
+    const place = this.placeOf(path);
+    this.delete(path);
+    this.droppedLinks.add(place);
+    this.stats.set(place, undefined);
+    for (const cache of [this.places, this.realPlaces, this.escapes]) cache.clear();
+  }
+
+  write(path: string, bytes: Uint8Array, executable?: boolean, followLink = false): void {
+    const place = this.placeOf(path, followLink);
+    this.noteEmptyFolder(folderOf(path));
+    this.changes.set(place, { path, place, bytes, executable });
+  }
+
+  delete(path: string, followLink = false): void {
+    const place = this.placeOf(path, followLink);
+    this.changes.set(place, { path, place, bytes: undefined, executable: undefined });
+  }
+
+  /** Only what differs from the disk. */
+  writes(): Write[] {
+    return [...this.changes.values()].filter(({ place, bytes, executable }) => {
+      const stats = this.stat(place);
+      if (!bytes || !stats) return Boolean(bytes) !== Boolean(stats) || this.droppedLinks.has(place);
+      const before = this.readDisk(place);
+      const isModeKept = executable === undefined || executable === ((stats.mode & 0o100) !== 0);
+      return !before || Buffer.compare(before, bytes) !== 0 || !isModeKept;
+    });
+  }
+
+  /** The folders that the deletions may leave empty, deepest first. */
+  foldersToPrune(): string[] {
+    const keptPlaces = new Set([...this.kept].flatMap((path) => (this.canPlace(path) ? this.placeOf(path, true) : [])));
+    const inUse = new Set<string>();
+    for (const { place, bytes } of this.changes.values()) {
+      for (let folder = dirname(place); bytes && !inUse.has(folder); folder = dirname(folder)) inUse.add(folder);
+    }
+    const folders = new Set<string>();
+    for (const { path, bytes } of this.changes.values()) {
+      for (let folder = folderOf(path); !bytes && folder !== "" && folder !== "~"; folder = folderOf(folder)) {
+        const place = this.placeOf(folder);
+        const stays = keptPlaces.has(place) || inUse.has(place) || this.leavesHostFolders(folder);
+        if (stays || folders.has(place) || this.stat(place)?.isDirectory() === false) break;
+        if (this.stat(place)) folders.add(place);
+      }
+    }
+    return [...folders].sort((a, b) => b.length - a.length);
+  }
+
+  private noteEmptyFolder(folder: string): void {
+    if (folder === "" || folder === "~" || this.checkedFolders.has(folder)) return;
+    this.checkedFolders.add(folder);
+    const place = this.placeOf(folder, true);
+    if (!this.stat(place)) this.noteEmptyFolder(folderOf(folder));
+    else if (this.stat(place)?.isDirectory() && readdirSync(place).length === 0) this.kept.add(folder);
+  }
+
+  private readDisk(place: string): Uint8Array | undefined {
+    if (!this.contents.has(place))
+      this.contents.set(place, this.stat(place)?.isFile() ? readIfPresent(place) : undefined);
+    return this.contents.get(place);
+  }
+
+  private stat(place: string): Stats | undefined {
+    if (!this.stats.has(place)) {
+      const parent = dirname(place);
+      const mayExist = !this.options.isBlank && (parent === place || this.stat(parent)?.isDirectory());
+      this.stats.set(place, mayExist ? lstat(place) : undefined);
+    }
+    return this.stats.get(place);
+  }
+
+  /** Like `realpath`, for places that need not exist yet. */
+  real(place: string, linksFollowed = 0): string {
+    const known = this.realPlaces.get(place);
+    if (known !== undefined) return known;
+    if (linksFollowed > MOST_LINKS) {
+      throw new DotpackError("unsafe", `${place} is a link that loops.`, { hint: "Remove or mend the link." });
+    }
+    const parent = dirname(place);
+    let real = parent === place ? place : joinChild(this.real(parent, linksFollowed), basename(place));
+    if (this.stat(real)?.isSymbolicLink())
+      real = this.real(resolve(dirname(real), readlinkSync(real)), linksFollowed + 1);
+    this.realPlaces.set(place, real);
+    return real;
+  }
+}
+
+/** `join` without its normalising, which a large install would repeat many thousands of times. */
+const joinChild = (folder: string, name: string): string => (folder.endsWith(sep) ? folder : folder + sep) + name;
+
+function holdsOnly(folder: string, files: ReadonlySet<string>): boolean {
+  const children = files.size > 0 ? readdirSync(folder, { withFileTypes: true }) : [];
+  const goes = (child: Dirent, place = join(folder, child.name)) =>
+    child.isDirectory() ? holdsOnly(place, files) : files.has(place);
+  return children.length > 0 && children.every((child) => goes(child));
+}
+
+function lstat(place: string): Stats | undefined {
+  try {
+    return lstatSync(place, { throwIfNoEntry: false });
+  } catch (error) {
+    const hint = systemCodeOf(error) === "ENAMETOOLONG" ? "Use a shorter name." : "Check its permissions.";
+    throw new DotpackError("unreadable", `Cannot look at ${place}: ${messageOf(error)}`, { hint, cause: error });
+  }
+}

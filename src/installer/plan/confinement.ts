@@ -1,0 +1,79 @@
+import { relocate, supportOf } from "../../adapters/index.js";
+import type { Adapter, HostScope } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { KINDS, type Kind } from "../../model/kind.js";
+import { isUnsafeSegment } from "../../package/bundle.js";
+import type { InstallRoot } from "../../session/install-root.js";
+import { LOCK_FILE, type Lock } from "../lock/lockfile.js";
+import { isWholeFile, type LockedOutput } from "../outputs/on-disk.js";
+
+export const hostScopeOf = ({ scope }: InstallRoot): HostScope => (scope === "personal" ? "personal" : "project");
+
+/** Where a host reads a kind, as output paths, with and without each of its home overrides. */
+export function listLocations(adapter: Adapter, kind: Kind, installRoot: InstallRoot): string[] {
+  const paths = supportOf(adapter, kind)?.locations[hostScopeOf(installRoot)] ?? [];
+  const environments = [{}, ...(adapter.homeOverrides ?? []).map(({ variable }) => ({ [variable]: "set" }))];
+  return unique(paths.flatMap((path) => environments.map((env) => relocate(adapter, path, env))));
+}
+
+/** The only places in a scope that dotpack writes to. */
+export class Confinement {
+  private readonly byHostAndKind = new Map<string, string[]>();
+  /** Every host's folders and files. */
+  readonly locations: readonly string[];
+
+  constructor(
+    installRoot: InstallRoot,
+    private readonly adapters: readonly Adapter[],
+  ) {
+    for (const adapter of adapters) {
+      for (const kind of KINDS)
+        this.byHostAndKind.set(`${adapter.id} ${kind}`, listLocations(adapter, kind, installRoot));
+    }
+    this.locations = unique([...this.byHostAndKind.values()].flat());
+  }
+
+  /** A lock is untrusted input. A host that is not known here has no folders to check, and is never written for. */
+  checkLock({ resources }: Lock): void {
+    for (const { kind, name, hosts } of Object.values(resources)) {
+      for (const [host, lockedOutputs] of Object.entries(hosts)) {
+        const stray = lockedOutputs.find(
+          (locked) => !(this.knows(host) ? this.holds(host, kind, locked) : isPlain(locked.path)),
+        );
+        if (!stray) continue;
+        const message = `${LOCK_FILE} puts the ${kind} "${name}" at ${stray.path}, which is outside the folders of ${host}.`;
+        throw new DotpackError("unsafe", message, {
+          hint: `Delete that record from ${LOCK_FILE}, and find out who added it.`,
+        });
+      }
+    }
+  }
+
+  /** For what a plan writes or deletes. */
+  checkOutputs(host: string, kind: Kind, lockedOutputs: readonly LockedOutput[]): void {
+    if (!this.knows(host)) {
+      throw new DotpackError("not-found", `${LOCK_FILE} names the host "${host}", which is not known here.`, {
+        hint: "Add its plugin or upgrade dotpack, or name the other hosts with --host.",
+      });
+    }
+    const stray = lockedOutputs.find((locked) => !this.holds(host, kind, locked));
+    if (!stray) return;
+    throw new DotpackError("unsafe", `${stray.path} is outside the places where ${host} reads a ${kind}.`, {
+      hint: "Give the resource a plain name with --as. A plugin's adapter must list the place in its locations.",
+    });
+  }
+
+  private knows(host: string): boolean {
+    return this.adapters.some(({ id }) => id === host);
+  }
+
+  /** A file that the user shares can hold an entry or a block of ours, and is never ours whole. */
+  private holds(host: string, kind: Kind, locked: LockedOutput): boolean {
+    const isAt = (location: string) =>
+      locked.path.startsWith(`${location}/`) || (locked.path === location && !isWholeFile(locked));
+    return isPlain(locked.path) && (this.byHostAndKind.get(`${host} ${kind}`) ?? []).some(isAt);
+  }
+}
+
+const isPlain = (path: string): boolean => !path.split("/").some((segment) => isUnsafeSegment(segment));

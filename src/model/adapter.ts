@@ -1,0 +1,170 @@
+import type { Document } from "../formats/document.js";
+import type { FieldPath, Fields } from "./fields.js";
+import type { Kind } from "./kind.js";
+import type { Loss } from "./loss.js";
+import type { Output } from "./output.js";
+import type { BundledFile, ResourceOf } from "./resource.js";
+
+/** To a host, a workspace is a project. */
+export type HostScope = "project" | "personal";
+
+export type ByScope<Value> = Record<HostScope, Value>;
+
+/** Everything that dotpack knows about one host. It takes values and returns values. */
+export interface Adapter {
+  id: string;
+  label: string;
+  aliases?: readonly string[];
+  /** The release that the table was run against. Absent when it rests on documentation alone. */
+  checkedAgainst?: string;
+  /** The host is in use if one of these exists. */
+  markers: ByScope<readonly string[]>;
+  /** A file below a folder of one of these names is written for this host. */
+  dialectFolders?: readonly string[];
+  homeOverrides?: readonly HomeOverride[];
+  gates?: readonly HostApproval[];
+  /** What it also loads from another host's folders, so that an install for both reaches it twice. */
+  borrows?: readonly { kind: Kind; from: string; scopes: readonly HostScope[] }[];
+  settings?: HostSettings;
+  kinds: { [K in Kind]?: KindSupport<K> };
+}
+
+/** What belongs to a set-up and is no resource. `convert` heeds it, or says that it stays behind. */
+export interface HostSettings {
+  /** A project's settings that only one person has. */
+  privateFile?: string;
+  /** Where the settings list the skills that are off. */
+  disabledSkills?: FieldPath;
+  /** Dotted. */
+  uncarriedKeys: readonly string[];
+  uncarriedPlaces?: Partial<ByScope<readonly string[]>>;
+}
+
+/** When `variable` is set, a personal path that starts with `from` starts with `to` instead. */
+export interface HomeOverride {
+  variable: string;
+  from: string;
+  /** Defaults to the variable's folder itself. */
+  to?: string;
+}
+
+/** An approval that only the user can give. dotpack tells of it and never gives it. */
+export interface HostApproval {
+  kinds: readonly Kind[];
+  scopes: readonly HostScope[];
+  /** What the user must do. */
+  message: string;
+  /** Absent where the host's record of consent cannot be read. */
+  isOpen?(probe: ApprovalProbe): boolean;
+}
+
+export interface ApprovalProbe {
+  /** The project's absolute path. */
+  root: string;
+  env: Readonly<Record<string, string | undefined>>;
+  name: string;
+  /** The paths of the resource's outputs. */
+  paths: readonly string[];
+  /** The text at an output path or a `~/` path. */
+  read(path: string): string | undefined;
+}
+
+export interface KindSupport<K extends Kind> {
+  /** Set when the host has no such kind: what a resource becomes instead. */
+  mappedTo?: string;
+  /** The folders or files that the host reads. dotpack writes nowhere else. */
+  locations: ByScope<readonly string[]>;
+  /** For agents: it finds one in a subfolder too. */
+  readsSubfolders?: boolean;
+  /** For skills: its model may invoke any skill that it finds. */
+  ignoresExplicitOnly?: boolean;
+  /** Whether a file that lies in no host's folder is written for this host. */
+  recognises?(file: SourceFile): boolean;
+  /** Absent where the host has no format of its own for the kind. */
+  read?(unit: Unit): Reading<K>;
+  /** The fields in the schema's terms, where the host's own spelling differs. */
+  schemaFields?(unit: Unit): Fields;
+  emit(resource: ResourceOf<K>, target: Target): Emission;
+  /** Why the host would not load this file if it were copied there as it is. */
+  rejections(file: SourceFile): Rejection[];
+  /** For memory: which files the host reads. */
+  memory?: MemoryFiles;
+  /** For memory: puts any text where the host's memory is. */
+  emitSection?(id: string, text: string, target: Target): Emission;
+  /** The words that the host knows, for the validator. */
+  vocabulary?: Vocabulary;
+}
+
+export interface MemoryFiles {
+  hasImports: boolean;
+  /** The memory files that the host would read now, imported ones among them. */
+  filesRead(place: Pick<Target, "scope" | "read">): string[];
+  /** What the host would make of this text that its author did not mean. */
+  misreadings(text: string): string[];
+  /** The host's own file. */
+  fileToCreate(scope: HostScope): string | undefined;
+}
+
+export interface Vocabulary {
+  /** Keys that mean something for the kind, here or on another host. */
+  keys?: readonly string[];
+  /** The keys that this host acts on, where that is not all of `keys`. */
+  reads?: readonly string[];
+  isTool?(name: string): boolean;
+  tools?: readonly string[];
+  isModel?(name: string): boolean;
+  events?: readonly string[];
+  timeoutUnit?: "seconds" | "milliseconds";
+}
+
+export interface SourceFile {
+  path: string;
+  document: Document;
+  /** In a file of several resources, where this one is. */
+  at?: FieldPath;
+}
+
+/** One resource's share of a file. Only a file of MCP servers has more than one. */
+export interface Unit extends SourceFile {
+  name: string;
+  /** Where the resource's fields are in the document. */
+  at: FieldPath;
+  fields: Fields;
+  files: readonly BundledFile[];
+}
+
+/** What a dialect contributes to a resource. The translator adds the rest. */
+export type Reading<K extends Kind> = Omit<
+  ResourceOf<K>,
+  "urn" | "kind" | "name" | "scope" | "source" | "original" | "files"
+>;
+
+export interface Target {
+  host: string;
+  scope: HostScope;
+  /** The project is a workspace, which need not be the root of a repository. */
+  isWorkspace?: boolean;
+  /** The text now at an output path. Undefined when there is no such file. */
+  read(path: string): string | undefined;
+  /** The absolute place of a personal path, for a config that cannot name it any other way. */
+  placeOf(path: string): string;
+  /** The file that `sync` renders this one from, if it does. Text for the host then belongs there. */
+  sourceOf(path: string): string | undefined;
+}
+
+export interface Emission {
+  outputs: Output[];
+  losses: Loss[];
+  /** Why the host cannot take the resource at all, whatever the user allows. */
+  unsupported?: string;
+}
+
+export interface Rejection {
+  /** The kind of fault, the same across hosts. */
+  cause: string;
+  path: FieldPath;
+  /** Completes "does not load, because …". */
+  reason: string;
+}
+
+export const unsupported = (reason: string): Emission => ({ outputs: [], losses: [], unsupported: reason });

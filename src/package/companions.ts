@@ -1,0 +1,74 @@
+import { posix } from "node:path";
+import { hookEntries } from "../formats/config-entries.js";
+import { findImports, MAX_IMPORT_DEPTH, resolveImport } from "../formats/imports.js";
+import { unique } from "../model/collections.js";
+import { isFields, isText } from "../model/fields.js";
+import { entriesUnder, entryAt, type FileTree, folderOf, type TreeEntry, under } from "../sources/file-tree.js";
+import { mentionedPaths } from "./script-paths.js";
+import { fieldsOf, type SourceDocument } from "./source-document.js";
+
+async function readTexts(tree: FileTree, entries: readonly TreeEntry[]): Promise<string[]> {
+  const contents = await tree.read(entries.map(({ path }) => path));
+  return contents.map((bytes) => (bytes instanceof Uint8Array ? Buffer.from(bytes).toString() : ""));
+}
+
+/** What a memory file imports, directly or not. */
+export async function importedEntries(found: SourceDocument, tree: FileTree): Promise<TreeEntry[]> {
+  const all = new Set<TreeEntry>();
+  let importers = [{ path: found.path, text: found.document.text }];
+  for (let depth = 0; depth <= MAX_IMPORT_DEPTH && importers.length > 0; depth++) {
+    const paths = importers.flatMap(({ path, text }) =>
+      findImports(text).flatMap((one) => resolveImport(path, one.path) ?? []),
+    );
+    const fresh = unique(paths.flatMap((path) => entryAt(tree, path) ?? [])).filter(
+      (entry) => !all.has(entry) && entry.path !== found.path,
+    );
+    const texts = await readTexts(tree, fresh);
+    for (const entry of fresh) all.add(entry);
+    importers = fresh.map(({ path }, index) => ({ path, text: texts[index] ?? "" }));
+  }
+  return [...all];
+}
+
+const textsIn = (value: unknown): string[] =>
+  isText(value) ? [value] : Array.isArray(value) || isFields(value) ? Object.values(value).flatMap(textsIn) : [];
+
+const isScript = (path: string): boolean => /\.(sh|bash|cmd|ps1|py|rb|[cm]?[jt]s)$|(^|\/)[^./]+$/.test(path);
+const NEVER_NEEDED = /^(\..*|docs?|tests?|node_modules|.*\.md)$/i;
+
+/**
+ * The files that a hook or server runs. A script seldom stands alone, so its whole top-level folder comes, and so
+ * does any other that it mentions by name.
+ */
+export async function scriptEntries(found: SourceDocument, tree: FileTree): Promise<TreeEntry[]> {
+  const { folder } = found;
+  const entriesAt = (path: string) =>
+    [entryAt(tree, under(folder, path)) ?? [], entriesUnder(tree, under(folder, path))].flat();
+  const declared = found.kind === "hook" ? hookEntries(found.document).map(({ value }) => value) : fieldsOf(found);
+  const mentions = textsIn(declared)
+    .flatMap(mentionedPaths)
+    .map(({ path, isBundled }) => ({ path: path && posix.normalize(path).replace(/\/$/, ""), isBundled }))
+    .filter(({ path, isBundled }) =>
+      isBundled ? !path.startsWith("..") : isScript(path) && entryAt(tree, under(folder, path)),
+    );
+  if (mentions.length === 0) return [];
+  const topLevel = unique(
+    entriesUnder(tree, folder).map(({ path }) => path.slice(under(folder, "").length).split("/")[0] ?? ""),
+  );
+  const optional = topLevel.filter((name) => !NEVER_NEEDED.test(name));
+  // A host's own folder holds much else, so from there only the script's folder comes.
+  const homeOf = (path: string) =>
+    !path.startsWith(".") ? path.split("/")[0] : folderOf(path).includes("/") ? folderOf(path) : path;
+  const named = mentions.flatMap(({ path }) => (path === "" ? optional : (homeOf(path) ?? [])));
+  // A project's own hook mentions the project's folders as what it works on, not as what it needs.
+  const isPlugin = !/(^|\/)\.[^/]+\//.test(found.path);
+  const scripts = unique(
+    mentions.flatMap(({ path, isBundled }) => ((isBundled || isPlugin) && entryAt(tree, under(folder, path))) || []),
+  );
+  const text = (await readTexts(tree, scripts)).join("\n");
+  const words = new Set(text.match(/(?<=[/"']|from |import )[\w.-]+/g)?.flatMap((word) => [word, word.split(".")[0]]));
+  // Node looks up to package.json to tell a module from a script.
+  const isNeeded = (name: string) =>
+    words.has(name) || (name === "package.json" && scripts.some(({ path }) => path.endsWith(".js")));
+  return unique([...named, ...optional.filter(isNeeded)].flatMap(entriesAt)).filter(({ path }) => path !== found.path);
+}

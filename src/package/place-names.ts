@@ -1,0 +1,60 @@
+import { groupBy } from "../model/collections.js";
+import { isSafeName, slugify } from "../model/name.js";
+import { fileNameOf, folderOf } from "../sources/file-tree.js";
+import type { Candidate } from "./classify.js";
+import type { SourceDocument } from "./source-document.js";
+
+export const stemOf = (path: string): string =>
+  fileNameOf(path).replace(/(?<=.)(\.(agent|chatmode|prompt|instructions))?\.[a-z]+$/i, "");
+
+/** A file's name is already a safe path segment in most cases, and then users know the resource by it. */
+export const safeSegment = (text: string): string =>
+  isSafeName(text.toLowerCase()) ? text : slugify(text) || "unnamed";
+
+/** Hosts rewrite or split other characters in a server's name. */
+export const serverName = (key: string): string =>
+  /^[A-Za-z0-9][\w-]{0,63}$/.test(key) ? safeSegment(key) : slugify(key) || "server";
+
+const isContainer = (folder: string): boolean => /^\.|^(\w+-)?hooks$|^memory$/.test(folder);
+
+/** The plugin or project that a file belongs to: the folder above any `hooks` or host's folder. */
+export function findPackageFolder(path: string): string {
+  const folder = folderOf(path);
+  return folder !== "" && isContainer(fileNameOf(folder)) ? findPackageFolder(folder) : folder;
+}
+
+/** A memory or hooks file has the same name in every package, so it takes the package's. */
+export function packageName(path: string, lead: readonly string[]): string {
+  return (
+    slugify(fileNameOf(findPackageFolder(path)) || (lead.findLast((name) => !isContainer(name)) ?? "")) || "project"
+  );
+}
+
+export const namespacedName = ({ path, namespace }: Candidate): string =>
+  [...namespace, stemOf(path)].map(safeSegment).join("/");
+
+/** Where a package has several different memory or hooks files, all but the first add their own name or path. */
+export function withDistinctNames(all: readonly SourceDocument[]): SourceDocument[] {
+  const named = all.filter(({ kind }) => kind === "memory" || kind === "hook");
+  const renamed = new Map<SourceDocument, string>();
+  for (const group of groupBy(named, ({ kind, placeName }) => `${kind} ${placeName}`).values()) {
+    const texts = new Map<string, string>();
+    const isPlain = ({ path }: SourceDocument) => Number(/^(AGENTS|hooks)$/.test(stemOf(path)));
+    for (const found of group.toSorted((a, b) => isPlain(b) - isPlain(a))) {
+      const { placeName, path, document, dialect, kind } = found;
+      const choices = [
+        placeName,
+        `${placeName}-${kind === "hook" ? dialect : stemOf(path)}`,
+        path,
+        `${texts.size}-${path}`,
+      ].map(slugify);
+      const name = choices.find((choice) => (texts.get(choice) ?? document.text) === document.text) ?? placeName;
+      texts.set(name, document.text);
+      renamed.set(found, name);
+    }
+  }
+  return all.map((found) => (renamed.has(found) ? { ...found, placeName: renamed.get(found) as string } : found));
+}
+
+/** The folder that holds the host's own folder, as `apps/web` for `apps/web/.cursor/rules/a.mdc`. */
+export const findSubproject = (path: string): string => /^([^.].*?)\/\./.exec(path)?.[1] ?? "";

@@ -1,0 +1,33 @@
+import { BUILT_IN_ADAPTERS, supportOf } from "../adapters/index.js";
+import type { Adapter } from "../model/adapter.js";
+import { DotpackError } from "../model/error.js";
+import { urnOf } from "../model/kind.js";
+import type { BundledFile, Resource } from "../model/resource.js";
+import type { Scope } from "../model/scope.js";
+import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
+
+export interface ReadOptions {
+  files?: BundledFile[];
+  scope?: Scope;
+  adapters?: readonly Adapter[];
+}
+
+/** The neutral form of a readable file, as its dialect's adapter understands it. */
+export function readResource(found: SourceDocument, options: ReadOptions = {}): Resource {
+  const { files = [], scope = "project", adapters = BUILT_IN_ADAPTERS } = options;
+  const { kind, path, document, dialect, at } = found;
+  const name = nameOf(found);
+  const adapter = adapters.find(({ id }) => id === dialect);
+  const reading = supportOf(adapter, kind)?.read?.({ path, document, name, at, fields: fieldsOf(found), files });
+  if (!reading) throw new DotpackError("usage", `No adapter reads a ${kind} in the dialect "${dialect}".`);
+  const identity = { urn: urnOf(kind, name), kind, name, scope, source: { path, dialect } };
+  return { ...identity, ...reading, original: extractOriginal(found), files } as Resource;
+}
+
+/** A config file holds much that is not the resource's, secrets among it. */
+function extractOriginal(found: SourceDocument): string {
+  if (found.kind === "mcp-server") return JSON.stringify(fieldsOf(found));
+  return found.kind === "hook"
+    ? JSON.stringify(found.document.fields.hooks ?? found.document.fields)
+    : found.document.text;
+}

@@ -1,0 +1,76 @@
+import type { FileOutput } from "../model/output.js";
+import type { Hook, McpServer } from "../model/resource.js";
+
+/** How a neutral hook or server names the folder of its bundled files, and the project's. */
+export const PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
+export const PROJECT_ROOT = "${CLAUDE_PROJECT_DIR}";
+
+/** The project's root, for a host that names it in no variable. */
+export const GIT_ROOT = "$(git rev-parse --show-toplevel 2>/dev/null || pwd)";
+
+/** The nearest folder at or above the working one that holds `path`. */
+export const rootHolding = (path: string): string => `$(until [ -d '${path}' ] || [ "$PWD" = / ]; do cd ..; done; pwd)`;
+
+export const PLUGIN_ROOT_NAMES = [
+  "CLAUDE_PLUGIN_ROOT",
+  "CURSOR_PLUGIN_ROOT",
+  "CODEX_PLUGIN_ROOT",
+  "PLUGIN_ROOT",
+  "extensionPath",
+];
+export const PROJECT_ROOT_NAMES = [
+  ...["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"],
+  ...["workspaceFolder", "workspacePath"],
+];
+
+const reference = (names: readonly string[]) =>
+  `\\$(?:\\{(?:${names.join("|")})(?::-[^{}]*)?\\}|(?:${names.join("|")})\\b)`;
+
+const ANY_PLUGIN_ROOT = reference(PLUGIN_ROOT_NAMES);
+const ANY_PROJECT_ROOT = reference(PROJECT_ROOT_NAMES);
+
+/** A relative path, perhaps below one of the two roots. The root's closing quote may come between them. */
+const SCRIPT_PATH = new RegExp(
+  `(?:(${ANY_PLUGIN_ROOT})|(${ANY_PROJECT_ROOT}))(["']?)/([\\w.@+/-]+)|(?<=^|[\\s"'=;&|(])(?:\\./)?([\\w.@+-][\\w.@+/-]{0,300})`,
+  "g",
+);
+
+const withSlashes = (text: string): string => text.replaceAll("${/}", "/").replaceAll("${pathSeparator}", "/");
+
+export interface MentionedPath {
+  path: string;
+  /** Below a plugin-root variable, so surely part of the package. */
+  isBundled: boolean;
+}
+
+/** The paths that a command line may mean as files of its package. The empty path is the plugin's root itself. */
+export function mentionedPaths(command: string): MentionedPath[] {
+  const text = withSlashes(command);
+  const paths = [...text.matchAll(SCRIPT_PATH)].flatMap(([whole, plugin, , , below, bare]) => {
+    const path = below ?? bare ?? "";
+    return whole.includes("/") ? [{ path, isBundled: plugin !== undefined }] : [];
+  });
+  const usesRootItself = new RegExp(`(${ANY_PLUGIN_ROOT})(?!["']?/)|env\\W{1,8}CLAUDE_PLUGIN_ROOT`).test(text);
+  return usesRootItself ? [...paths, { path: "", isBundled: true }] : paths;
+}
+
+/**
+ * Spells both roots the neutral way, and points any mention of a bundled file at the plugin's root.
+ */
+export function withNeutralRoots(command: string, bundled: ReadonlySet<string>): string {
+  return withSlashes(command)
+    .replace(SCRIPT_PATH, (whole: string, _plugin, project?: string, quote = "", below?: string, bare?: string) => {
+      if (project && below && bundled.has(below)) return `${PLUGIN_ROOT}${quote}/${below}`;
+      return bare && whole.includes("/") && bundled.has(bare) ? `${PLUGIN_ROOT}/${bare}` : whole;
+    })
+    .replace(new RegExp(ANY_PLUGIN_ROOT, "g"), () => PLUGIN_ROOT)
+    .replace(new RegExp(ANY_PROJECT_ROOT, "g"), () => PROJECT_ROOT);
+}
+
+export const NEUTRAL_ROOTS = /\$\{CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}/;
+
+/** A resource's own folder below the host's folder for scripts. */
+export const scriptsFolderOf = (base: string, { kind, name }: Hook | McpServer): string => `${base}/${kind}s/${name}`;
+
+export const scriptOutputs = (folder: string, { files }: Hook | McpServer): FileOutput[] =>
+  files.map((file) => ({ ...file, type: "file", path: `${folder}/${file.path}` }));

@@ -1,0 +1,70 @@
+import { join, resolve } from "node:path";
+import {
+  type Context,
+  type ContextOptions,
+  requireHome,
+  resolveContext,
+  resolveDotpackHome,
+} from "../model/context.js";
+import { DotpackError } from "../model/error.js";
+import { parseScope, type Scope } from "../model/scope.js";
+import { findProjectRoot, listAncestors } from "../sources/project-root.js";
+import { CONFIG_FILE, readProjectConfig } from "./project-config.js";
+
+export interface ScopeOptions extends ContextOptions {
+  /** `project` (the default), `personal` (or `user`) or `workspace`. */
+  scope?: string;
+}
+
+/** One scope on one machine. */
+export interface InstallRoot {
+  scope: Scope;
+  /** What the hosts' folders are under: the project, the workspace or the home. */
+  root: string;
+  /** Where `dotpack.lock` and `dotpack.yaml` are. */
+  stateFolder: string;
+  context: Context;
+}
+
+export function resolveScope(options: ScopeOptions): InstallRoot {
+  const context = resolveContext(options);
+  const scope = parseScope(options.scope ?? "project");
+  if (scope === "personal")
+    return { scope, root: requireHome(context), stateFolder: resolveDotpackHome(context), context };
+  const root = scope === "project" ? findProjectRoot(context.cwd) : requireWorkspace(context.cwd);
+  return { scope, root, stateFolder: root, context };
+}
+
+/** The other scopes that a host started here would read as well. */
+export function listOtherRoots({ scope, context }: InstallRoot): InstallRoot[] {
+  const scopes = [
+    "project",
+    ...(context.home ? ["personal"] : []),
+    ...(findWorkspace(context.cwd) ? ["workspace"] : []),
+  ];
+  return scopes.filter((other) => other !== scope).map((other) => resolveScope({ ...context, scope: other }));
+}
+
+const findWorkspace = (cwd: string) => listAncestors(cwd).find((folder) => readProjectConfig(folder).workspace);
+
+function requireWorkspace(cwd: string): string {
+  const root = findWorkspace(cwd);
+  if (root) return root;
+  throw new DotpackError("not-found", `No folder at or above ${cwd} is a workspace.`, {
+    hint: `Put "workspace: true" in a ${CONFIG_FILE} at the workspace's root.`,
+  });
+}
+
+/** The place on this machine for an output's path. Undefined when the path starts with a variable that is not set. */
+export function locate({ root, context }: InstallRoot, path: string): string | undefined {
+  const [first = "", ...rest] = path.split("/");
+  if (first === "~") return join(root, ...rest);
+  if (!first.startsWith("$")) return join(root, path);
+  const folder = context.env[first.slice(1)];
+  return folder ? resolve(context.cwd, folder, ...rest) : undefined;
+}
+
+const SCOPE_FLAGS = { project: "", personal: " -g", workspace: " --scope workspace" };
+
+/** A command for a hint, which acts on this scope when it is typed as shown. */
+export const commandFor = ({ scope }: InstallRoot, words: string): string => `dotpack ${words}${SCOPE_FLAGS[scope]}`;

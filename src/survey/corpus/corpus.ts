@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod/v3";
+import { readOwnFile } from "../../formats/own-file.js";
+import { unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import type { FieldPath } from "../../model/fields.js";
+import { KINDS, type Kind, parseKind } from "../../model/kind.js";
+import { PACKAGE_ROOT } from "../../schema/package-root.js";
+import { findProjectRoot } from "../../sources/project-root.js";
+import { ownFolder } from "./own-folder.js";
+
+const CORPUS_FILE = "schema-corpus.yaml";
+
+export const GITHUB_NAME = /^[\w-]+\/(?!\.\.?$)[\w.-]+$/;
+
+const sourceShape = z
+  .object({
+    /** `owner/name` on GitHub. */
+    repo: z.string().regex(GITHUB_NAME, "expected owner/name").optional(),
+    /** Any git URL. */
+    git: z.string().optional(),
+    /** A folder, relative to the corpus file. */
+    folder: z.string().optional(),
+    commit: z
+      .string()
+      .regex(/^[0-9a-f]{40}$/, "expected a full commit id")
+      .optional(),
+    /** A file, a folder or a glob. Without it, the whole tree. */
+    path: z.string().min(1).optional(),
+    /** Defaults to what the repository, URL or folder suggests. */
+    owner: z.string().optional(),
+  })
+  .strict()
+  .refine(
+    ({ repo, git, folder }) => [repo, git, folder].filter(Boolean).length === 1,
+    "give one of repo, git and folder",
+  )
+  .refine(({ folder, commit }) => Boolean(folder) || Boolean(commit), "a repository needs a pinned commit");
+
+export const floorShape = z
+  .object({ examples: z.number().int().min(1).default(2), owners: z.number().int().min(1).default(1) })
+  .strict()
+  .default({});
+
+const corpusShape = z
+  .object({
+    version: z.literal(1),
+    /** Names a corpus that informs the review and never changes a schema. Its evidence has a folder of that name. */
+    census: z
+      .string()
+      .regex(/^[a-z][a-z0-9-]*$/, "expected lower-case letters, digits and hyphens")
+      .optional(),
+    floor: floorShape,
+    kinds: z.record(z.enum(KINDS), z.array(sourceShape).min(1)).default({}),
+    /** Sources that are searched for every kind. */
+    sources: z.array(sourceShape).default([]),
+  })
+  .strict();
+
+export type Floor = z.output<typeof floorShape>;
+
+export interface Source extends z.output<typeof sourceShape> {
+  /** Absent for a source of every kind. */
+  kind?: Kind;
+  /** Its place in the corpus file. */
+  at: FieldPath;
+}
+
+export interface Corpus {
+  /** Absent for folders named on the command line. */
+  file?: string;
+  /** What its `folder` sources are relative to. */
+  folder: string;
+  /** Where its `schema/` and `adr/` are, or will be written. */
+  home: string;
+  census?: string;
+  floor: Floor;
+  sources: Source[];
+}
+
+/** The named corpus, else the project's, else the one shipped in the package. */
+export function readCorpus(cwd: string, named?: string): Corpus {
+  const isBareName = named === undefined || /^schema-corpus[\w.-]*$/.test(named);
+  const folders = isBareName ? [cwd, findProjectRoot(cwd), PACKAGE_ROOT] : [cwd];
+  const file = folders.map((folder) => resolve(folder, named ?? CORPUS_FILE)).find(existsSync);
+  const hint = "Mend the corpus; docs/survey.md describes its format.";
+  const read = file && readOwnFile(file, { syntax: "yaml", version: 1, shape: corpusShape, hint });
+  if (!read) throw new DotpackError("not-found", `${named} does not exist.`, { hint: "Check the path." });
+  const sources = [
+    ...KINDS.flatMap((kind) => (read.kinds[kind] ?? []).map((one, at) => ({ ...one, kind, at: ["kinds", kind, at] }))),
+    ...read.sources.map((one, at) => ({ ...one, at: ["sources", at] })),
+  ];
+  if (sources.length === 0) throw new DotpackError("unreadable", `${file} lists no sources.`, { hint });
+  const folder = dirname(file);
+  return { file, folder, home: ownFolder(folder, cwd), census: read.census, floor: read.floor, sources };
+}
+
+/** Each folder counts as one owner. */
+export function corpusOfFolders(cwd: string, folders: readonly string[]): Corpus {
+  const distinct = new Map(folders.map((folder) => [resolve(cwd, folder), folder]));
+  const sources = [...distinct.values()].map((folder) => ({ folder, at: [] }));
+  return { folder: cwd, home: findProjectRoot(cwd), floor: floorShape.parse(undefined), sources };
+}
+
+export const sourcesFor = (sources: readonly Source[], kinds: readonly Kind[]): Source[] =>
+  sources.filter(({ kind }) => !kind || kinds.includes(kind));
+
+/** The kinds that the user typed, else every kind that the corpus has sources for. */
+export function kindsToSurvey({ file, sources }: Corpus, typed: readonly string[] = []): Kind[] {
+  const held = KINDS.filter((kind) => sourcesFor(sources, [kind]).length > 0);
+  const kinds = typed.length > 0 ? unique(typed.map(parseKind)) : held;
+  const lacking = kinds.find((kind) => !held.includes(kind));
+  if (!lacking) return kinds;
+  throw new DotpackError("not-found", `${file} has no sources for ${lacking}.`, {
+    hint: `List some under kinds.${lacking}; \`dotpack survey discover ${lacking}\` proposes candidates.`,
+  });
+}
+
+export const locationOf = ({ repo, git, folder }: Source): string => repo ?? git ?? folder ?? "";
+
+/** A folder of snapshots, laid out as `<owner>/<repository>/<commit>/`, tells each file's owner. */
+const SNAPSHOT = /([^/\\]+)[/\\][^/\\]+[/\\][0-9a-f]{40}[/\\]/;
+
+export function ownerOf(source: Source, path: string): string {
+  if (source.owner) return source.owner;
+  if (source.folder === undefined) return locationOf(source).split(/[/:]/).filter(Boolean).at(-2) ?? locationOf(source);
+  const isListed = source.at.length > 0;
+  return SNAPSHOT.exec(`${source.folder}/${path}`)?.[1] ?? (isListed ? basename(source.folder) : source.folder);
+}
+
+export const describeSource = (source: Source): string =>
+  `${locationOf(source)}${source.path ? `/${source.path}` : ""}${source.commit ? ` at ${source.commit.slice(0, 7)}` : ""}`;
+
+/** Where moved pins are written: the corpus itself, or the project's own copy of a shipped one. */
+export const writableCorpusFile = ({ file = CORPUS_FILE, home }: Corpus): string => join(home, basename(file));

@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { type Context, resolveDotpackHome } from "../../model/context.js";
+import { DotpackError } from "../../model/error.js";
+import { BlobCache } from "../../sources/blob-cache.js";
+import type { FileTree } from "../../sources/file-tree.js";
+import type { GitHub, GitHubTree } from "../../sources/github.js";
+import { openLocal } from "../../sources/local.js";
+import { type Corpus, describeSource, locationOf, type Source } from "./corpus.js";
+
+export type SourceTree = FileTree & Partial<Pick<GitHubTree, "prefetch">>;
+
+export const treeKeyOf = (source: Source): string => `${locationOf(source)}\0${source.commit}`;
+
+/** Opens each repository, commit or folder once. octokit and execa load only if a source needs them. */
+export class Fetcher {
+  private readonly trees = new Map<string, Promise<SourceTree>>();
+  private readonly heads = new Map<string, Promise<Pick<Source, "repo" | "commit">>>();
+  /** Two commits of one URL share a repository in the cache. */
+  private readonly oneGit = pLimit(1);
+  private github: Promise<GitHub> | undefined;
+
+  /** With `ownCache`, the user's cache is only read, and what is fetched goes there instead. */
+  constructor(
+    private readonly corpus: Corpus,
+    private readonly context: Context,
+    private readonly ownCache?: string,
+  ) {}
+
+  open(source: Source): Promise<SourceTree> {
+    return once(this.trees, treeKeyOf(source), async () => {
+      if (source.repo) return (await this.gitHub()).open(source.repo, source.commit ?? "");
+      if (source.git) return (await this.git(source.git, source.commit)).tree;
+      return openLocal(source.folder ?? ".", { cwd: this.corpus.folder });
+    });
+  }
+
+  /** The source at the newest commit of its default branch. */
+  async atHead(source: Source): Promise<Source> {
+    const { repo, git } = source;
+    const head = await once(this.heads, locationOf(source), async () => {
+      if (repo) return (await this.gitHub()).head(repo);
+      return git ? { commit: (await this.git(git)).commit } : {};
+    });
+    return { ...source, ...head };
+  }
+
+  private cache(): BlobCache {
+    const users = join(resolveDotpackHome(this.context), "cache");
+    return this.ownCache ? new BlobCache(this.ownCache, users) : new BlobCache(users);
+  }
+
+  private gitHub(): Promise<GitHub> {
+    this.github ??= Promise.all([import("../../sources/github.js"), import("../../sources/github-api.js")]).then(
+      ([{ GitHub }, { GitHubApi }]) => new GitHub(new GitHubApi(this.context.env), this.cache()),
+    );
+    return this.github;
+  }
+
+  private async git(url: string, ref?: string) {
+    const { openGit } = await import("../../sources/git.js");
+    return this.oneGit(() => openGit({ url, ref, cache: this.cache().folder, env: this.context.env }));
+  }
+}
+
+function once<Value>(known: Map<string, Value>, key: string, create: () => Value): Value {
+  const value = known.get(key) ?? create();
+  known.set(key, value);
+  return value;
+}
+
+export interface Failure {
+  source: Source;
+  error: DotpackError;
+}
+
+/** Anything that is not a source's own failure ends the run at once. */
+export function toFailure(source: Source, error: unknown): Failure {
+  if (error instanceof DotpackError && error.code !== "rate-limited") return { source, error };
+  throw error;
+}
+
+const NAMED_FAILURES = 20;
+
+/** A source that cannot be had fails the run by name: a total never shrinks. */
+export function assertFetched(failures: readonly Failure[], total: number): void {
+  const [first] = failures;
+  if (!first) return;
+  const errors = failures.map(({ source, error }) => ({ path: describeSource(source), message: error.message }));
+  const lines = errors.slice(0, NAMED_FAILURES).map(({ path, message }) => `\n  ${path}: ${message}`);
+  const more =
+    errors.length > NAMED_FAILURES ? `\n  and ${errors.length - NAMED_FAILURES} more, which --json lists` : "";
+  const offline = first.source.folder ? "" : " --offline uses the recorded evidence instead.";
+  throw new DotpackError(
+    "fetch-failed",
+    `Could not fetch ${errors.length} of ${total} sources:${lines.join("")}${more}`,
+    {
+      hint: `${first.error.hint ?? "Mend or remove them in the corpus."}${offline}`,
+      errors,
+    },
+  );
+}

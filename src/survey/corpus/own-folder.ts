@@ -1,0 +1,24 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { DotpackError } from "../../model/error.js";
+import { isInside } from "../../model/paths.js";
+import { PACKAGE_ROOT } from "../../schema/package-root.js";
+import { findProjectRoot } from "../../sources/project-root.js";
+
+const isInPackage = (path: string): boolean => isInside(PACKAGE_ROOT, existsSync(path) ? realpathSync(path) : path);
+
+/** An installed package has no sources. */
+const worksInCheckout = (cwd: string): boolean => isInPackage(cwd) && existsSync(join(PACKAGE_ROOT, "src"));
+
+/** The folder to write to in place of `folder`: dotpack's own package is only ever changed from its checkout. */
+export function ownFolder(folder: string, cwd: string): string {
+  if (!isInPackage(folder) || worksInCheckout(cwd)) return folder;
+  const project = findProjectRoot(cwd);
+  if (!isInPackage(project)) return project;
+  throw new DotpackError("usage", `${cwd} is inside the installed dotpack package.`, {
+    hint: "Run it in a folder of your own.",
+  });
+}
+
+/** The folder that holds the survey's workdirs. */
+export const workdirsOf = (cwd: string): string => join(ownFolder(findProjectRoot(cwd), cwd), ".dotpack-workdirs");

@@ -1,0 +1,73 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { applyEdits, type TextEdit } from "../../formats/text.js";
+import { locateInYaml, readYamlMapping, yamlText } from "../../formats/yaml.js";
+import { DotpackError } from "../../model/error.js";
+import { dotted } from "../../model/fields.js";
+import { entriesUnder, entryAt, type FileTree, fileNameOf } from "../../sources/file-tree.js";
+import { type Corpus, describeSource, type Source, writableCorpusFile } from "./corpus.js";
+import { assertFetched, type Failure, type Fetcher, toFailure } from "./fetch.js";
+import { isGlob } from "./select.js";
+
+export interface Move {
+  from: Source;
+  to: Source;
+  /** Set when more than the pin changed. */
+  news?: string;
+  /** It is gone from the default branch. It keeps its old pin, so that the total does not shrink. */
+  vanished?: boolean;
+}
+
+/** Follows each source to the newest commit of its default branch. */
+export async function followSources(sources: readonly Source[], fetcher: Fetcher): Promise<Move[]> {
+  const outcomes = await Promise.allSettled(sources.map((source) => follow(source, fetcher)));
+  const failures = outcomes.flatMap((outcome, index): Failure[] =>
+    outcome.status === "rejected" ? [toFailure(sources[index] as Source, outcome.reason)] : [],
+  );
+  assertFetched(failures, sources.length);
+  return outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
+}
+
+async function follow(from: Source, fetcher: Fetcher): Promise<Move> {
+  if (from.folder) return { from, to: from };
+  const vanished = (why: string) => {
+    return { from, to: from, vanished: true, news: `${describeSource(from)} vanished: ${why}. It keeps its pin.` };
+  };
+  const head = await fetcher.atHead(from).catch((error) => {
+    if (!(error instanceof DotpackError && error.code === "not-found")) throw error;
+  });
+  if (!head) return vanished("the repository is deleted or private");
+  const path = from.path && placeToday(from.path, await fetcher.open(head));
+  if (from.path && !path) return vanished("the default branch no longer has it");
+  const to = { ...head, path };
+  const isSamePlace = to.path === from.path && to.repo === from.repo;
+  return { from, to, news: isSamePlace ? undefined : `${describeSource(from)} moved to ${describeSource(to)}.` };
+}
+
+/** A file has moved if exactly one other has its name. For a skill, that is the name of its folder. */
+function placeToday(path: string, tree: FileTree): string | undefined {
+  if (isGlob(path) || entryAt(tree, path) || entriesUnder(tree, path.replace(/\/+$/, "")).length > 0) return path;
+  const name = /^skill\.md$/i.test(fileNameOf(path)) ? path.split("/").slice(-2).join("/") : fileNameOf(path);
+  const namesakes = tree.entries.filter((entry) => `/${entry.path}`.endsWith(`/${name}`));
+  return namesakes.length === 1 ? namesakes[0]?.path : undefined;
+}
+
+/** Edits the pins in place, so that comments and order stay. Returns the file, if any pin moved. */
+export function writePins(corpus: Corpus, moves: readonly Move[]): string | undefined {
+  const text = readFileSync(corpus.file ?? "", "utf8");
+  const reading = readYamlMapping(text);
+  const edits = moves.flatMap(({ from, to }) =>
+    (["repo", "commit", "path"] as const)
+      .filter((key) => from[key] !== to[key])
+      .map((key): TextEdit => {
+        const span = "tree" in reading ? locateInYaml(reading.tree, [...from.at, key]) : undefined;
+        const value = to[key] ?? "";
+        if (span) return { ...span, text: /^(?!\d+(e\d+)?$)[0-9a-f]{40}$/.test(value) ? value : yamlText(value) };
+        throw new DotpackError("unreadable", `${corpus.file}: ${dotted(from.at)} is an alias, whose pin cannot move.`, {
+          hint: "Write the source out in full.",
+        });
+      }),
+  );
+  if (edits.length === 0) return undefined;
+  writeFileSync(writableCorpusFile(corpus), applyEdits(text, edits));
+  return writableCorpusFile(corpus);
+}

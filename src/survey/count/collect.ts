@@ -1,0 +1,126 @@
+import { groupBy } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import type { Kind } from "../../model/kind.js";
+import type { Source } from "../corpus/corpus.js";
+import { assertFetched, type Failure, type Fetcher, type SourceTree, toFailure, treeKeyOf } from "../corpus/fetch.js";
+import { readSelection, type Selection, select } from "../corpus/select.js";
+import { Counter } from "./count.js";
+import type { Counts } from "./counts.js";
+import { type Observation, observe } from "./observe.js";
+import { type Input, Sample } from "./sample.js";
+
+/** What was seen of one kind. */
+export interface Collected {
+  counts: Counts;
+  /** Kept only while every source names one file. A wider corpus is recorded as its counts. */
+  examples?: Observation[];
+  inputs: Input[];
+}
+
+export interface Progress {
+  step: "fetched" | "read";
+  done: number;
+  total: number;
+}
+
+export interface CollectOptions {
+  onProgress?(progress: Progress): void;
+  /** Recorded examples that stand in for a source which no longer exists. */
+  recorded?: ReadonlyMap<Source, Observation[]>;
+}
+
+class Collector {
+  readonly counter = new Counter();
+  readonly sample = new Sample();
+  examples: Observation[] | undefined = [];
+
+  add(examples: readonly Observation[], isNamed: boolean): void {
+    if (!isNamed) this.examples = undefined;
+    for (const example of examples) {
+      this.counter.add(example);
+      this.examples?.push(example);
+    }
+  }
+}
+
+/** Fetches every source, then counts each kind's examples in the corpus's order. */
+export async function collect(
+  sources: readonly Source[],
+  kinds: readonly Kind[],
+  fetcher: Fetcher,
+  { onProgress, recorded = new Map() }: CollectOptions = {},
+): Promise<Map<Kind, Collected>> {
+  const failures: Failure[] = [];
+  const live = sources.filter((source) => !recorded.has(source));
+  const selections = await fetchAll(live, kinds, fetcher, failures, onProgress);
+  assertFetched(failures, sources.length);
+
+  const collectors = new Map(kinds.map((kind) => [kind, new Collector()]));
+  // Sources may overlap, and a config file is found once for each of its servers.
+  const seen = new Map(sources.map((source) => [treeKeyOf(source), new Set<string>()]));
+  for (const [index, source] of sources.entries()) {
+    const { tree, selection } = selections.get(source) ?? {};
+    if (tree && selection) {
+      await read(tree, selection, collectors, seen.get(treeKeyOf(source)) ?? new Set()).catch((error) =>
+        failures.push(toFailure(source, error)),
+      );
+    } else if (source.kind) collectors.get(source.kind)?.add(recorded.get(source) ?? [], true);
+    onProgress?.({ step: "read", done: index + 1, total: sources.length });
+  }
+  assertFetched(failures, sources.length);
+  return new Map(
+    [...collectors].map(([kind, { counter, examples, sample }]) => [
+      kind,
+      { counts: counter.result(), examples, inputs: sample.inputs },
+    ]),
+  );
+}
+
+/** All that is wanted from one commit is asked for together, whatever its kind. */
+async function fetchAll(
+  sources: readonly Source[],
+  kinds: readonly Kind[],
+  fetcher: Fetcher,
+  failures: Failure[],
+  onProgress: CollectOptions["onProgress"],
+) {
+  const selections = new Map<Source, { tree: SourceTree; selection: Selection }>();
+  let done = 0;
+  const fetchTree = async (own: Source[]) => {
+    try {
+      const tree = await fetcher.open(own[0] as Source);
+      for (const source of own) {
+        await select(tree, source, kinds).then(
+          (selection) => selections.set(source, { tree, selection }),
+          (error) => failures.push(toFailure(source, error)),
+        );
+      }
+      const candidates = own.flatMap((source) => selections.get(source)?.selection.candidates ?? []);
+      await tree.prefetch?.(candidates.map(({ path }) => path));
+    } catch (error) {
+      failures.push(...own.map((source) => toFailure(source, error)));
+    }
+    done += own.length;
+    onProgress?.({ step: "fetched", done, total: sources.length });
+  };
+  // Requests that are under way when a rate limit strikes still reach the cache.
+  const outcomes = await Promise.allSettled([...groupBy(sources, treeKeyOf).values()].map(fetchTree));
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  return selections;
+}
+
+async function read(tree: SourceTree, selection: Selection, collectors: Map<Kind, Collector>, seen: Set<string>) {
+  let isEmpty = true;
+  for await (const file of readSelection(tree, selection)) {
+    isEmpty = false;
+    const key = `${file.kind} ${file.path}`;
+    const collector = collectors.get(file.kind);
+    if (!collector || seen.has(key)) continue;
+    seen.add(key);
+    const examples = observe(file);
+    collector.add(examples, selection.isNamed);
+    collector.sample.offer(file, examples[0]?.owner ?? "");
+  }
+  const { kind } = selection.source;
+  if (isEmpty && kind) throw new DotpackError("not-found", `No ${kind} was found there.`);
+}

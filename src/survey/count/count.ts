@@ -1,0 +1,155 @@
+import { compareText } from "../../model/collections.js";
+import { type Counts, commonestFirst, type FieldCount, type Usage } from "./counts.js";
+import { rounded, shareInterval } from "./interval.js";
+import type { Observation, Place } from "./observe.js";
+import { detached, WordCounter } from "./word-counter.js";
+
+const EXAMPLES = 3;
+const DISAGREEING_FILES = 20;
+const LISTED_WORDS = 30;
+
+class Tally extends Map<string, number> {
+  add(key: string): void {
+    this.set(key, (this.get(key) ?? 0) + 1);
+  }
+
+  ranked(): [string, number][] {
+    return [...this].sort(([a, first], [b, second]) => second - first || compareText(a, b));
+  }
+
+  toRecord(): Record<string, number> {
+    return Object.fromEntries(this.ranked());
+  }
+}
+
+/** Who uses something, with one example from each of the first few owners. */
+class Uses {
+  count = 0;
+  readonly owners = new Tally();
+  readonly examples: Place[] = [];
+
+  add({ owner, source, commit, path }: Observation): void {
+    if (this.examples.length < EXAMPLES && !this.owners.has(owner)) this.examples.push({ source, commit, path });
+    this.count += 1;
+    this.owners.add(owner);
+  }
+
+  usage(name: string): Usage {
+    return { name, count: this.count, owners: this.owners.size };
+  }
+}
+
+class FieldUses extends Uses {
+  distinct = 0;
+  recovered = 0;
+  readonly types = new Tally();
+  readonly shapes = new Tally();
+  readonly dialects = new Tally();
+  readonly nested = new WordCounter();
+}
+
+interface Mismatch {
+  onlyParsed: number;
+  onlyMatched: number;
+  files: Set<string>;
+}
+
+function slot<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  const value = map.get(key) ?? create();
+  if (!map.has(key)) map.set(detached(key), value);
+  return value;
+}
+
+/** Counts examples as they go by. It keeps 52 bits of each one's hash, and nothing else that grows with them. */
+export class Counter {
+  private total = 0;
+  private readonly contents = new Set<number>();
+  private readonly owners = new Tally();
+  private readonly dialects = new Tally();
+  private readonly statuses = new Tally();
+  private readonly failures = new Map<string, Uses>();
+  private readonly fields = new Map<string, FieldUses>();
+  private readonly sections = new WordCounter();
+  private readonly mismatches = new Map<string, Mismatch>();
+
+  add(example: Observation): void {
+    const { owner, dialect, status, fault } = example;
+    const before = this.contents.size;
+    const isNew = this.contents.add(Number.parseInt(example.sha256.slice(0, 13), 16)).size > before;
+    this.total += 1;
+    this.owners.add(owner);
+    this.dialects.add(dialect);
+    this.statuses.add(status);
+    if (fault) slot(this.failures, fault, () => new Uses()).add(example);
+    for (const { name, type, shape, nested = [] } of example.fields) {
+      const uses = slot(this.fields, name, () => new FieldUses());
+      uses.add(example);
+      uses.distinct += Number(isNew);
+      uses.recovered += Number(status !== "ok");
+      uses.types.add(type);
+      uses.shapes.add(shape);
+      uses.dialects.add(dialect);
+      for (const key of nested) uses.nested.add(key, owner);
+    }
+    for (const section of example.sections) this.sections.add(section, owner);
+    this.compareCounts(example);
+  }
+
+  private compareCounts({ fields, lineKeys, source, path }: Observation): void {
+    const [parsed, matched] = [new Set(fields.map(({ name }) => name)), new Set(lineKeys)];
+    for (const key of [...parsed, ...matched]) {
+      if (parsed.has(key) && matched.has(key)) continue;
+      const mismatch = slot<Mismatch>(this.mismatches, key, () => ({
+        onlyParsed: 0,
+        onlyMatched: 0,
+        files: new Set(),
+      }));
+      mismatch[parsed.has(key) ? "onlyParsed" : "onlyMatched"] += 1;
+      if (mismatch.files.size < DISAGREEING_FILES) mismatch.files.add(`${source}/${path}`);
+    }
+  }
+
+  result(): Counts {
+    // A heading that only one owner uses is that owner's own words, and no convention.
+    const isConvention = ({ count, owners }: Usage) => count >= 2 && owners >= Math.min(2, this.owners.size);
+    return {
+      total: this.total,
+      distinct: this.contents.size,
+      owners: this.owners.size,
+      dialects: this.dialects.toRecord(),
+      statuses: this.statuses.toRecord(),
+      failures: [...this.failures]
+        .map(([name, uses]) => ({ ...uses.usage(name), examples: uses.examples }))
+        .sort(commonestFirst),
+      fields: [...this.fields].map(([name, uses]) => this.fieldCount(name, uses)).sort((a, b) => b.count - a.count),
+      sections: this.sections.commonest(LISTED_WORDS, isConvention),
+      disagreements: [...this.mismatches].map(([field, { onlyParsed, onlyMatched, files }]) => {
+        const parsed = this.fields.get(field)?.count ?? 0;
+        return { field, parsed, matched: parsed - onlyParsed + onlyMatched, files: [...files] };
+      }),
+    };
+  }
+
+  private fieldCount(name: string, uses: FieldUses): FieldCount {
+    const [largest = "", files = 0] = uses.owners.ranked()[0] ?? [];
+    return {
+      ...uses.usage(name),
+      // The first copy may have lain in a file of another format, where it had no fields.
+      distinct: Math.max(1, uses.distinct),
+      recovered: uses.recovered,
+      largestOwner: { name: largest, share: rounded(files / uses.count) },
+      interval: shareInterval(uses.owners, this.owners),
+      types: uses.types.toRecord(),
+      shapes: uses.shapes.toRecord(),
+      dialects: uses.dialects.toRecord(),
+      nested: uses.nested.commonest(LISTED_WORDS),
+      examples: uses.examples,
+    };
+  }
+}
+
+export function count(examples: Iterable<Observation>): Counts {
+  const counter = new Counter();
+  for (const example of examples) counter.add(example);
+  return counter.result();
+}

@@ -1,0 +1,62 @@
+import { z } from "zod/v3";
+import { compareText } from "../../model/collections.js";
+import { placeShape } from "./observe.js";
+
+const tallyShape = z.record(z.number());
+const usageShape = z.object({ name: z.string(), count: z.number(), owners: z.number() });
+
+const fieldCountShape = usageShape.extend({
+  /** Byte-identical copies count once here. */
+  distinct: z.number(),
+  /** Examples among `count` that only a lenient reading could get the field from. */
+  recovered: z.number(),
+  largestOwner: z.object({ name: z.string(), share: z.number() }),
+  /** A 95% interval for its share of examples, allowing for one owner's files being alike. */
+  interval: z.tuple([z.number(), z.number()]),
+  types: tallyShape,
+  shapes: tallyShape,
+  dialects: tallyShape,
+  nested: z.array(usageShape),
+  examples: z.array(placeShape),
+});
+
+export const countsShape = z.object({
+  /** Unreadable examples too. */
+  total: z.number(),
+  distinct: z.number(),
+  owners: z.number(),
+  dialects: tallyShape,
+  statuses: tallyShape,
+  /** Examples that a strict parser refuses, by cause. */
+  failures: z.array(usageShape.extend({ examples: z.array(placeShape) })),
+  fields: z.array(fieldCountShape),
+  sections: z.array(usageShape),
+  /** Keys that only one of the two counts saw in some example. */
+  disagreements: z.array(
+    z.object({
+      field: z.string(),
+      parsed: z.number(),
+      matched: z.number(),
+      files: z.array(z.string()),
+    }),
+  ),
+});
+
+export type Counts = z.output<typeof countsShape>;
+export type FieldCount = z.output<typeof fieldCountShape>;
+export type Usage = z.output<typeof usageShape>;
+
+export const commonestFirst = (a: Usage, b: Usage): number => b.count - a.count || compareText(a.name, b.name);
+
+/** A field that no example has counts zero. */
+export const fieldIn = ({ fields }: Pick<Counts, "fields">, name: string): FieldCount | undefined =>
+  fields.find((field) => field.name === name);
+
+export const fractionOf = (counts: Pick<Counts, "fields" | "total">, name: string): string =>
+  `${fieldIn(counts, name)?.count ?? 0}/${counts.total}`;
+
+/** `key:` with nothing after it says nothing about the key's type. */
+export const typesSeen = (field: FieldCount | undefined): string[] =>
+  Object.keys(field?.types ?? {}).filter((type) => type !== "null");
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

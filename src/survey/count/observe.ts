@@ -1,0 +1,104 @@
+import { z } from "zod/v3";
+import { type ConfigEntry, hookEntries, serverEntries } from "../../formats/config-entries.js";
+import type { Document } from "../../formats/document.js";
+import { type Fields, isFields, isText, typeOf } from "../../model/fields.js";
+import { sha256 } from "../../model/hash.js";
+import type { Kind } from "../../model/kind.js";
+import { bodyOf } from "../../package/source-document.js";
+import { locationOf, ownerOf, type Source } from "../corpus/corpus.js";
+import { findSections } from "./headings.js";
+import { matchKeys } from "./verify.js";
+
+export const placeShape = z.object({ source: z.string(), commit: z.string().optional(), path: z.string() });
+
+/** Where an example lies. */
+export type Place = z.output<typeof placeShape>;
+
+export const observationShape = placeShape.extend({
+  owner: z.string(),
+  dialect: z.string(),
+  sha256: z.string(),
+  status: z.enum(["ok", "none", "late", "unclosed", "invalid"]),
+  /** Why a strict parser refuses it. */
+  fault: z.string().optional(),
+  fields: z.array(
+    z.object({
+      name: z.string(),
+      type: z.enum(["string", "number", "boolean", "list", "map", "null"]),
+      shape: z.string(),
+      nested: z.array(z.string()).optional(),
+    }),
+  ),
+  /** The keys that the second count saw. */
+  lineKeys: z.array(z.string()),
+  /** A body's headings. For a hook, its event. */
+  sections: z.array(z.string()),
+});
+
+/** The facts about one example: a file, a hook handler or a server. None of its text is kept. */
+export type Observation = z.output<typeof observationShape>;
+
+export interface SurveyedFile {
+  kind: Kind;
+  source: Source;
+  path: string;
+  dialect: string;
+  document: Document;
+  bytes: Uint8Array;
+}
+
+export const isCountedByEntry = (kind: Kind): boolean => kind === "hook" || kind === "mcp-server";
+
+export const unitOf = (kind: Kind): string => (isCountedByEntry(kind) ? "entries" : "files");
+
+/** Under these keys the user chooses the names, which are therefore no fields. */
+export const HOLDS_CHOSEN_NAMES = /^(env|environment|(env_)?(http_)?headers|mcp[-_]?servers)$/i;
+
+export function listEntries({ kind, path, document }: SurveyedFile): (ConfigEntry & { event?: string })[] {
+  return kind === "hook" ? hookEntries(document) : serverEntries(path, document);
+}
+
+/** At least one observation: a file that cannot be read, or holds no entry, stays in the total. */
+export function observe(file: SurveyedFile): Observation[] {
+  const { kind, source, path, dialect, document, bytes } = file;
+  const keysAt = matchKeys(path, bytes);
+  const { status } = document;
+  const fault = status === "ok" || status === "none" ? undefined : document.faults.at(-1)?.code;
+  const where = { source: locationOf(source), commit: source.commit, path, owner: ownerOf(source, path), dialect };
+  if (!isCountedByEntry(kind)) {
+    const fields = describe(document.strictFields ?? document.fields);
+    const sections = findSections(bodyOf(file));
+    return [{ ...where, sha256: sha256(bytes), status, fault, fields, lineKeys: keysAt([]), sections }];
+  }
+  const entries = listEntries(file).map(({ at, value, event }): Observation => {
+    const health = isFields(value) ? { status, fault } : ({ status: "invalid", fault: "malformed-entry" } as const);
+    const facts = { fields: describe(isFields(value) ? value : {}), lineKeys: keysAt(at) };
+    return {
+      ...where,
+      sha256: sha256(JSON.stringify(value ?? null)),
+      ...health,
+      ...facts,
+      sections: event ? [event] : [],
+    };
+  });
+  const nothing = { status: document.readable ? "none" : status, fault, fields: [], lineKeys: [], sections: [] };
+  return entries.length > 0 ? entries : [{ ...where, sha256: sha256(bytes), ...nothing }];
+}
+
+const describe = (fields: Fields): Observation["fields"] =>
+  Object.entries(fields).map(([name, value]) => ({
+    name,
+    type: typeOf(value),
+    shape: shapeOf(value),
+    nested: isFields(value) && !HOLDS_CHOSEN_NAMES.test(name) ? Object.keys(value) : undefined,
+  }));
+
+function shapeOf(value: unknown): string {
+  if (Array.isArray(value)) return value.length === 0 ? "empty list" : "list";
+  if (!isText(value)) return typeOf(value);
+  const text = value.trim();
+  if (text.includes("\n")) return "multi-line text";
+  if (!/[\s,]/.test(text)) return "single word";
+  const items = text.replace(/\([^()]*\)/g, "").split(",");
+  return items.length > 1 && items.every((item) => !/\s/.test(item.trim())) ? "comma list" : "text";
+}

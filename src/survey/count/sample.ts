@@ -1,0 +1,45 @@
+import { isFields } from "../../model/fields.js";
+import { fileNameOf } from "../../sources/file-tree.js";
+import { HOLDS_CHOSEN_NAMES, isCountedByEntry, listEntries, type SurveyedFile } from "./observe.js";
+
+const SAMPLE_SIZE = 40;
+
+/** A file for the runtime to read. */
+export interface Input {
+  name: string;
+  owner: string;
+  bytes: Uint8Array;
+}
+
+/** Every file of a small corpus. Of a large one, a bounded sample that is spread evenly over the owners. */
+export class Sample {
+  readonly inputs: Input[] = [];
+  private readonly held = new Map<string, number>();
+
+  offer(file: SurveyedFile, owner: string): void {
+    const own = this.held.get(owner) ?? 0;
+    if (this.inputs.length === SAMPLE_SIZE) {
+      const [richest, most] = [...this.held].reduce((a, b) => (b[1] > a[1] ? b : a));
+      if (most < own + 2) return;
+      this.inputs.splice(
+        this.inputs.findLastIndex((input) => input.owner === richest),
+        1,
+      );
+      this.held.set(richest, most - 1);
+    }
+    this.held.set(owner, own + 1);
+    this.inputs.push({ ...contentOf(file), owner });
+  }
+}
+
+/** A config file holds other settings, and perhaps secrets. Only its entries are shown, without those values. */
+function contentOf(file: SurveyedFile): Pick<Input, "name" | "bytes"> {
+  const name = fileNameOf(file.path);
+  if (!isCountedByEntry(file.kind)) return { name, bytes: file.bytes };
+  const hideValues = (key: string, value: unknown) =>
+    isFields(value) && (HOLDS_CHOSEN_NAMES.test(key) || /auth/i.test(key))
+      ? Object.fromEntries(Object.keys(value).map((chosen) => [chosen, "…"]))
+      : value;
+  const entries = listEntries(file).map(({ event, value }) => (event ? { event, handler: value } : value));
+  return { name: name.replace(/\.toml$/i, ".json"), bytes: Buffer.from(`${JSON.stringify(entries, hideValues, 2)}\n`) };
+}

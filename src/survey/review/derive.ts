@@ -1,0 +1,72 @@
+import { supportOf } from "../../adapters/index.js";
+import type { Adapter } from "../../model/adapter.js";
+import type { Kind } from "../../model/kind.js";
+import type { Decision, KindSchema, SchemaField } from "../../schema/schema-file.js";
+import type { Floor } from "../corpus/corpus.js";
+import { type Counts, type FieldCount, fieldIn } from "../count/counts.js";
+
+export interface Ruling {
+  decision: Decision;
+  basis: "every-example" | "above-floor" | "below-floor" | "adapter-layer" | "override";
+}
+
+export interface FieldDecision extends FieldCount, Ruling {
+  /** Only one owner uses it. */
+  concentrated: boolean;
+  /** The hosts that act on it, according to their adapters. */
+  hosts: string[];
+}
+
+/** All that a decision rests on. What a runtime says has no part in it. */
+export interface Grounds {
+  counts: Counts;
+  reviewed: KindSchema;
+  floor: Floor;
+}
+
+export function derive(grounds: Grounds, adapters: readonly Adapter[]): FieldDecision[] {
+  return grounds.counts.fields.map((field) => ({
+    ...field,
+    ...decide(field.name, grounds, field),
+    concentrated: field.owners === 1,
+    hosts: hostsReading(grounds.reviewed.kind, field.name, adapters),
+  }));
+}
+
+export function decide(name: string, grounds: Grounds, field = fieldIn(grounds.counts, name)): Ruling {
+  const override = listedIn(grounds.reviewed, name)?.override;
+  return override ? { decision: override.decision, basis: "override" } : decideByRules(name, grounds, field);
+}
+
+export function decideByRules(
+  name: string,
+  { counts, reviewed, floor }: Grounds,
+  field = fieldIn(counts, name),
+): Ruling {
+  if (listAdapterFields(reviewed).includes(name)) return { decision: "excluded", basis: "adapter-layer" };
+  // A copy does not make a second owner either.
+  if (!field || field.distinct < floor.examples || Math.min(field.owners, field.distinct) < floor.owners) {
+    return { decision: "excluded", basis: "below-floor" };
+  }
+  return field.count === counts.total
+    ? { decision: "required", basis: "every-example" }
+    : { decision: "optional", basis: "above-floor" };
+}
+
+export const listedFields = ({ fields, excluded }: KindSchema): SchemaField[] => [...fields, ...excluded];
+
+export const listedIn = (schema: KindSchema, name: string): SchemaField | undefined =>
+  listedFields(schema).find((field) => field.name === name);
+
+/** What the schema file says today. */
+export function reviewedDecision({ fields }: KindSchema, name: string): Decision {
+  const field = fields.find((one) => one.name === name);
+  return field ? (field.required ? "required" : "optional") : "excluded";
+}
+
+export const listAdapterFields = ({ excluded }: KindSchema): string[] =>
+  excluded.filter(({ reason }) => reason === "adapter-layer").map(({ name }) => name);
+
+function hostsReading(kind: Kind, name: string, adapters: readonly Adapter[]): string[] {
+  return adapters.filter((adapter) => supportOf(adapter, kind)?.vocabulary?.reads?.includes(name)).map(({ id }) => id);
+}

@@ -1,0 +1,42 @@
+import { unique } from "../../model/collections.js";
+import { type Counts, fieldIn, fractionOf, typesSeen } from "../count/counts.js";
+import type { Finding } from "../runtime/audit.js";
+import { decide, decideByRules, type Grounds, listedFields, reviewedDecision } from "./derive.js";
+
+const namesIn = (...lists: (readonly { name: string }[])[]): string[] => unique(lists.flat().map(({ name }) => name));
+
+/** Fields gained or lost, and changed counts and types. A file whose text alone changed is no drift. */
+export function countDrift(before: Counts, after: Counts): Finding[] {
+  const total = before.total === after.total ? [] : [`The total went from ${before.total} to ${after.total}.`];
+  const fields = namesIn(after.fields, before.fields).flatMap((field) => {
+    const [was, is] = [fieldIn(before, field), fieldIn(after, field)];
+    const [typesWere, types] = [was, is].map((one) => typesSeen(one).sort().join(" or "));
+    const verb = !was ? "Gained: went" : !is ? "Lost: went" : "Went";
+    return [
+      was?.count !== is?.count && `${verb} from ${fractionOf(before, field)} to ${fractionOf(after, field)}.`,
+      typesWere && types && typesWere !== types && `Its type went from ${typesWere} to ${types}.`,
+    ].flatMap((message) => (message ? [{ field, message }] : []));
+  });
+  return [...total.map((message) => ({ field: "", message })), ...fields];
+}
+
+/** Where the counts decide otherwise than `standing` does, which is the reviewed schema unless given. */
+export function decisionDrift(grounds: Grounds, standing?: Counts): Finding[] {
+  const { counts, reviewed } = grounds;
+  return namesIn(counts.fields, standing?.fields ?? reviewed.fields).flatMap((field) => {
+    const was = standing ? decide(field, { ...grounds, counts: standing }).decision : reviewedDecision(reviewed, field);
+    const { decision } = decide(field, grounds);
+    const message = `${standing ? "It was" : "The schema has it"} ${was}; ${fractionOf(counts, field)} makes it ${decision}.`;
+    return was === decision ? [] : [{ field, message }];
+  });
+}
+
+/** Overrides that say what the counts would say anyway. */
+export function needlessOverrides(grounds: Grounds): Finding[] {
+  return listedFields(grounds.reviewed)
+    .filter(({ name, override }) => override?.decision === decideByRules(name, grounds).decision)
+    .map(({ name, override }) => ({
+      field: name,
+      message: `The override is no longer needed: ${fractionOf(grounds.counts, name)} makes it ${override?.decision} anyway.`,
+    }));
+}

@@ -1,0 +1,67 @@
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { z } from "zod/v3";
+import { readOwnFile } from "../../formats/own-file.js";
+import type { Kind } from "../../model/kind.js";
+import type { Corpus } from "../corpus/corpus.js";
+import { workdirsOf } from "../corpus/own-folder.js";
+import type { Input } from "../count/sample.js";
+import { type Grounds, listAdapterFields } from "../review/derive.js";
+import type { Finding } from "./audit.js";
+import { correctionFor, inputNameOf, promptFor } from "./prompt.js";
+
+export const workdirOf = (cwd: string, kind: Kind): string => join(workdirsOf(cwd), "survey", kind);
+
+/** Creates `.dotpack-workdirs/survey/`, hidden from git since it holds other people's files, and returns it. */
+export function openSurveyFolder(cwd: string): string {
+  const top = workdirsOf(cwd);
+  mkdirSync(join(top, "survey"), { recursive: true });
+  if (!existsSync(join(top, ".gitignore"))) writeFileSync(join(top, ".gitignore"), "*\n");
+  return join(top, "survey");
+}
+
+/** Lays out a kind's workdir afresh, as the workdir contract says, and returns its path. */
+export function layOutWorkdir(cwd: string, grounds: Grounds, inputs: readonly Input[]): string {
+  const { counts, reviewed, floor } = grounds;
+  const workdir = join(openSurveyFolder(cwd), reviewed.kind);
+  rmSync(workdir, { recursive: true, force: true });
+  for (const folder of ["input", "output"]) mkdirSync(join(workdir, folder), { recursive: true });
+  for (const [index, input] of inputs.entries()) {
+    writeFileSync(join(workdir, "input", inputNameOf(input, index)), input.bytes);
+  }
+  const brief = { version: 1, kind: reviewed.kind, floor, adapterLayer: listAdapterFields(reviewed), ...counts };
+  writeFileSync(join(workdir, "counts.yaml"), stringify(brief, { aliasDuplicateObjects: false }));
+  writeFileSync(join(workdir, "prompt.md"), promptFor(grounds, inputs));
+  return workdir;
+}
+
+/** Keeps the first answer beside an empty `output/`, and adds the findings to the prompt. */
+export function prepareSecondAttempt(workdir: string, findings: readonly Finding[]): void {
+  const output = join(workdir, "output");
+  if (existsSync(output)) renameSync(output, join(workdir, "first-output"));
+  mkdirSync(output);
+  appendFileSync(join(workdir, "prompt.md"), correctionFor(findings));
+}
+
+const runShape = z.object({
+  version: z.literal(1),
+  home: z.string(),
+  census: z.string().optional(),
+  isAheadOfPins: z.boolean().optional(),
+});
+
+/** What `survey accept` works from. It is written after the runtime, which therefore cannot alter it. */
+export function recordRun(workdir: string, { home, census }: Corpus, evidence: string, isAheadOfPins: boolean): void {
+  for (const name of ["evidence.json", "run.json"]) rmSync(join(workdir, name), { recursive: true, force: true });
+  writeFileSync(join(workdir, "evidence.json"), evidence);
+  writeFileSync(join(workdir, "run.json"), `${JSON.stringify({ version: 1, home, census, isAheadOfPins })}\n`);
+}
+
+export const readRun = (workdir: string) =>
+  readOwnFile(join(workdir, "run.json"), {
+    syntax: "json",
+    version: 1,
+    shape: runShape,
+    hint: "Run the survey again.",
+  });

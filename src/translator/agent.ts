@@ -1,0 +1,139 @@
+import { writeFrontmatter } from "../formats/frontmatter.js";
+import { appendMeta, takeMeta } from "../formats/meta-comment.js";
+import { parseDocument } from "../formats/read-document.js";
+import { withLf } from "../formats/text.js";
+import { writeToml } from "../formats/toml.js";
+import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
+import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
+import { type Loss, loss } from "../model/loss.js";
+import { textFile } from "../model/output.js";
+import type { Agent } from "../model/resource.js";
+import { LIMIT_KEYS, readToolLimits, type ToolDialect } from "./agent-tools.js";
+import { gradeKeys, isCount, type KeyTable, placeExtraKeys, restorable } from "./extra-keys.js";
+import { type ModelNames, translateModel } from "./model-names.js";
+import { type Check, invalid, notText, otherFormat, runChecks } from "./rejections.js";
+import { EXPLICIT_ONLY_KEY } from "./skill.js";
+import { hostToolList, isHostTool } from "./tool-names.js";
+
+export interface AgentTable extends KeyTable {
+  folder: ByScope<string>;
+  alsoReads?: Partial<ByScope<readonly string[]>>;
+  extension: string;
+  readsSubfolders?: boolean;
+  /** For a TOML format, the key that holds the prompt. */
+  promptKey?: string;
+  tools: ToolDialect;
+  models: ModelNames;
+  maxTurnsKey?: string;
+  /** The fields that say who may invoke an agent. Absent where the model always may. */
+  invocation?: { explicitOnly: Fields; byModel?: Fields };
+  /** Keeps the host from taking any of the prompt for its own syntax. */
+  escapePrompt?(prompt: string, isNative: boolean): { prompt: string; losses: Loss[] };
+  recognises?(file: SourceFile): boolean;
+  schemaFields?(unit: Unit): Fields;
+  rejects: readonly Check[];
+}
+
+const modelledKeys = (table: AgentTable): string[] =>
+  [
+    ...["name", "description", "model", table.promptKey, table.maxTurnsKey],
+    ...table.tools.keys,
+    ...Object.keys(table.invocation?.explicitOnly ?? {}),
+  ].filter(isText);
+
+export const listAgentKeys = (table: AgentTable): string[] => [...modelledKeys(table), ...Object.keys(table.keys)];
+
+export function agentSupport(table: AgentTable): KindSupport<"agent"> {
+  const { folder, alsoReads = {}, tools } = table;
+  const rejections = runChecks([otherFormat(table.promptKey ? "toml" : "markdown"), notText, ...table.rejects]);
+  return {
+    locations: {
+      project: [folder.project, ...(alsoReads.project ?? [])],
+      personal: [folder.personal, ...(alsoReads.personal ?? [])],
+    },
+    readsSubfolders: table.readsSubfolders,
+    recognises: table.recognises,
+    schemaFields: table.schemaFields,
+    read: (unit) => readAgent(table, unit),
+    emit: (agent, target) => emitAgent(table, agent, target, rejections),
+    rejections,
+    vocabulary: {
+      keys: listAgentKeys(table),
+      tools: tools.names && hostToolList(tools.names),
+      isTool: (name) => !tools.names || isHostTool(name, tools.names),
+      isModel: (name) => name === "inherit" || table.models.known.test(name),
+    },
+  };
+}
+
+/** Checks that refuse a wrong value for any of the table's own keys. */
+export const invalidKeys = ({ keys }: Pick<KeyTable, "keys">): Check[] =>
+  Object.entries(keys).flatMap(([key, { accepts }]) =>
+    accepts ? [invalid(key, "one of the values that it accepts", accepts)] : [],
+  );
+
+function readAgent(table: AgentTable, { document, fields }: Unit): Reading<"agent"> {
+  const prompt = table.promptKey ? fields[table.promptKey] : document.body;
+  const { body, fields: meta } = takeMeta(withLf(isText(prompt) ? prompt : ""));
+  const maxTurns = table.maxTurnsKey && fields[table.maxTurnsKey];
+  const saysExplicit = Object.entries(table.invocation?.explicitOnly ?? {}).some(([key, is]) => fields[key] === is);
+  const modelled = [...modelledKeys(table), ...LIMIT_KEYS, EXPLICIT_ONLY_KEY];
+  // A key that the table also lists holds more than dotpack models, so it stays for that host.
+  const consumed = modelled.filter((key) => !(key in table.keys) && (key !== table.maxTurnsKey || isCount(maxTurns)));
+  const ext = without({ ...restorable(meta, table), ...fields }, consumed);
+  return {
+    description: textOf(fields.description) ?? "",
+    content: body,
+    ...readToolLimits(fields, table.tools),
+    explicitOnly: saysExplicit || isTrue(fields[EXPLICIT_ONLY_KEY]),
+    model: textOf([fields.model].flat()[0]),
+    maxTurns: isCount(maxTurns) ? maxTurns : undefined,
+    ext,
+    stakes: gradeKeys(ext, table),
+  };
+}
+
+function emitAgent(table: AgentTable, agent: Agent, target: Target, rejections: Check): Emission {
+  const path = `${table.folder[target.scope]}/${agent.name}${table.extension}`;
+  const isNative = agent.source.dialect === target.host;
+  const escaped = table.escapePrompt?.(agent.content, isNative) ?? { prompt: agent.content, losses: [] };
+  if (isNative && escaped.prompt === agent.content && servesAsItIs(table, agent, path, rejections)) {
+    return { outputs: [textFile(path, agent.original)], losses: [] };
+  }
+  const tools = table.tools.write(agent, table.label);
+  const model = translateModel(agent, table.models, table.label, target.host);
+  const extra = placeExtraKeys(agent, table, target.host, modelledKeys(table));
+  const fields = definedOnly({
+    name: agent.name,
+    description: agent.description,
+    ...(agent.explicitOnly ? table.invocation?.explicitOnly : table.invocation?.byModel),
+    ...tools.fields,
+    model: model.name,
+    ...(table.maxTurnsKey && { [table.maxTurnsKey]: agent.maxTurns }),
+    ...extra.emitted,
+  });
+  const prompt = appendMeta(escaped.prompt, extra.carried);
+  const text = table.promptKey ? writeToml(fields, table.promptKey, prompt) : writeFrontmatter(fields, prompt);
+  const losses = [...tools.losses, ...model.losses, ...unmodelled(table, agent), ...extra.losses, ...escaped.losses];
+  return { outputs: [textFile(path, text)], losses };
+}
+
+/** A file of the host's own dialect is copied, unless the host would refuse it or miss a limit in it. */
+function servesAsItIs(table: AgentTable, agent: Agent, path: string, rejections: Check): boolean {
+  const document = parseDocument(table.promptKey ? "toml" : "markdown", agent.original);
+  const keys = Object.keys(document.fields);
+  const hasForeignLimit = keys.some((key) => LIMIT_KEYS.includes(key) && !table.tools.keys.includes(key));
+  return document.fields.name === agent.name && !hasForeignLimit && rejections({ path, document }).length === 0;
+}
+
+function unmodelled({ label, invocation, maxTurnsKey }: AgentTable, agent: Agent): Loss[] {
+  const losses: Loss[] = [];
+  if (agent.explicitOnly && !invocation) {
+    const message = `${label} has no explicit-only agents, so the model could start this one by itself.`;
+    losses.push(loss("permission", EXPLICIT_ONLY_KEY, message));
+  }
+  if (agent.maxTurns !== undefined && !maxTurnsKey) {
+    losses.push(loss("behaviour", "maxTurns", `${label} has no limit on an agent's turns.`));
+  }
+  return losses;
+}

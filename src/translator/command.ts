@@ -1,0 +1,193 @@
+import { writeFrontmatter } from "../formats/frontmatter.js";
+import { appendMeta, takeMeta } from "../formats/meta-comment.js";
+import { parseDocument } from "../formats/read-document.js";
+import { withLf } from "../formats/text.js";
+import { writeToml } from "../formats/toml.js";
+import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
+import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
+import { urnOf } from "../model/kind.js";
+import { type Loss, loss } from "../model/loss.js";
+import { textFile } from "../model/output.js";
+import type { Command, Skill } from "../model/resource.js";
+import { asSkill } from "./as-skill.js";
+import { gradeKeys, information, type KeyTable, placeExtraKeys, restorable } from "./extra-keys.js";
+import { type ModelNames, translateModel } from "./model-names.js";
+import { COMMON_SYNTAX, type PromptSyntax, parsePrompt, renderPrompt } from "./prompt-syntax.js";
+import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
+import { EXPLICIT_ONLY_KEY } from "./skill.js";
+import { splitToolList } from "./tool-names.js";
+
+/** What it takes to read a host's commands. */
+export interface CommandDialect extends Pick<KeyTable, "keys"> {
+  syntax: PromptSyntax;
+  /** For a TOML format, the key that holds the prompt. */
+  promptKey?: string;
+  /** The model may invoke a command too, unless the file says otherwise. */
+  isOpenToModel?: boolean;
+  /** Rewrites the host's own placeholders into the common ones before the prompt is read. */
+  normalise?(prompt: string): string;
+  recognises?(file: SourceFile): boolean;
+}
+
+export interface CommandTable extends CommandDialect, KeyTable {
+  folder: ByScope<string>;
+  alsoReads?: Partial<ByScope<readonly string[]>>;
+  models?: ModelNames;
+  /** The host takes the whole file for the prompt. */
+  hasNoFrontmatter?: boolean;
+  honoursAllowedTools?: boolean;
+  rejects: readonly Check[];
+}
+
+const MODELLED = ["description", "model", "allowed-tools", EXPLICIT_ONLY_KEY];
+
+export function commandSupport(table: CommandTable): KindSupport<"command"> {
+  const { folder, alsoReads = {} } = table;
+  const rejections = runChecks([otherFormat(table.promptKey ? "toml" : "markdown"), notText, ...table.rejects]);
+  return {
+    locations: {
+      project: [folder.project, ...(alsoReads.project ?? [])],
+      personal: [folder.personal, ...(alsoReads.personal ?? [])],
+    },
+    recognises: table.recognises,
+    read: (unit) => readCommand(table, unit),
+    emit: (command, target) => emitCommand(table, command, target, rejections),
+    rejections,
+    vocabulary: {
+      keys: [...MODELLED, ...Object.keys(table.keys), table.promptKey].filter(isText),
+      reads: [
+        !table.hasNoFrontmatter && "description",
+        table.models && "model",
+        table.honoursAllowedTools && "allowed-tools",
+        table.isOpenToModel && EXPLICIT_ONLY_KEY,
+        table.promptKey,
+        ...Object.keys(table.keys),
+      ].filter(isText),
+      isModel: (name) => table.models?.known.test(name) ?? true,
+    },
+  };
+}
+
+function readCommand(dialect: CommandDialect, { document, fields: own }: Unit): Reading<"command"> {
+  const written = dialect.promptKey ? own[dialect.promptKey] : document.body;
+  const { body, fields: meta } = takeMeta(withLf(isText(written) ? written : ""));
+  const fields = { ...without(restorable(meta, dialect), ["allowed-tools"]), ...own };
+  const allowed = fields["allowed-tools"];
+  // Named arguments become positions, so their list has done its work.
+  const ext = without(fields, [...MODELLED, "arguments", dialect.promptKey ?? ""]);
+  return {
+    description: textOf(fields.description) ?? "",
+    content: body,
+    prompt: parsePrompt(dialect.normalise?.(body) ?? body, dialect.syntax, splitToolList(fields.arguments)),
+    explicitOnly: !dialect.isOpenToModel || isTrue(fields[EXPLICIT_ONLY_KEY]),
+    allowedTools: Array.isArray(allowed) ? allowed.join(", ") : textOf(allowed),
+    model: textOf([fields.model].flat()[0]),
+    ext,
+    stakes: gradeKeys(ext, dialect),
+  };
+}
+
+function emitCommand(table: CommandTable, command: Command, target: Target, rejections: Check): Emission {
+  const format = table.promptKey ? "toml" : "markdown";
+  const path = `${table.folder[target.scope]}/${command.name}${table.promptKey ? ".toml" : ".md"}`;
+  const isNative = command.source.dialect === target.host;
+  if (isNative && rejections({ path, document: parseDocument(format, command.original) }).length === 0) {
+    return { outputs: [textFile(path, command.original)], losses: [] };
+  }
+  const prompt = renderPrompt(command.prompt, table.syntax, table.label);
+  const model = translateModel(command, table.models, table.label, target.host);
+  const extra = placeExtraKeys(command, table, target.host, [...MODELLED, "name", "template", "prompt"]);
+  const fields = definedOnly({
+    description: command.description || undefined,
+    model: model.name,
+    "allowed-tools": command.allowedTools,
+    [EXPLICIT_ONLY_KEY]: (table.isOpenToModel && command.explicitOnly) || undefined,
+    ...extra.emitted,
+  });
+  const body = appendMeta(prompt.text, table.hasNoFrontmatter ? { ...fields, ...extra.carried } : extra.carried);
+  const text = table.promptKey
+    ? writeToml(fields, table.promptKey, body)
+    : writeFrontmatter(table.hasNoFrontmatter ? {} : fields, body);
+  const losses = [...prompt.losses, ...model.losses, ...extra.losses, ...ownLosses(table, command)];
+  return { outputs: [textFile(path, text)], losses };
+}
+
+function ownLosses({ label, honoursAllowedTools, hasNoFrontmatter }: CommandTable, command: Command): Loss[] {
+  const losses: Loss[] = [];
+  if (command.allowedTools && !honoursAllowedTools) {
+    losses.push(
+      loss("behaviour", "allowed-tools", `${label} ignores "allowed-tools": it asks for each tool as usual.`),
+    );
+  }
+  if (command.description && hasNoFrontmatter) {
+    losses.push(loss("note", "description", `${label} shows no description. It is kept in a dotpack:meta comment.`));
+  }
+  if (command.content.includes("${CLAUDE_PLUGIN_ROOT}")) {
+    losses.push(
+      loss("behaviour", "body", "${CLAUDE_PLUGIN_ROOT} is only filled in within a plugin: the model sees it as text."),
+    );
+  }
+  return losses;
+}
+
+/** For a host without commands: each becomes a skill that only the user can invoke. */
+export function commandsAsSkills(
+  label: string,
+  skills: KindSupport<"skill">,
+  editor?: CommandDialect & { folder: string },
+): KindSupport<"command"> {
+  const table: KeyTable = { label, keys: { "argument-hint": information(isText) }, unknownKeys: "ignored" };
+  return {
+    mappedTo: "explicit-only skill",
+    locations: { ...skills.locations, project: [...skills.locations.project, ...(editor ? [editor.folder] : [])] },
+    recognises: editor?.recognises,
+    read: editor && ((unit) => readCommand(editor, unit)),
+    rejections: when("unsupported", "it has no commands", () => true),
+    emit(command, target) {
+      const prompt = renderPrompt(command.prompt, {}, label);
+      const extra = placeExtraKeys(command, table, "", ["name", "metadata"]);
+      const ext: Fields = definedOnly({ "allowed-tools": command.allowedTools, ...extra.emitted });
+      const skill = asSkill(command, true, appendMeta(prompt.text, extra.carried), ext);
+      // The placeholders are reported once, here.
+      const { outputs, losses } = skills.emit({ ...skill, content: "" }, target);
+      const mapped = loss(
+        "note",
+        "kind",
+        `${label} has no commands, so this is the explicit-only skill "${skill.name}".`,
+      );
+      const model = translateModel(command, undefined, label, target.host);
+      return { outputs, losses: [mapped, ...prompt.losses, ...model.losses, ...extra.losses, ...losses] };
+    },
+  };
+}
+
+/** For a host whose skills the model can always invoke: one that it must not becomes a command, if it is one file. */
+export function explicitSkillsAsCommands(
+  label: string,
+  skills: KindSupport<"skill">,
+  commands: KindSupport<"command">,
+): KindSupport<"skill"> {
+  const asCommand = (skill: Skill): Command => ({
+    ...skill,
+    urn: urnOf("command", skill.name),
+    kind: "command",
+    source: { ...skill.source, dialect: "" },
+    ext: without(skill.ext, ["model", "arguments"]),
+    model: textOf(skill.ext.model),
+    prompt: parsePrompt(skill.content, COMMON_SYNTAX, splitToolList(skill.ext.arguments)),
+  });
+  return {
+    ...skills,
+    ignoresExplicitOnly: true,
+    locations: {
+      project: [...skills.locations.project, ...commands.locations.project],
+      personal: [...skills.locations.personal, ...commands.locations.personal],
+    },
+    emit(skill, target) {
+      if (!skill.explicitOnly || skill.files.length > 0) return skills.emit(skill, target);
+      const { outputs, losses } = commands.emit(asCommand(skill), target);
+      const message = `${label} has no explicit-only skills, so this is the command /${skill.name}.`;
+      return { outputs, losses: [loss("note", EXPLICIT_ONLY_KEY, message), ...losses] };
+    },
+  };
+}

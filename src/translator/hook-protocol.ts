@@ -1,0 +1,100 @@
+import { type Loss, loss } from "../model/loss.js";
+import type { Hook, HookHandler } from "../model/resource.js";
+import { mentionedPaths } from "../package/script-paths.js";
+import { isToolEvent, toolsCoveredBy } from "./hook-matcher.js";
+
+const exits = (code: number) => new RegExp(`exit(?:Code ?=)?[ (]{0,4}${code}\\b`);
+const comparesToolWith = (names: string) => (script: string) =>
+  /tool_?name/i.test(script) && new RegExp(`\\b(${names})\\b`).test(script);
+const finds = (pattern: RegExp) => (script: string) => pattern.test(script);
+
+/** What a hook's script may rely on. Each host's table lists those that hold there. */
+const CONVENTIONS = {
+  exit1: { blocks: true, isUsed: finds(exits(1)), fault: "does not block on exit code 1" },
+  exit2: { blocks: true, isUsed: finds(exits(2)), fault: "is not known to block on exit code 2" },
+  exit3: { blocks: true, isUsed: finds(exits(3)), fault: "does not block on exit code 3" },
+  permissionDecision: { blocks: true, isUsed: finds(/permissionDecision/), fault: 'ignores "permissionDecision"' },
+  decision: {
+    blocks: true,
+    isUsed: finds(/\bdecision\\?["']?\s{0,9}[:=]\s{0,9}\\?["']?(block|deny)/),
+    fault: 'ignores "decision"',
+  },
+  permission: {
+    blocks: true,
+    isUsed: finds(/\bpermission\\?["']?\s{0,9}:\s{0,9}\\?["']deny/),
+    fault: 'ignores "permission"',
+  },
+  toolInput: { blocks: false, isUsed: finds(/tool_input/), fault: 'sends no "tool_input"' },
+  filePath: { blocks: false, isUsed: finds(/file_path/), fault: 'sends no "file_path" for a change to a file' },
+  toolArgs: { blocks: false, isUsed: finds(/toolArgs/), fault: 'sends no "toolArgs"' },
+  toolCall: { blocks: false, isUsed: finds(/toolCall/), fault: 'sends no "toolCall"' },
+  bashName: { blocks: false, isUsed: comparesToolWith("Bash"), fault: 'does not call its shell "Bash"' },
+  writeName: { blocks: false, isUsed: comparesToolWith("Write|Edit"), fault: 'has no tool called "Write" or "Edit"' },
+  snakeNames: {
+    blocks: false,
+    isUsed: comparesToolWith("run_shell_command|write_file"),
+    fault: "has other names for its tools",
+  },
+};
+
+export type Convention = keyof typeof CONVENTIONS;
+
+export interface Protocol {
+  label: string;
+  /** What holds for a hook that dotpack writes for this host. */
+  conventions: readonly Convention[];
+  /** What also holds for a hook in the host's own spelling. */
+  nativeConventions?: readonly Convention[];
+}
+
+/** The command and the bundled scripts that it names, and whether it runs anything beyond them. */
+function readScript({ command = "" }: HookHandler, { files }: Hook): { text: string; isWhole: boolean } {
+  const paths = mentionedPaths(command).map(({ path }) => path);
+  const textOf = (some: Hook["files"]) => some.map(({ bytes }) => Buffer.from(bytes).toString()).join("\n");
+  const named = files.filter(({ path }) => paths.includes(path));
+  // A script often leaves its verdict to a module beside it.
+  const words = new Set(textOf(named).match(/[\w-]+/g));
+  const used = files.filter(
+    ({ path }) => /\.(sh|py|rb|[cm]?[jt]s)$/.test(path) && words.has(/([^/.]*)[^/]*$/.exec(path)?.[1] ?? ""),
+  );
+  const isInline = /\bexit\b|\becho\b|\bjq\b/.test(command) && paths.length === 0;
+  return { text: `${command}\n${textOf([...named, ...used])}`, isWhole: named.length > 0 || isInline };
+}
+
+/** Conventions that a hook in some dialect can rely on. The reader records them, since only it knows the dialect. */
+export const listConventions = ({ conventions, nativeConventions = [] }: Protocol): Convention[] => [
+  ...conventions,
+  ...nativeConventions,
+];
+
+/**
+ * Where the target's payload or way of blocking differs from what the script relies on. It is read as text,
+ * never run, so this finds the usual cases and not all.
+ */
+export function protocolLosses(handler: HookHandler, hook: Hook, target: Protocol, isGuard: boolean): Loss[] {
+  const { text, isWhole } = readScript(handler, hook);
+  const coversWriting = toolsCoveredBy(handler.matcher).some((tool) => tool === "Write" || tool === "Edit");
+  // Only a tool event has a tool's payload, or takes a decision about its permission.
+  const isRelevant = (name: Convention) =>
+    isToolEvent(handler.event)
+      ? coversWriting || !["filePath", "writeName"].includes(name)
+      : CONVENTIONS[name].blocks && name !== "permissionDecision";
+  const lacking = (hook.conventions as Convention[]).filter(
+    (name) => !target.conventions.includes(name) && isRelevant(name),
+  );
+  const relied = lacking.filter((name) => CONVENTIONS[name].isUsed(text) && (isGuard || !CONVENTIONS[name].blocks));
+  const faults = (names: Convention[]) => names.map((name) => CONVENTIONS[name].fault).join(", and ");
+  const field = `hooks.${handler.event}`;
+  if (relied.length > 0) {
+    const effect = isGuard ? "this guard would no longer block" : "this hook would not work as written";
+    return [loss(isGuard ? "permission" : "behaviour", field, `${target.label} ${faults(relied)}, so ${effect}.`)];
+  }
+  const differing = lacking.filter(
+    (name) => name === "filePath" || (!isWhole && (isGuard || !CONVENTIONS[name].blocks)),
+  );
+  if (differing.length === 0) return [];
+  // A guard on files that cannot be read here almost surely looks at the path.
+  const isBlind = isGuard && !isWhole && handler.matcher !== undefined && differing.includes("filePath");
+  const message = `${target.label} ${faults(differing)}. Check that the hook does not rely on that.`;
+  return [loss(isBlind ? "permission" : "behaviour", field, message)];
+}

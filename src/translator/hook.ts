@@ -1,0 +1,143 @@
+import { type HookEntry, hookEntries } from "../formats/config-entries.js";
+import { shellWord, shellWordWithVariables } from "../formats/shell.js";
+import type { ByScope, KindSupport, Reading, SourceFile, Unit } from "../model/adapter.js";
+import { unique } from "../model/collections.js";
+import { type Fields, isFields, isText, isTextList, lookUp, textOf, without } from "../model/fields.js";
+import type { HookHandler } from "../model/resource.js";
+import { withNeutralRoots } from "../package/script-paths.js";
+import { isNumber } from "./extra-keys.js";
+import { emitHook } from "./hook-emit.js";
+import { isToolEvent, type MatcherSyntax, matchesAll, toNeutralMatcher } from "./hook-matcher.js";
+import { listConventions, type Protocol } from "./hook-protocol.js";
+import { brokenSyntax, type Check, runChecks, when } from "./rejections.js";
+import { hostToolList, isHostTool } from "./tool-names.js";
+
+export interface HookTable extends Protocol, MatcherSyntax {
+  /** The config file, or for the `own-file` layout the folder of them. */
+  file: ByScope<string>;
+  alsoReads?: Partial<ByScope<readonly string[]>>;
+  /** Where bundled scripts go. */
+  scripts: ByScope<string>;
+  /**
+   * - `grouped`: `hooks.<event>` lists groups of handlers, by matcher.
+   * - `flat`: `hooks.<event>` lists handlers, each with its matcher.
+   * - `own-file`: grouped, in one file for each resource.
+   * - `named`: under a key for each resource; grouped on tool events and flat on the others.
+   */
+  layout: "grouped" | "flat" | "own-file" | "named";
+  /** Top-level keys that the file must have. */
+  header?: Fields;
+  /** The host's name for each neutral event that it has. */
+  events: Readonly<Record<string, string>>;
+  /** Further spellings that it reads, with their neutral event and the tool that they imply. */
+  eventAliases?: Readonly<Record<string, readonly [event: string, matcher?: string]>>;
+  /** Events that only this host has. */
+  ownEvents?: readonly string[];
+  /** Further keys that it reads on a handler. */
+  handlerKeys?: readonly string[];
+  timeoutUnit: "seconds" | "milliseconds";
+  /** On events other than tool events, it compares a matcher whole. */
+  hasExactMatchers?: boolean;
+  refusesEmptyMatcher?: boolean;
+  /** It fills in `${name:-default}` throughout its config, commands included. */
+  fillsDefaults?: boolean;
+  /** The project's root within double quotes, in the shell that runs a hook. */
+  projectRoot: string;
+  /** Variables that the host sets for a hook. */
+  variables?: readonly string[];
+  recognises?(file: SourceFile): boolean;
+  rejects: readonly Check[];
+}
+
+export const listEvents = ({ events, eventAliases = {}, ownEvents = [] }: HookTable): string[] => [
+  ...Object.values(events),
+  ...Object.keys(eventAliases),
+  ...ownEvents,
+];
+
+export const sameEvents = (...names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, name]));
+
+export function hookSupport(table: HookTable): KindSupport<"hook"> {
+  const { file, scripts, alsoReads = {} } = table;
+  const known = listEvents(table);
+  const noKnownEvent = when("unknown-event", "it knows none of these events", ({ document }) => {
+    return !hookEntries(document).some(({ event }) => known.includes(event));
+  });
+  const fileChecks = runChecks([brokenSyntax, ...table.rejects]);
+  return {
+    locations: {
+      project: [file.project, ...(alsoReads.project ?? []), scripts.project],
+      personal: [file.personal, ...(alsoReads.personal ?? []), scripts.personal],
+    },
+    recognises: table.recognises,
+    read: (unit) => readHook(table, unit),
+    emit: (hook, target) => emitHook(table, hook, target, fileChecks),
+    rejections: runChecks([brokenSyntax, noKnownEvent, ...table.rejects]),
+    vocabulary: {
+      reads: ["type", "command", "timeout", ...(table.handlerKeys ?? [])],
+      events: known,
+      tools: hostToolList(table.tools),
+      isTool: (name) => isHostTool(name, table.tools),
+      timeoutUnit: table.timeoutUnit,
+    },
+  };
+}
+
+const MODELLED = ["type", "command", "bash", "args", "cwd", "env", "timeout", "timeoutSec", "matcher"];
+
+function readHook(table: HookTable, { document, fields, files }: Unit): Reading<"hook"> {
+  const bundled = new Set(files.map(({ path }) => path));
+  const entries = hookEntries(document);
+  const off = entries.filter((entry) => isSwitchedOff(entry, fields));
+  const handlers = entries
+    .filter((entry) => !off.includes(entry))
+    .flatMap(({ event: written, value, group }): HookHandler[] => {
+      if (!isFields(value)) return [];
+      const listed = Object.keys(table.events).find((neutral) => table.events[neutral] === written);
+      const [event, implied] = lookUp(table.eventAliases, written) ?? [listed ?? written];
+      const pattern = textOf(group?.matcher ?? value.matcher);
+      const isSpelled = pattern !== undefined && !matchesAll(pattern);
+      const matcher =
+        implied ?? (!isSpelled ? undefined : isToolEvent(event) ? toNeutralMatcher(pattern, table) : pattern);
+      const line = toCommandLine(value);
+      const timeout = isNumber(value.timeout)
+        ? value.timeout / (table.timeoutUnit === "seconds" ? 1 : 1000)
+        : undefined;
+      return [
+        {
+          event,
+          matcher,
+          type: textOf(value.type) ?? "command",
+          command: line && withNeutralRoots(line, bundled),
+          timeoutSeconds: isNumber(value.timeoutSec) ? value.timeoutSec : timeout,
+          ext: without(value, MODELLED),
+          authored: { event: written, group: group && without(group, ["hooks"]), handler: value },
+        },
+      ];
+    });
+  const description = textOf(fields.description) ?? "";
+  const ext = off.length > 0 ? { switchedOff: unique(off.map(({ event }) => `a ${event} hook`)) } : {};
+  return { description, content: "", handlers, conventions: listConventions(table), ext, stakes: {} };
+}
+
+/** Hosts have switches for a whole file, for a named set of hooks, and for one handler by its name or command. */
+function isSwitchedOff({ at: [key = ""], value }: HookEntry, fields: Fields): boolean {
+  const { name, command } = isFields(value) ? value : ({} as Fields);
+  const turnsOff = (settings: unknown) =>
+    isFields(settings) &&
+    (settings.enabled === false ||
+      (isTextList(settings.disabled) && settings.disabled.includes(String(name ?? command))));
+  return fields.disableAllHooks === true || turnsOff(fields[key]) || turnsOff(fields.hooksConfig);
+}
+
+/** One line for a shell, with what some hosts spell as separate keys. */
+function toCommandLine({ command, bash, args, cwd, env }: Fields): string | undefined {
+  const program = textOf(command ?? bash);
+  if (!program) return undefined;
+  const line = isTextList(args) ? [program, ...args].map(shellWordWithVariables).join(" ") : program;
+  const settings = Object.entries(isFields(env) ? env : {})
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => `export ${name}=${shellWordWithVariables(String(value))}; `);
+  return [...settings, isText(cwd) && cwd !== "." ? `cd ${shellWord(cwd)} && ` : "", line].join("");
+}

@@ -1,0 +1,247 @@
+import { parseDocument as parseYaml } from "yaml";
+import type { Document } from "../formats/document.js";
+import { readFrontmatter, setFrontmatterField } from "../formats/frontmatter.js";
+import { applyEdits, withLf } from "../formats/text.js";
+import { readYamlMapping } from "../formats/yaml.js";
+import {
+  type ByScope,
+  type Emission,
+  type KindSupport,
+  type Reading,
+  type Target,
+  type Unit,
+  unsupported,
+} from "../model/adapter.js";
+import { type Fields, isFields, isText, isTrue, textOf, valueAt, without } from "../model/fields.js";
+import { type Grade, type Loss, loss } from "../model/loss.js";
+import type { FileOutput } from "../model/output.js";
+import type { BundledFile, Skill } from "../model/resource.js";
+import { hasGuardHook } from "./declared-commands.js";
+import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
+
+export const SKILL_FILE = "SKILL.md";
+export const EXPLICIT_ONLY_KEY = "disable-model-invocation";
+const SIDECAR = "agents/openai.yaml";
+const SIDECAR_POLICY = ["policy", "allow_implicit_invocation"];
+
+export interface SkillTable {
+  label: string;
+  /** The host's own folder. */
+  folder: ByScope<string>;
+  /** A folder that other hosts read too, used for every skill that is safe there. */
+  sharedFolder?: Partial<ByScope<string>>;
+  /** Other hosts' folders, and older spellings, that this host reads as well. */
+  alsoReads?: Partial<ByScope<readonly string[]>>;
+  /** How the host is told that only the user may invoke a skill. Absent where it cannot be told. */
+  explicitOnly?: "frontmatter" | "sidecar";
+  /** The further keys that the host acts on. */
+  honours?: readonly string[];
+  /** What the host fills in within a skill's body. */
+  expands?: readonly Placeholder[];
+  /** It runs the shell commands in a body without asking. */
+  runsUnasked?: boolean;
+  loadsNestedSkills?: boolean;
+  /** A longer description stops the skill from loading. */
+  descriptionLimit?: number;
+  rejects: readonly Check[];
+}
+
+/** Keys that change how a skill runs on some host, with what happens where they are ignored. */
+const SETTINGS: Record<string, string> = {
+  "allowed-tools": "it asks for each tool as usual",
+  "disallowed-tools": "the skill can use the tools that it rules out",
+  model: "the session's model is used",
+  effort: "the session's effort is used",
+  context: "the skill runs in the main conversation",
+  agent: "the skill runs in the main conversation",
+  background: "the skill runs in the foreground",
+  arguments: "named arguments are not filled in",
+  when_to_use: "only the description tells the model when to use the skill",
+  "user-invocable": "the user can invoke the skill too",
+  paths: "the skill is offered whatever files are open",
+  hooks: "the skill's hooks do not run",
+  shell: "the default shell is used",
+};
+
+const PLACEHOLDERS = {
+  arguments: /\$ARGUMENTS\b/,
+  shell: /!`(?<!\S..)[^`\n]+`/,
+  skillFolder: /\$\{CLAUDE_SKILL_DIR\}/,
+  pluginFolder: /\$\{CLAUDE_PLUGIN_ROOT\}/,
+};
+type Placeholder = keyof typeof PLACEHOLDERS;
+
+export const SKILL_SETTING_KEYS = Object.keys(SETTINGS);
+
+const PORTABLE_KEYS = ["name", "description", "license", "compatibility", "metadata", "argument-hint"];
+
+export function skillSupport(table: SkillTable): KindSupport<"skill"> {
+  const locationsIn = (scope: Target["scope"]) =>
+    [table.sharedFolder?.[scope], table.folder[scope], ...(table.alsoReads?.[scope] ?? [])].filter(isText);
+  const misnamed = when("file-name", `the file must be named ${SKILL_FILE}, in capitals`, ({ path }) => {
+    return !`/${path}`.endsWith(`/${SKILL_FILE}`);
+  });
+  return {
+    locations: { project: locationsIn("project"), personal: locationsIn("personal") },
+    read: readSkill,
+    emit: (skill, target) => emitSkill(table, skill, target),
+    rejections: runChecks([otherFormat("markdown"), notText, misnamed, ...table.rejects]),
+    vocabulary: {
+      keys: [...PORTABLE_KEYS, EXPLICIT_ONLY_KEY, ...SKILL_SETTING_KEYS],
+      reads: [
+        "name",
+        "description",
+        ...(table.explicitOnly === "frontmatter" ? [EXPLICIT_ONLY_KEY] : []),
+        ...(table.honours ?? []),
+      ],
+    },
+  };
+}
+
+function readSkill({ document, fields, files }: Unit): Reading<"skill"> {
+  const allowed = fields["allowed-tools"];
+  const ext = without(fields, ["name", "description", EXPLICIT_ONLY_KEY, "allowed-tools"]);
+  knownFiles.set(ext, { document });
+  return {
+    description: textOf(fields.description) ?? "",
+    content: withLf(document.body),
+    explicitOnly: isTrue(fields[EXPLICIT_ONLY_KEY]) || sidecarForbidsModel(files),
+    allowedTools: Array.isArray(allowed) ? allowed.join(", ") : textOf(allowed),
+    ext,
+    stakes: settingStakes(fields),
+  };
+}
+
+export function settingStakes(fields: Fields): Record<string, Grade> {
+  const isDefault = (key: string) => (key === "user-invocable" ? isTrue(fields[key]) : fields[key] === "inherit");
+  const restricts = (key: string) => key === "disallowed-tools" || (key === "hooks" && hasGuardHook(fields.hooks));
+  return Object.fromEntries(
+    SKILL_SETTING_KEYS.filter((key) => fields[key] !== undefined && fields[key] !== null && !isDefault(key)).map(
+      (key) => [key, restricts(key) ? "permission" : "behaviour"],
+    ),
+  );
+}
+
+const textOfFile = (file: BundledFile | undefined): string => (file ? Buffer.from(file.bytes).toString() : "");
+
+function sidecarForbidsModel(files: readonly BundledFile[]): boolean {
+  const sidecar = files.find(({ path }) => path === SIDECAR);
+  const reading = sidecar && readYamlMapping(textOfFile(sidecar));
+  return reading !== undefined && "fields" in reading && valueAt(reading.fields, SIDECAR_POLICY) === false;
+}
+
+function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
+  const losses = [...ignoredSettings(table, skill), ...literalPlaceholders(table, skill)];
+  const files = new Map(skill.files.map((file) => [file.path, file]));
+  const put = (path: string, bytes: Uint8Array) =>
+    files.set(path, { path, bytes, executable: files.get(path)?.executable ?? false });
+
+  if (table.runsUnasked && PLACEHOLDERS.shell.test(skill.content)) {
+    losses.push(loss("behaviour", "body", `${table.label} runs the body's shell commands without asking.`));
+  }
+  const text = fitToHost(table, skill, losses);
+  const { document, bytes } = readSkillFile(skill, text);
+  const [refusal] = runChecks(table.rejects)({ path: SKILL_FILE, document });
+  if (refusal) {
+    const next =
+      refusal.path[0] === "name"
+        ? "Install it under another name, with --as."
+        : "dotpack validate shows how to mend it.";
+    return unsupported(`${table.label} would not load it, because ${refusal.reason}. ${next}`);
+  }
+  put(SKILL_FILE, bytes);
+  const nested = table.loadsNestedSkills ? skill.files.filter(({ path }) => path.endsWith(`/${SKILL_FILE}`)) : [];
+  if (nested.length > 0) {
+    const message = `${table.label} also loads the ${nested.length} nested ${SKILL_FILE} files as skills of their own.`;
+    losses.push(loss("behaviour", "files", message));
+  }
+  const explicitFolders = [
+    ...(skill.explicitOnly ? [""] : []),
+    ...nested
+      .filter((file) => isTrue(readFrontmatter(textOfFile(file)).fields[EXPLICIT_ONLY_KEY]))
+      .map(({ path }) => path.slice(0, -SKILL_FILE.length)),
+  ];
+  for (const folder of table.explicitOnly === "frontmatter" ? [] : explicitFolders) {
+    const sidecar = table.explicitOnly && forbidModelIn(textOfFile(files.get(folder + SIDECAR)));
+    if (sidecar) put(folder + SIDECAR, Buffer.from(sidecar));
+    else losses.push(modelCouldInvoke(table, folder));
+  }
+
+  // A shared folder is for skills that are the same, and as safe, for every host that reads it.
+  const isShareable = explicitFolders.length === 0 && text === skill.original;
+  const base = (isShareable && table.sharedFolder?.[target.scope]) || table.folder[target.scope];
+  const outputs = [...files.values()].map(
+    ({ path, bytes, executable }): FileOutput => ({
+      type: "file",
+      path: `${base}/${skill.name}/${path}`,
+      bytes,
+      executable,
+    }),
+  );
+  return { outputs, losses };
+}
+
+/** By a skill's `ext`, which every copy of the resource shares. */
+const knownFiles = new WeakMap<Fields, { document: Document; bytes?: Uint8Array }>();
+
+/** Most hosts get the text as it was read, and it is parsed, encoded and hashed once for them all. */
+function readSkillFile({ ext }: Skill, text: string) {
+  const known = knownFiles.get(ext);
+  if (known?.document.text !== text) return { document: readFrontmatter(text), bytes: Buffer.from(text) };
+  known.bytes ??= Buffer.from(text);
+  return { document: known.document, bytes: known.bytes };
+}
+
+function modelCouldInvoke({ label, explicitOnly }: SkillTable, folder: string): Loss {
+  const cause = explicitOnly ? `${folder}${SIDECAR} does not parse` : `${label} has no explicit-only skills`;
+  const which = folder ? `the nested skill ${folder}` : "this one";
+  return loss("permission", EXPLICIT_ONLY_KEY, `${cause}, so the model could invoke ${which} by itself.`);
+}
+
+/** The skill's own text, with the least changes that this host needs. */
+function fitToHost(table: SkillTable, skill: Skill, losses: Loss[]): string {
+  const needsKey = skill.explicitOnly && table.explicitOnly === "frontmatter";
+  const limit = table.descriptionLimit ?? Number.POSITIVE_INFINITY;
+  if (!needsKey && skill.description.length <= limit) return skill.original;
+  const document = readFrontmatter(skill.original);
+  const edits = [];
+  if (needsKey && document.fields[EXPLICIT_ONLY_KEY] !== true) {
+    edits.push(setFrontmatterField(document, EXPLICIT_ONLY_KEY, true));
+  }
+  if (skill.description.length > limit) {
+    const cut = `${skill.description.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+    edits.push(setFrontmatterField(document, "description", cut));
+    losses.push(
+      loss("behaviour", "description", `It is cut to ${limit} characters, the most that ${table.label} loads.`),
+    );
+  }
+  return applyEdits(skill.original, edits);
+}
+
+/** Undefined when the skill's own sidecar cannot be edited. */
+function forbidModelIn(sidecar: string): string | undefined {
+  const reading = readYamlMapping(sidecar);
+  if ("error" in reading) return undefined;
+  if (valueAt(reading.fields, SIDECAR_POLICY) === false) return sidecar;
+  const tree = parseYaml(sidecar);
+  if (tree.errors.length > 0) return undefined;
+  if (reading.fields.policy !== undefined && !isFields(reading.fields.policy)) tree.delete("policy");
+  tree.setIn(SIDECAR_POLICY, false);
+  return tree.toString({ lineWidth: 0 });
+}
+
+const ignoredSettings = ({ label, honours = [] }: SkillTable, skill: Skill): Loss[] =>
+  Object.entries(skill.stakes)
+    .filter(([key]) => !honours.includes(key))
+    .map(([key, grade]) => loss(grade, key, `${label} ignores "${key}": ${SETTINGS[key] ?? "it has no effect"}.`));
+
+function literalPlaceholders({ label, expands = [] }: SkillTable, skill: Skill): Loss[] {
+  const literal = Object.entries(PLACEHOLDERS)
+    .filter(([name]) => !expands.includes(name as Placeholder))
+    .flatMap(([name, pattern]) => {
+      const found = pattern.exec(skill.content)?.[0];
+      return found ? [name === "shell" ? "!`…`" : found] : [];
+    });
+  const message = `${label} does not fill in ${literal.join(" or ")} here: the model sees it as text.`;
+  return literal.length > 0 ? [loss("behaviour", "body", message)] : [];
+}

@@ -7,7 +7,7 @@ import { precompiledName } from "../src/schema/compiled-schema.js";
 import { findSchemaFile } from "../src/schema/find-schema.js";
 
 export function finishBuild(bundled: string[]) {
-  mkdirSync("dist/gates", { recursive: true });
+  mkdirSync("dist/schemas", { recursive: true });
   for (const kind of KINDS) {
     const file = findSchemaFile(kind);
     writeFileSync(precompiledName(kind), compileSchema(file).asModule());

@@ -1,8 +1,30 @@
+export { checkAdrs, findAdr, listAdrs } from "./commands/adr.js";
+export { type ConvertOptions, type ConvertReport, convert } from "./commands/convert.js";
+export { type DoctorOptions, type DoctorReport, doctor } from "./commands/doctor.js";
 export { type HostSummary, hosts, type KindSummary } from "./commands/hosts.js";
-export * from "./installer/index.js";
+export { type InitOptions, init } from "./commands/init.js";
+export { type InstallOptions, install, type SourceListing } from "./commands/install.js";
+export { type InstalledResource, type ListReport, list } from "./commands/list.js";
+export { type ScaffoldOptions, type ScaffoldReport, scaffold } from "./commands/new.js";
+export { allowPlugins, listPlugins, type PluginChoice, type PluginsReport, revokePlugins } from "./commands/plugins.js";
+export { type RemoveOptions, type RemoveReport, type RemoveResult, remove } from "./commands/remove.js";
+export { listRules, type RulesOptions, type RulesReport } from "./commands/rules.js";
+export { type SchemaOptions, type ShownSchema, schema } from "./commands/schema.js";
+export { type SurveyOptions, survey } from "./commands/survey.js";
+export { type Acceptance, type AcceptOptions, acceptSurvey } from "./commands/survey-accept.js";
+export { type Proposals, type ProposeOptions, proposeSources } from "./commands/survey-discover.js";
+export { type SyncOptions, type SyncReport, sync } from "./commands/sync.js";
+export { type TranslatedFile, type TranslateOptions, type TranslateReport, translate } from "./commands/translate.js";
+export { type UpdateOptions, update } from "./commands/update.js";
+export { type ValidateOptions, validate } from "./commands/validate.js";
+export type { Dialog } from "./installer/dialog.js";
+export type { DoctorFinding } from "./installer/doctor/finding.js";
+export { GateError, type InstallReport, type InstallResult } from "./installer/install-report.js";
+export type { UpdateReport, UpdateResult } from "./installer/update-report.js";
 export type * from "./model/adapter.js";
 export type { ContextOptions } from "./model/context.js";
 export type { Diagnostic, Severity } from "./model/diagnostic.js";
+export type { TextEdit } from "./model/document.js";
 export { DotpackError, type ErrorCode, type FieldError } from "./model/error.js";
 export { KINDS, type Kind } from "./model/kind.js";
 export type { Grade, Loss } from "./model/loss.js";
@@ -10,6 +32,24 @@ export type { BlockOutput, EntryOutput, FileOutput, Output } from "./model/outpu
 export type * from "./model/resource.js";
 export { type ResourceJson, resourceFromJson, resourceToJson } from "./model/resource-json.js";
 export type { Scope } from "./model/scope.js";
-export * from "./survey/index.js";
-export * from "./sync/index.js";
-export * from "./validator/index.js";
+export type { AdrCheck } from "./survey/adr/check.js";
+export type { Adr } from "./survey/adr/records.js";
+export { commonSections } from "./survey/count/common-sections.js";
+export type { KindSurvey, SurveyReport } from "./survey/report/result.js";
+export type { InitReport } from "./sync/starting-point.js";
+export type { TargetResult, TargetState } from "./sync/target-files.js";
+export type { ValidationDiagnostic } from "./validator/diagnose.js";
+export type { FixedFile } from "./validator/plan-fixes.js";
+export type { ValidatedResource, ValidationReport } from "./validator/report.js";
+export { toAnnotations } from "./validator/reports/annotations.js";
+export { toSarif } from "./validator/reports/sarif.js";
+export type {
+  Category,
+  Example,
+  Finding as RuleFinding,
+  Fix,
+  RuleInfo,
+  Subject,
+  ValidationRule,
+} from "./validator/rule.js";
+export type { Plugin, PluginKit } from "./validator/rule-set.js";

@@ -5,7 +5,8 @@ import { allowAndDenyLists } from "../translator/agent-tools.js";
 import { commandSupport } from "../translator/command.js";
 import { hasGuardHook } from "../translator/declared-commands.js";
 import { information, power, runsAs, setting } from "../translator/extra-keys.js";
-import { hookSupport, sameEvents } from "../translator/hook.js";
+import { hookSupport } from "../translator/hook.js";
+import { sameEvents } from "../translator/hook-table.js";
 import { memorySupport } from "../translator/memory.js";
 import { COMMON_SYNTAX } from "../translator/prompt-syntax.js";
 import { absentOrEmpty, faults, invalid, missing, mustBeText, noFrontmatter } from "../translator/rejections.js";
@@ -17,6 +18,8 @@ import { bareTool, parseMcpTool, TOOLS, type ToolNames } from "../translator/too
 import { afterRetry, closedAt, quoting, withSpaces } from "../translator/yaml-retry.js";
 
 const label = "Claude Code";
+
+const MANIFEST = ".claude-plugin/plugin.json";
 
 const OWN_TOOLS = [
   ...TOOLS,
@@ -89,6 +92,8 @@ export const claudeCode: Adapter = {
   checkedAgainst: "2.1.358",
   markers: { project: [".claude"], personal: ["~/.claude"] },
   dialectFolders: [".claude", ".claude-plugin"],
+  manifests: [MANIFEST, ".claude-plugin/marketplace.json"],
+  pluginInSkill: [MANIFEST, "hooks/hooks.json", ".mcp.json"],
   homeOverrides: [
     { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude" },
     { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude.json", to: ".claude.json" },

@@ -6,7 +6,8 @@ import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../tr
 import { type ToolDialect, unlimitedLosses } from "../translator/agent-tools.js";
 import { commandsAsSkills } from "../translator/command.js";
 import { information, isBoolean, isNumber, power, setting } from "../translator/extra-keys.js";
-import { hookSupport, sameEvents } from "../translator/hook.js";
+import { hookSupport } from "../translator/hook.js";
+import { sameEvents } from "../translator/hook-table.js";
 import { memorySupport } from "../translator/memory.js";
 import {
   brokenSyntax,
@@ -110,6 +111,7 @@ const skills = skillSupport({
   label,
   folder: { project: ".codex/skills", personal: "~/.codex/skills" },
   sharedFolder: { project: ".agents/skills", personal: "~/.agents/skills" },
+  builtIn: [".codex/skills/.system"],
   explicitOnly: "sidecar",
   honours: ["metadata"],
   loadsNestedSkills: true,
@@ -152,6 +154,7 @@ export const codex: Adapter = {
   checkedAgainst: "0.177.3",
   markers: { project: [".codex"], personal: ["~/.codex"] },
   dialectFolders: [".codex", ".codex-plugin"],
+  manifests: [".codex-plugin/plugin.json"],
   homeOverrides: [{ variable: "CODEX_HOME", from: "~/.codex" }],
   settings: {
     uncarriedKeys: ["approval_policy", "sandbox_mode", "skills.config"],

@@ -104,6 +104,7 @@ const agentFiles = agentSupport({
   folder: { project: ".github/agents", personal: "~/.copilot/agents" },
   readsSubfolders: true,
   extension: ".agent.md",
+  marks: [".agent.md", ".chatmode.md"],
   tools: allowList(toolNames),
   models: { known: /\S/ },
   invocation: { explicitOnly: { [EXPLICIT_ONLY_KEY]: true } },

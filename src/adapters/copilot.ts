@@ -6,7 +6,8 @@ import { loss } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
 import { commandsAsSkills } from "../translator/command.js";
 import { power, runsAs } from "../translator/extra-keys.js";
-import { hookSupport, sameEvents } from "../translator/hook.js";
+import { hookSupport } from "../translator/hook.js";
+import { sameEvents } from "../translator/hook-table.js";
 import { memorySupport } from "../translator/memory.js";
 import { COMMON_SYNTAX } from "../translator/prompt-syntax.js";
 import { faults, when } from "../translator/rejections.js";
@@ -78,6 +79,7 @@ export const copilot: Adapter = {
     personal: ["~/.copilot"],
   },
   dialectFolders: [".github", ".copilot", ".vscode"],
+  sharedFolders: [".github", ".vscode"],
   homeOverrides: [{ variable: "COPILOT_HOME", from: "~/.copilot" }],
   borrows: (["skill", "agent", "command", "rule", "hook"] as const).map((kind) => ({
     kind,
@@ -97,6 +99,7 @@ export const copilot: Adapter = {
     agent: agents,
     command: commandsAsSkills(label, skills, {
       folder: ".github/prompts",
+      ending: ".prompt.md",
       syntax: { ...COMMON_SYNTAX, shell: undefined },
       normalise: (prompt) => prompt.replace(/\$\{input:[^{}]{1,200}\}/g, "$$ARGUMENTS"),
       keys: { tools: power("permission"), agent: runsAs("ask", "plan"), mode: runsAs("ask", "plan") },
@@ -108,6 +111,7 @@ export const copilot: Adapter = {
       format: {
         folder: { project: ".github/instructions", personal: "~/.copilot/instructions" },
         extension: ".instructions.md",
+        marks: [".instructions.md"],
         globsKey: "applyTo",
         // The CLI takes no key for always. The editor needs the pattern.
         activations: { always: () => ({ applyTo: "**" }), glob: (globs) => ({ applyTo: commaSeparated(globs) }) },

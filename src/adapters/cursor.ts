@@ -51,6 +51,7 @@ export const cursor: Adapter = {
   label,
   markers: { project: [".cursor", ".cursorrules"], personal: ["~/.cursor"] },
   dialectFolders: [".cursor", ".cursor-plugin"],
+  manifests: [".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json"],
   kinds: {
     skill: skills,
     agent: agentSupport({
@@ -81,6 +82,7 @@ export const cursor: Adapter = {
         folder: { project: ".cursor/rules" },
         legacyFiles: [".cursorrules"],
         extension: ".mdc",
+        marks: [".mdc", ".cursorrules"],
         globsKey: "globs",
         activations: {
           always: () => ({ alwaysApply: true }),

@@ -8,7 +8,8 @@ import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../tr
 import { allowList, ownToolsOnly } from "../translator/agent-tools.js";
 import { commandSupport, explicitSkillsAsCommands } from "../translator/command.js";
 import { information, isBoolean, isCount, isNumber, power, setting } from "../translator/extra-keys.js";
-import { hookSupport, sameEvents } from "../translator/hook.js";
+import { hookSupport } from "../translator/hook.js";
+import { sameEvents } from "../translator/hook-table.js";
 import { memorySupport } from "../translator/memory.js";
 import {
   absentOrEmpty,
@@ -169,8 +170,8 @@ const memory = memorySupport({
   label,
   files: { project: [["GEMINI.md"]], personal: [["~/.gemini/GEMINI.md"]] },
   alsoReads: { project: MEMORY_NAMES, personal: MEMORY_NAMES.map((name) => `~/.gemini/${name}`) },
-  configuredFiles({ scope, read }) {
-    const configured = [valueAt(readJson(read(settings[scope]) ?? "").fields, ["context", "fileName"])].flat();
+  configuredFiles({ scope, parsed }) {
+    const configured = [valueAt(parsed(settings[scope], readJson).fields, ["context", "fileName"])].flat();
     const names = configured.filter((name) => isText(name) && /^[\w.][\w. -]*\w$/.test(name));
     return names.length > 0 ? names.map((name) => (scope === "project" ? `${name}` : `~/.gemini/${name}`)) : undefined;
   },
@@ -188,6 +189,7 @@ export const geminiCli: Adapter = {
   checkedAgainst: "0.72.0",
   markers: { project: [".gemini"], personal: ["~/.gemini"] },
   dialectFolders: [".gemini"],
+  manifests: ["gemini-extension.json"],
   homeOverrides: [{ variable: "GEMINI_CLI_HOME", from: "~" }],
   settings: {
     disabledSkills: ["skills", "disabled"],

@@ -1,7 +1,6 @@
-import type { Adapter, KindSupport } from "../model/adapter.js";
+import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
-import type { Kind } from "../model/kind.js";
 import { unknownChoice } from "../model/suggest.js";
 import { antigravity } from "./antigravity.js";
 import { claudeCode } from "./claude-code.js";
@@ -11,6 +10,7 @@ import { cursor } from "./cursor.js";
 import { geminiCli } from "./gemini-cli.js";
 import { opencode } from "./opencode.js";
 
+/** A file that nothing marks as another host's is taken to be written for the first. */
 export const BUILT_IN_ADAPTERS: readonly Adapter[] = [
   claudeCode,
   geminiCli,
@@ -21,8 +21,8 @@ export const BUILT_IN_ADAPTERS: readonly Adapter[] = [
   antigravity,
 ];
 
-/** The dialect of a file that nothing marks as another host's. */
-export const DEFAULT_DIALECT = claudeCode.id;
+/** The folder that several hosts, and other installers, have in common. */
+export const SHARED_FOLDER = ".agents";
 
 /** A name that stands for several hosts. Its `markers` show that they are in use. */
 export const HOST_GROUPS = [
@@ -30,7 +30,7 @@ export const HOST_GROUPS = [
     id: "agents-cli",
     aliases: ["agents"],
     members: [geminiCli.id, codex.id],
-    markers: { project: [".agents"], personal: ["~/.agents"] },
+    markers: { project: [SHARED_FOLDER], personal: [`~/${SHARED_FOLDER}`] },
   },
 ];
 
@@ -38,7 +38,7 @@ export const HOST_GROUPS = [
 export const DEFAULT_HOSTS = [claudeCode.id, geminiCli.id, codex.id];
 
 /** Resolves names, aliases and groups. The result is in the order of `adapters`. */
-export function resolveHosts(names: readonly string[], adapters = BUILT_IN_ADAPTERS): Adapter[] {
+export function resolveHosts(names: readonly string[], adapters: readonly Adapter[]): Adapter[] {
   const ids = names.flatMap((typed) => {
     const isNamed = ({ id, aliases = [] }: Pick<Adapter, "id" | "aliases">) =>
       [id, ...aliases].includes(typed.toLowerCase());
@@ -48,16 +48,4 @@ export function resolveHosts(names: readonly string[], adapters = BUILT_IN_ADAPT
     throw new DotpackError("usage", ...unknownChoice("host", typed, known));
   });
   return adapters.filter(({ id }) => ids.includes(id));
-}
-
-export const supportOf = <K extends Kind>(adapter: Adapter | undefined, kind: K): KindSupport<K> | undefined =>
-  adapter?.kinds[kind];
-
-/** Applies the host's home overrides to a `~/` path. */
-export function relocate(adapter: Adapter, path: string, env: Readonly<Record<string, string | undefined>>): string {
-  const override = adapter.homeOverrides?.find(
-    ({ variable, from }) => env[variable] && (path === from || path.startsWith(`${from}/`)),
-  );
-  if (!override) return path;
-  return `$${override.variable}${override.to ? `/${override.to}` : ""}${path.slice(override.from.length)}`;
 }

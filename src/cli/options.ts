@@ -1,25 +1,13 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { DotpackError } from "../model/error.js";
 
 export interface JsonFlag {
   json?: boolean;
 }
 
-export interface ScopeFlags {
-  global?: boolean;
-  scope?: string;
-}
-
 export interface WriteFlags {
   yes?: boolean;
   dryRun?: boolean;
-  force?: boolean;
-}
-
-export interface ConsentFlags {
-  allowLossy?: boolean;
-  allowExec?: boolean;
 }
 
 /** A list takes commas or a repeated flag. A file that exists keeps the commas in its name. */
@@ -59,10 +47,3 @@ export const define = (parent: Command, usage: string, description: string, exam
       "after",
       `\n${examples.length > 1 ? "Examples" : "Example"}:\n${examples.map((one) => `  ${one}`).join("\n")}`,
     );
-
-export function scopeOf({ global, scope }: ScopeFlags): string | undefined {
-  if (global && scope && !["personal", "user"].includes(scope)) {
-    throw new DotpackError("usage", `-g and --scope ${scope} name different scopes.`, { hint: "Pass one of them." });
-  }
-  return global ? "personal" : scope;
-}

@@ -1,35 +1,39 @@
 import { resolve } from "node:path";
+import { z } from "zod/v3";
 import { resolveHosts } from "../adapters/index.js";
-import { appliesTo } from "../convert/host-memory.js";
-import { NEUTRAL_FILE, NEUTRAL_FORMAT, renderNeutralFile } from "../convert/neutral-file.js";
-import { readSetUp, type SetUp, storedSetUp } from "../convert/set-up.js";
-import { readIfPresent } from "../formats/own-file.js";
-import { transact, type WriteOptions } from "../installer/apply/transaction.js";
+import {
+  NEUTRAL_FILE,
+  NEUTRAL_FORMAT,
+  readNeutralFile,
+  stageNeutralFile,
+  warnOfSecrets,
+} from "../convert/neutral-file.js";
+import { readSetUp, toRequest } from "../convert/set-up.js";
+import { settle } from "../installer/apply/exclusive.js";
+import { transact } from "../installer/apply/transaction.js";
 import { type InstallReport, installReport } from "../installer/install-report.js";
-import { emptyLock } from "../installer/lock/lockfile.js";
-import { StagedChanges } from "../installer/outputs/staged-changes.js";
-import type { ConsentOptions } from "../installer/plan/decide.js";
-import { spareSource } from "../installer/plan/own-source.js";
-import { type Change, planChanges } from "../installer/plan/plan.js";
-import { fileDiagnostic } from "../model/diagnostic.js";
+import { permissionsIn } from "../installer/plan/policy.js";
+import { planAndApply } from "../installer/plan-and-apply.js";
+import { joinRequests } from "../installer/resolve/request.js";
 import { DotpackError } from "../model/error.js";
-import { KINDS, parseKind } from "../model/kind.js";
-import type { Resource } from "../model/resource.js";
-import { availableAdapters } from "../session/available.js";
-import { type InstallRoot, resolveScope, type ScopeOptions } from "../session/install-root.js";
-import { type Conversion, convertOffer, DECLARES_HOOKS } from "../translator/in-place.js";
-import { type Moves, moveOf } from "../translator/references.js";
-import { secretsIn } from "../translator/server-values.js";
+import { KINDS, parseKinds } from "../model/kind.js";
+import { CONSENT, defineOptions, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
+import { openSession } from "../session/session.js";
 
-export interface ConvertOptions extends ScopeOptions, WriteOptions, ConsentOptions {
+const shape = defineOptions({
+  ...SCOPE,
+  ...WRITING,
+  ...CONSENT,
+  ...KIND_FILTER,
   /** A host, or `ir` for the neutral file. */
-  from: string;
+  from: z.string(),
   /** Hosts, or `ir`. */
-  to: string | readonly string[];
-  kinds?: readonly string[];
+  to: option.words,
   /** The neutral file. Defaults to `dotpack.ir.json` in the working folder. */
-  file?: string;
-}
+  file: option.text,
+});
+
+export type ConvertOptions = z.input<typeof shape>;
 
 export interface ConvertReport extends InstallReport {
   /** Set when the neutral file was the target. */
@@ -37,12 +41,13 @@ export interface ConvertReport extends InstallReport {
 }
 
 /** Writes one host's whole set-up for another. The first host's files stay, and the new ones are the user's: no lock records them. */
-export async function convert(options: ConvertOptions): Promise<ConvertReport> {
-  const installRoot = resolveScope(options);
-  const { adapters } = await availableAdapters(installRoot.context);
-  const file = resolve(installRoot.context.cwd, options.file ?? NEUTRAL_FILE);
-  const kinds = options.kinds?.length ? options.kinds.map(parseKind) : KINDS;
-  const to = [options.to].flat();
+export async function convert(given: ConvertOptions): Promise<ConvertReport> {
+  const options = readOptions(shape, given);
+  const { to } = options;
+  const session = await openSession(options);
+  const { adapters } = session;
+  const file = resolve(session.context.cwd, options.file ?? NEUTRAL_FILE);
+  const kinds = parseKinds(options.kinds) ?? KINDS;
   const [from, second] = options.from === NEUTRAL_FORMAT ? [] : resolveHosts([options.from], adapters);
   const hosts = to.includes(NEUTRAL_FORMAT) && to.length === 1 ? [] : resolveHosts(to, adapters);
   if (second)
@@ -50,105 +55,39 @@ export async function convert(options: ConvertOptions): Promise<ConvertReport> {
   if (from ? hosts.includes(from) : hosts.length === 0)
     throw new DotpackError("usage", "--from and --to are the same.", { hint: "Name two hosts." });
 
-  const setUp = from ? await readSetUp(installRoot, from, adapters, kinds) : storedSetUp(file, adapters, kinds);
-  const asFound = await setUp.read();
-  if (asFound.resources.length + asFound.preparation.rejected.length === 0) {
+  await settle(session.stateFolder, session.signal);
+  const stored = from ? [] : readNeutralFile(file, adapters).filter(({ kind }) => kinds.includes(kind));
+  const setUp = from
+    ? await readSetUp(session, from, kinds)
+    : { ...joinRequests({ requests: stored.map(toRequest) }), sourceMemory: [] };
+  if (setUp.requests.length + setUp.rejected.length === 0) {
     throw new DotpackError(
       "not-found",
-      `${from?.label ?? file} has nothing to convert in the ${installRoot.scope} scope.`,
+      `${from?.label ?? file} has nothing to convert in the ${session.scope} scope.`,
       {
         hint: "dotpack hosts shows where each host keeps its files. -g converts those in your home.",
       },
     );
   }
-  if (hosts.length === 0) return writeNeutral(installRoot, file, asFound, options);
+  const { sourceMemory } = setUp;
+  const policy = {
+    ...permissionsIn(options),
+    hosts,
+    areNamed: true,
+    purpose: "install",
+    owner: "nobody",
+    sourceMemory,
+  } as const;
+  if (hosts.length > 0) return (await planAndApply(session, setUp, policy)).report;
 
-  const conversion = { ...options, hosts, sourceMemory: setUp.sourceMemory };
-  // One text cannot mention two hosts' paths.
-  const { resources, preparation } =
-    hosts.length === 1 ? await setUp.read(movesOf(asFound.resources, installRoot, conversion)) : asFound;
-  const sourcePlaces = (staged: StagedChanges) =>
-    new Set(
-      from
-        ? resources.filter(({ kind }) => kind !== "memory").map(({ source }) => staged.placeOf(source.path, true))
-        : [],
-    );
-  const planned = await transact(installRoot, { ...options, adapters }, (staged, lock) => {
-    const places = sourcePlaces(staged);
-    const offers = resources.map((resource) => {
-      const offered = convertOffer(resource, staged, conversion);
-      return { ...offered, ...spareSource(offered, staged, (_, place) => places.has(place)) };
-    });
-    const changes = offers.map(({ resource: { urn, kind, name, source }, hosts: offered }): Change => {
-      const taken = offered.filter(({ hold }) => !hold).map(({ host, outputs }) => [host, outputs] as const);
-      return {
-        urn,
-        record: { kind, name, source: { type: "local", location: ".", path: source.path } },
-        hosts: new Map(taken),
-      };
-    });
-    const { outcomes, ...plan } = planChanges(staged, emptyLock(), changes, options);
-    // A memory file in a subfolder is in no host's list of places, and the subfolder is a plain relative path.
-    const nested = new Set(resources.filter((one) => one.kind === "memory" && appliesTo(one)).map(({ urn }) => urn));
-    return { offers, outcomes, plan: { ...plan, lock, outcomes: outcomes.filter(({ urn }) => !nested.has(urn)) } };
-  });
-  const { offers, outcomes, plan } = planned;
-  const report = installReport({
-    installRoot,
-    choice: { hosts, areNamed: true },
-    preparation,
-    offers,
-    plan: { ...plan, outcomes },
-    dryRun: options.dryRun ?? false,
-  });
+  const resources = setUp.requests.map(({ resource }) => resource);
+  const { writes } = await transact(session, policy, ({ staged }) =>
+    stageNeutralFile(staged, file, resources, options.force),
+  );
+  const translations = setUp.requests.map((request) => ({ ...request, hosts: [], commands: [] }));
+  const wanted = joinRequests(setUp, { diagnostics: warnOfSecrets(resources) });
   return {
-    ...report,
-    results: report.results.map((one) => (one.reason === DECLARES_HOOKS ? { ...one, status: "skipped" } : one)),
+    ...installReport(session, wanted, policy, { translations, outcomes: [], writes }),
+    neutral: { file, resources: resources.length },
   };
-}
-
-function movesOf(resources: readonly Resource[], installRoot: InstallRoot, conversion: Conversion): Moves["paths"] {
-  const staged = new StagedChanges(installRoot, new Set());
-  return new Map(
-    resources.flatMap((resource) => {
-      const [offered] = convertOffer(resource, staged, conversion).hosts;
-      return offered && !offered.hold ? moveOf(resource, offered.outputs) : [];
-    }),
-  );
-}
-
-async function writeNeutral(
-  installRoot: InstallRoot,
-  file: string,
-  { resources, preparation }: Awaited<ReturnType<SetUp["read"]>>,
-  options: ConvertOptions,
-): Promise<ConvertReport> {
-  const bytes = Buffer.from(renderNeutralFile(resources));
-  const old = readIfPresent(file);
-  const withSecrets = resources.filter((one) => one.kind === "mcp-server" && secretsIn(one).length > 0);
-  const remark = {
-    message: "A server here seems to hold a literal secret, which the neutral file holds too.",
-    hint: "Do not commit that file.",
-  };
-  preparation.diagnostics.push(
-    ...withSecrets.map(({ source }) => fileDiagnostic("literal-secret", "warning", source.path, remark)),
-  );
-  if (old && !old.equals(bytes) && !options.force) {
-    throw new DotpackError("conflict", `${file} exists, with other content.`, {
-      hint: "Pass --force to overwrite it, or --file for another.",
-    });
-  }
-  const writes = old?.equals(bytes) ? [] : [{ path: NEUTRAL_FILE, place: file, bytes, executable: undefined }];
-  const { plan } = await transact(installRoot, options, (_, lock) => ({
-    plan: { writes, foldersToPrune: [], lock, outcomes: [] },
-  }));
-  const report = installReport({
-    installRoot,
-    choice: { hosts: [], areNamed: true },
-    preparation,
-    offers: [],
-    plan,
-    dryRun: options.dryRun ?? false,
-  });
-  return { ...report, neutral: { file, resources: resources.length } };
 }

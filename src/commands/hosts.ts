@@ -1,8 +1,11 @@
-import { resolveHosts, supportOf } from "../adapters/index.js";
+import type { z } from "zod/v3";
+import { resolveHosts } from "../adapters/index.js";
 import type { Adapter, ByScope } from "../model/adapter.js";
-import { type ContextOptions, resolveContext } from "../model/context.js";
+import { supportOf } from "../model/adapter.js";
+import type { Diagnostic } from "../model/diagnostic.js";
 import { KINDS, type Kind } from "../model/kind.js";
-import { availableAdapters } from "../session/available.js";
+import { defineOptions, HOSTS, readOptions } from "../session/options.js";
+import { openSession } from "../session/session.js";
 
 export interface KindSummary {
   support: "native" | "mapped" | "unsupported";
@@ -34,10 +37,16 @@ function summarise(adapter: Adapter): HostSummary {
   return { id, label, aliases, verified: checkedAgainst !== undefined, version: checkedAgainst ?? null, kinds };
 }
 
+const shape = defineOptions(HOSTS);
+
 /** What each host takes, and where. */
 export async function hosts(
-  options: ContextOptions & { hosts?: readonly string[] } = {},
-): Promise<{ hosts: HostSummary[] }> {
-  const { adapters } = await availableAdapters(resolveContext(options));
-  return { hosts: (options.hosts?.length ? resolveHosts(options.hosts, adapters) : adapters).map(summarise) };
+  given: z.input<typeof shape> = {},
+): Promise<{ hosts: HostSummary[]; diagnostics: Diagnostic[] }> {
+  const options = readOptions(shape, given);
+  const { adapters, diagnostics } = await openSession(options);
+  return {
+    hosts: (options.hosts?.length ? resolveHosts(options.hosts, adapters) : adapters).map(summarise),
+    diagnostics,
+  };
 }

@@ -1,90 +1,153 @@
-import { confinedLock, ownPlaces, type WriteOptions } from "../installer/apply/transaction.js";
-import type { Dialog } from "../installer/dialog.js";
-import { GateError, type InstallReport, installReport } from "../installer/install-report.js";
-import type { ConsentOptions } from "../installer/plan/decide.js";
-import { deliver } from "../installer/plan-and-apply.js";
-import { wishesFor } from "../installer/resolve/requests.js";
-import type { Adapter } from "../model/adapter.js";
+import { existsSync } from "node:fs";
+import type { z } from "zod/v3";
+import { resolveHosts } from "../adapters/index.js";
+import { listOwnPlaces, openLock } from "../installer/apply/transaction.js";
+import { type Dialog, INSTALLING } from "../installer/dialog.js";
+import { importSkillsLock } from "../installer/import/import-skills-lock.js";
+import { skillsLockPathOf } from "../installer/import/skills-lock.js";
+import { GateError, type InstallReport } from "../installer/install-report.js";
+import { type Lock, listLockedHosts, lockPathOf } from "../installer/lock/lockfile.js";
+import { recordsNamed } from "../installer/lock/records.js";
+import { permissionsIn } from "../installer/plan/policy.js";
+import { planAndApply } from "../installer/plan-and-apply.js";
+import { describeSourceFaults, loadSource, prepare, prepareAll } from "../installer/resolve/prepare.js";
+import { joinRequests } from "../installer/resolve/request.js";
+import { restore } from "../installer/restore.js";
 import { DotpackError } from "../model/error.js";
-import { type Kind, parseKind } from "../model/kind.js";
-import { nothingFound } from "../package/discover.js";
-import { withOneHookVariant } from "../package/hook-variants.js";
-import { type Catalog, loadPackage } from "../package/load.js";
-import { type Selection, select } from "../package/select.js";
-import { availableAdapters } from "../session/available.js";
-import { chooseHosts, type HostChoice } from "../session/choose-hosts.js";
-import { type InstallRoot, resolveScope, type ScopeOptions } from "../session/install-root.js";
-import { type OpenOptions, openSource } from "../sources/open-source.js";
+import { type Kind, parseKinds } from "../model/kind.js";
+import { nothingFound, type Package } from "../package/load.js";
+import { type ListedResource, listResources, select } from "../package/select.js";
+import { chooseHosts } from "../session/choose-hosts.js";
+import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
+import { openSession, type Session } from "../session/session.js";
+import { openSource } from "../sources/open-source.js";
 
-/** What every command that fetches and writes takes. */
-export interface FetchAndWriteOptions extends ScopeOptions, WriteOptions, ConsentOptions, Pick<OpenOptions, "onFetch"> {
-  kinds?: readonly string[];
-  dialog?: Dialog;
-}
-
-export interface InstallOptions extends FetchAndWriteOptions, Selection {
+const shape = defineOptions({
+  ...INSTALLING,
+  ...HOSTS,
+  ...KIND_FILTER,
   /** A path, `owner/repo[/path][#ref]` or a git URL. Without one, what the lock records is restored. */
-  source?: string;
-  /** Defaults to the hosts in `dotpack.yaml`, else those in use, else the default ones. */
-  hosts?: readonly string[];
-  /** Fails rather than change the lock. */
-  frozen?: boolean;
-  /** Takes over what the scope's `skills-lock.json` lists. */
-  fromSkillsLock?: boolean;
-}
+  source: option.text,
+  all: option.flag,
+  only: option.words.optional(),
+  as: option.text,
+  list: option.flag,
+  frozen: option.flag,
+  fromSkillsLock: option.flag,
+});
+
+export type InstallOptions = z.input<typeof shape>;
+
+type Options = z.output<typeof shape>;
 
 /**
  * Installs a source's resources. What is refused is in the report, and the rest is still done.
- * @throws {GateError} when every chosen resource fails the gate.
+ * @throws {GateError} when every chosen resource fails the schema check.
  */
-export async function install(options: InstallOptions = {}): Promise<InstallReport> {
-  const { source } = options;
-  if (source === undefined) return (await import("../installer/restore.js")).restore(options);
-  if (options.fromSkillsLock) {
-    throw new DotpackError("usage", "--from-skills-lock takes no source.", { hint: "Pass one or the other." });
+export async function install(given: InstallOptions & { list: true }): Promise<SourceListing>;
+export async function install(given?: InstallOptions): Promise<InstallReport>;
+export async function install(given: InstallOptions = {}): Promise<InstallReport | SourceListing> {
+  const options = readOptions(shape, given);
+  const { source: typed } = options;
+  if (options.list) return listSource(options, await openSession(options));
+  if (typed === undefined ? options.as !== undefined : options.fromSkillsLock) {
+    const message = typed === undefined ? "--as needs a source." : "--from-skills-lock takes no source.";
+    throw new DotpackError("usage", message, { hint: typed === undefined ? "Name one." : "Pass one or the other." });
   }
-  const installRoot = resolveScope(options);
-  const available = await availableAdapters(installRoot.context);
-  const { adapters } = available;
-  const lock = await confinedLock(installRoot, adapters, options.signal);
-  const usual = chooseHosts(installRoot, options.hosts, adapters, lock);
-  const kinds = options.kinds?.map(parseKind);
-  const exclude = ownPlaces(installRoot, lock);
-  const opened = await openSource(source, installRoot.context, { ...options, exclude });
-  const catalog = await loadPackage(opened.tree, adapters, kinds);
-  if (catalog.entries.length === 0)
-    throw emptySource(opened.origin.type === "git" ? opened.tree.display("") : source, catalog, kinds);
-  const selected = await select(catalog, options, options.dialog);
-  const choice = await confirmHosts(installRoot, usual, adapters, options.dialog);
-  const { chosen, notes } = options.all ? withOneHookVariant(selected, choice.hosts) : { chosen: selected, notes: [] };
-  const { requests, preparation } = await wishesFor(chosen, opened, installRoot, adapters);
-  const policy = { ...options, purpose: "install", hosts: choice.hosts, adapters } as const;
-  const { report } = await deliver(installRoot, requests, policy, (delivery) => {
-    const diagnostics = [...available.diagnostics, ...catalog.diagnostics, ...notes, ...preparation.diagnostics];
-    return installReport({ installRoot, choice, preparation: { ...preparation, diagnostics }, ...delivery });
-  });
-  if (requests.length === 0) throw new GateError(preparation, report);
+  const session = await openSession(options);
+  const lock = await openLock(session);
+  const dialog = options.yes ? undefined : options.dialog;
+  if (typed === undefined) return installFromLock(session, lock, options, dialog);
+
+  let choice = chooseHosts(session, options.hosts, listLockedHosts(lock));
+  const kinds = parseKinds(options.kinds);
+  const opened = await openSource(typed, session.context, { ...session, exclude: listOwnPlaces(session, lock) });
+  const source = await loadSource(session, opened, kinds);
+  if (source.documents.length === 0)
+    throw emptySource(opened.origin.type === "git" ? opened.tree.display("") : typed, source, kinds);
+  const chosen = await select(source, options, dialog?.pickResources);
+  if (dialog && !choice.areNamed) {
+    // Hosts that are only ticked in a list are not named: what one cannot take is skipped.
+    const picked = await dialog.pickHosts(
+      session.adapters,
+      choice.hosts.map(({ id }) => id),
+    );
+    choice = { ...chooseHosts(session, picked), areNamed: false };
+  }
+  const wanted = options.all
+    ? await prepareAll(session, source, choice.hosts, chosen)
+    : joinRequests({ diagnostics: describeSourceFaults(source) }, await prepare(session, source, chosen));
+  const { report } = await planAndApply(
+    session,
+    wanted,
+    { ...permissionsIn(options), ...choice, purpose: "install", owner: "lock" },
+    dialog,
+  );
+  if (wanted.requests.length === 0) throw new GateError(wanted, report);
   return report;
 }
 
-function emptySource(source: string, { elsewhere: [first, ...others] }: Catalog, kinds?: Kind[]): DotpackError {
+/** With no source, the lock says what is wanted. Where there is none yet, that of `skills` does. */
+async function installFromLock(
+  session: Session,
+  lock: Lock,
+  options: Options,
+  dialog?: Dialog,
+): Promise<InstallReport> {
+  const hasLock = existsSync(lockPathOf(session));
+  if (options.fromSkillsLock || (!hasLock && !options.frozen && existsSync(skillsLockPathOf(session)))) {
+    const choice = chooseHosts(session, options.hosts);
+    const wanted = await importSkillsLock(session, lock, options.only, options.force);
+    const policy = {
+      ...permissionsIn(options),
+      ...choice,
+      purpose: "install",
+      owner: "lock",
+      isFromLock: true,
+    } as const;
+    return (await planAndApply(session, wanted, policy, dialog)).report;
+  }
+  if (!hasLock) {
+    throw new DotpackError("not-found", `There is no ${lockPathOf(session)} to restore from.`, {
+      hint: "Name a source, as in: dotpack install owner/repo",
+    });
+  }
+  const hosts = options.hosts?.length ? resolveHosts(options.hosts, session.adapters) : undefined;
+  return restore(
+    session,
+    lock,
+    recordsNamed(lock, options.only, options.kinds),
+    { ...permissionsIn(options), hosts },
+    dialog,
+  );
+}
+
+export interface SourceListing extends Pick<Package, "elsewhere" | "diagnostics"> {
+  source: string;
+  commit?: string;
+  resources: ListedResource[];
+}
+
+/** Shows what a source holds, and installs nothing. */
+async function listSource({ source: typed, kinds }: Options, session: Session): Promise<SourceListing> {
+  if (typed === undefined)
+    throw new DotpackError("usage", "--list needs a source.", { hint: "dotpack list shows what is installed." });
+  const loaded = await loadSource(session, await openSource(typed, session.context, session), parseKinds(kinds));
+  const { origin, documents, elsewhere } = loaded;
+  const source = origin.type === "git" ? origin.location : typed;
+  if (documents.length + elsewhere.length === 0) throw nothingFound(source, parseKinds(kinds));
+  return {
+    source,
+    commit: origin.type === "git" ? origin.commit : undefined,
+    resources: listResources(loaded).map(({ found: _, ...listed }) => listed),
+    elsewhere,
+    diagnostics: [...session.diagnostics, ...describeSourceFaults(loaded)],
+  };
+}
+
+function emptySource(source: string, { elsewhere: [first, ...others] }: Package, kinds?: Kind[]): DotpackError {
   if (!first) return nothingFound(source, kinds);
   return new DotpackError("not-found", `The ${others.length + 1} plugins of ${source} all live in other places.`, {
     hint: `Install one from its own source, such as ${first.source}. --list shows them all.`,
   });
-}
-
-/** Hosts that are only ticked in a list are not named: what one cannot take is skipped. */
-async function confirmHosts(
-  installRoot: InstallRoot,
-  usual: HostChoice,
-  adapters: readonly Adapter[],
-  dialog?: Dialog,
-) {
-  if (!dialog || usual.areNamed) return usual;
-  const picked = await dialog.pickHosts(
-    adapters,
-    usual.hosts.map(({ id }) => id),
-  );
-  return { ...chooseHosts(installRoot, picked, adapters), areNamed: false };
 }

@@ -1,26 +1,32 @@
+import type { z } from "zod/v3";
 import { resolveHosts } from "../adapters/index.js";
-import { transact, type WriteOptions } from "../installer/apply/transaction.js";
+import { transact } from "../installer/apply/transaction.js";
 import { declined } from "../installer/dialog.js";
 import type { LockRecord } from "../installer/lock/lockfile.js";
 import { recordsNamed } from "../installer/lock/records.js";
-import { conflictMessage } from "../installer/plan/conflict-message.js";
-import { type Change, planChanges } from "../installer/plan/plan.js";
+import { conflictMessage } from "../installer/plan/conflicts.js";
+import { withdraw } from "../installer/plan/decide.js";
+import { planChanges, type Transaction } from "../installer/plan/plan.js";
 import { unique } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
-import { type Kind, urnOf } from "../model/kind.js";
-import { availableAdapters } from "../session/available.js";
-import { commandFor, locate, resolveScope, type ScopeOptions } from "../session/install-root.js";
+import type { Kind } from "../model/kind.js";
+import { commandFor, locate } from "../session/install-root.js";
+import { defineOptions, HOSTS, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
+import { openSession } from "../session/session.js";
 
-export interface RemoveOptions extends ScopeOptions, WriteOptions {
-  names?: readonly string[];
-  all?: boolean;
-  /** Defaults to every host that has the resource. */
-  hosts?: readonly string[];
-  kinds?: readonly string[];
+const shape = defineOptions({
+  ...SCOPE,
+  ...WRITING,
+  ...HOSTS,
+  ...KIND_FILTER,
+  names: option.words.optional(),
+  all: option.flag,
   /** Asked once, with the plan, before anything is deleted. */
-  confirm?(plan: RemoveReport): Promise<boolean>;
-}
+  confirm: option.callback<(plan: RemoveReport) => Promise<boolean>>(),
+});
+
+export type RemoveOptions = z.input<typeof shape>;
 
 export interface RemoveResult {
   kind: Kind;
@@ -42,40 +48,46 @@ export interface RemoveReport {
 const STAYS = "Its files were there before the install, so they stay.";
 
 /** Deletes only what dotpack wrote and is unchanged. A shared file goes with its last user. */
-export async function remove(options: RemoveOptions): Promise<RemoveReport> {
-  const { names = [], all = false } = options;
+export async function remove(given: RemoveOptions): Promise<RemoveReport> {
+  const options = readOptions(shape, given);
+  const { names = [], all = false, dryRun = false, force, confirm } = options;
   if (all === names.length > 0) {
     throw new DotpackError("usage", "Say what to remove.", { hint: "Pass either names or --all." });
   }
-  if (options.confirm && !options.dryRun) {
-    const preview = await remove({ ...options, dryRun: true });
-    if (preview.results.length > 0 && !(await options.confirm(preview))) throw declined();
-  }
-  const installRoot = resolveScope(options);
-  const { adapters, diagnostics } = await availableAdapters(installRoot.context);
-  const only = options.hosts?.length ? resolveHosts(options.hosts, adapters).map(({ id }) => id) : undefined;
-  const { plan, before } = await transact(installRoot, { ...options, adapters, isFromLock: true }, (staged, lock) => {
-    const changes = recordsNamed(lock, names, options.kinds).map(({ hosts, ...record }): Change => {
-      const leaving = Object.keys(hosts).filter((host) => only?.includes(host) ?? true);
-      const lossy = record.consents?.lossy?.filter((host) => !leaving.includes(host));
-      const rest = { ...record.consents, lossy: lossy?.length ? lossy : undefined };
-      const consents = rest.lossy || rest.exec ? rest : undefined;
-      const urn = urnOf(record.kind, record.name);
-      return { urn, record: { ...record, consents }, hosts: new Map(leaving.map((host) => [host, null])) };
-    });
+  const session = await openSession(options);
+  const only = options.hosts?.length ? resolveHosts(options.hosts, session.adapters).map(({ id }) => id) : undefined;
+  const plan = (transaction: Transaction) => {
+    const changes = recordsNamed({ resources: transaction.records }, names, options.kinds).map((record) =>
+      withdraw(
+        record,
+        Object.keys(record.hosts).filter((host) => only?.includes(host) ?? true),
+      ),
+    );
     if (only && !all && changes.every(({ hosts }) => hosts.size === 0)) {
-      const hint = `${commandFor(installRoot, "list")} shows the hosts of each resource.`;
+      const hint = `${commandFor(session, "list")} shows the hosts of each resource.`;
       throw new DotpackError("not-found", `${names.join(", ")} is not installed for ${only.join(" or ")}.`, { hint });
     }
-    return { plan: planChanges(staged, lock, changes, options), before: lock };
-  });
-  const results = plan.outcomes.map(({ urn, host, status, lockedOutputs, conflicts }): RemoveResult => {
-    const { kind, name } = before.resources[urn] as LockRecord;
-    const paths = unique(lockedOutputs.map(({ path }) => locate(installRoot, path) ?? path));
-    if (status === "removed")
-      return { kind, name, host, status, paths, reason: lockedOutputs.length > 0 ? undefined : STAYS };
-    return { kind, name, host, status: "kept", paths, reason: conflictMessage(conflicts) };
-  });
-  const ok = results.every(({ status }) => status === "removed");
-  return { ok, dryRun: options.dryRun ?? false, results, diagnostics };
+    return planChanges(transaction, "lock", changes, { force });
+  };
+  const run = async (dryRun: boolean): Promise<RemoveReport> => {
+    const { planned, before } = await transact(session, { dryRun, isFromLock: true }, plan);
+    const results = planned.map(({ urn, host, status, lockedOutputs, conflicts }): RemoveResult => {
+      const { kind, name } = before.resources[urn] as LockRecord;
+      const paths = unique(lockedOutputs.map(({ path }) => locate(session, path) ?? path));
+      if (status === "removed")
+        return { kind, name, host, status, paths, reason: paths.length > 0 ? undefined : STAYS };
+      return { kind, name, host, status: "kept", paths, reason: conflictMessage(conflicts) };
+    });
+    return {
+      ok: results.every(({ status }) => status === "removed"),
+      dryRun,
+      results,
+      diagnostics: session.diagnostics,
+    };
+  };
+  if (confirm && !dryRun && !options.yes) {
+    const preview = await run(true);
+    if (preview.results.length > 0 && !(await confirm(preview))) throw declined();
+  }
+  return run(dryRun);
 }

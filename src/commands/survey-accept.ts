@@ -1,14 +1,18 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod/v3";
 import { readIfPresent } from "../formats/own-file.js";
 import { unifiedDiff } from "../formats/unified-diff.js";
-import { type ContextOptions, resolveContext } from "../model/context.js";
+import { exclusively, settle, textChange } from "../installer/apply/exclusive.js";
+import { resolveContext } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
 import { type Kind, parseKind } from "../model/kind.js";
 import { findSchemaFile } from "../schema/find-schema.js";
 import { jsonSchemaText, toJsonSchema } from "../schema/json-schema.js";
 import { PACKAGE_ROOT } from "../schema/package-root.js";
 import { parseSchema } from "../schema/schema-file.js";
+import { defineOptions, option, readOptions } from "../session/options.js";
+import { findProjectRoot } from "../sources/project-root.js";
 import { draftAdr } from "../survey/adr/draft.js";
 import { ownFolder } from "../survey/corpus/own-folder.js";
 import { evidencePathOf, readEvidence, toCounts } from "../survey/count/evidence.js";
@@ -17,12 +21,15 @@ import { reviseSchema } from "../survey/review/revise-schema.js";
 import type { Finding } from "../survey/runtime/audit.js";
 import { readRun, workdirOf } from "../survey/runtime/workdir.js";
 
-export interface AcceptOptions extends ContextOptions {
-  kind: string;
-  dryRun?: boolean;
+const shape = defineOptions({
+  kind: z.string(),
+  yes: option.flag,
+  dryRun: option.flag,
   /** Called with the changes before they are written. */
-  confirm?(acceptance: Acceptance): boolean | Promise<boolean>;
-}
+  confirm: option.callback<(acceptance: Acceptance) => boolean | Promise<boolean>>(),
+});
+
+export type AcceptOptions = z.input<typeof shape>;
 
 export interface Acceptance {
   kind: Kind;
@@ -38,7 +45,8 @@ export interface Acceptance {
 }
 
 /** Makes the last survey of a kind the reviewed result. A census changes no schema: it only gets a proposed ADR. */
-export async function acceptSurvey(options: AcceptOptions): Promise<Acceptance> {
+export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
+  const options = readOptions(shape, given);
   const { cwd } = resolveContext(options);
   const kind = parseKind(options.kind);
   const workdir = workdirOf(cwd, kind);
@@ -59,6 +67,8 @@ export async function acceptSurvey(options: AcceptOptions): Promise<Acceptance> 
     );
   }
   const root = ownFolder(run.home, cwd);
+  const project = findProjectRoot(root);
+  await settle(project, options.signal);
   const current = findSchemaFile(kind, root);
   const grounds = { counts: toCounts(evidence), reviewed: parseSchema(current), floor: evidence.floor };
   const [schemaPath, evidencePath] = [`schema/${kind}.yaml`, evidencePathOf(kind, run.census)];
@@ -84,11 +94,11 @@ export async function acceptSurvey(options: AcceptOptions): Promise<Acceptance> 
     files: writes.map(([path]) => path),
     written: false,
   };
-  if (writes.length === 0 || options.dryRun || (await options.confirm?.(acceptance)) === false) return acceptance;
-  for (const [path, text] of writes) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
+  if (writes.length === 0 || options.dryRun) return acceptance;
+  if (!options.yes && (await options.confirm?.(acceptance)) === false) return acceptance;
+  await exclusively(project, options.signal, (apply) =>
+    apply(writes.map(([path, text]) => textChange(join(root, path), text))),
+  );
   return { ...acceptance, written: true };
 }
 

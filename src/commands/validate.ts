@@ -1,136 +1,83 @@
-import { resolveHosts } from "../adapters/index.js";
-import { type Context, type ContextOptions, resolveContext } from "../model/context.js";
-import { type Diagnostic, fileDiagnostic, type Severity } from "../model/diagnostic.js";
+import { z } from "zod/v3";
+import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
-import type { Kind } from "../model/kind.js";
-import { nothingFound } from "../package/discover.js";
-import { projectConfigAt } from "../session/config-file.js";
+import { nothingFound } from "../package/load.js";
+import { defineOptions, FETCHING, HOSTS, option, readOptions } from "../session/options.js";
+import { openSession, type Session } from "../session/session.js";
 import { type OpenedSource, openSource } from "../sources/open-source.js";
-import { findProjectRoot } from "../sources/project-root.js";
-import { asValidationDiagnostic, diagnose, type ValidationDiagnostic } from "../validator/diagnose.js";
-import type { FixedFile } from "../validator/fix.js";
-import { type InspectedFile, inspect, type Standard } from "../validator/inspect.js";
-import { NOTICES } from "../validator/notices.js";
-import { loadRuleSet, type Plugin } from "../validator/rule-set.js";
+import { inspect } from "../validator/inspect.js";
+import { describeFix, type FixedFile, planFixes } from "../validator/plan-fixes.js";
+import { type ValidationReport, validationReport } from "../validator/report.js";
+import { toAnnotations } from "../validator/reports/annotations.js";
+import { toSarif } from "../validator/reports/sarif.js";
+import { PLUGINS } from "../validator/rule-set.js";
 import { starred } from "../validator/secret-spans.js";
-import { readSettings, unknownRuleWarnings } from "../validator/settings.js";
+import { loadStandard, type Standard } from "../validator/standard.js";
 
-export interface ValidateOptions extends ContextOptions {
+const shape = defineOptions({
+  ...HOSTS,
+  ...PLUGINS,
+  ...FETCHING,
   /** Files, resources' folders, whole repositories or remote sources. Defaults to the working folder. */
-  paths?: readonly string[];
-  /** Only a fault on one of these is an error. Defaults to the `hosts` of dotpack.yaml, else to every host. */
-  hosts?: readonly string[];
+  paths: option.paths.optional(),
   /** Warnings fail too. */
-  strict?: boolean;
-  /** Applies the safe fixes first, and reports what is left. */
-  fix?: boolean;
-  /** With `fix`: reports the files as they are, and what would change. */
-  dryRun?: boolean;
-  /** Used beside those of dotpack.yaml. */
-  plugins?: readonly Plugin[];
-  /** Runs the project's plugins this once, whether or not the user has allowed them. */
-  allowPlugins?: boolean;
-}
+  strict: option.flag,
+  /** Applies the safe fixes first, and reports what is left. With `dryRun` it reports the files as they are. */
+  fix: option.flag,
+  dryRun: option.flag,
+  format: z.enum(["text", "json", "github", "sarif"]).optional(),
+});
 
-export interface ValidatedResource {
-  kind: Kind;
-  name: string;
-  file: string;
-  /** The host in whose format it is written. */
-  dialect: string;
-  ok: boolean;
-  /** For each host, whether it loads the file copied there as it is. */
-  loads: Record<string, boolean>;
-}
-
-export interface ValidationReport {
-  /** Of this format. */
-  version: 1;
-  ok: boolean;
-  /** The hosts that were checked. */
-  hosts: string[];
-  resources: ValidatedResource[];
-  diagnostics: ValidationDiagnostic[];
-  /** With `fix`: the files that were changed, or that would be. */
-  fixed?: FixedFile[];
-}
+export type ValidateOptions = z.input<typeof shape>;
 
 type Source = OpenedSource & { typed: string };
 
 /** Judges files as they are. Nothing is written unless `fix` is set. */
-export async function validate(options: ValidateOptions = {}): Promise<ValidationReport> {
-  if (options.dryRun && !options.fix) {
+export async function validate(given: ValidateOptions = {}): Promise<ValidationReport> {
+  const options = readOptions(shape, given);
+  const { fix, dryRun, format = "json" } = options;
+  if (dryRun && !fix)
     throw new DotpackError("usage", "--dry-run shows what --fix would change.", { hint: "Add --fix." });
+  if (options.json && format !== "json") {
+    throw new DotpackError("usage", `--json and --format ${format} name different formats.`, {
+      hint: "Pass one of them.",
+    });
   }
-  const context = resolveContext(options);
-  const { standard, warnings } = await loadStandard(context, options);
-  const paths = options.paths?.length ? options.paths : ["."];
+  const session = await openSession(options);
+  const standard = await loadStandard(session, options.hosts);
+  if (fix && !dryRun) await (await import("../installer/apply/exclusive.js")).settle(session.projectRoot);
   const failures = new Map<string, DotpackError>();
-  let sources = await openAll(paths, context, failures);
-  const fixing = options.fix ? await fixAll(sources, standard, options.dryRun) : undefined;
-  if (fixing && !options.dryRun) sources = await openAll(fixing.paths, context, failures);
+  let sources = await openAll(options.paths?.length ? options.paths : ["."], session, failures);
+  const fixing = fix ? await fixAll(sources, standard, dryRun) : undefined;
+  if (fixing && !dryRun) sources = await openAll(fixing.paths, session, failures);
 
-  const inspection = await inspect(
+  const { files, diagnostics, empty } = await inspect(
     sources.map(({ tree }) => tree),
     standard,
   );
-  for (const { typed, tree } of sources) if (inspection.empty.includes(tree)) failures.set(typed, nothingFound(typed));
+  for (const { typed, tree } of sources) if (empty.includes(tree)) failures.set(typed, nothingFound(typed));
   const [firstFailure] = failures.values();
-  if (firstFailure && inspection.empty.length === sources.length) throw firstFailure;
-
+  if (firstFailure && empty.length === sources.length) throw firstFailure;
   const notices = [
-    ...warnings(),
+    ...session.diagnostics,
+    ...standard.diagnostics,
     ...[...failures].map(([typed, error]) => fileDiagnostic("unreadable", "error", typed, error)),
-    ...inspection.diagnostics,
+    ...diagnostics,
     ...(fixing?.diagnostics ?? []),
   ];
-  const diagnostics = [...notices.flatMap((one) => settled(one, standard)), ...inspection.files.flatMap(diagnose)];
-  const fails = ({ severity }: { severity: Severity }) =>
-    severity === "error" || (severity === "warning" && options.strict === true);
-  const { adapters, named } = standard.hosts;
-  return {
-    version: 1,
-    ok: !diagnostics.some(fails),
-    hosts: (named.length > 0 ? named : adapters).map(({ id }) => id),
-    resources: inspection.files.flatMap((file) => listResources(file, fails)),
-    diagnostics,
-    fixed: fixing?.fixed,
-  };
-}
-
-async function loadStandard(context: Context, options: ValidateOptions) {
-  const projectRoot = findProjectRoot(context.cwd);
-  const { hosts: projectHosts = [], validate: config = {} } = await projectConfigAt(projectRoot);
-  const { rules, adapters, diagnostics } = await loadRuleSet(context, options);
-  // What the project names may belong to a plugin that did not load, and that has been said already.
-  const isWhole = diagnostics.length === 0;
-  const usable = projectHosts.filter((name) => isWhole || isHost(name, adapters));
-  const named = resolveHosts(options.hosts?.length ? options.hosts : usable, adapters);
-  const settings = await readSettings(config, projectRoot, context.cwd);
-  const ids = [...rules, ...NOTICES].map(({ id }) => id);
-  const standard: Standard = {
-    hosts: { adapters, named, areTyped: Boolean(options.hosts?.length) },
-    rules,
-    settings,
-    projectRoot,
-  };
-  return { standard, warnings: () => [...diagnostics, ...(isWhole ? unknownRuleWarnings(config, ids) : [])] };
-}
-
-function isHost(name: string, adapters: Standard["hosts"]["adapters"]): boolean {
-  try {
-    return resolveHosts([name], adapters).length > 0;
-  } catch {
-    return false;
-  }
+  const report = { ...validationReport(files, notices, standard, options.strict), fixed: fixing?.fixed };
+  if (format === "github") return { ...report, formatted: toAnnotations(report, session.context).join("\n") };
+  return format === "sarif"
+    ? { ...report, formatted: JSON.stringify(toSarif(report, session.context), null, 2) }
+    : report;
 }
 
 /** A path that cannot be opened does not stop the others. */
-async function openAll(paths: readonly string[], context: Context, failures: Map<string, DotpackError>) {
+async function openAll(paths: readonly string[], session: Session, failures: Map<string, DotpackError>) {
   const sources: Source[] = [];
   for (const typed of new Set(paths)) {
     try {
-      sources.push({ typed, ...(await openSource(typed, context)) });
+      sources.push({ typed, ...(await openSource(typed, session.context, session)) });
     } catch (error) {
       if (!(error instanceof DotpackError) || !["not-found", "unreadable"].includes(error.code)) throw error;
       failures.set(typed, error);
@@ -151,32 +98,18 @@ async function fixAll(sources: readonly Source[], standard: Standard, dryRun = f
       },
     );
   }
-  const { fixTree } = await import("../validator/fix.js");
+  const { applyFixes } = await import("../installer/apply/fixes.js");
   const all = { fixed: [] as FixedFile[], diagnostics: [] as Diagnostic[], paths: [] as string[] };
   for (const { tree, typed } of sources) {
-    const { fixed, diagnostics } = await fixTree(tree, standard, dryRun ? undefined : tree.folder);
+    const planned = await planFixes(tree, standard);
+    const { done, diagnostics } =
+      dryRun || !tree.folder
+        ? { done: planned.fixes, diagnostics: [] }
+        : await applyFixes(tree, tree.folder, planned.fixes, standard.session.signal);
+    const fixed = await Promise.all(done.map((one) => describeFix(tree, one)));
     all.fixed.push(...fixed.filter(({ file }) => !all.fixed.some((earlier) => earlier.file === file)));
-    all.diagnostics.push(...diagnostics);
+    all.diagnostics.push(...planned.diagnostics, ...diagnostics);
     all.paths.push((tree.focus !== undefined && fixed.find((one) => one.renamedTo)?.renamedTo) || typed);
   }
   return all;
-}
-
-function settled(notice: Diagnostic, { settings }: Standard): ValidationDiagnostic[] {
-  const { isIgnored, levelOf } = settings(notice.file);
-  const severity = levelOf(notice.rule) ?? notice.severity;
-  const shown = { ...asValidationDiagnostic(notice), file: starred(notice.file), message: starred(notice.message) };
-  return isIgnored || severity === "off" ? [] : [{ ...shown, severity }];
-}
-
-function listResources(file: InspectedFile, fails: (problem: { severity: Severity }) => boolean): ValidatedResource[] {
-  const failed = new Set(file.problems.filter(fails).flatMap(({ subjects }) => subjects));
-  return file.subjects.map((subject) => ({
-    kind: subject.kind,
-    name: starred(subject.name),
-    file: subject.file,
-    dialect: subject.dialect,
-    ok: !failed.has(subject),
-    loads: Object.fromEntries([...subject.rejections].map(([host, rejections]) => [host, rejections.length === 0])),
-  }));
 }

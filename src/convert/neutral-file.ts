@@ -1,17 +1,23 @@
+import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod/v3";
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { readOwnFile } from "../formats/own-file.js";
 import { formatOf, parseDocument } from "../formats/read-document.js";
+import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import type { Adapter } from "../model/adapter.js";
+import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { definedOnly } from "../model/fields.js";
+import { contentHash } from "../model/hash.js";
 import { KINDS, urnOf } from "../model/kind.js";
 import { isSafeName } from "../model/name.js";
+import { toPosix } from "../model/paths.js";
 import type { Resource } from "../model/resource.js";
 import { RESOURCE_JSON_VERSION, resourceFromJson, resourceToJson } from "../model/resource-json.js";
 import { isUnsafeSegment } from "../package/bundle.js";
 import { readResource } from "../package/read-resource.js";
+import { secretsIn } from "../translator/server-values.js";
 import { EXPLICIT_ONLY_KEY } from "../translator/skill.js";
 
 export const NEUTRAL_FORMAT = "ir";
@@ -74,8 +80,32 @@ const shape = z.object({
   resources: z.array(z.discriminatedUnion("kind", [first as NonNullable<typeof first>, ...others])),
 });
 
-export const renderNeutralFile = (resources: readonly Resource[]): string =>
-  `${JSON.stringify({ version: RESOURCE_JSON_VERSION, resources: resources.map(resourceToJson) }, null, 2)}\n`;
+export function stageNeutralFile(
+  staged: StagedChanges,
+  file: string,
+  resources: readonly Resource[],
+  force = false,
+): void {
+  const stored = { version: RESOURCE_JSON_VERSION, resources: resources.map(resourceToJson) };
+  const bytes = Buffer.from(`${JSON.stringify(stored, null, 2)}\n`);
+  const path = toPosix(relative(staged.installRoot.root, file));
+  if (![undefined, contentHash(bytes)].includes(staged.hashOf(path)) && !force) {
+    throw new DotpackError("conflict", `${file} exists, with other content.`, {
+      hint: "Pass --force to overwrite it, or --file for another.",
+    });
+  }
+  staged.write(path, bytes);
+}
+
+export const warnOfSecrets = (resources: readonly Resource[]): Diagnostic[] =>
+  resources
+    .filter((one) => one.kind === "mcp-server" && secretsIn(one).length > 0)
+    .map(({ source }) =>
+      fileDiagnostic("literal-secret", "warning", source.path, {
+        message: "A server here seems to hold a literal secret, which the neutral file holds too.",
+        hint: "Do not commit that file.",
+      }),
+    );
 
 export function readNeutralFile(file: string, adapters: readonly Adapter[]): Resource[] {
   const hint = `dotpack convert --from HOST --to ${NEUTRAL_FORMAT} writes one.`;
@@ -99,7 +129,7 @@ function consistent(resource: Resource, adapters: readonly Adapter[]): Resource 
   const canRead = adapters.some(({ id, kinds }) => id === source.dialect && kinds[kind]?.read);
   const toMeaning = (one: Resource) =>
     JSON.parse(JSON.stringify({ ...one, files: [], description: kind === "hook" ? "" : one.description }));
-  if (canRead && isDeepStrictEqual(toMeaning(readResource(found, { files, scope, adapters })), toMeaning(resource)))
+  if (canRead && isDeepStrictEqual(toMeaning(readResource(found, files, scope, adapters)), toMeaning(resource)))
     return resource;
   if (resource.kind !== "skill") return { ...resource, source: { ...source, dialect: "" } };
   const { description, explicitOnly, allowedTools, ext, content } = resource;

@@ -1,60 +1,47 @@
 import { globsUnder } from "../formats/globs.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
-import { nestedRuleFolders, readHostFiles } from "../installer/resolve/host-files.js";
-import { type Preparation, prepare } from "../installer/resolve/prepare.js";
+import { loadHostFiles, nestedRuleFolders } from "../installer/resolve/host-files.js";
+import { prepare } from "../installer/resolve/prepare.js";
+import type { Request, Requests } from "../installer/resolve/request.js";
 import type { Adapter } from "../model/adapter.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
 import type { Resource } from "../model/resource.js";
 import { findSubproject } from "../package/place-names.js";
-import type { InstallRoot } from "../session/install-root.js";
-import { foundWithMentionsMoved, type Moves, resourceWithMentionsMoved } from "../translator/references.js";
+import type { Session } from "../session/session.js";
+
 import { memoryFilesRead, readHostMemory } from "./host-memory.js";
 import { readSettings } from "./host-settings.js";
-import { readNeutralFile } from "./neutral-file.js";
 
 /** Everything that one host has in a scope, or that a neutral file holds. */
-export interface SetUp {
-  /** With `moves`, mentions of those paths are updated first. */
-  read(moves?: Moves["paths"]): Promise<{ resources: Resource[]; preparation: Preparation }>;
+export interface SetUp extends Requests {
   sourceMemory: string[];
 }
 
-export async function readSetUp(
-  installRoot: InstallRoot,
-  host: Adapter,
-  adapters: readonly Adapter[],
-  kinds: readonly Kind[],
-): Promise<SetUp> {
-  const staged = new StagedChanges(installRoot, new Set());
-  const { tree, found, diagnostics } = await readHostFiles(
-    installRoot,
-    host,
-    adapters,
-    kinds,
-    nestedRuleFolders(installRoot, host),
-  );
-  const memories = kinds.includes("memory") ? readHostMemory(staged, host) : [];
+/** For a resource that was not read from a file of its own. */
+export const toRequest = (resource: Resource): Request => ({
+  resource,
+  source: { type: "local", location: ".", path: resource.source.path },
+  sourceFiles: [],
+  diagnostics: [],
+});
+
+export async function readSetUp(session: Session, host: Adapter, kinds: readonly Kind[]): Promise<SetUp> {
+  const staged = new StagedChanges(session);
+  const source = await loadHostFiles(session, host, kinds, nestedRuleFolders(session, host));
+  const sourceMemory = memoryFilesRead(session, staged, host);
+  const memories = kinds.includes("memory") ? readHostMemory(staged, host, sourceMemory) : [];
   const { leftBehind, isOff } = readSettings(staged, host);
+  const { requests, rejected } = await prepare(session, source, source.documents);
+  const off = requests.filter(({ resource }) => resource.kind === "skill" && isOff(resource));
+  const others = requests
+    .filter((one) => !off.includes(one))
+    .map((one) => ({ ...one, resource: inItsSetting(one.resource, isOff(one.resource)) }));
   return {
-    sourceMemory: memoryFilesRead(staged, host),
-    async read(paths = new Map()) {
-      const moves = { paths, exists: (path: string) => staged.installRoot.scope !== "personal" && staged.exists(path) };
-      const preparation = await prepare(
-        found.map((one) => foundWithMentionsMoved(one, moves)),
-        tree,
-        installRoot,
-        adapters,
-      );
-      const all = preparation.prepared.map(({ resource }) => resource);
-      const off = all.filter((one) => one.kind === "skill" && isOff(one));
-      preparation.diagnostics.unshift(...diagnostics, ...leftBehind, ...off.map(switchedOff));
-      const others = all.filter((one) => !off.includes(one)).map((one) => inItsSetting(one, isOff(one)));
-      return {
-        resources: [...memories, ...others].map((resource) => resourceWithMentionsMoved(resource, moves)),
-        preparation,
-      };
-    },
+    sourceMemory,
+    requests: [...memories.map(toRequest), ...others],
+    rejected,
+    diagnostics: [...source.diagnostics, ...leftBehind, ...off.map(({ resource }) => switchedOff(resource))],
   };
 }
 
@@ -68,12 +55,4 @@ function inItsSetting(resource: Resource, isOff: boolean): Resource {
   if (resource.kind !== "rule" || !folder || !["always", "glob"].includes(resource.activation)) return resource;
   const globs = globsUnder(folder, resource.activation === "glob" ? resource.globs : []);
   return { ...resource, activation: "glob", globs, source: { ...resource.source, dialect: "" } };
-}
-
-export function storedSetUp(file: string, adapters: readonly Adapter[], kinds: readonly Kind[]): SetUp {
-  const resources = readNeutralFile(file, adapters).filter(({ kind }) => kinds.includes(kind));
-  return {
-    sourceMemory: [],
-    read: async () => ({ resources, preparation: { prepared: [], rejected: [], diagnostics: [] } }),
-  };
 }

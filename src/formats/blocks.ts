@@ -1,7 +1,7 @@
 import { DotpackError } from "../model/error.js";
-import { closesFence, fenceCloser, fenceMarksOf, type MarkdownLine, splitLines } from "./markdown-lines.js";
+import { type MarkdownLine, markdownLines } from "./markdown.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
-import { perFileText } from "./per-file-text.js";
+
 import { BOM, detectLineEnd, positionAt, withLf } from "./text.js";
 
 /** A stretch of a Markdown file that dotpack owns. `start` and `end` take in both markers. */
@@ -14,47 +14,39 @@ export interface Block {
 }
 
 const BLOCK_VERSION = 1;
-const ANY_MARKER = /^\uFEFF?<!-- dotpack:(begin|end)\b/;
 const BEGIN = /^\uFEFF?<!-- dotpack:begin v(\d+) (\S+) -->[ \t]*$/;
 
 const endMarker = (id: string): string => `<!-- dotpack:end ${id} -->`;
 
-/** The next line at or after `from` that may be a marker or a fence. */
-function tellingLine(text: string, from: number): MarkdownLine | undefined {
-  const telling = /(?<=^|\n)(?:\uFEFF?<!-- dotpack:|[ \t]*(?:```|~~~))[^\n]*/g;
-  telling.lastIndex = from;
-  const match = telling.exec(text);
-  return match ? { text: match[0].replace(/\r$/, ""), start: match.index } : undefined;
-}
-
-const knownBlocks = perFileText(readBlocks);
-
 /** A marker inside a code fence is text. One that is malformed or unbalanced is an error. */
-export const findBlocks = (text: string, file: string): readonly Block[] =>
-  text.includes("<!-- dotpack:") ? knownBlocks(file, text) : [];
-
-/** It jumps over each block's text, since a file is read again for every block that goes into it. */
-function readBlocks(file: string, text: string): Block[] {
+export function findBlocks(text: string, file: string): Block[] {
   const blocks = new Map<string, Block>();
-  const neverClosed = new Set<string>();
-  const after = ({ start }: { start: number }) => tellingLine(text, start + 1);
-  for (let line = tellingLine(text, 0); line; line = after(line)) {
-    const marks = fenceMarksOf(line.text);
-    if (marks && !neverClosed.has(marks)) {
-      let closer = after(line);
-      while (closer && !closesFence(closer.text, marks)) closer = after(closer);
-      if (closer) line = closer;
-      else neverClosed.add(marks);
-    } else if (ANY_MARKER.test(line.text)) {
-      const block = blockAt(line, text, file, blocks);
-      blocks.set(block.id, block);
-      line = { text: "", start: block.end - 1 };
-    }
+  const markers = /(?<=^|\n)\uFEFF?<!-- dotpack:(?:begin|end)\b[^\r\n]*/g;
+  // A fence within a block is that block's own, so the hand-written text is read afresh after each.
+  let from = 0;
+  let isFenced: ((offset: number) => boolean) | undefined;
+  for (let match = markers.exec(text); match; match = markers.exec(text)) {
+    if (!isFenced && /```|~~~/.test(text.slice(from, match.index))) isFenced = fenceTest(text, from);
+    if (isFenced?.(match.index)) continue;
+    const block = blockAt({ text: match[0], start: match.index }, text, file, blocks);
+    blocks.set(block.id, block);
+    [from, markers.lastIndex, isFenced] = [block.end, block.end, undefined];
   }
   return [...blocks.values()];
 }
 
-function blockAt(line: MarkdownLine, text: string, file: string, earlier: ReadonlyMap<string, Block>): Block {
+/** Tells whether the line that starts at an offset is in a code fence. */
+function fenceTest(text: string, from = 0): (offset: number) => boolean {
+  const starts = new Set(markdownLines(text.slice(from)).flatMap(({ isCode, start }) => (isCode ? from + start : [])));
+  return (offset) => starts.has(offset);
+}
+
+function blockAt(
+  line: Omit<MarkdownLine, "isCode">,
+  text: string,
+  file: string,
+  earlier: ReadonlyMap<string, Block>,
+): Block {
   const broken = (fault: string) =>
     new DotpackError("unreadable", `${file}:${positionAt(text, line.start).line}: this dotpack marker ${fault}.`, {
       hint: "Mend the pair of markers, or delete both with what is between them.",
@@ -79,30 +71,29 @@ export const blockText = (id: string, text: string): string =>
     .trimEnd()
     .replaceAll(new RegExp(`^(?=${endMarker(id).replace(/[^\w ]/g, "\\$&")})`, "gm"), " ");
 
-/** Replaces the block where it stands, or adds it at the end. */
-export function putBlock(text: string, file: string, id: string, content: string): string {
-  const written = `<!-- dotpack:begin v${BLOCK_VERSION} ${id} -->\n${blockText(id, content)}\n${endMarker(id)}`;
-  const old = findBlocks(text, file).find((block) => block.id === id);
-  if (old) return text.slice(0, old.start) + written.replaceAll("\n", detectLineEnd(text)) + text.slice(old.end);
-  const lines = splitLines(`${withoutBlocks(text, file)}\n${written}`);
-  const closerOf = fenceCloser(lines);
-  const firstOwnLine = lines.length - written.split("\n").length;
-  for (let index = 0; index < firstOwnLine; index++) {
-    const closer = closerOf(index) ?? index;
-    if (closer >= firstOwnLine) {
-      const message = `${file} has a code fence that is never closed, and it would swallow what is added.`;
-      throw new DotpackError("unreadable", message, { hint: "Close the fence." });
-    }
-    index = closer;
+/** Replaces each block where it stands, or adds it at the end. A block whose content is undefined is removed. */
+export function editBlocks(text: string, file: string, contents: ReadonlyMap<string, string | undefined>): string {
+  const render = (id: string) =>
+    `<!-- dotpack:begin v${BLOCK_VERSION} ${id} -->\n${blockText(id, contents.get(id) ?? "")}\n${endMarker(id)}`;
+  const blocks = findBlocks(text, file);
+  const present = new Set(blocks.map(({ id }) => id));
+  const added = [...contents.keys()].filter((id) => !present.has(id) && contents.get(id) !== undefined).map(render);
+  let edited = added.length > 0 ? appendParagraph(text, added.join("\n\n")) : text;
+  const own = withoutBlocks(text, file);
+  if (/```|~~~/.test(own) && fenceTest(`${own}\n${added.join("\n")}`)(own.length + 1)) {
+    const message = `${file} has a code fence that is never closed, and it would swallow what is added.`;
+    throw new DotpackError("unreadable", message, { hint: "Close the fence." });
   }
-  return appendParagraph(text, written);
-}
-
-export function removeBlock(text: string, file: string, id: string): string {
-  const block = findBlocks(text, file).find((one) => one.id === id);
-  if (!block) return text;
-  const gap = /^[ \t]*\S/.test(text.slice(block.end, block.end + 200)) ? detectLineEnd(text) : "";
-  return removeParagraph(text.slice(0, block.end) + gap + text.slice(block.end), block.start, block.end);
+  const lineEnd = detectLineEnd(text);
+  for (const { id, start, end } of blocks.filter((block) => contents.has(block.id)).reverse()) {
+    const [before, after] = [edited.slice(0, start), edited.slice(end)];
+    const gap = /^[ \t]*\S/.test(after.slice(0, 200)) ? lineEnd : "";
+    edited =
+      contents.get(id) === undefined
+        ? removeParagraph(before + gap + after, start, start)
+        : before + render(id).replaceAll("\n", lineEnd) + after;
+  }
+  return edited;
 }
 
 /** The hand-written rest of a file. */

@@ -1,5 +1,5 @@
+import type { Document } from "../model/document.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
-import type { Document } from "./document.js";
 
 /** One server or one hook handler in a config file. */
 export interface ConfigEntry {

@@ -1,8 +1,8 @@
+import type { Document, Fault, TextEdit } from "../model/document.js";
 import type { Fields } from "../model/fields.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
-import { bomFaults, type Document, type Fault, unreadable } from "./document.js";
-import { readPlainFields } from "./plain-fields.js";
-import { applyEdits, detectLineEnd, type TextEdit } from "./text.js";
+import { bomFaults, unreadable } from "./document.js";
+import { applyEdits, detectLineEnd } from "./text.js";
 import { locateInYaml, readYamlMapping, writeStrictYaml, yamlText } from "./yaml.js";
 import { readAsMeant } from "./yaml-pitfalls.js";
 import { looseEntries, recoverEntries } from "./yaml-recovery.js";
@@ -74,11 +74,6 @@ function readBlock(source: string, base: number): BlockReading | Fault {
   if (source.length > LIMITS.frontmatterBytes) {
     const message = `The frontmatter is larger than the limit of ${formatBytes(LIMITS.frontmatterBytes)}.`;
     return { code: "broken", message, hint: "Move long text into the body.", offset: base };
-  }
-  const plain = readPlainFields(source, base);
-  if (plain) {
-    const locate: Document["locate"] = (path) => (path.length === 1 ? plain.spans.get(String(path[0])) : undefined);
-    return { fields: plain.fields, strictFields: plain.fields, faults: [], locate };
   }
   const strict = readYamlMapping(source);
   if ("tree" in strict) {

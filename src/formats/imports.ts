@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { proseLines } from "./markdown-lines.js";
+import { proseLines } from "./markdown.js";
 import { applyEdits, withLf, withoutBom } from "./text.js";
 
 /** An `@path` outside code. */

@@ -1,8 +1,10 @@
-import { createScanner, findNodeAtLocation, type Node } from "jsonc-parser";
+import { createScanner, findNodeAtLocation, getNodePath, type Node } from "jsonc-parser";
+import { groupBy } from "../model/collections.js";
+import type { TextEdit } from "../model/document.js";
 import type { FieldPath } from "../model/fields.js";
 import { jsonTree } from "./json.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
-import { applyEdits, detectLineEnd, type TextEdit } from "./text.js";
+import { applyEdits, detectLineEnd } from "./text.js";
 
 // The library's own `modify` reformats its neighbours, so an addition and a removal would not cancel out.
 
@@ -40,34 +42,47 @@ function unitOf(text: string, root: Node): string | undefined {
 const written = (text: string, value: unknown, unit: string | undefined, indent: string): string =>
   JSON.stringify(value, null, unit).replaceAll("\n", detectLineEnd(text) + indent);
 
-const nested = (path: FieldPath, value: unknown): unknown =>
-  path.reduceRight((inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }), value);
-
-/** Gives `path` a value, making any parents. An index past a list's end appends. Every other byte stays. */
-export function setJson(text: string, path: FieldPath, value: unknown): string {
-  const root = jsonTree(text);
-  if (!root) return appendParagraph(text, JSON.stringify(nested(path, value), null, 2));
-  let depth = path.length;
-  while (depth > 0 && !findNodeAtLocation(root, path.slice(0, depth))) depth--;
-  const node = findNodeAtLocation(root, path.slice(0, depth)) ?? root;
-  const unit = unitOf(text, root);
-  if (depth < path.length) {
-    return applyEdits(text, insertion(text, node, path[depth], nested(path.slice(depth + 1), value), unit));
-  }
-  const member = node.parent?.type === "property" ? node.parent : node;
-  const replaced = written(
-    text,
-    value,
-    startsLine(text, member.offset) ? unit : undefined,
-    indentAt(text, member.offset),
-  );
-  return applyEdits(text, [{ start: node.offset, end: endOf(node), text: replaced }]);
+export interface ValueEdit {
+  path: FieldPath;
+  value: unknown;
 }
 
-function insertion(text: string, container: Node, key: unknown, value: unknown, unit: string | undefined): TextEdit[] {
+/** The members that some edits add to one container, with the parents that they need. */
+function nest(edits: readonly ValueEdit[], depth: number): [key: string | number, value: unknown][] {
+  return [...groupBy(edits, ({ path }) => path[depth] ?? "")].map(([key, own]) => {
+    if (own[0]?.path.length === depth + 1) return [key, own[0].value];
+    const members = nest(own, depth + 1);
+    return [key, typeof members[0]?.[0] === "number" ? members.map(([, value]) => value) : Object.fromEntries(members)];
+  });
+}
+
+/** Gives each path its value, making any parents. An index past a list's end appends. Every other byte stays. */
+export function setJson(text: string, edits: readonly ValueEdit[]): string {
+  const root = jsonTree(text);
+  if (!root) return appendParagraph(text, JSON.stringify(Object.fromEntries(nest(edits, 0)), null, 2));
+  const unit = unitOf(text, root);
+  const nearest = (path: FieldPath): Node => findNodeAtLocation(root, [...path]) ?? nearest(path.slice(0, -1));
+  const changes = [...groupBy(edits, ({ path }) => nearest(path))].flatMap(([node, own]) => {
+    const depth = getNodePath(node).length;
+    if (own[0]?.path.length !== depth) return insertion(text, node, nest(own, depth), unit);
+    const { offset } = memberOf(node);
+    const replaced = written(text, own[0].value, startsLine(text, offset) ? unit : undefined, indentAt(text, offset));
+    return { start: node.offset, end: endOf(node), text: replaced };
+  });
+  return applyEdits(text, changes);
+}
+
+const memberOf = (node: Node): Node => (node.parent?.type === "property" ? node.parent : node);
+
+function insertion(text: string, container: Node, members: [unknown, unknown][], unit: string | undefined): TextEdit[] {
   const at = (offset: number, added: string) => ({ start: offset, end: offset, text: added });
   const member = (own: string | undefined, indent: string) =>
-    (container.type === "object" ? `${JSON.stringify(key)}: ` : "") + written(text, value, own, indent);
+    members
+      .map(
+        ([key, value]) =>
+          (container.type === "object" ? `${JSON.stringify(key)}: ` : "") + written(text, value, own, indent),
+      )
+      .join(own === undefined ? ", " : `,${lineEnd}${indent}`);
   const lineEnd = detectLineEnd(text);
   const last = container.children?.at(-1);
   if (!last) {
@@ -98,37 +113,45 @@ function insertion(text: string, container: Node, key: unknown, value: unknown, 
   return [...separator, at(offset, lineEnd + indent + member(unit, indent) + trailing)];
 }
 
-/** The inverse of `setJson` for one member. An empty path removes the root. */
-export function removeJson(text: string, path: FieldPath): string {
+/** The inverse of `setJson`. An empty path removes the root. */
+export function removeJson(text: string, paths: readonly FieldPath[]): string {
   const root = jsonTree(text);
-  const node = root && findNodeAtLocation(root, [...path]);
-  if (!node) return text;
-  const member = node.parent?.type === "property" ? node.parent : node;
-  const container = member.parent;
-  if (!container) return removeParagraph(text, node.offset, endOf(node));
+  const members = paths.flatMap((path) => (root && findNodeAtLocation(root, [...path])) ?? []).map(memberOf);
+  if (root && members.includes(root)) return removeParagraph(text, root.offset, endOf(root));
+  const byContainer = [...groupBy(members, ({ parent }) => parent as Node)];
+  return applyEdits(
+    text,
+    byContainer.flatMap(([container, leaving]) => removal(text, container, new Set(leaving))),
+  );
+}
+
+function removal(text: string, container: Node, leaving: ReadonlySet<Node>): TextEdit[] {
   const siblings = container.children ?? [];
-  const previous = siblings[siblings.indexOf(member) - 1];
-  const ownComma = commaAfter(text, member);
-  const comma = ownComma ?? (previous && commaAfter(text, previous));
+  const [first, last] = [siblings[0], siblings.at(-1)] as [Node, Node];
+  const cut = (start: number | undefined, end = (start ?? 0) + 1) =>
+    start === undefined ? [] : [{ start, end, text: "" }];
+  let followsComment = false;
+  const edits = siblings.flatMap((member, index) => {
+    const gap = text.slice(index === 0 ? container.offset + 1 : endOf(siblings[index - 1] as Node), member.offset);
+    const lastComment = tokenise(gap).findLast((token) => token.startsWith("/"));
+    followsComment = leaving.has(member) && (lastComment?.startsWith("//") ?? followsComment);
+    if (!leaving.has(member)) return [];
+    return [...cut(startOfRemoval(text, member, followsComment), endOf(member)), ...cut(commaAfter(text, member))];
+  });
+  // The member that becomes the last has a comma only if the last one had.
+  const lastKept = siblings.findLast((member) => !leaving.has(member));
+  if (lastKept) return commaAfter(text, last) === undefined ? [...edits, ...cut(commaAfter(text, lastKept))] : edits;
   const closing = detectLineEnd(text) + indentAt(text, container.offset);
-  const opensContainer = siblings.length === 1 && spaceBefore(text, member.offset) === container.offset + 1;
-  const takesClosing = opensContainer && startsLine(text, member.offset) && text.startsWith(closing, endOf(member));
-  const edits = [
-    {
-      start: startOfRemoval(text, member, previous ? endOf(previous) : container.offset),
-      end: endOf(member) + (takesClosing ? closing.length : 0),
-      text: "",
-    },
-  ];
-  return applyEdits(text, comma === undefined ? edits : [...edits, { start: comma, end: comma + 1, text: "" }]);
+  const opensContainer = spaceBefore(text, first.offset) === container.offset + 1 && startsLine(text, first.offset);
+  const takesClosing = opensContainer && !followsComment && text.startsWith(closing, endOf(last));
+  return takesClosing ? [...edits, ...cut(endOf(last), endOf(last) + closing.length)] : edits;
 }
 
 /** A member takes its line with it, unless what follows would then land in the comment on the line before. */
-function startOfRemoval(text: string, member: Node, gapStart: number): number {
-  const start = spaceBefore(text, member.offset);
-  if (!startsLine(text, member.offset)) return start;
+function startOfRemoval(text: string, member: Node, followsComment: boolean): number {
+  if (!startsLine(text, member.offset)) return spaceBefore(text, member.offset);
   const sharesLine = !/^,?[ \t]*(\r?\n|\/\/)/.test(text.slice(endOf(member), endOf(member) + 200));
-  if (sharesLine && tokenise(text.slice(gapStart, start)).at(-1)?.startsWith("//")) return member.offset;
+  if (sharesLine && followsComment) return member.offset;
   const lineFeed = text.lastIndexOf("\n", member.offset);
   return text[lineFeed - 1] === "\r" ? lineFeed - 1 : lineFeed;
 }

@@ -1,7 +1,8 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { Document, Fault } from "../model/document.js";
 import { messageOf } from "../model/error.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
-import { assertShallow, bomFaults, type Document, type Fault, tooDeep, unreadable } from "./document.js";
+import { assertShallow, bomFaults, tooDeep, unreadable } from "./document.js";
 import { BOM } from "./text.js";
 
 /** A space stands in for the BOM, so that positions stay those of the file. */

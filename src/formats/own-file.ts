@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import type { z } from "zod/v3";
+import type { Span } from "../model/document.js";
 import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { dotted, type FieldPath, type Fields } from "../model/fields.js";
-import { findOffset, type Span } from "./document.js";
+import { findOffset } from "./document.js";
 import { readJson } from "./json.js";
 import { pasteDamageAt } from "./paste-damage.js";
 import { decodeText, positionAt } from "./text.js";

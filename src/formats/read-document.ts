@@ -1,10 +1,10 @@
+import type { Document, Format, TextEdit } from "../model/document.js";
 import { DotpackError } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
-import { type Document, type Format, unreadable } from "./document.js";
+import { unreadable } from "./document.js";
 import { readFrontmatter, setFrontmatterField } from "./frontmatter.js";
 import { readJson } from "./json.js";
-import { perFileText } from "./per-file-text.js";
-import { decodeText, type TextEdit } from "./text.js";
+import { decodeText } from "./text.js";
 import { readToml, setTomlField } from "./toml.js";
 
 const READERS = { markdown: readFrontmatter, toml: readToml, json: readJson };
@@ -14,11 +14,10 @@ export const formatOf = (path: string): Format =>
 
 export const parseDocument = (format: Format, text: string): Document => READERS[format](text);
 
-export const parseHostConfig = perFileText((path, text) => parseDocument(formatOf(path), text));
+export const parseByPath = (text: string, path: string): Document => parseDocument(formatOf(path), text);
 
 /** Never throws: what cannot be read comes back as an unreadable document with the cause. */
-export function readDocument(path: string, bytes: Uint8Array | DotpackError): Document {
-  const format = formatOf(path);
+export function readDocument(path: string, bytes: Uint8Array | DotpackError, format = formatOf(path)): Document {
   try {
     if (bytes instanceof DotpackError) throw bytes;
     if (bytes.length > LIMITS.documentBytes) {

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { TextEdit } from "../model/document.js";
 import { DotpackError } from "../model/error.js";
 
 export const BOM = "\uFEFF";
@@ -28,12 +29,6 @@ export function positionAt(text: string, offset: number): { line: number; column
     lineStart = at + 1;
   }
   return { line, column: offset - lineStart + 1 };
-}
-
-export interface TextEdit {
-  start: number;
-  end: number;
-  text: string;
 }
 
 /** An edit that overlaps an earlier one is left out: the caller reads the result and tries it again. */

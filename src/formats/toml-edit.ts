@@ -1,6 +1,8 @@
 import { stringify } from "smol-toml";
 import type { AST } from "toml-eslint-parser";
+import type { TextEdit } from "../model/document.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
+import type { ValueEdit } from "./json-edit.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
 import { applyEdits, detectLineEnd } from "./text.js";
 import { keyPathOf, tomlTree } from "./toml.js";
@@ -43,45 +45,64 @@ function findDefinitions(all: readonly Placed[], path: FieldPath): Placed["node"
 
 const everythingIn = (text: string): Placed[] => placedIn(tomlTree(text).body[0].body, []);
 
-/** Gives `path` a table. Every other byte stays. */
-export function setToml(text: string, path: FieldPath, table: Fields): string {
+/** Gives each path its table. Every other byte stays. */
+export function setToml(text: string, edits: readonly ValueEdit[]): string {
   const all = everythingIn(text);
-  const section = [`[${path.map(keyText).join(".")}]`, ...renderPairs(table)].join("\n");
-  const [only, second] = findDefinitions(all, path);
-  if (only?.type === "TOMLTable" && !second) {
-    return applyEdits(text, [
-      { start: only.range[0], end: only.range[1], text: section.replaceAll("\n", detectLineEnd(text)) },
-    ]);
+  const section = ({ path, value }: ValueEdit) =>
+    [`[${path.map(keyText).join(".")}]`, ...renderPairs(value as Fields)].join("\n");
+  const isOneTable = ([only, second]: Placed["node"][]) => !only || (only.type === "TOMLTable" && !second);
+  const scattered = edits.map(({ path }) => path).filter((path) => !isOneTable(findDefinitions(all, path)));
+  if (scattered.length > 0) return setToml(removeToml(text, scattered), edits);
+  const changes: TextEdit[] = [];
+  const sections: string[] = [];
+  const extended = new Set<unknown>();
+  for (const edit of edits) {
+    const [table] = findDefinitions(all, edit.path);
+    const parent = all.findLast(({ node, path }) => node.type === "TOMLKeyValue" && startsWith(edit.path, path));
+    if (table) {
+      changes.push({
+        start: table.range[0],
+        end: table.range[1],
+        text: section(edit).replaceAll("\n", detectLineEnd(text)),
+      });
+    } else if (parent?.node.type === "TOMLKeyValue" && parent.node.value.type === "TOMLInlineTable") {
+      // A table written inline cannot be extended by a section.
+      const last = parent.node.value.body.at(-1);
+      const at = last?.range[1] ?? parent.node.value.range[0] + 1;
+      const pair = `${edit.path.slice(parent.path.length).map(keyText).join(".")} = ${inline(edit.value)}`;
+      changes.push({ start: at, end: at, text: last || extended.has(parent) ? `, ${pair}` : pair });
+      extended.add(parent);
+    } else sections.push(section(edit));
   }
-  if (only) return setToml(removeToml(text, path), path, table);
-  // A table written inline cannot be extended by a section.
-  const parent = all.findLast(({ node, path: own }) => node.type === "TOMLKeyValue" && startsWith(path, own));
-  if (parent?.node.type !== "TOMLKeyValue" || parent.node.value.type !== "TOMLInlineTable")
-    return appendParagraph(text, section);
-  const last = parent.node.value.body.at(-1);
-  const at = last?.range[1] ?? parent.node.value.range[0] + 1;
-  const pair = `${path.slice(parent.path.length).map(keyText).join(".")} = ${inline(table)}`;
-  return applyEdits(text, [{ start: at, end: at, text: last ? `, ${pair}` : pair }]);
+  const edited = applyEdits(text, changes);
+  return sections.length > 0 ? appendParagraph(edited, sections.join("\n\n")) : edited;
 }
 
 /** The inverse of `setToml`. */
-export function removeToml(text: string, path: FieldPath): string {
-  const node = findDefinitions(everythingIn(text), path).at(-1);
-  if (!node) return text;
-  const [start, end] = node.range;
-  if (node.parent.type !== "TOMLInlineTable") {
+export function removeToml(text: string, paths: readonly FieldPath[]): string {
+  const all = everythingIn(text);
+  const nodes = paths.flatMap((path) => findDefinitions(all, path)).sort((a, b) => b.range[0] - a.range[0]);
+  let edited = text;
+  for (const node of nodes) {
+    const [start, end] = node.range;
+    if (node.parent.type === "TOMLInlineTable") {
+      const siblings: readonly Placed["node"][] = node.parent.body;
+      const [previous, next] = [-1, 1].map((step) => siblings[siblings.indexOf(node) + step]);
+      const removal = previous ? { start: previous.range[1], end } : { start, end: next?.range[0] ?? end };
+      // Its neighbours have moved, so the rest is found afresh.
+      return removeToml(applyEdits(edited, [{ ...removal, text: "" }]), paths);
+    }
     // A comment after the last value is the user's, and keeps its line.
-    const hasComment = /^[ \t]*#/.test(text.slice(end, end + 200));
-    return removeToml(hasComment ? text.slice(0, start) + text.slice(end) : removeParagraph(text, start, end), path);
+    const hasComment = /^[ \t]*#/.test(edited.slice(end, end + 200));
+    edited = hasComment ? edited.slice(0, start) + edited.slice(end) : removeParagraph(edited, start, end);
   }
-  const siblings: readonly Placed["node"][] = node.parent.body;
-  const [previous, next] = [-1, 1].map((step) => siblings[siblings.indexOf(node) + step]);
-  const removal = previous ? { start: previous.range[1], end } : { start, end: next?.range[0] ?? end };
-  return removeToml(applyEdits(text, [{ ...removal, text: "" }]), path);
+  return edited;
 }
 
-export function hasTomlComment(text: string, path: FieldPath): boolean {
-  const { comments, body } = tomlTree(text);
-  const nodes = comments.length > 0 ? findDefinitions(placedIn(body[0].body, []), path) : [];
-  return comments.some(({ range: [at] }) => nodes.some(({ range }) => range[0] < at && at < range[1]));
+/** Tells whether a comment stands within the table at a path. */
+export function tomlCommentTest(text: string): (path: FieldPath) => boolean {
+  const { comments, body } = tomlTree(text.includes("#") ? text : "");
+  const all = placedIn(body[0].body, []);
+  return (path) =>
+    findDefinitions(all, path).some(({ range }) => comments.some(({ range: [at] }) => range[0] < at && at < range[1]));
 }

@@ -1,9 +1,10 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import { type AST, parseTOML } from "toml-eslint-parser";
+import type { Document, Span, TextEdit } from "../model/document.js";
 import { messageOf } from "../model/error.js";
 import type { FieldPath, Fields } from "../model/fields.js";
-import { assertShallow, bomFaults, type Document, type Span, unreadable } from "./document.js";
-import { BOM, detectLineEnd, type TextEdit, withoutBom } from "./text.js";
+import { assertShallow, bomFaults, unreadable } from "./document.js";
+import { BOM, detectLineEnd, withoutBom } from "./text.js";
 
 export function readToml(text: string): Document {
   try {

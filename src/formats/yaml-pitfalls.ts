@@ -1,6 +1,6 @@
 import { isMap, isScalar, isSeq, type Pair, type Document as YamlTree } from "yaml";
+import type { Fault } from "../model/document.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
-import type { Fault } from "./document.js";
 import { quoteYaml } from "./yaml.js";
 
 interface Block {

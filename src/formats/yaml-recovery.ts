@@ -1,5 +1,4 @@
-import type { Fault } from "./document.js";
-import type { TextEdit } from "./text.js";
+import type { Fault, TextEdit } from "../model/document.js";
 import { quoteYaml, readYamlMapping } from "./yaml.js";
 
 /** A top-level `key: value` with the lines that continue it. Offsets are within the whole file. */

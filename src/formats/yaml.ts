@@ -9,10 +9,11 @@ import {
   stringify,
   type Document as YamlTree,
 } from "yaml";
+import type { Span } from "../model/document.js";
 import { messageOf } from "../model/error.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
 import { LIMITS } from "../model/limits.js";
-import { assertShallow, type Span, tooDeep } from "./document.js";
+import { assertShallow, tooDeep } from "./document.js";
 
 export type YamlReading = { tree: YamlTree; fields: Fields } | { error: string; offset: number; isPastLimit?: boolean };
 

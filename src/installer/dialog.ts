@@ -1,10 +1,11 @@
 import { DotpackError } from "../model/error.js";
-import type { ListedResource } from "../package/load.js";
+import type { Picker } from "../package/select.js";
+import { CONSENT, FETCHING, option, SCOPE, WRITING } from "../session/options.js";
 import type { InstallReport, InstallResult } from "./install-report.js";
 
 /** The questions that a command may put to the user. Without one, nothing is asked and nothing more is allowed. */
 export interface Dialog {
-  pickResources<Choice extends ListedResource>(choices: readonly Choice[]): Promise<Choice[]>;
+  pickResources: Picker;
   pickHosts(hosts: readonly { id: string; label: string }[], inUse: readonly string[]): Promise<string[]>;
   /** Consent to the commands, or to the wider permissions, of these results. */
   allow(need: "exec" | "lossy", results: readonly InstallResult[]): Promise<boolean>;
@@ -12,3 +13,6 @@ export interface Dialog {
 }
 
 export const declined = (): DotpackError => new DotpackError("interrupted", "Cancelled. Nothing was changed.");
+
+/** The options of every command that fetches, asks and writes. */
+export const INSTALLING = { ...SCOPE, ...WRITING, ...CONSENT, ...FETCHING, dialog: option.object<Dialog>() };

@@ -3,15 +3,18 @@ import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import type { Loss } from "../model/loss.js";
-import type { Resource } from "../model/resource.js";
+import { memoise } from "../model/memoise.js";
 import type { HostChoice } from "../session/choose-hosts.js";
 import { type InstallRoot, locate } from "../session/install-root.js";
+import type { Session } from "../session/session.js";
 import { findPendingApprovals } from "./doctor/host-approvals.js";
+import type { Write } from "./outputs/staged-changes.js";
 import { listLocations } from "./plan/confinement.js";
-import { conflictMessage } from "./plan/conflict-message.js";
-import type { Outcome, Plan } from "./plan/plan.js";
-import type { Translation } from "./plan/translation.js";
-import type { Preparation } from "./resolve/prepare.js";
+import { conflictMessage } from "./plan/conflicts.js";
+import type { Translation } from "./plan/consent.js";
+import type { Outcome } from "./plan/plan.js";
+import type { InstallPolicy } from "./plan/policy.js";
+import type { Requests } from "./resolve/request.js";
 
 export interface InstallResult {
   kind: Kind;
@@ -42,38 +45,24 @@ export interface InstallReport {
   written: { files: number; bytes: number; scripts: string[] };
 }
 
-export interface Offered extends Translation {
-  resource: Resource;
-  /** Set when the whole resource is refused, whatever its hosts could take. */
-  refusal?: string;
-  /** An update found nothing new. */
-  isCurrent?: boolean;
-}
-
-export interface ReportInput {
-  installRoot: InstallRoot;
-  choice: HostChoice;
-  preparation: Preparation;
-  offers: readonly Offered[];
-  plan: Plan;
-  dryRun: boolean;
-}
-
 export const hasArrived = ({ status }: InstallResult): boolean => status === "installed" || status === "unchanged";
 
-export function installReport({ installRoot, choice, preparation, offers, plan, dryRun }: ReportInput): InstallReport {
+export interface Planned {
+  translations: readonly Translation[];
+  outcomes: readonly Outcome[];
+  writes: readonly Write[];
+}
+
+export function installReport(session: Session, wanted: Requests, policy: InstallPolicy, plan: Planned): InstallReport {
+  const translations = plan.translations.filter(({ isCurrent }) => !isCurrent);
   const outcomes = groupBy(plan.outcomes, ({ urn }) => urn);
-  const places = placesIn(installRoot, choice);
+  const places = placesIn(session, policy);
   const perResource = [
-    ...offers
-      .filter(({ isCurrent, hosts }) => !isCurrent && hosts.length > 0)
-      .map((one) => listResults(one, outcomes.get(one.resource.urn) ?? [], places, choice)),
-    ...preparation.rejected.map((one) =>
-      refusedResults(
-        one,
-        choice.hosts.map(({ id }) => id),
-        one.errors[0]?.message,
-      ),
+    ...translations
+      .filter(({ hosts }) => hosts.length > 0)
+      .map((one) => listResults(one, outcomes.get(one.resource.urn) ?? [], places, policy)),
+    ...wanted.rejected.map(({ kind, name, reason, hosts = policy.hosts.map(({ id }) => id) }) =>
+      hosts.map((host): InstallResult => ({ kind, name, host, status: "refused", paths: [], losses: [], reason })),
     ),
   ];
   const results = perResource.flat();
@@ -84,61 +73,63 @@ export function installReport({ installRoot, choice, preparation, offers, plan, 
     bytes: files.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0),
     scripts: files.filter(({ executable }) => executable).map(({ path }) => path),
   };
-  const placed = offers.flatMap(({ resource: { urn, name } }) =>
+  const placed = translations.flatMap(({ resource: { urn, name } }) =>
     (outcomes.get(urn) ?? []).filter(({ status }) => status === "written").map((outcome) => ({ ...outcome, name })),
   );
-  const approvals = findPendingApprovals(installRoot, choice.hosts, placed).map(({ host, message }) => ({
+  const approvals = findPendingApprovals(session, policy.hosts, placed).map(({ host, message }) => ({
     host,
     message,
   }));
-  return { ok, dryRun, results, diagnostics: preparation.diagnostics, approvals, written };
+  const diagnostics = [
+    ...session.diagnostics,
+    ...wanted.diagnostics,
+    ...wanted.rejected.flatMap(({ errors = [] }) => errors),
+    ...translations.flatMap((one) => one.diagnostics),
+  ];
+  return { ok, dryRun: Boolean(policy.dryRun || policy.isPreview), results, diagnostics, approvals, written };
 }
 
 /** Hosts share paths, and resources share folders, so each is worked out once. */
 function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
-  const [absolute, folders] = [new Map<string, string>(), new Map<string, string[]>()];
   return {
-    of(path: string): string {
-      if (!absolute.has(path)) absolute.set(path, locate(installRoot, path) ?? path);
-      return absolute.get(path) ?? path;
-    },
-    locations(host: string, kind: Kind): string[] {
-      const [key, adapter] = [`${host} ${kind}`, hosts.find(({ id }) => id === host)];
-      if (adapter && !folders.has(key)) folders.set(key, listLocations(adapter, kind, installRoot));
-      return folders.get(key) ?? [];
-    },
+    of: memoise((path: string) => locate(installRoot, path) ?? path),
+    locations: memoise((host: string) =>
+      memoise((kind: Kind) => hosts.flatMap((one) => (one.id === host ? listLocations(one, kind, installRoot) : []))),
+    ),
   };
 }
 
 function listResults(
-  offered: Offered,
+  { resource, commands, hosts, reason }: Translation,
   outcomes: readonly Outcome[],
   known: ReturnType<typeof placesIn>,
   choice: HostChoice,
 ): InstallResult[] {
-  const { resource, commands, refusal } = offered;
-  return offered.hosts.flatMap(({ host, outputs, losses, hold }): InstallResult[] => {
+  return hosts.flatMap(({ host, outputs, losses, refusal }): InstallResult[] => {
     const outcome = outcomes.find((one) => one.host === host);
     const isChosen = choice.hosts.some(({ id }) => id === host);
     // A host from an earlier install follows along, and is only worth a line when that changed something.
-    if (!isChosen && !hold && outcome?.status !== "written") return [];
+    if (!isChosen && !refusal && outcome?.status !== "written") return [];
     const { kind, name } = resource;
     const result = (status: InstallResult["status"], more: Partial<InstallResult>) => [
       { kind, name, host, status, paths: [], losses, commands: commands.length > 0 ? commands : undefined, ...more },
     ];
     const pathsOf = (lockedOutputs: readonly { path: string }[]) =>
       unique(lockedOutputs.map(({ path }) => known.of(path)));
-    if (hold?.cause === "present") return result("unchanged", { paths: pathsOf(outputs) });
+    if (refusal?.cause === "present") return result("unchanged", { paths: pathsOf(outputs) });
     // Consent to commands would not lift a refusal of the whole resource, so it is not asked for.
-    if (hold && !(refusal && hold.cause === "exec")) {
-      const isRefused = hold.cause !== "exec" && ((choice.areNamed && isChosen) || refusal || hold.cause === "taken");
-      const needs = hold.cause === "exec" || hold.cause === "lossy" ? hold.cause : undefined;
-      return result(isRefused ? "refused" : "skipped", { reason: hold.message, needs });
+    if (refusal && !(reason && refusal.cause === "exec")) {
+      const isRefused =
+        refusal.cause !== "exec" &&
+        refusal.cause !== "skipped" &&
+        ((choice.areNamed && isChosen) || reason || refusal.cause === "taken");
+      const needs = refusal.cause === "exec" || refusal.cause === "lossy" ? refusal.cause : undefined;
+      return result(isRefused ? "refused" : "skipped", { reason: refusal.message, needs });
     }
-    if (refusal || !outcome) return result("refused", { reason: refusal });
+    if (reason || !outcome) return result("refused", { reason });
     if (outcome.status === "conflict") return result("refused", { reason: conflictMessage(outcome.conflicts) });
     const places = known
-      .locations(host, kind)
+      .locations(host)(kind)
       .filter((location) =>
         outcome.lockedOutputs.some(({ path }) => path === location || path.startsWith(`${location}/`)),
       )
@@ -148,27 +139,14 @@ function listResults(
   });
 }
 
-export const refusedResults = (
-  { kind, name }: Pick<InstallResult, "kind" | "name">,
-  hosts: readonly string[],
-  reason: string | undefined,
-): InstallResult[] => hosts.map((host) => ({ kind, name, host, status: "refused", paths: [], losses: [], reason }));
-
-/** Adds what was refused before it could be planned. */
-export const withRefusals = (report: InstallReport, refusals: readonly InstallResult[]): InstallReport => ({
-  ...report,
-  ok: report.ok && refusals.length === 0,
-  results: [...report.results, ...refusals],
-});
-
-/** Thrown when nothing that was asked for passed the gate. */
+/** Thrown when nothing that was asked for passed the schema check. */
 export class GateError<Report = InstallReport> extends DotpackError {
   constructor(
-    { rejected }: Preparation,
+    { rejected }: Requests,
     /** The report that the call would have returned. */
     readonly report: Report,
   ) {
-    const errors = rejected.flatMap((one) => one.errors);
+    const errors = rejected.flatMap((one) => one.errors ?? []);
     super("invalid-resource", `${errors[0]?.file}: ${errors[0]?.message}`, {
       hint: errors[0]?.hint,
       errors: errors.map(({ path, message }) => ({ path, message })),

@@ -1,69 +1,36 @@
-import { existsSync } from "node:fs";
-import { resolveHosts } from "../adapters/index.js";
-import type { InstallOptions } from "../commands/install.js";
 import type { Adapter } from "../model/adapter.js";
-import { DotpackError } from "../model/error.js";
-import { availableAdapters } from "../session/available.js";
-import { type InstallRoot, resolveScope } from "../session/install-root.js";
-import { confinedLock, ownPlaces } from "./apply/transaction.js";
-import { importSkillsLock } from "./import/import-skills-lock.js";
-import { skillsLockPathOf } from "./import/skills-lock.js";
-import { type InstallReport, installReport, refusedResults, withRefusals } from "./install-report.js";
-import { LOCK_FILE, type Lock, type LockRecord, lockPathOf } from "./lock/lockfile.js";
-import { recordsNamed } from "./lock/records.js";
-import { deliver } from "./plan-and-apply.js";
-import { fetchLocked } from "./resolve/fetch-locked.js";
+import type { Session } from "../session/session.js";
+import type { Dialog } from "./dialog.js";
+import type { InstallReport } from "./install-report.js";
+import { LOCK_FILE, type Lock, type LockRecord } from "./lock/lockfile.js";
+import type { InstallPolicy } from "./plan/policy.js";
+import { planAndApply } from "./plan-and-apply.js";
+import { fetchLocked, rejectRecord } from "./resolve/fetch-locked.js";
 
-/** An install with no source: what the lock records, at its commits and with its hashes checked. */
-export async function restore(options: InstallOptions): Promise<InstallReport> {
-  if (options.as !== undefined) throw new DotpackError("usage", "--as needs a source.", { hint: "Name one." });
-  const installRoot = resolveScope(options);
-  const available = await availableAdapters(installRoot.context);
-  const { adapters } = available;
-  const lock = await confinedLock(installRoot, adapters, options.signal);
-  const hasLock = existsSync(lockPathOf(installRoot));
-  const isImport = options.fromSkillsLock || (!hasLock && !options.frozen && existsSync(skillsLockPathOf(installRoot)));
-  if (!hasLock && !isImport) {
-    throw new DotpackError("not-found", `There is no ${lockPathOf(installRoot)} to restore from.`, {
-      hint: "Name a source, as in: dotpack install owner/repo",
-    });
-  }
-  const report = isImport
-    ? await importSkillsLock(installRoot, lock, adapters, options)
-    : await restoreRecords(installRoot, lock, recordsNamed(lock, options.only, options.kinds), adapters, options);
-  return { ...report, diagnostics: [...available.diagnostics, ...report.diagnostics] };
-}
-
-export async function restoreRecords(
-  installRoot: InstallRoot,
+/** Installs records again, at their commits and with their hashes checked. `named` narrows that to some hosts. */
+export async function restore(
+  session: Session,
   lock: Lock,
   records: readonly LockRecord[],
-  adapters: readonly Adapter[],
-  options: InstallOptions & { keepEdits?: boolean },
+  policy: Partial<InstallPolicy>,
+  dialog?: Dialog,
 ): Promise<InstallReport> {
-  const named = options.hosts?.length ? resolveHosts(options.hosts, adapters) : undefined;
-  const hostsOf = ({ hosts }: LockRecord) =>
-    Object.keys(hosts).filter((host) => named?.some(({ id }) => id === host) ?? true);
-  const wanted = records.filter((record) => hostsOf(record).length > 0);
-  const exclude = ownPlaces(installRoot, lock);
-  const { requests, failures } = await fetchLocked(installRoot, wanted, {
-    ...options,
-    at: "recorded",
-    adapters,
-    exclude,
-  });
-  const refusals = [
-    ...failures.flatMap(({ record, reason }) => refusedResults(record, hostsOf(record), reason)),
-    ...wanted.flatMap((record) => {
-      const unknown = hostsOf(record).filter((host) => !adapters.some(({ id }) => id === host));
-      return refusedResults(record, unknown, `${LOCK_FILE} names a host that is not known here. Add its plugin.`);
-    }),
-  ];
-  const choice = { hosts: named ?? [...adapters], areNamed: true };
-  const preparation = { prepared: [], rejected: [], diagnostics: [] };
-  const policy = { ...options, purpose: "restore", hosts: choice.hosts, adapters } as const;
-  const { report } = await deliver(installRoot, requests, policy, (delivery) =>
-    withRefusals(installReport({ installRoot, choice, preparation, ...delivery }), refusals),
+  const { hosts = [...session.adapters] } = policy;
+  const isAmong = (all: readonly Adapter[], host: string) => all.some(({ id }) => id === host);
+  const isWanted = (host: string) => !policy.hosts || isAmong(hosts, host);
+  const fetched = await fetchLocked(
+    session,
+    lock,
+    records.filter((record) => Object.keys(record.hosts).some(isWanted)),
+    "recorded",
   );
-  return report;
+  const unknown = records.map((record) => ({
+    ...rejectRecord(record, `${LOCK_FILE} names a host that is not known here. Add its plugin.`),
+    hosts: Object.keys(record.hosts).filter((host) => !isAmong(session.adapters, host)),
+  }));
+  const rejected = [...fetched.rejected, ...unknown]
+    .map((one) => ({ ...one, hosts: one.hosts?.filter(isWanted) }))
+    .filter((one) => one.hosts?.length);
+  const whole = { ...policy, hosts, areNamed: true, purpose: "restore", owner: "lock" } as const;
+  return (await planAndApply(session, { ...fetched, rejected }, whole, dialog)).report;
 }

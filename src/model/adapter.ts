@@ -1,4 +1,5 @@
-import type { Document } from "../formats/document.js";
+import type { Environment } from "./context.js";
+import type { Document, Format } from "./document.js";
 import type { FieldPath, Fields } from "./fields.js";
 import type { Kind } from "./kind.js";
 import type { Loss } from "./loss.js";
@@ -21,6 +22,12 @@ export interface Adapter {
   markers: ByScope<readonly string[]>;
   /** A file below a folder of one of these names is written for this host. */
   dialectFolders?: readonly string[];
+  /** Those of its `dialectFolders` that hold much else, so that only its own places in them count. */
+  sharedFolders?: readonly string[];
+  /** The files that make a folder one of its plugins or marketplaces. */
+  manifests?: readonly string[];
+  /** A skill's folder that holds the first of these files is loaded as a whole plugin, with the commands in them all. */
+  pluginInSkill?: readonly string[];
   homeOverrides?: readonly HomeOverride[];
   gates?: readonly HostApproval[];
   /** What it also loads from another host's folders, so that an install for both reaches it twice. */
@@ -74,6 +81,8 @@ export interface KindSupport<K extends Kind> {
   mappedTo?: string;
   /** The folders or files that the host reads. dotpack writes nowhere else. */
   locations: ByScope<readonly string[]>;
+  /** Which files in those places are of this kind. Without it, all are, unless the kind is mapped. */
+  layout?: KindLayout;
   /** For agents: it finds one in a subfolder too. */
   readsSubfolders?: boolean;
   /** For skills: its model may invoke any skill that it finds. */
@@ -95,10 +104,22 @@ export interface KindSupport<K extends Kind> {
   vocabulary?: Vocabulary;
 }
 
+export interface KindLayout {
+  places: ByScope<readonly string[]>;
+  /** How the files in those places end. Without it, any file there counts. */
+  endings?: readonly string[];
+  /** Endings that mark a file as this kind wherever it lies. */
+  marks?: readonly string[];
+  /** For files whose ending does not tell their format. */
+  format?: Format;
+  /** Folders that hold no resources of the user's, such as bundled scripts. */
+  excluded?: readonly string[];
+}
+
 export interface MemoryFiles {
   hasImports: boolean;
   /** The memory files that the host would read now, imported ones among them. */
-  filesRead(place: Pick<Target, "scope" | "read">): string[];
+  filesRead(place: Target): string[];
   /** What the host would make of this text that its author did not mean. */
   misreadings(text: string): string[];
   /** The host's own file. */
@@ -146,6 +167,8 @@ export interface Target {
   isWorkspace?: boolean;
   /** The text now at an output path. Undefined when there is no such file. */
   read(path: string): string | undefined;
+  /** What `parse` makes of that text. Many resources ask about one shared file, and it is parsed once for them all. */
+  parsed<Value>(path: string, parse: (text: string, path: string) => Value): Value;
   /** The absolute place of a personal path, for a config that cannot name it any other way. */
   placeOf(path: string): string;
   /** The file that `sync` renders this one from, if it does. Text for the host then belongs there. */
@@ -168,3 +191,31 @@ export interface Rejection {
 }
 
 export const unsupported = (reason: string): Emission => ({ outputs: [], losses: [], unsupported: reason });
+
+export const supportOf = <K extends Kind>(adapter: Adapter | undefined, kind: K): KindSupport<K> | undefined =>
+  adapter?.kinds[kind];
+
+/** Applies the host's home overrides to a `~/` path. */
+export function relocate(adapter: Adapter, path: string, env: Environment): string {
+  const override = adapter.homeOverrides?.find(
+    ({ variable, from }) => env[variable] && (path === from || path.startsWith(`${from}/`)),
+  );
+  if (!override) return path;
+  return `$${override.variable}${override.to ? `/${override.to}` : ""}${path.slice(override.from.length)}`;
+}
+
+/** One list for each scope, out of single places and lists of further ones. */
+export const joinByScope = (
+  ...all: (Partial<ByScope<string | readonly string[]>> | undefined)[]
+): ByScope<string[]> => ({
+  project: all.flatMap((places) => places?.project ?? []),
+  personal: all.flatMap((places) => places?.personal ?? []),
+});
+
+/** Where a host keeps its own files of a kind. Undefined when it has none. */
+export function findLayout(adapter: Adapter, kind: Kind): KindLayout | undefined {
+  const support = adapter.kinds[kind];
+  return support?.layout ?? (support && !support.mappedTo ? { places: support.locations } : undefined);
+}
+
+export const rulesFolderOf = (adapter: Adapter): string | undefined => findLayout(adapter, "rule")?.places.project[0];

@@ -18,3 +18,7 @@ export function parseKind(typed: string): Kind {
 }
 
 export const urnOf = (kind: Kind, name: string): string => `urn:${kind}:${name}`;
+
+/** Undefined stands for every kind. */
+export const parseKinds = (typed: readonly string[] = []): Kind[] | undefined =>
+  typed.length > 0 ? typed.map(parseKind) : undefined;

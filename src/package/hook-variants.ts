@@ -1,4 +1,3 @@
-import { DEFAULT_DIALECT } from "../adapters/index.js";
 import type { Adapter } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
@@ -6,7 +5,7 @@ import type { SourceDocument } from "./source-document.js";
 
 /**
  * A package often holds the same hooks once for each host. Translating them all would run each hook several times,
- * so those of one dialect are taken: of the first chosen host that has its own, else the commonest.
+ * so those of one dialect are taken: of the first of `hosts` that has its own.
  */
 export function withOneHookVariant<One extends SourceDocument>(
   all: readonly One[],
@@ -15,7 +14,7 @@ export function withOneHookVariant<One extends SourceDocument>(
   const hooks = all.filter(({ kind }) => kind === "hook");
   const leftOut = [...groupBy(hooks, ({ folder }) => folder).values()].flatMap((variants) => {
     const dialects = variants.map(({ dialect }) => dialect);
-    const taken = [...hosts.map(({ id }) => id), DEFAULT_DIALECT, ...dialects].find((id) => dialects.includes(id));
+    const taken = [...hosts.map(({ id }) => id), ...dialects].find((id) => dialects.includes(id));
     return variants.filter(({ dialect }) => dialect !== taken);
   });
   const notes = leftOut.map(({ file, placeName }) =>

@@ -1,3 +1,4 @@
+import { markdownLines } from "../formats/markdown.js";
 import { withLf } from "../formats/text.js";
 
 const DESCRIPTION_LENGTH = 300;
@@ -9,7 +10,8 @@ export const liftName = (body: string): string | undefined =>
 
 /** The text under a `Description` heading, else the body's first sentences, else its title. */
 export function liftDescription(body: string): string | undefined {
-  const text = withLf(body.slice(0, SEARCHED)).replace(/<!--[\s\S]*?(-->|$)|^(```|~~~)[\s\S]*?(^\2|(?![\s\S]))/gm, "");
+  const lines = markdownLines(withLf(body.slice(0, SEARCHED))).map(({ text, isCode }) => (isCode ? "" : text));
+  const text = lines.join("\n").replace(/<!--[\s\S]*?(-->|$)/gm, "");
   const section = /^#{1,6} +description:? *\n([\s\S]*)/im.exec(text)?.[1];
   const paragraph = (section ?? text)
     .replace(/^(#{1,6}( .*)?|[-=*_]{3,})$/gm, "")

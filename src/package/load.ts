@@ -1,74 +1,106 @@
-import type { Adapter } from "../model/adapter.js";
-import { type ContextOptions, resolveContext } from "../model/context.js";
-import type { Diagnostic } from "../model/diagnostic.js";
-import { textOf } from "../model/fields.js";
-import { type Kind, parseKind } from "../model/kind.js";
-import { availableAdapters } from "../session/available.js";
-import type { FileTree } from "../sources/file-tree.js";
-import { type OpenOptions, openSource } from "../sources/open-source.js";
-import { discover, nothingFound } from "./discover.js";
+import { resolveImport } from "../formats/imports.js";
+import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import { DotpackError } from "../model/error.js";
+import { KINDS, type Kind } from "../model/kind.js";
+import { type FileTree, folderOf, under } from "../sources/file-tree.js";
+import { type Candidate, classify, isSkillFile, withDeclared } from "./classify.js";
+import type { HostLayouts } from "./host-layouts.js";
 import { type Manifests, pluginFinder, readManifests } from "./manifests.js";
-import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
+import { withDistinctNames } from "./place-names.js";
+import { readCandidates } from "./read-candidates.js";
+import type { SourceDocument } from "./source-document.js";
 
-export interface ListedResource {
-  kind: Kind;
-  name: string;
-  description: string;
-  /** Its file within the source. */
-  path: string;
-  /** The plugins or extensions that it belongs to. */
-  plugins: string[];
+/** What a source holds. Every command gets its resources from here. */
+export interface Package extends Manifests {
+  tree: FileTree;
+  /** Unreadable files too. */
+  documents: SourceDocument[];
+  /** Memory files that only import others of the package. A host reads them, and there is nothing in them to install. */
+  pointers: SourceDocument[];
+  /** The names of the plugins that a file belongs to. */
+  pluginsAround(path: string): string[];
 }
 
-/** What a source holds. */
-export interface Catalog extends Pick<Manifests, "elsewhere" | "diagnostics"> {
-  entries: (ListedResource & { found: SourceDocument })[];
+/** The files that may be resources, by their paths and by what the manifests declare. Only the manifests are read. */
+export async function listPackage(
+  tree: FileTree,
+  hosts: HostLayouts,
+): Promise<Manifests & { candidates: Candidate[] }> {
+  const manifests = await readManifests(tree, hosts);
+  const declared = manifests.plugins.flatMap((plugin) => plugin.declared);
+  return { ...manifests, candidates: withDeclared(classify(tree, hosts), declared, tree) };
 }
 
+/** Finds a tree's resources in hosts' folders, in plugins and in collections. Their bundled files are not read yet. */
 export async function loadPackage(
   tree: FileTree,
-  adapters: readonly Adapter[],
-  kinds?: readonly Kind[],
-): Promise<Catalog> {
-  const { plugins, elsewhere, diagnostics } = await readManifests(tree);
-  const discovery = await discover(tree, { kinds, adapters, declared: plugins.flatMap(({ declared }) => declared) });
-  const pluginsOf = pluginFinder(plugins);
-  const entries = discovery.found.map((found) => {
-    const { kind, path } = found;
-    const description = textOf(fieldsOf(found).description) ?? "";
-    return { kind, name: nameOf(found), description, path, plugins: pluginsOf(path), found };
-  });
-  return { entries, elsewhere, diagnostics: [...diagnostics, ...discovery.diagnostics] };
-}
-
-export interface SourceListing {
-  source: string;
-  commit?: string;
-  resources: ListedResource[];
-  /** A marketplace's plugins that live in other repositories. */
-  elsewhere: Manifests["elsewhere"];
-  diagnostics: Diagnostic[];
-}
-
-export interface ListSourceOptions extends ContextOptions, Omit<OpenOptions, "exclude"> {
-  source: string;
-  kinds?: readonly string[];
-}
-
-/** Shows what a source holds, and installs nothing. */
-export async function listSource(options: ListSourceOptions): Promise<SourceListing> {
-  const context = resolveContext(options);
-  const available = await availableAdapters(context);
-  const { tree, origin } = await openSource(options.source, context, options);
-  const kinds = options.kinds?.map(parseKind);
-  const { entries, elsewhere, diagnostics } = await loadPackage(tree, available.adapters, kinds);
-  const source = origin.type === "git" ? origin.location : options.source;
-  if (entries.length + elsewhere.length === 0) throw nothingFound(source, kinds);
+  hosts: HostLayouts,
+  kinds: readonly Kind[] = KINDS,
+): Promise<Package> {
+  const { candidates: listed, ...manifests } = await listPackage(tree, hosts);
+  // One file and one kind say that the file is of that kind.
+  const [kind, second] = kinds;
+  const isNamed = kind && !second && kind !== "skill" && tree.focus !== undefined && !isSkillFile(tree.focus);
+  const candidates = isNamed ? withDeclared(listed, [{ kind, path: tree.focus ?? "" }], tree) : listed;
+  const found = await readCandidates(tree, candidates, hosts, kinds);
+  const memories = new Set(found.filter((one) => one.kind === "memory").map(({ path }) => path));
+  const pointers = found.filter((one) => onlyImports(one, memories));
   return {
-    source,
-    commit: origin.type === "git" ? origin.commit : undefined,
-    resources: entries.map(({ found: _, ...listed }) => listed),
-    elsewhere,
-    diagnostics: [...available.diagnostics, ...diagnostics],
+    ...manifests,
+    tree,
+    documents: withDistinctNames(found.filter((one) => !pointers.includes(one))),
+    pointers,
+    pluginsAround: pluginFinder(manifests.plugins),
+    diagnostics: [
+      ...manifests.diagnostics,
+      ...unexplored(tree, candidates, hosts),
+      ...(kinds.includes("command") ? referencePages(tree, candidates, found) : []),
+    ],
   };
 }
+
+function onlyImports({ kind, path, document: { text } }: SourceDocument, memories: ReadonlySet<string>): boolean {
+  const words = kind === "memory" ? text.trim().split(/\s+/, 10) : [];
+  const isOtherMemory = (word: string) =>
+    [resolveImport(path, word.slice(1))].some((to) => to && to !== path && memories.has(to));
+  return words.length > 0 && words.every((word) => word.startsWith("@") && isOtherMemory(word));
+}
+
+/** A refused link or folder may hide resources, and a skill among test data is left out on purpose. */
+function unexplored(tree: FileTree, candidates: readonly Candidate[], hosts: HostLayouts): Diagnostic[] {
+  if (tree.focus !== undefined) return [];
+  const paths = new Set(candidates.map(({ path }) => path));
+  const skillFolders = candidates.filter(({ kind }) => kind === "skill").map(({ path }) => under(folderOf(path), ""));
+  const testData = { message: "This skill is taken for test data and left out.", hint: "Name its folder to use it." };
+  return tree.entries
+    .filter(({ path, problem }) => (problem || isSkillFile(path)) && !paths.has(path) && !hosts.isExcluded(path))
+    .filter(({ path }) => !skillFolders.some((folder) => path.startsWith(folder)))
+    .map(({ path, problem }) =>
+      fileDiagnostic("unexplored", problem ? "warning" : "info", tree.display(path), problem ?? testData),
+    );
+}
+
+/** A command may point to such a page, so its absence must not come as a surprise. */
+function referencePages(
+  tree: FileTree,
+  candidates: readonly Candidate[],
+  found: readonly SourceDocument[],
+): Diagnostic[] {
+  const remark = {
+    message: "This page lies among commands, is not one itself, and is left out.",
+    hint: "Name the file to use it.",
+  };
+  return candidates
+    .filter(({ kind, namespace }) => kind === "command" && namespace.some((name) => /^references?$/.test(name)))
+    .filter(({ path }) => !found.some((one) => one.path === path))
+    .map(({ path }) => fileDiagnostic("unexplored", "info", tree.display(path), remark));
+}
+
+export const nothingFound = (source: string, kinds: readonly Kind[] = []): DotpackError =>
+  kinds.length > 0
+    ? new DotpackError("not-found", `No ${kinds.join(" or ")} was found in ${source}.`, {
+        hint: "Leave out --kind to take whatever it holds.",
+      })
+    : new DotpackError("not-found", `No resources were found in ${source}.`, {
+        hint: "Name a resource's file, a folder with a SKILL.md, or a repository with folders such as skills/ or agents/.",
+      });

@@ -4,15 +4,11 @@ import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { type Fields, isFields, isText, textOf, valueAt } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
 import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf } from "../sources/file-tree.js";
-
-/** A file or folder that a manifest names as holding resources of a kind. */
-interface Declared {
-  kind: Kind;
-  path: string;
-}
+import { type Declared, NOT_SHIPPED } from "./classify.js";
+import type { HostLayouts } from "./host-layouts.js";
 
 /** A plugin or an extension: a named group of a source's resources. */
-export interface Plugin {
+export interface PluginManifest {
   name: string;
   folder: string;
   declared: Declared[];
@@ -21,14 +17,11 @@ export interface Plugin {
 }
 
 export interface Manifests {
-  plugins: Plugin[];
+  plugins: PluginManifest[];
   /** A marketplace's plugins that live in other repositories, each with the source to install it from. */
   elsewhere: { name: string; source: string }[];
   diagnostics: Diagnostic[];
 }
-
-const MANIFEST = /^(?:(.*)\/)?(?:\.[a-z]+-plugin\/(?:plugin|marketplace)|[a-z]+-extension)\.json$/;
-const TEST_DATA = /(^|\/)(node_modules|__fixtures__|fixtures|test-fixtures|testdata)\//;
 
 const COMPONENT_KEYS: Record<string, Kind> = {
   skills: "skill",
@@ -46,18 +39,25 @@ interface Reading {
   warn(message: string, hint: string): void;
 }
 
+/** The manifests among a tree's files, by their paths alone. */
+export const listManifests = ({ entries, focus }: FileTree, hosts: HostLayouts): string[] =>
+  (focus === undefined ? entries : [])
+    .map(({ path }) => path)
+    .filter(
+      (path) => hosts.folderOfManifest(path) !== undefined && !path.split("/").some((name) => NOT_SHIPPED.test(name)),
+    );
+
 /** Reads a tree's plugin, marketplace and extension manifests. A broken one is a warning, and hides nothing. */
-export async function readManifests(tree: FileTree): Promise<Manifests> {
+export async function readManifests(tree: FileTree, hosts: HostLayouts): Promise<Manifests> {
   const result: Manifests = { plugins: [], elsewhere: [], diagnostics: [] };
-  if (tree.focus !== undefined) return result;
-  const paths = tree.entries.map(({ path }) => path).filter((path) => MANIFEST.test(path) && !TEST_DATA.test(path));
+  const paths = listManifests(tree, hosts);
   const contents = await tree.read(paths);
   for (const [index, path] of paths.entries()) {
     const warn = (message: string, hint: string) =>
       void result.diagnostics.push(fileDiagnostic("manifest", "warning", tree.display(path), { message, hint }));
     const reading = { tree, result, warn };
     const { readable, fields, faults } = readDocument(path, contents[index] ?? new Uint8Array());
-    const folder = MANIFEST.exec(path)?.[1] ?? "";
+    const folder = hosts.folderOfManifest(path) ?? "";
     if (!readable) warn(faults[0]?.message ?? "", "Resources are still found by their folders.");
     else if (fileNameOf(path) === "marketplace.json") readMarketplace(reading, fields, folder);
     else result.plugins.push(readPlugin(reading, fields, folder));
@@ -88,7 +88,7 @@ function readRemoteSource({ repo, url, path, ref, sha, package: npmName }: Field
   return `${short}${folder ?? ""}${revision ? `#${revision}` : ""}`;
 }
 
-function readPlugin(reading: Reading, fields: Fields, folder: string): Plugin {
+function readPlugin(reading: Reading, fields: Fields, folder: string): PluginManifest {
   const declared = Object.entries(COMPONENT_KEYS).flatMap(([key, kind]) =>
     [fields[key]]
       .flat()
@@ -112,7 +112,7 @@ function pathWithin({ tree, warn }: Reading, folder: string, written: string): s
 }
 
 /** A lookup of the plugins that a file belongs to: those that declare it, then the nearest one around it. */
-export function pluginFinder(plugins: readonly Plugin[]): (path: string) => string[] {
+export function pluginFinder(plugins: readonly PluginManifest[]): (path: string) => string[] {
   const declaring = new Map<string, string[]>();
   const around = new Map<string, string[]>();
   for (const { name, folder, declared, isListOnly } of plugins) {
@@ -126,3 +126,7 @@ export function pluginFinder(plugins: readonly Plugin[]): (path: string) => stri
     return [...new Set([...places.flatMap((place) => declaring.get(place) ?? []), ...nearest])];
   };
 }
+
+/** Where a plugin of any host keeps its hooks and its servers. */
+export const PLUGIN_HOOKS = "hooks/hooks.json";
+export const PLUGIN_SERVERS = ".mcp.json";

@@ -1,11 +1,11 @@
 import { groupBy } from "../model/collections.js";
 import { isSafeName, slugify } from "../model/name.js";
 import { fileNameOf, folderOf } from "../sources/file-tree.js";
-import type { Candidate } from "./classify.js";
 import type { SourceDocument } from "./source-document.js";
 
-export const stemOf = (path: string): string =>
-  fileNameOf(path).replace(/(?<=.)(\.(agent|chatmode|prompt|instructions))?\.[a-z]+$/i, "");
+/** A file's name without `ending`, which defaults to its extension. */
+export const stemOf = (path: string, ending = /\.[a-z]+$/i.exec(path)?.[0] ?? ""): string =>
+  fileNameOf(path).slice(0, -ending.length) || fileNameOf(path);
 
 /** A file's name is already a safe path segment in most cases, and then users know the resource by it. */
 export const safeSegment = (text: string): string =>
@@ -29,9 +29,6 @@ export function packageName(path: string, lead: readonly string[]): string {
     slugify(fileNameOf(findPackageFolder(path)) || (lead.findLast((name) => !isContainer(name)) ?? "")) || "project"
   );
 }
-
-export const namespacedName = ({ path, namespace }: Candidate): string =>
-  [...namespace, stemOf(path)].map(safeSegment).join("/");
 
 /** Where a package has several different memory or hooks files, all but the first add their own name or path. */
 export function withDistinctNames(all: readonly SourceDocument[]): SourceDocument[] {

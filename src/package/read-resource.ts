@@ -1,20 +1,18 @@
-import { BUILT_IN_ADAPTERS, supportOf } from "../adapters/index.js";
 import type { Adapter } from "../model/adapter.js";
+import { supportOf } from "../model/adapter.js";
 import { DotpackError } from "../model/error.js";
 import { urnOf } from "../model/kind.js";
 import type { BundledFile, Resource } from "../model/resource.js";
 import type { Scope } from "../model/scope.js";
 import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
 
-export interface ReadOptions {
-  files?: BundledFile[];
-  scope?: Scope;
-  adapters?: readonly Adapter[];
-}
-
 /** The neutral form of a readable file, as its dialect's adapter understands it. */
-export function readResource(found: SourceDocument, options: ReadOptions = {}): Resource {
-  const { files = [], scope = "project", adapters = BUILT_IN_ADAPTERS } = options;
+export function readResource(
+  found: SourceDocument,
+  files: BundledFile[],
+  scope: Scope,
+  adapters: readonly Adapter[],
+): Resource {
   const { kind, path, document, dialect, at } = found;
   const name = nameOf(found);
   const adapter = adapters.find(({ id }) => id === dialect);

@@ -1,7 +1,7 @@
-import type { Document, FaultCode } from "../formats/document.js";
 import { parseDocument, setField } from "../formats/read-document.js";
-import { applyEdits, positionAt, type TextEdit } from "../formats/text.js";
+import { applyEdits, positionAt } from "../formats/text.js";
 import type { Diagnostic } from "../model/diagnostic.js";
+import type { Document, FaultCode, TextEdit } from "../model/document.js";
 import { dotted, type FieldPath, isText, textOf } from "../model/fields.js";
 import { isAsciiSlug, isSafeName, slugify } from "../model/name.js";
 import { fileNameOf } from "../sources/file-tree.js";

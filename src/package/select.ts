@@ -1,12 +1,13 @@
-import type { Dialog } from "../installer/dialog.js";
-import type { Chosen } from "../installer/resolve/prepare.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
+import { textOf } from "../model/fields.js";
+import type { Kind } from "../model/kind.js";
 import { slugify } from "../model/name.js";
 import { unknownChoice } from "../model/suggest.js";
 import { folderOf } from "../sources/file-tree.js";
-import type { Catalog } from "./load.js";
+import type { Package } from "./load.js";
 import { assertUsableName } from "./rename.js";
+import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
 
 export interface Selection {
   all?: boolean;
@@ -16,11 +17,36 @@ export interface Selection {
   as?: string;
 }
 
-type Entry = Catalog["entries"][number];
+/** A resource as `--list` and the picker show it. */
+export interface ListedResource {
+  kind: Kind;
+  name: string;
+  description: string;
+  /** Its file within the source. */
+  path: string;
+  /** The plugins or extensions that it belongs to. */
+  plugins: string[];
+}
+
+export type Entry = ListedResource & { found: SourceDocument };
+
+export type Picker = <Choice extends ListedResource>(choices: readonly Choice[]) => Promise<Choice[]>;
+
+export const listResources = ({ documents, pluginsAround }: Package): Entry[] =>
+  documents.map((found) => {
+    const { kind, path } = found;
+    const description = textOf(fieldsOf(found).description) ?? "";
+    return { kind, name: nameOf(found), description, path, plugins: pluginsAround(path), found };
+  });
+
+export interface Chosen extends SourceDocument {
+  /** The name to install it under, in place of its own. */
+  installAs?: string;
+}
 
 /** A source with one resource needs no choice. */
-export async function select({ entries }: Catalog, selection: Selection, dialog?: Dialog): Promise<Chosen[]> {
-  const chosen = (await choose(entries, selection, dialog)).map(({ found }) => found);
+export async function select(loaded: Package, selection: Selection, pick?: Picker): Promise<Chosen[]> {
+  const chosen = (await choose(listResources(loaded), selection, pick)).map(({ found }) => found);
   const [first, second] = chosen;
   if (selection.as === undefined || !first) return chosen;
   if (second) {
@@ -31,7 +57,7 @@ export async function select({ entries }: Catalog, selection: Selection, dialog?
   return [{ ...first, installAs: selection.as }];
 }
 
-async function choose(entries: Entry[], { all, only }: Selection, dialog: Dialog | undefined): Promise<Entry[]> {
+async function choose(entries: Entry[], { all, only }: Selection, pick: Picker | undefined): Promise<Entry[]> {
   if (all && only?.length) {
     throw new DotpackError("usage", "--all and --only exclude each other.", { hint: "Pass one." });
   }
@@ -41,7 +67,7 @@ async function choose(entries: Entry[], { all, only }: Selection, dialog: Dialog
   // A skill's folder may hold further skills. They come along as its files, unless they are laid out as a collection.
   const isInner = ({ kind, path }: Entry) => kind === "skill" && !/(^|\/)skills\//.test(path);
   if (outer.length === 1 && entries.every(isInner)) return outer;
-  if (dialog) return dialog.pickResources(entries);
+  if (pick) return pick(entries);
   const names = unique(entries.map(({ name }) => name));
   throw new DotpackError("usage", `The source holds ${entries.length} resources, and none was chosen.`, {
     hint: `Pass --all, or --only with names such as ${names.slice(0, 3).join(",")}. --list shows them all.`,
@@ -62,7 +88,7 @@ const SPELLINGS: ((entry: Entry) => string[])[] = [
   ({ found }) => [found.placeName],
 ];
 
-export function matcher(entries: readonly Entry[]): (typed: string) => Entry[] {
+function matcher(entries: readonly Entry[]): (typed: string) => Entry[] {
   const indexes = SPELLINGS.map((spellingsOf) => {
     const index = new Map<string, Entry[]>();
     for (const entry of entries) {

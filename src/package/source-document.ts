@@ -1,6 +1,7 @@
 import type { SourceFile } from "../model/adapter.js";
 import { type FieldPath, type Fields, isFields, isText, textOf, valueAt } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
+import { fileNameOf } from "../sources/file-tree.js";
 
 /** A resource as it lies in its source: neither repaired nor checked. */
 export interface SourceDocument extends SourceFile {
@@ -40,3 +41,8 @@ export function bodyOf(found: Pick<SourceDocument, "kind" | "document">): string
   const body = key ? found.document.fields[key] : found.document.body;
   return isText(body) ? body : "";
 }
+
+export const SKILL_FILE = "SKILL.md";
+
+/** A host's file that only one person has, and that is not committed. */
+export const isPrivateFile = (path: string): boolean => fileNameOf(path).includes(".local.");

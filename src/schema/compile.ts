@@ -1,12 +1,11 @@
 import { Ajv } from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
-import type { CompiledSchema } from "./compiled-schema.js";
 import type { SchemaFile } from "./find-schema.js";
 import { toJsonSchema } from "./json-schema.js";
 import { parseSchema } from "./schema-file.js";
 
 /** Schema YAML → zod → JSON Schema → ajv. `asModule` gives the same as CommonJS that needs neither zod nor ajv. */
-export function compileSchema(file: SchemaFile): CompiledSchema & { asModule(): string } {
+export function compileSchema(file: SchemaFile) {
   const schema = parseSchema(file);
   const ajv = new Ajv({ allErrors: true, allowUnionTypes: true, validateSchema: false, code: { source: true } });
   const validate = ajv.compile(toJsonSchema(schema));

@@ -13,16 +13,11 @@ export interface CompiledSchema {
 }
 
 /** The build compiles each shipped schema and keeps its text with it, so an edited schema is never taken from there. */
-export const precompiledName = (kind: Kind): string => join("dist", "gates", `${kind}.cjs`);
+export const precompiledName = (kind: Kind): string => join("dist", "schemas", `${kind}.cjs`);
 
-const compiledByText = new Map<string, CompiledSchema>();
-
-export async function loadCompiledSchema(kind: Kind, projectRoot: string | undefined): Promise<CompiledSchema> {
+export async function loadCompiledSchema(kind: Kind, projectRoot: string): Promise<CompiledSchema> {
   const file = findSchemaFile(kind, projectRoot);
   const precompiled = join(PACKAGE_ROOT, precompiledName(kind));
   const shipped = existsSync(precompiled) ? createRequire(precompiled)(precompiled) : undefined;
-  if (shipped?.text === file.text) return shipped;
-  const compiled = compiledByText.get(file.text) ?? (await import("./compile.js")).compileSchema(file);
-  compiledByText.set(file.text, compiled);
-  return compiled;
+  return shipped?.text === file.text ? shipped : (await import("./compile.js")).compileSchema(file);
 }

@@ -1,20 +1,10 @@
 import { join, resolve } from "node:path";
-import {
-  type Context,
-  type ContextOptions,
-  requireHome,
-  resolveContext,
-  resolveDotpackHome,
-} from "../model/context.js";
+import type { HostScope } from "../model/adapter.js";
+import { type Context, requireHome, resolveDotpackHome } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
-import { parseScope, type Scope } from "../model/scope.js";
+import { SCOPES, type Scope } from "../model/scope.js";
 import { findProjectRoot, listAncestors } from "../sources/project-root.js";
 import { CONFIG_FILE, readProjectConfig } from "./project-config.js";
-
-export interface ScopeOptions extends ContextOptions {
-  /** `project` (the default), `personal` (or `user`) or `workspace`. */
-  scope?: string;
-}
 
 /** One scope on one machine. */
 export interface InstallRoot {
@@ -26,9 +16,7 @@ export interface InstallRoot {
   context: Context;
 }
 
-export function resolveScope(options: ScopeOptions): InstallRoot {
-  const context = resolveContext(options);
-  const scope = parseScope(options.scope ?? "project");
+export function resolveScope(context: Context, scope: Scope): InstallRoot {
   if (scope === "personal")
     return { scope, root: requireHome(context), stateFolder: resolveDotpackHome(context), context };
   const root = scope === "project" ? findProjectRoot(context.cwd) : requireWorkspace(context.cwd);
@@ -37,12 +25,8 @@ export function resolveScope(options: ScopeOptions): InstallRoot {
 
 /** The other scopes that a host started here would read as well. */
 export function listOtherRoots({ scope, context }: InstallRoot): InstallRoot[] {
-  const scopes = [
-    "project",
-    ...(context.home ? ["personal"] : []),
-    ...(findWorkspace(context.cwd) ? ["workspace"] : []),
-  ];
-  return scopes.filter((other) => other !== scope).map((other) => resolveScope({ ...context, scope: other }));
+  const exists = { project: true, personal: context.home, workspace: findWorkspace(context.cwd) };
+  return SCOPES.filter((other) => other !== scope && exists[other]).map((other) => resolveScope(context, other));
 }
 
 const findWorkspace = (cwd: string) => listAncestors(cwd).find((folder) => readProjectConfig(folder).workspace);
@@ -68,3 +52,6 @@ const SCOPE_FLAGS = { project: "", personal: " -g", workspace: " --scope workspa
 
 /** A command for a hint, which acts on this scope when it is typed as shown. */
 export const commandFor = ({ scope }: InstallRoot, words: string): string => `dotpack ${words}${SCOPE_FLAGS[scope]}`;
+
+/** To a host, a workspace is a project. */
+export const hostScopeOf = ({ scope }: InstallRoot): HostScope => (scope === "personal" ? "personal" : "project");

@@ -1,20 +1,48 @@
+import { z } from "zod/v3";
 import { HOST_GROUPS } from "../adapters/index.js";
-import { type Adapter, type Emission, type KindSupport, type Rejection, unsupported } from "../model/adapter.js";
+import { type Adapter, type KindSupport, unsupported } from "../model/adapter.js";
 import { DotpackError, messageOf } from "../model/error.js";
-import { isFields, isText, isTextList } from "../model/fields.js";
+import { dotted } from "../model/fields.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { isAsciiSlug } from "../model/name.js";
 
 type Warn = (message: string) => void;
 
+const texts = z.array(z.string());
+const byScope = z.object({ project: texts, personal: texts });
+
+const adapterShape = z.object({
+  id: z.string().refine(isAsciiSlug, "Expected lower-case letters, digits and hyphens"),
+  label: z.string(),
+  markers: byScope,
+  ...Object.fromEntries(
+    ["aliases", "dialectFolders", "sharedFolders", "manifests"].map((key) => [key, texts.optional()]),
+  ),
+  ...Object.fromEntries(["gates", "homeOverrides", "borrows"].map((key) => [key, z.array(z.object({})).optional()])),
+  kinds: z.record(
+    z.enum(KINDS),
+    z.object({
+      locations: byScope,
+      layout: z.object({ places: byScope }).optional(),
+      emit: z.function(),
+      rejections: z.function(),
+    }),
+  ),
+});
+
+const emissionShape = z.object({ outputs: z.array(z.object({ path: z.string() })), losses: z.array(z.object({})) });
+const rejectionsShape = z.array(z.object({ path: z.array(z.unknown()), reason: z.string() }));
+
 /** A plugin's adapter, made safe to call, or nothing and a warning. */
-export function admit(offered: unknown, taken: readonly Adapter[], warn: Warn): Adapter[] {
-  const flaw = findFlaw(offered, taken);
+export function admitAdapter(offered: unknown, taken: readonly Adapter[], warn: Warn): Adapter[] {
+  const adapter = offered as Adapter;
+  const names = [...taken, ...HOST_GROUPS].flatMap((other) => [other.id, ...(other.aliases ?? [])]);
+  const findClash = () => [adapter.id, ...(adapter.aliases ?? [])].find((name) => names.includes(name));
+  const flaw = describeFlaw(adapterShape, offered) ?? (findClash() && `the name "${findClash()}" is taken`);
   if (flaw) {
     warn(`An adapter is left out: ${flaw}.`);
     return [];
   }
-  const adapter = offered as Adapter;
   const kinds = Object.entries(adapter.kinds).map(([kind, support]) => [
     kind,
     guarded(support as KindSupport<Kind>, `The adapter "${adapter.id}" failed on a ${kind}`, warn),
@@ -22,58 +50,36 @@ export function admit(offered: unknown, taken: readonly Adapter[], warn: Warn): 
   return [{ ...adapter, kinds: Object.fromEntries(kinds) }];
 }
 
-const isByScope = (value: unknown): boolean =>
-  isFields(value) && isTextList(value.project) && isTextList(value.personal);
-
-function findFlaw(adapter: unknown, taken: readonly Adapter[]): string | undefined {
-  if (!isFields(adapter) || !isText(adapter.id) || !isAsciiSlug(adapter.id) || !isText(adapter.label)) {
-    return 'it needs a "label", and an "id" of lower-case letters, digits and hyphens';
-  }
-  const { id, markers, kinds, aliases = [], dialectFolders = [], gates = [], homeOverrides = [] } = adapter;
-  if (!isTextList(aliases) || !isTextList(dialectFolders) || !Array.isArray(gates) || !Array.isArray(homeOverrides)) {
-    return `"aliases", "dialectFolders", "gates" and "homeOverrides" of "${id}" must be lists`;
-  }
-  const names = [...taken, ...HOST_GROUPS].flatMap((other) => [other.id, ...(other.aliases ?? [])]);
-  const clash = [id, ...aliases].find((name) => names.includes(name));
-  if (clash) return `the name "${clash}" is taken`;
-  if (!isByScope(markers) || !isFields(kinds)) return `"${id}" needs "kinds", and "markers" for project and personal`;
-  const [broken] = Object.entries(kinds).find(([kind, support]) => !isSupport(kind, support)) ?? [];
-  return broken && `"kinds.${broken}" of "${id}" must be a kind with "locations", "emit" and "rejections"`;
+/** The first way in which a plugin's value departs from its shape. */
+export function describeFlaw(shape: z.ZodTypeAny, value: unknown): string | undefined {
+  const [issue] = shape.safeParse(value).error?.issues ?? [];
+  return issue && [dotted(issue.path), issue.message].filter(Boolean).join(": ");
 }
-
-const isSupport = (kind: string, support: unknown): boolean =>
-  KINDS.some((known) => known === kind) &&
-  isFields(support) &&
-  isByScope(support.locations) &&
-  [support.emit, support.rejections].every((member) => typeof member === "function");
-
-const isEmission = (value: Emission): boolean => Array.isArray(value.outputs) && Array.isArray(value.losses);
-
-const areRejections = (all: Rejection[]): boolean =>
-  all.every(({ path, reason }) => Array.isArray(path) && isText(reason));
 
 function guarded(support: KindSupport<Kind>, failure: string, warn: Warn): KindSupport<Kind> {
   let hasWarned = false;
-  function attempt<Value>(call: () => Value, instead: (cause: string) => Value, isSound = (_: Value) => true): Value {
-    try {
-      const value = call();
-      if (isSound(value)) return value;
-      throw new Error("it returned a value of the wrong shape");
-    } catch (error) {
-      const cause = `${failure}: ${messageOf(error)}`;
-      if (!hasWarned) warn(cause);
-      hasWarned = true;
-      return instead(cause);
-    }
-  }
-  const { read, recognises, schemaFields, vocabulary } = support;
-  const lenient = (isKnown?: (name: string) => boolean) =>
-    isKnown &&
-    ((name: string) =>
-      attempt(
-        () => isKnown(name),
-        () => true,
-      ));
+  /** A member that throws, or returns a value of another shape, gives what `instead` does. */
+  const guard =
+    <Args extends unknown[], Value>(
+      call: (...args: Args) => Value,
+      shape: z.ZodTypeAny,
+      instead: (cause: string, ...args: Args) => Value,
+    ) =>
+    (...args: Args): Value => {
+      try {
+        const value = call.apply(support, args);
+        const flaw = describeFlaw(shape, value);
+        if (flaw) throw new Error(`it returned a value of the wrong shape (${flaw})`);
+        return value;
+      } catch (error) {
+        const cause = `${failure}: ${messageOf(error)}`;
+        if (!hasWarned) warn(cause);
+        hasWarned = true;
+        return instead(cause, ...args);
+      }
+    };
+  const { emit, rejections, read, recognises, schemaFields, vocabulary } = support;
+  const lenient = (isKnown?: (name: string) => boolean) => isKnown && guard(isKnown, z.unknown(), () => true);
   const unread = (cause: string): never => {
     throw new DotpackError("unreadable", cause, { hint: "Mend the plugin." });
   };
@@ -84,29 +90,11 @@ function guarded(support: KindSupport<Kind>, failure: string, warn: Warn): KindS
       isTool: lenient(vocabulary.isTool),
       isModel: lenient(vocabulary.isModel),
     },
-    emit: (resource, target) => attempt(() => support.emit(resource, target), unsupported, isEmission),
+    emit: guard(emit, emissionShape, unsupported),
     // As "format", so that no file is taken to be in the dialect of an adapter that cannot judge it.
-    rejections: (file) =>
-      attempt(
-        () => support.rejections(file),
-        (reason) => [{ cause: "format", path: [], reason }],
-        areRejections,
-      ),
-    read: read && ((unit) => attempt(() => read(unit), unread, isFields)),
-    recognises:
-      recognises &&
-      ((file) =>
-        attempt(
-          () => recognises(file),
-          () => false,
-        )),
-    schemaFields:
-      schemaFields &&
-      ((unit) =>
-        attempt(
-          () => schemaFields(unit),
-          () => unit.fields,
-          isFields,
-        )),
+    rejections: guard(rejections, rejectionsShape, (reason) => [{ cause: "format", path: [], reason }]),
+    read: read && guard(read, z.object({}), unread),
+    recognises: recognises && guard(recognises, z.unknown(), () => false),
+    schemaFields: schemaFields && guard(schemaFields, z.object({}), (_, { fields }) => fields),
   };
 }

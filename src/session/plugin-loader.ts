@@ -2,8 +2,8 @@ import type { Context } from "../model/context.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { messageOf } from "../model/error.js";
 import { isFields } from "../model/fields.js";
-import { findProjectRoot } from "../sources/project-root.js";
-import { CONFIG_FILE, projectConfigAt } from "./config-file.js";
+import { readPlugins } from "./plugin-consent.js";
+import { CONFIG_FILE } from "./project-config.js";
 
 export interface PluginOptions {
   /** Plugins that the caller has loaded itself. */
@@ -36,13 +36,13 @@ const NOT_RUN = {
   missing: ["This plugin is not a readable file.", `Check its path in ${CONFIG_FILE}.`],
 } as const;
 
-/** Loads the plugins that may run here. A plugin that exports a function is called with what `kit` gives. */
-export async function loadPlugins(context: Context, options: PluginOptions, kit: () => Promise<object>) {
+/** Loads the plugins that may run here. A plugin that exports a function is called with the kit. */
+export async function loadPlugins(context: Context, options: PluginOptions) {
   const plugins: LoadedPlugin[] = [];
   const diagnostics: Diagnostic[] = [];
   const add = async (file: string, exported: () => unknown) => {
     try {
-      plugins.push(await inTime(unpack(file, exported, kit)));
+      plugins.push(await inTime(unpack(file, exported)));
     } catch (error) {
       const cause = messageOf(error)
         .replace(/data:text\/javascript;base64,[\w+/=]*/g, file)
@@ -50,9 +50,7 @@ export async function loadPlugins(context: Context, options: PluginOptions, kit:
       diagnostics.push(pluginWarning(file, `This plugin could not be loaded: ${cause}`));
     }
   };
-  const { plugins: named = [] } = await projectConfigAt(findProjectRoot(context.cwd));
-  const states = named.length > 0 ? (await import("./plugin-consent.js")).readPlugins(context) : [];
-  for (const { file, status, bytes } of states) {
+  for (const { file, status, bytes } of readPlugins(context)) {
     if (bytes && (status === "allowed" || options.allowPlugins)) await add(file, () => importDefault(bytes));
     else if (status !== "allowed") diagnostics.push(pluginWarning(file, NOT_RUN[status][0], NOT_RUN[status][1]));
   }
@@ -65,9 +63,9 @@ async function importDefault(bytes: Buffer): Promise<unknown> {
   return (await import(`data:text/javascript;base64,${bytes.toString("base64")}`)).default;
 }
 
-async function unpack(file: string, exported: () => unknown, kit: () => Promise<object>): Promise<LoadedPlugin> {
+async function unpack(file: string, exported: () => unknown): Promise<LoadedPlugin> {
   const value = await exported();
-  const plugin: unknown = typeof value === "function" ? await value(await kit()) : value;
+  const plugin: unknown = typeof value === "function" ? await value(await import("./plugin-kit.js")) : value;
   const { version = PLUGIN_VERSION, rules = [], adapters = [] } = isFields(plugin) ? plugin : {};
   if (version !== PLUGIN_VERSION)
     throw new Error(`it is for interface version ${version}, and this dotpack has ${PLUGIN_VERSION}.`);

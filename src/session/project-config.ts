@@ -1,11 +1,43 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../formats/own-file.js";
-import { CONFIG_FILE } from "./config-file.js";
-import { syncConfigShape } from "./sync-config.js";
-import { validateConfigShape } from "./validate-config.js";
 
-export { CONFIG_FILE };
+export const CONFIG_FILE = "dotpack.yaml";
+
+const insideProject = z
+  .string()
+  .transform((path) => path.replace(/^\.\/|\/$/g, ""))
+  .refine((path) => !/^$|^[/~$]|^\w:|\\|(^|\/)(\.\.?|\.git)(\/|$)/.test(path), "Expected a path inside the project");
+
+const syncConfigShape = z
+  .object({
+    targets: z
+      .array(insideProject)
+      .optional()
+      .describe("What `sync` renders from AGENTS.md: a host's memory file, its rules folder, or a SKILL.md."),
+    resources: insideProject.optional().describe("A folder of the project's own resources, which `sync` fans out."),
+    ignore: z.array(insideProject).optional().describe("Folders whose AGENTS.md files `sync` leaves alone."),
+  })
+  .strict();
+
+const levels = z
+  .record(z.enum(["off", "info", "warning", "error"]))
+  .describe("A severity for each rule's id. `dotpack rules` lists the ids.");
+
+const globs = z.array(z.string().min(1).max(1000));
+
+const validateConfigShape = z
+  .object({
+    rules: levels.optional(),
+    ignore: globs.optional().describe("Files and folders that are not checked, as globs from the project's root."),
+    overrides: z
+      .array(z.object({ files: globs, rules: levels }).strict())
+      .optional()
+      .describe("Severities for some files only. A later entry wins."),
+  })
+  .strict();
+
+export type ValidateConfig = z.output<typeof validateConfigShape>;
 
 export const projectConfigShape = z
   .object({

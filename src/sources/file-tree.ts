@@ -1,3 +1,4 @@
+import { compareText } from "../model/collections.js";
 import type { DotpackError } from "../model/error.js";
 
 export interface TreeEntry {
@@ -25,6 +26,8 @@ export interface FileTree {
   display(path: string): string;
   /** The place on this machine, for trees that the user may edit. */
   folder?: string;
+  /** Where a file is on this machine, for a tree that is read from it. */
+  placeOf?(path: string): string;
   /** One answer for each path, in order. Remote trees fetch a whole batch at once. */
   read(paths: readonly string[]): Promise<(Uint8Array | DotpackError)[]>;
 }
@@ -61,3 +64,27 @@ export const folderOf = (path: string): string => path.slice(0, Math.max(0, path
 export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 export const under = (folder: string, path: string): string => (folder ? `${folder}/${path}` : path);
+
+/** A tree with some files replaced, renamed or given another mode, none of which is saved. `edits` are by the new path. */
+export function withUnsaved(
+  tree: FileTree,
+  edits: ReadonlyMap<string, { path: string; text?: string; executable?: boolean }>,
+): FileTree {
+  const byOldPath = new Map([...edits].map(([path, edit]) => [edit.path, { ...edit, path }]));
+  const entries = tree.entries.map((entry) => {
+    const { path = entry.path, executable = entry.executable } = byOldPath.get(entry.path) ?? {};
+    return { ...entry, path, executable };
+  });
+  return {
+    ...tree,
+    entries: entries.sort((a, b) => compareText(a.path, b.path)),
+    focus: tree.focus && (byOldPath.get(tree.focus)?.path ?? tree.focus),
+    async read(paths) {
+      const saved = await tree.read(paths.map((path) => edits.get(path)?.path ?? path));
+      return paths.map((path, index) => {
+        const text = edits.get(path)?.text;
+        return text === undefined ? (saved[index] as Uint8Array | DotpackError) : Buffer.from(text);
+      });
+    },
+  };
+}

@@ -10,16 +10,18 @@ export interface LocalOptions {
   cwd: string;
   /** Real paths to leave out, such as what dotpack itself installed there. */
   exclude?: ReadonlySet<string>;
+  /** Whether to list a file, or to look into a folder. `siblings` are the names in the folder that holds it. */
+  admits?(path: string, child: Dirent, siblings: readonly Dirent[]): boolean;
 }
 
 /** Opens a folder, or one file among its neighbours. */
-export function openLocal(typed: string, { cwd, exclude }: LocalOptions): FileTree & { folder: string } {
+export function openLocal(typed: string, { cwd, ...options }: LocalOptions): FileTree & { folder: string } {
   const target = resolve(cwd, typed);
   const isFile = !statTarget(typed, target).isDirectory();
   const folder = isFile ? dirname(target) : target;
   const focus = isFile ? basename(target) : undefined;
   const shown = isFile ? dirname(typed) : typed;
-  const walk: Walk = { realRoot: realpathSync(folder), exclude, entries: [], isLenient: isFile, focus };
+  const walk: Walk = { ...options, realRoot: realpathSync(folder), entries: [], isLenient: isFile, focus };
   listFolder(walk, walk.realRoot, "", [walk.realRoot], false);
   const entries = walk.entries.sort((a, b) => compareText(a.path, b.path));
   return {
@@ -28,6 +30,7 @@ export function openLocal(typed: string, { cwd, exclude }: LocalOptions): FileTr
     focus,
     lead: findLead(folder),
     display: (path) => toPosix(join(shown, path)),
+    placeOf: (path) => join(folder, path),
     read: async (paths) => paths.map((path) => readEntry(folder, path, entryAt({ entries }, path))),
   };
 }
@@ -48,9 +51,8 @@ function findLead(folder: string, wanted = 4): string[] {
   return [...(isTop ? [] : findLead(dirname(folder), wanted - 1)), basename(folder)];
 }
 
-interface Walk {
+interface Walk extends Omit<LocalOptions, "cwd"> {
   realRoot: string;
-  exclude: ReadonlySet<string> | undefined;
   entries: TreeEntry[];
   focus: string | undefined;
   /** The surroundings of one file may be a whole home folder: they are listed only as far as is cheap. */
@@ -72,6 +74,7 @@ function listFolder(walk: Walk, realFolder: string, path: string, visiting: stri
   if (walk.isLenient && !isSkill && path !== "" && walk.entries.length > SURROUNDINGS) return;
   for (const child of children) {
     if (child.name === ".git" || (child.name === "node_modules" && !isSkill)) continue;
+    if (walk.admits?.(under(path, child.name), child, children) === false) continue;
     listChild(walk, child, realFolder + sep + child.name, under(path, child.name), visiting, isSkill);
   }
   if (walk.entries.length > LIMITS.filesPerSource) throw tooManyFiles(walk.realRoot);
@@ -130,4 +133,14 @@ function readEntry(folder: string, path: string, entry: TreeEntry | undefined): 
   } catch (error) {
     return cannotRead(path, error);
   }
+}
+
+/** The plain files below a folder that need not exist. Links are left out. */
+export function listFilesBelow(folder: string, admits: LocalOptions["admits"] = () => true): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const { entries } = openLocal(folder, {
+    cwd: folder,
+    admits: (path, child, siblings) => !child.isSymbolicLink() && admits(path, child, siblings),
+  });
+  return entries.flatMap(({ path, problem }) => (problem ? [] : path));
 }

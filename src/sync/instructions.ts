@@ -1,9 +1,9 @@
-import { findBlocks } from "../formats/blocks.js";
+import { type Block, findBlocks } from "../formats/blocks.js";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { splitGlobs } from "../formats/globs.js";
-import { fenceCloser, splitLines } from "../formats/markdown-lines.js";
+import { markdownLines } from "../formats/markdown.js";
 import { commentSafeJson } from "../formats/meta-comment.js";
-import { positionAt, withLf, withoutBom } from "../formats/text.js";
+import { applyEdits, positionAt, withLf, withoutBom } from "../formats/text.js";
 import { DotpackError } from "../model/error.js";
 import { definedOnly, type Fields, isFields, textOf, without } from "../model/fields.js";
 import { isSafeName, slugify } from "../model/name.js";
@@ -52,20 +52,20 @@ export const within = ({ first, last }: LineRange, line: number): boolean => fir
 export function parseInstructions(written: string, file: string): Instructions {
   const text = withLf(withoutBom(written));
   const lineAt = (offset: number) => positionAt(text, offset).line - 1;
-  const installed = findBlocks(text, file).map(({ id, start, end }) => ({
+  const blocks = findBlocks(text, file);
+  const installed = blocks.map(({ id, start, end }) => ({
     id,
     first: lineAt(start),
     last: lineAt(end),
   }));
-  const marked = splitLines(text);
-  const lines = marked.map((line) => line.text);
-  const closerOf = fenceCloser(marked);
+  const marked = markdownLines(blankBlocks(text, blocks));
+  const lines = text.split("\n");
   const result: Instructions = { file, lines, metadata: { globs: [], ext: {} }, sections: [], installed };
   const broken = (line: number, fault: string, hint = "docs/sync.md shows how the comments are written.") =>
     new DotpackError("unreadable", `${file}:${line + 1}: ${fault}`, { hint });
   let open: Pick<Section, "opening" | "metadata"> | undefined;
   for (let index = 0; index < lines.length; index++) {
-    const line = lines[index]?.trimEnd() ?? "";
+    const line = marked[index]?.isCode ? "" : (marked[index]?.text.trimEnd() ?? "");
     const [, tag, version = "1"] = OPENING.exec(line) ?? [];
     if (/^<!-- \/dotpack:/.test(line)) {
       if (!open || line !== SCOPE_END)
@@ -91,7 +91,7 @@ export function parseInstructions(written: string, file: string): Instructions {
         "this marker is malformed.",
         'Start the line with "<!-- dotpack:", or put it in a code fence.',
       );
-    } else index = installed.find(({ first }) => first === index)?.last ?? closerOf(index) ?? index;
+    }
   }
   if (open) throw broken(open.opening.first, "this scope never ends.", `Put ${SCOPE_END} after its text.`);
   return result;
@@ -134,3 +134,10 @@ export function metadataComment(tag: "meta" | "scope", { name, description, glob
   const fields = definedOnly({ name, description, globs: globs.length > 0 ? globs : undefined, ...ext });
   return `<!-- dotpack:${tag} v${COMMENT_VERSION} ${commentSafeJson(fields)} -->`;
 }
+
+/** The text with each installed block as blank lines. */
+const blankBlocks = (text: string, blocks: readonly Block[]): string =>
+  applyEdits(
+    text,
+    blocks.map(({ start, end }) => ({ start, end, text: text.slice(start, end).replace(/[^\n]+/g, "") })),
+  );

@@ -1,23 +1,23 @@
 import { join } from "node:path";
 import { readIfPresent } from "../formats/own-file.js";
 import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
+import { isWholeFile } from "../installer/lock/locked-output.js";
 import { type Lock, listAllLocked } from "../installer/lock/lockfile.js";
-import { isWholeFile } from "../installer/outputs/on-disk.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
-import { checkImports, inlineProjectImports, textAt } from "../installer/resolve/project-imports.js";
-import type { Adapter } from "../model/adapter.js";
+import { findInProject } from "../installer/resolve/project-files.js";
+import { checkImports, inlineProjectImports } from "../installer/resolve/project-imports.js";
+import { rulesFolderOf } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
+import { SKILL_FILE } from "../package/source-document.js";
 import type { HostChoice } from "../session/choose-hosts.js";
-import type { InstallRoot } from "../session/install-root.js";
-import type { ProjectConfig } from "../session/project-config.js";
+import type { Session } from "../session/session.js";
 import { fileNameOf } from "../sources/file-tree.js";
-import { filesBelow, filesNamed } from "../sources/project-files.js";
-import { SKILL_FILE } from "../translator/skill.js";
+import { listFilesBelow } from "../sources/local.js";
 import { type Instructions, parseInstructions, within } from "./instructions.js";
 import { type Render, render } from "./render.js";
-import { memoryFilesOf, resolveTargets, rulesFolderOf, type SyncTarget } from "./targets.js";
+import { memoryFilesOf, resolveTargets, type SyncTarget } from "./targets.js";
 
 /** What there is to render, and what was rendered before. */
 export interface Layout {
@@ -28,22 +28,16 @@ export interface Layout {
   managed: string[];
 }
 
-export function readLayout(
-  { root }: InstallRoot,
-  config: ProjectConfig,
-  { hosts, areNamed }: HostChoice,
-  adapters: readonly Adapter[],
-  lock: Lock,
-): Layout {
+export function readLayout(session: Session, { hosts, areNamed }: HostChoice, lock: Lock): Layout {
+  const { root, config, adapters } = session;
+  const filesBelow = (folder: string) => listFilesBelow(join(root, folder)).map((path) => `${folder}/${path}`);
   const { targets: named, resources, ignore = [] } = config.sync ?? {};
   const memoryFiles = memoryFilesOf(adapters);
-  const found = filesNamed(root, [SYNC_SOURCE, ...memoryFiles], resources ? [...ignore, resources] : ignore);
-  const rules = adapters
-    .flatMap((adapter) => rulesFolderOf(adapter) ?? [])
-    .flatMap((folder) => filesBelow(root, folder));
+  const found = findInProject(session, [SYNC_SOURCE, ...memoryFiles], resources ? [...ignore, resources] : ignore);
+  const rules = adapters.flatMap((adapter) => rulesFolderOf(adapter) ?? []).flatMap(filesBelow);
   const isSource = (path: string) => fileNameOf(path) === SYNC_SOURCE;
   // A marked skill in a host's folder may be one that another project rendered and published.
-  const skills = (config.sync ? filesBelow(root, "skills") : []).filter((path) => fileNameOf(path) === SKILL_FILE);
+  const skills = (config.sync ? filesBelow("skills") : []).filter((path) => fileNameOf(path) === SKILL_FILE);
   const installed = new Set(
     listAllLocked(lock)
       .filter(isWholeFile)
@@ -76,7 +70,7 @@ export function renderAll(
   { sources, targets }: Layout,
   adopted: readonly string[] = [],
 ): { renders: Render[]; diagnostics: Diagnostic[] } {
-  const all = sources.map((file) => parseInstructions(textAt(staged, file) ?? "", file));
+  const all = sources.map((file) => parseInstructions(staged.text(file) ?? "", file));
   const diagnostics = all.flatMap((from) =>
     checkImports(staged, from.file, handWritten(from), adopted).map(({ file, line, path }) => ({
       ...fileDiagnostic("import-missing", "warning", file, {

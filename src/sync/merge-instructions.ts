@@ -1,4 +1,4 @@
-import { splitParagraphs } from "../formats/markdown-lines.js";
+import { splitParagraphs } from "../formats/markdown.js";
 import type { Rule } from "../model/resource.js";
 import { metadataComment, SCOPE_END } from "./instructions.js";
 

@@ -1,83 +1,53 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Consents } from "../installer/lock/consents.js";
-import type { Lock } from "../installer/lock/lockfile.js";
-import type { StagedChanges } from "../installer/outputs/staged-changes.js";
-import type { InstallPolicy, Request } from "../installer/plan/decide.js";
-import { type Change, planChanges } from "../installer/plan/plan.js";
-import { planWishes } from "../installer/plan-and-apply.js";
-import type { Preparation } from "../installer/resolve/prepare.js";
-import { wishesFor } from "../installer/resolve/requests.js";
+import { withdraw } from "../installer/plan/decide.js";
+import { planChanges, type Transaction } from "../installer/plan/plan.js";
+import { planRequests } from "../installer/plan/plan-requests.js";
+import type { InstallPolicy } from "../installer/plan/policy.js";
+import { describeSource } from "../installer/resolve/locked-source.js";
+import { loadSource, prepareAll } from "../installer/resolve/prepare.js";
+import { joinRequests, type Requests } from "../installer/resolve/request.js";
 import type { Adapter } from "../model/adapter.js";
 import { fileDiagnostic } from "../model/diagnostic.js";
-import { loadPackage } from "../package/load.js";
-import type { InstallRoot } from "../session/install-root.js";
-import { openSource } from "../sources/open-source.js";
-
-export interface OwnResources {
-  requests: Request[];
-  preparation: Preparation;
-  /** The files that failed the gate. */
-  brokenPaths: ReadonlySet<string>;
-}
+import type { Session } from "../session/session.js";
+import { openPath } from "../sources/open-source.js";
 
 /** The resources in the folder that `dotpack.yaml` names. With no folder named there are none. */
-export async function readOwnResources(
-  installRoot: InstallRoot,
-  folder: string | undefined,
-  adapters: readonly Adapter[],
-): Promise<OwnResources> {
-  if (folder === undefined || !existsSync(join(installRoot.root, folder))) {
+export async function requestOwnResources(session: Session, hosts: readonly Adapter[]): Promise<Requests> {
+  const folder = session.config.sync?.resources;
+  if (folder === undefined) return joinRequests();
+  if (!existsSync(join(session.root, folder))) {
     // Git deletes a folder with its last file.
     const remark = { message: "This folder does not exist, so it holds no resources.", hint: "Check sync.resources." };
-    const diagnostics = folder === undefined ? [] : [fileDiagnostic("unexplored", "warning", folder, remark)];
-    return { requests: [], preparation: { prepared: [], rejected: [], diagnostics }, brokenPaths: new Set() };
+    return joinRequests({ diagnostics: [fileDiagnostic("unexplored", "warning", folder, remark)] });
   }
-  const opened = await openSource(`./${folder}`, { ...installRoot.context, cwd: installRoot.root });
-  const catalog = await loadPackage(opened.tree, adapters);
-  const { requests, preparation } = await wishesFor(
-    catalog.entries.map(({ found }) => found),
-    opened,
-    installRoot,
-    adapters,
-  );
-  preparation.diagnostics.unshift(...catalog.diagnostics);
-  const passed = new Set(preparation.prepared.map(({ found }) => found.path));
-  const broken = catalog.entries.filter(({ path }) => !passed.has(path)).map(({ path }) => path);
-  return {
-    requests: requests.map((request) => ({ ...request, managedBy: "sync" })),
-    preparation,
-    brokenPaths: new Set(broken),
-  };
+  const source = await loadSource(session, openPath(`./${folder}`, { ...session.context, cwd: session.root }, {}));
+  const own = await prepareAll(session, source, hosts);
+  return { ...own, requests: own.requests.map((request) => ({ ...request, managedBy: "sync" })) };
 }
 
 /**
  * Installs each resource, and withdraws what is gone from the folder. One that is only broken for now stays.
- * @param isExact Also withdraws from hosts that are not among `terms.hosts`.
+ * @param isExact Also withdraws from hosts that are not among `policy.hosts`.
  */
-export function planOwnResources(
-  own: OwnResources,
+export async function planOwnResources(
+  transaction: Transaction,
+  own: Requests,
   policy: InstallPolicy,
   isExact: boolean,
-  staged: StagedChanges,
-  before: Lock,
-  consents: Consents,
 ) {
+  const { records } = transaction;
   const wanted = new Map(own.requests.map((request) => [request.resource.urn, request]));
-  const withdrawals = Object.entries(before.resources).flatMap(([urn, { hosts, ...record }]): Change[] => {
-    if (record.managedBy !== "sync" || (!wanted.has(urn) && own.brokenPaths.has(record.source.path))) return [];
+  const broken = new Set(own.rejected.flatMap(({ errors = [] }) => errors.map(({ file }) => file)));
+  const withdrawals = Object.entries(records).flatMap(([urn, record]) => {
+    if (record.managedBy !== "sync" || (!wanted.has(urn) && broken.has(describeSource(record.source)))) return [];
+    // A resource that moved within the folder is still the same one.
+    const moved = { ...record, source: wanted.get(urn)?.source ?? record.source };
+    records[urn] = moved;
     const stays = (host: string) => wanted.has(urn) && (!isExact || policy.hosts.some(({ id }) => id === host));
-    const leaving = Object.keys(hosts).filter((host) => !stays(host));
-    return leaving.length > 0 ? [{ urn, record, hosts: new Map(leaving.map((host) => [host, null])) }] : [];
+    const leaving = Object.keys(record.hosts).filter((host) => !stays(host));
+    return leaving.length > 0 ? [withdraw(moved, leaving)] : [];
   });
-  const withdrawn = planChanges(staged, before, withdrawals, policy);
-  // A resource that moved within the folder is still the same one.
-  const resources = Object.fromEntries(
-    Object.entries(withdrawn.lock.resources).map(([urn, record]) => [
-      urn,
-      record.managedBy === "sync" ? { ...record, source: wanted.get(urn)?.source ?? record.source } : record,
-    ]),
-  );
-  const lock = { ...withdrawn.lock, resources };
-  return { ...planWishes(own.requests, policy, staged, lock, consents), withdrawn: withdrawn.outcomes };
+  const withdrawn = planChanges(transaction, "lock", withdrawals, policy);
+  return { ...(await planRequests(transaction, own.requests, policy)), withdrawn };
 }

@@ -6,7 +6,7 @@ import { urnOf } from "../model/kind.js";
 import { slugify } from "../model/name.js";
 import type { Rule } from "../model/resource.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
-import { emit } from "../translator/emit.js";
+import { emit, parseOnce } from "../translator/emit.js";
 import { scopeNote } from "../translator/rule.js";
 import {
   type Instructions,
@@ -173,7 +173,12 @@ function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadat
     activation: globs.length > 0 ? "glob" : "always",
     globs,
   };
-  const [output] = emit(rule, adapter, { scope: "project", env: {}, read: () => undefined }).outputs;
+  const [output] = emit(rule, adapter, {
+    scope: "project",
+    env: {},
+    read: () => undefined,
+    parse: parseOnce(),
+  }).outputs;
   if (output?.type !== "file") throw new TypeError(`${adapter.id} has rule files, and wrote none.`);
   const isDescriptionRead = adapter.kinds.rule?.vocabulary?.reads?.includes("description");
   const unread =

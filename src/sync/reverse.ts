@@ -1,9 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
+import { diff3Merge, diffIndices } from "node-diff3";
 import { readFrontmatter } from "../formats/frontmatter.js";
+import { readSyncMarker, renderHash, SYNC_SOURCE } from "../formats/sync-marker.js";
 import { BOM, detectLineEnd, withoutBom } from "../formats/text.js";
+import { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { DotpackError } from "../model/error.js";
+import type { InstallRoot } from "../session/install-root.js";
 import { folderOf } from "../sources/file-tree.js";
 import { metadataComment } from "./instructions.js";
+import { findLastRender } from "./last-render.js";
+import { type Layout, renderAll } from "./layout.js";
 import type { Render } from "./render.js";
 
 /** Lines `start` up to `end` of the old text become `lines`. */
@@ -13,54 +20,42 @@ interface Hunk {
   lines: string[];
 }
 
-function hunksBetween(before: readonly string[], after: readonly string[]): Hunk[] {
-  const hunks: Hunk[] = [];
-  let at = 0;
-  for (const { added, removed, value } of diffArrays([...before], [...after])) {
-    if (added || removed) {
-      if (hunks.at(-1)?.end !== at) hunks.push({ start: at, end: at, lines: [] });
-      const hunk = hunks.at(-1) as Hunk;
-      if (added) hunk.lines = [...hunk.lines, ...value];
-      else hunk.end += value.length;
-    }
-    if (!added) at += value.length;
-  }
-  return hunks;
-}
-
-/** Two insertions at one place have no right order, so they clash too. */
-const clash = (a: Hunk, b: Hunk): boolean =>
-  (a.start < b.end && b.start < a.end) || (a.start === b.start && a.start === a.end && b.start === b.end);
+const hunksBetween = (before: readonly string[], after: readonly string[]): Hunk[] =>
+  diffIndices(before, after).map(({ buffer1: [start, length], buffer2Content }) => ({
+    start,
+    end: start + length,
+    lines: buffer2Content,
+  }));
 
 const bodyLines = (text: string): string[] => readFrontmatter(text).body.trimEnd().split("\n");
 
-export type Promotion = { text: string } | { refusal: string };
+type Promotion = { text: string } | { refusal: string };
 
 /** `source`, the text of AGENTS.md, with the edits that turned `base`, the target's last render, into `edited`. */
-export function promote(fresh: Render, base: string, edited: string, source: string): Promotion {
+function promote(fresh: Render, base: string, edited: string, source: string): Promotion {
   const [before, ours, theirs] = [base, edited, fresh.text].map(bodyLines) as [string[], string[], string[]];
-  const sourceHunks = hunksBetween(before, theirs);
-  const edits = hunksBetween(before, ours).filter(
-    (hunk) => !sourceHunks.some((other) => isDeepStrictEqual(hunk, other)),
-  );
-  const contested = edits.find((hunk) => sourceHunks.some((other) => clash(hunk, other)));
   const { file } = fresh.from;
-  const quoted = ({ lines, start }: Hunk, from: string[]) =>
-    `"${(lines.find(Boolean) ?? from[start] ?? "").slice(0, 60)}"`;
-  if (contested)
-    return { refusal: `It and ${file} both changed the lines at ${quoted(contested, before)}. Merge those by hand.` };
-
+  const quote = (lines: readonly string[]) => `"${(lines.find(Boolean) ?? "").slice(0, 60)}"`;
+  const merged = diff3Merge(ours, before, theirs);
+  const contested = merged.find(({ conflict }) => conflict)?.conflict;
+  if (contested) {
+    return {
+      refusal: `It and ${file} both changed the lines at ${quote([...contested.a, ...contested.o])}. Merge those by hand.`,
+    };
+  }
   const origins = traceOrigins(theirs, fresh);
   const inSource: Hunk[] = [];
-  for (const hunk of edits) {
-    const shift = sourceHunks
-      .filter(({ end }) => end <= hunk.start)
-      .reduce((sum, one) => sum + one.lines.length - (one.end - one.start), 0);
-    const moved = toSource({ ...hunk, start: hunk.start + shift, end: hunk.end + shift }, theirs, origins, fresh);
-    if (!moved)
+  for (const hunk of hunksBetween(
+    theirs,
+    merged.flatMap(({ ok = [] }) => ok),
+  )) {
+    const moved = toSource(hunk, theirs, origins, fresh);
+    if (!moved) {
+      const at = quote([...hunk.lines, ...theirs.slice(hunk.start)]);
       return {
-        refusal: `The edit at ${quoted(hunk, before)} is in text that is not in ${file} itself, such as an import. Make it there.`,
+        refusal: `The edit at ${at} is in text that is not in ${file} itself, such as an import. Make it there.`,
       };
+    }
     inSource.push(...moved);
   }
   const header = promoteFrontmatter(fresh, base, edited);
@@ -127,4 +122,37 @@ function promoteFrontmatter({ rule, from, path, text }: Render, base: string, ed
     ext: read.ext,
   };
   return [{ start: opening.first, end: opening.last + 1, lines: [metadataComment("scope", metadata)] }];
+}
+
+/** The last render of a target, from which it and AGENTS.md both began. */
+export async function findMergeBase(installRoot: InstallRoot, path: string): Promise<string | undefined> {
+  const text = path.startsWith("..") ? undefined : new StagedChanges(installRoot).text(path);
+  const marked = readSyncMarker(text ?? "", path);
+  if (marked) return marked.isEdited ? findLastRender(installRoot, path, marked) : marked.text;
+  throw new DotpackError("usage", `${path} is not a file that sync manages.`, {
+    hint: `Move its text into ${SYNC_SOURCE} by hand, then run dotpack sync --adopt ${path}.`,
+  });
+}
+
+/** Stages a target's edits into the AGENTS.md that it is rendered from. */
+export function promoteInto(
+  staged: StagedChanges,
+  layout: Layout,
+  path: string,
+  known: string | undefined,
+): { file?: string; refusal?: string } {
+  const fresh = renderAll(staged, layout).renders.find((one) => one.path === path);
+  const marked = readSyncMarker(staged.text(path) ?? "", path);
+  if (!marked?.isEdited) return {};
+  if (!fresh) return { refusal: `Nothing in ${SYNC_SOURCE} renders it any more. Move its text by hand.` };
+  const base = [fresh.text, known].find((text) => text !== undefined && renderHash(text) === marked.hash);
+  const { file } = fresh.from;
+  if (base === undefined)
+    return {
+      refusal: `${file} changed too, and the render that both began from is not to be found. Merge them by hand.`,
+    };
+  const promotion = promote(fresh, base, marked.text, staged.text(file) ?? "");
+  if ("refusal" in promotion) return promotion;
+  staged.write(file, Buffer.from(promotion.text), undefined, true);
+  return { file };
 }

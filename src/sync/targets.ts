@@ -1,9 +1,10 @@
 import { SYNC_SOURCE } from "../formats/sync-marker.js";
 import type { Adapter } from "../model/adapter.js";
+import { rulesFolderOf } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { unknownChoice } from "../model/suggest.js";
-import { SKILL_FILE } from "../translator/skill.js";
+import { SKILL_FILE } from "../package/source-document.js";
 
 /** Where AGENTS.md goes for one host, or into one skill. */
 export interface SyncTarget {
@@ -20,9 +21,6 @@ export function memoryFileOf({ kinds }: Adapter): string | undefined {
   const file = kinds.memory?.memory?.fileToCreate("project");
   return file === SYNC_SOURCE ? undefined : file;
 }
-
-export const rulesFolderOf = ({ kinds: { rule } }: Adapter): string | undefined =>
-  rule && !rule.mappedTo ? rule.locations.project[0] : undefined;
 
 export const memoryFilesOf = (hosts: readonly Adapter[]): string[] => hosts.flatMap((host) => memoryFileOf(host) ?? []);
 

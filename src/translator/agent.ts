@@ -4,6 +4,7 @@ import { parseDocument } from "../formats/read-document.js";
 import { withLf } from "../formats/text.js";
 import { writeToml } from "../formats/toml.js";
 import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
+import { joinByScope, type KindLayout } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
 import { type Loss, loss } from "../model/loss.js";
 import { textFile } from "../model/output.js";
@@ -19,6 +20,7 @@ export interface AgentTable extends KeyTable {
   folder: ByScope<string>;
   alsoReads?: Partial<ByScope<readonly string[]>>;
   extension: string;
+  marks?: KindLayout["marks"];
   readsSubfolders?: boolean;
   /** For a TOML format, the key that holds the prompt. */
   promptKey?: string;
@@ -44,13 +46,13 @@ const modelledKeys = (table: AgentTable): string[] =>
 export const listAgentKeys = (table: AgentTable): string[] => [...modelledKeys(table), ...Object.keys(table.keys)];
 
 export function agentSupport(table: AgentTable): KindSupport<"agent"> {
-  const { folder, alsoReads = {}, tools } = table;
-  const rejections = runChecks([otherFormat(table.promptKey ? "toml" : "markdown"), notText, ...table.rejects]);
+  const { tools, extension, marks } = table;
+  const locations = joinByScope(table.folder, table.alsoReads);
+  const format = table.promptKey ? "toml" : "markdown";
+  const rejections = runChecks([otherFormat(format), notText, ...table.rejects]);
   return {
-    locations: {
-      project: [folder.project, ...(alsoReads.project ?? [])],
-      personal: [folder.personal, ...(alsoReads.personal ?? [])],
-    },
+    locations,
+    layout: { places: locations, endings: [extension], marks, format },
     readsSubfolders: table.readsSubfolders,
     recognises: table.recognises,
     schemaFields: table.schemaFields,

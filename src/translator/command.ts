@@ -4,6 +4,7 @@ import { parseDocument } from "../formats/read-document.js";
 import { withLf } from "../formats/text.js";
 import { writeToml } from "../formats/toml.js";
 import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
+import { joinByScope } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
 import { urnOf } from "../model/kind.js";
 import { type Loss, loss } from "../model/loss.js";
@@ -42,13 +43,11 @@ export interface CommandTable extends CommandDialect, KeyTable {
 const MODELLED = ["description", "model", "allowed-tools", EXPLICIT_ONLY_KEY];
 
 export function commandSupport(table: CommandTable): KindSupport<"command"> {
-  const { folder, alsoReads = {} } = table;
+  const locations = joinByScope(table.folder, table.alsoReads);
   const rejections = runChecks([otherFormat(table.promptKey ? "toml" : "markdown"), notText, ...table.rejects]);
   return {
-    locations: {
-      project: [folder.project, ...(alsoReads.project ?? [])],
-      personal: [folder.personal, ...(alsoReads.personal ?? [])],
-    },
+    locations,
+    layout: { places: locations, endings: [table.promptKey ? ".toml" : ".md"] },
     recognises: table.recognises,
     read: (unit) => readCommand(table, unit),
     emit: (command, target) => emitCommand(table, command, target, rejections),
@@ -134,12 +133,17 @@ function ownLosses({ label, honoursAllowedTools, hasNoFrontmatter }: CommandTabl
 export function commandsAsSkills(
   label: string,
   skills: KindSupport<"skill">,
-  editor?: CommandDialect & { folder: string },
+  editor?: CommandDialect & { folder: string; ending: string },
 ): KindSupport<"command"> {
   const table: KeyTable = { label, keys: { "argument-hint": information(isText) }, unknownKeys: "ignored" };
   return {
     mappedTo: "explicit-only skill",
-    locations: { ...skills.locations, project: [...skills.locations.project, ...(editor ? [editor.folder] : [])] },
+    locations: joinByScope(skills.locations, { project: editor?.folder }),
+    layout: editor && {
+      places: joinByScope({ project: editor.folder }),
+      endings: [editor.ending],
+      marks: [editor.ending],
+    },
     recognises: editor?.recognises,
     read: editor && ((unit) => readCommand(editor, unit)),
     rejections: when("unsupported", "it has no commands", () => true),
@@ -179,10 +183,7 @@ export function explicitSkillsAsCommands(
   return {
     ...skills,
     ignoresExplicitOnly: true,
-    locations: {
-      project: [...skills.locations.project, ...commands.locations.project],
-      personal: [...skills.locations.personal, ...commands.locations.personal],
-    },
+    locations: joinByScope(skills.locations, commands.locations),
     emit(skill, target) {
       if (!skill.explicitOnly || skill.files.length > 0) return skills.emit(skill, target);
       const { outputs, losses } = commands.emit(asCommand(skill), target);

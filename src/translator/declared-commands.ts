@@ -1,6 +1,7 @@
 import { readDocument } from "../formats/read-document.js";
 import { withoutSecrets, withSecretsHidden } from "../formats/secrets.js";
 import { shellWord } from "../formats/shell.js";
+import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Fields, isFields, isText, without } from "../model/fields.js";
 import type { HookHandler, McpServer, Resource } from "../model/resource.js";
@@ -8,15 +9,12 @@ import type { HookHandler, McpServer, Resource } from "../model/resource.js";
 /** Keys under which a skill, agent or command declares hooks or MCP servers, in any host's spelling. */
 export const COMMAND_KEYS = ["hooks", "mcpServers", "mcp_servers", "mcp-servers"];
 
-/** Claude Code loads a skill's folder as a whole plugin when it holds this manifest. */
-const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
-const PLUGIN_CONFIGS = [PLUGIN_MANIFEST, "hooks/hooks.json", ".mcp.json"];
-
 const SHOWN_FILES = 5;
 
 /** Everything that a host would run or connect to by itself because of this resource, as the user should see it. */
-export function declaredCommands(resource: Resource): string[] {
-  if (resource.kind !== "hook" && resource.kind !== "mcp-server") return embeddedCommands(resource).map(withoutSecrets);
+export function declaredCommands(resource: Resource, adapters: readonly Adapter[]): string[] {
+  if (resource.kind !== "hook" && resource.kind !== "mcp-server")
+    return embeddedCommands(resource, adapters).map(withoutSecrets);
   const own =
     resource.kind === "hook"
       ? resource.handlers.map(handlerLine)
@@ -46,10 +44,11 @@ function serverLine({ command, args = [], env = {}, cwd, url, headers = {}, ext 
   return details.length > 0 ? `${line} (${details.join("; ")})` : line;
 }
 
-function embeddedCommands(resource: Resource): string[] {
-  const bundled = resource.files.some(({ path }) => path === PLUGIN_MANIFEST)
-    ? resource.files.filter(({ path }) => PLUGIN_CONFIGS.includes(path))
-    : [];
+function embeddedCommands(resource: Resource, adapters: readonly Adapter[]): string[] {
+  const configs = adapters.flatMap(({ pluginInSkill = [] }) =>
+    resource.files.some(({ path }) => path === pluginInSkill[0]) ? pluginInSkill : [],
+  );
+  const bundled = resource.files.filter(({ path }) => configs.includes(path));
   const holders = [resource.ext, ...bundled.map(({ path, bytes }) => readDocument(path, bytes).fields)];
   return unique(holders.flatMap((fields) => COMMAND_KEYS.flatMap((key) => commandsIn(fields[key]))));
 }

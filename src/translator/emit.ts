@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
-import { relocate, supportOf } from "../adapters/index.js";
-import { findSyncSource } from "../formats/sync-marker.js";
-import { type Adapter, type Emission, type Target, unsupported } from "../model/adapter.js";
+import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
+import { type Adapter, type Emission, relocate, supportOf, type Target, unsupported } from "../model/adapter.js";
+import type { Environment } from "../model/context.js";
 import { type Loss, loss } from "../model/loss.js";
+import { memoise } from "../model/memoise.js";
+import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
 
 /** What translation may know about the place that it writes for. */
@@ -10,25 +12,66 @@ export interface Destination {
   scope: Target["scope"];
   isWorkspace?: boolean;
   /** For the hosts' home overrides. */
-  env: Readonly<Record<string, string | undefined>>;
+  env: Environment;
   /** Defaults to `env.HOME`. */
   home?: string;
   /** The text now at an output path. */
   read(path: string): string | undefined;
+  parse: ReturnType<typeof parseOnce>;
+  /** Memory files that `sync` is about to render from AGENTS.md, and that have no marker yet. */
+  toBeRendered?: readonly string[];
+  /** Set when the source lies in this very place, and stays there beside its translation. */
+  inPlace?: {
+    /** The source's own memory files, which must not be written to. */
+    memoryFiles: readonly string[];
+    exists(path: string): boolean;
+  };
 }
 
-export function targetFor(adapter: Adapter, { scope, isWorkspace, env, home = env.HOME, read }: Destination): Target {
+/** Keeps what each parser made of each text. */
+export const parseOnce = () =>
+  memoise((parse: (text: string, path: string) => unknown) =>
+    memoise((path: string) => memoise((text: string) => parse(text, path))),
+  );
+
+export function targetFor(adapter: Adapter, destination: Destination): Target {
+  const { scope, isWorkspace, env, home = env.HOME, toBeRendered = [] } = destination;
+  const read = (path: string) => destination.read(relocate(adapter, path, env));
+  const parsed = <Value>(path: string, parse: (text: string, path: string) => Value) =>
+    destination.parse(parse)(path)(read(path) ?? "") as Value;
   return {
     host: adapter.id,
     scope,
     isWorkspace,
-    read: (path) => read(relocate(adapter, path, env)),
-    sourceOf: (path) => (scope === "project" ? findSyncSource(read(path) ?? "") : undefined),
+    read,
+    parsed,
+    sourceOf: (path) =>
+      toBeRendered.includes(path) ? SYNC_SOURCE : scope === "project" ? parsed(path, findSyncSource) : undefined,
     placeOf(path) {
       const [first = "", ...rest] = relocate(adapter, path, env).split("/");
       return resolve((first === "~" ? home : env[first.slice(1)]) ?? "", ...rest);
     },
   };
+}
+
+/** Why a host does not get a resource. */
+export interface Refusal {
+  /**
+   * - `unsupported`: the host cannot take it. `skipped`: it could, but not whole.
+   * - `exec`, `lossy`: the user's consent is missing.
+   * - `taken`: something of the user's has its name or place.
+   * - `present`, `source`: the destination is the source itself, which does or does not serve as it is.
+   */
+  cause: "unsupported" | "skipped" | "exec" | "lossy" | "taken" | "present" | "source";
+  message: string;
+}
+
+/** One resource for one host. */
+export interface HostTranslation {
+  host: string;
+  outputs: Output[];
+  losses: Loss[];
+  refusal?: Refusal;
 }
 
 /** Translates one resource for one host. */
@@ -50,7 +93,11 @@ export function emit(resource: Resource, adapter: Adapter, destination: Destinat
  * Translates one resource for several hosts, in order. Each sees the memory files that the earlier ones create,
  * so it shares one that it reads anyway, and a second run chooses the same.
  */
-export function emitForEach(resource: Resource, adapters: readonly Adapter[], destination: Destination): Emission[] {
+export function emitForEach(
+  resource: Resource,
+  adapters: readonly Adapter[],
+  destination: Destination,
+): HostTranslation[] {
   const created = new Set<string>();
   const after = {
     ...destination,
@@ -68,7 +115,10 @@ export function emitForEach(resource: Resource, adapters: readonly Adapter[], de
         ? lentSkill(adapter, emission, adapters, destination)
         : []),
     ];
-    return losses.length > 0 ? { ...emission, losses: [...emission.losses, ...losses] } : emission;
+    const refusal = emission.unsupported
+      ? ({ cause: "unsupported", message: emission.unsupported } as const)
+      : undefined;
+    return { host: adapter.id, outputs: emission.outputs, losses: [...emission.losses, ...losses], refusal };
   });
 }
 

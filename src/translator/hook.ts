@@ -1,75 +1,29 @@
 import { type HookEntry, hookEntries } from "../formats/config-entries.js";
 import { shellWord, shellWordWithVariables } from "../formats/shell.js";
-import type { ByScope, KindSupport, Reading, SourceFile, Unit } from "../model/adapter.js";
+import type { KindSupport, Reading, Unit } from "../model/adapter.js";
+import { joinByScope } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Fields, isFields, isText, isTextList, lookUp, textOf, without } from "../model/fields.js";
 import type { HookHandler } from "../model/resource.js";
 import { withNeutralRoots } from "../package/script-paths.js";
 import { isNumber } from "./extra-keys.js";
 import { emitHook } from "./hook-emit.js";
-import { isToolEvent, type MatcherSyntax, matchesAll, toNeutralMatcher } from "./hook-matcher.js";
-import { listConventions, type Protocol } from "./hook-protocol.js";
-import { brokenSyntax, type Check, runChecks, when } from "./rejections.js";
+import { isToolEvent, matchesAll, toNeutralMatcher } from "./hook-matcher.js";
+import { listConventions } from "./hook-protocol.js";
+import { type HookTable, listEvents } from "./hook-table.js";
+import { brokenSyntax, runChecks, when } from "./rejections.js";
 import { hostToolList, isHostTool } from "./tool-names.js";
 
-export interface HookTable extends Protocol, MatcherSyntax {
-  /** The config file, or for the `own-file` layout the folder of them. */
-  file: ByScope<string>;
-  alsoReads?: Partial<ByScope<readonly string[]>>;
-  /** Where bundled scripts go. */
-  scripts: ByScope<string>;
-  /**
-   * - `grouped`: `hooks.<event>` lists groups of handlers, by matcher.
-   * - `flat`: `hooks.<event>` lists handlers, each with its matcher.
-   * - `own-file`: grouped, in one file for each resource.
-   * - `named`: under a key for each resource; grouped on tool events and flat on the others.
-   */
-  layout: "grouped" | "flat" | "own-file" | "named";
-  /** Top-level keys that the file must have. */
-  header?: Fields;
-  /** The host's name for each neutral event that it has. */
-  events: Readonly<Record<string, string>>;
-  /** Further spellings that it reads, with their neutral event and the tool that they imply. */
-  eventAliases?: Readonly<Record<string, readonly [event: string, matcher?: string]>>;
-  /** Events that only this host has. */
-  ownEvents?: readonly string[];
-  /** Further keys that it reads on a handler. */
-  handlerKeys?: readonly string[];
-  timeoutUnit: "seconds" | "milliseconds";
-  /** On events other than tool events, it compares a matcher whole. */
-  hasExactMatchers?: boolean;
-  refusesEmptyMatcher?: boolean;
-  /** It fills in `${name:-default}` throughout its config, commands included. */
-  fillsDefaults?: boolean;
-  /** The project's root within double quotes, in the shell that runs a hook. */
-  projectRoot: string;
-  /** Variables that the host sets for a hook. */
-  variables?: readonly string[];
-  recognises?(file: SourceFile): boolean;
-  rejects: readonly Check[];
-}
-
-export const listEvents = ({ events, eventAliases = {}, ownEvents = [] }: HookTable): string[] => [
-  ...Object.values(events),
-  ...Object.keys(eventAliases),
-  ...ownEvents,
-];
-
-export const sameEvents = (...names: string[]): Record<string, string> =>
-  Object.fromEntries(names.map((name) => [name, name]));
-
 export function hookSupport(table: HookTable): KindSupport<"hook"> {
-  const { file, scripts, alsoReads = {} } = table;
+  const places = joinByScope(table.file, table.alsoReads);
   const known = listEvents(table);
   const noKnownEvent = when("unknown-event", "it knows none of these events", ({ document }) => {
     return !hookEntries(document).some(({ event }) => known.includes(event));
   });
   const fileChecks = runChecks([brokenSyntax, ...table.rejects]);
   return {
-    locations: {
-      project: [file.project, ...(alsoReads.project ?? []), scripts.project],
-      personal: [file.personal, ...(alsoReads.personal ?? []), scripts.personal],
-    },
+    locations: joinByScope(places, table.scripts),
+    layout: { places, endings: [".json", ".toml"], excluded: Object.values(table.scripts) },
     recognises: table.recognises,
     read: (unit) => readHook(table, unit),
     emit: (hook, target) => emitHook(table, hook, target, fileChecks),

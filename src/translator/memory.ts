@@ -1,6 +1,5 @@
 import { findBlocks } from "../formats/blocks.js";
 import { findImports, inlineImports, resolveImport } from "../formats/imports.js";
-import { perFileText } from "../formats/per-file-text.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import {
   type ByScope,
@@ -14,6 +13,7 @@ import { unique } from "../model/collections.js";
 import { formatBytes } from "../model/limits.js";
 import { type Loss, loss } from "../model/loss.js";
 import type { Memory } from "../model/resource.js";
+import { isPrivateFile } from "../package/source-document.js";
 import { notText, runChecks } from "./rejections.js";
 
 export interface MemoryTable {
@@ -23,7 +23,7 @@ export interface MemoryTable {
   /** The file to create when there is none. Defaults to the first of the first tier. */
   ownFile?: ByScope<string>;
   /** The files that the user's settings name instead, if they do. */
-  configuredFiles?(place: Pick<Target, "scope" | "read">): string[] | undefined;
+  configuredFiles?(place: Target): string[] | undefined;
   /** Other files that `configuredFiles` or an import may lead to. */
   alsoReads?: Partial<ByScope<readonly string[]>>;
   hasImports?: boolean;
@@ -66,19 +66,17 @@ export function memorySupport(table: MemoryTable): KindSupport<"memory"> & { mem
   };
 }
 
-function filesRead(table: MemoryTable, place: Pick<Target, "scope" | "read">, known: readonly string[]): string[] {
+function filesRead(table: MemoryTable, place: Target, known: readonly string[]): string[] {
   const exists = (path: string) => place.read(path) !== undefined;
   const configured = table.configuredFiles?.(place);
   const tiers = configured ? [configured] : table.files[place.scope];
   const direct = tiers.find((tier) => tier.some(exists))?.filter(exists) ?? [];
-  const imported = direct.flatMap((file) => (table.hasImports ? importsOf(file, place.read(file) ?? "") : []));
+  const imported = direct.flatMap((file) => (table.hasImports ? place.parsed(file, listImports) : []));
   return unique([...direct, ...imported.filter((path) => known.includes(path) && exists(path))]);
 }
 
-const importsOf = perFileText((file, text) => findImports(text).flatMap(({ path }) => resolveImport(file, path) ?? []));
-
-/** A file that only one person has, and that is not committed. */
-const isPrivate = (path: string): boolean => path.includes(".local.");
+const listImports = (text: string, file: string): string[] =>
+  findImports(text).flatMap(({ path }) => resolveImport(file, path) ?? []);
 
 /**
  * The block goes into a file that the host already reads, since creating another could hide that one.
@@ -92,7 +90,7 @@ function emitBlock(
   text: string,
   target: Target,
 ): Emission {
-  const isWritable = (file: string) => !isPrivate(file) && locations[target.scope].includes(file);
+  const isWritable = (file: string) => !isPrivateFile(file) && locations[target.scope].includes(file);
   const read = memory.filesRead(target).filter(isWritable);
   const configured = table.configuredFiles?.(target);
   const fresh = configured ? configured.find(isWritable) : memory.fileToCreate(target.scope);
@@ -104,7 +102,7 @@ function emitBlock(
   const path = target.sourceOf(chosen) ?? chosen;
   const losses: Loss[] = [];
   const existing = target.read(path) ?? "";
-  const old = findBlocks(existing, path).find((block) => block.id === id);
+  const old = target.parsed(path, findBlocks).find((block) => block.id === id);
   const size = table.byteLimit ? Buffer.byteLength(existing.slice(0, old?.start)) + Buffer.byteLength(text) : 0;
   if (table.byteLimit && size > table.byteLimit) {
     const message = `${table.label} reads only the first ${formatBytes(table.byteLimit)} of ${path}, and this text ends at ${formatBytes(size)}: the rest is cut.`;

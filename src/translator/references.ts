@@ -1,93 +1,90 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { proseLines } from "../formats/markdown-lines.js";
+import { readFrontmatter } from "../formats/frontmatter.js";
 import { applyEdits } from "../formats/text.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
-import { withEdits } from "../package/repair.js";
-import type { SourceDocument } from "../package/source-document.js";
+import { findFileLinks } from "../package/links.js";
+import { SKILL_FILE } from "../package/source-document.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import type { Destination, HostTranslation } from "./emit.js";
 
-export interface Moves {
-  /** From each old path to the new one. A skill moves as its folder. */
-  paths: ReadonlyMap<string, string>;
-  /** Whether the project has this file. */
+interface Places {
+  /** From each path in the source to its path in the result. A skill moves as its folder. */
+  moves: ReadonlyMap<string, string>;
   exists(path: string): boolean;
 }
 
-export function moveOf({ kind, source }: Resource, outputs: readonly Output[]): [from: string, to: string][] {
-  const main = outputs.find(({ path }) => fileNameOf(path) === "SKILL.md") ?? outputs[0];
-  if (!main || main.type === "entry") return [];
+interface Translated {
+  resource: Resource;
+  hosts: HostTranslation[];
+}
+
+/** Points each link to a resource, and each mention of one, at the place that its translation was given. */
+export function linkReferences<One extends Translated>(all: readonly One[], { inPlace }: Destination): readonly One[] {
+  const moves = new Map(inPlace ? all.flatMap(findMove) : []);
+  if (!inPlace || moves.size === 0) return all;
+  const places = { moves, exists: inPlace.exists };
+  return all.map((one) => ({
+    ...one,
+    hosts: one.hosts.map((own) =>
+      own.refusal ? own : { ...own, outputs: linkOutputs(one.resource, own.outputs, places) },
+    ),
+  }));
+}
+
+const mainOutput = (outputs: readonly Output[]): Output | undefined =>
+  outputs.findLast(({ path }) => fileNameOf(path) === SKILL_FILE) ?? outputs[0];
+
+/** Hosts may share a copy, and one text cannot mention two places. So a path moves only where all hosts agree. */
+function findMove({ resource: { kind, source }, hosts }: Translated): [from: string, to: string][] {
+  const mains = hosts.map(({ outputs, refusal }) => (refusal ? undefined : mainOutput(outputs)));
+  const [main] = mains;
+  if (!main || kind === "hook" || kind === "mcp-server" || mains.some((other) => other?.path !== main.path)) return [];
   const from = main.path.startsWith("~/") && !source.path.startsWith("~/") ? `~/${source.path}` : source.path;
-  const isFolder = kind === "skill" && fileNameOf(main.path) === "SKILL.md";
+  const isFolder = kind === "skill" && fileNameOf(main.path) === SKILL_FILE;
   return from === main.path ? [] : [isFolder ? [folderOf(from), folderOf(main.path)] : [from, main.path]];
 }
 
-function movePath(path: string, { paths }: Moves): string {
+function linkOutputs({ kind, source }: Resource, outputs: Output[], places: Places): Output[] {
+  const main = mainOutput(outputs);
+  if (!main || kind === "hook" || kind === "mcp-server") return outputs;
+  return outputs.map((output) => {
+    const from =
+      output === main ? source.path : under(folderOf(source.path), posix.relative(folderOf(main.path), output.path));
+    if (output.type === "block") return { ...output, text: relink(output.text, from, places) };
+    if (output.type !== "file" || !(output === main || output.path.endsWith(".md")) || !isUtf8(output.bytes))
+      return output;
+    const text = Buffer.from(output.bytes).toString();
+    // Only the body changes: a glob in the frontmatter names files, and does not mention them.
+    const { readable, bodyOffset } = readFrontmatter(text);
+    const start = readable && output === main ? bodyOffset : 0;
+    return { ...output, bytes: Buffer.from(text.slice(0, start) + relink(text.slice(start), from, places)) };
+  });
+}
+
+function movePath(path: string, { moves }: Places): string {
   for (let prefix = path; prefix !== ""; prefix = folderOf(prefix)) {
-    const to = paths.get(prefix);
+    const to = moves.get(prefix);
     if (to) return to + path.slice(prefix.length);
   }
   return path;
 }
 
-/** A Markdown link is relative to its file, so it changes when either end moves. */
-function withLinksMoved(text: string, file: string, moves: Moves): string {
-  const movedLink = (link: string) => {
-    const target = posix.join(folderOf(file), link).replace(/\/$/, "");
-    if (target.startsWith("..") || !moves.exists(target)) return link;
-    const moved = posix.relative(`/${folderOf(movePath(file, moves))}`, `/${movePath(target, moves)}`);
-    return moved === "" || moved === posix.normalize(link).replace(/\/$/, "") ? link : moved;
-  };
-  const edits = proseLines(text).flatMap((line) =>
-    [...line.text.matchAll(/(?<=\]\()[\w.][\w./-]{0,250}(?=[)#])/g)].map(({ 0: link, index }) => {
-      const start = line.start + index;
-      return { start, end: start + link.length, text: movedLink(link) };
-    }),
-  );
-  return applyEdits(text, edits);
-}
+const MENTION = /(?<![\w./~-])(\.\/)?((?:~\/)?[\w.-]{1,255}(?:\/[\w.-]{1,255}){0,20})/g;
 
-/** Only a whole path is a mention: `.claude/skills/a` is not mentioned by `.claude/skills/ab` or `other/.claude/skills/a`. */
-function withMentionsMoved(text: string, file: string, moves: Moves): string {
-  if (moves.paths.size === 0) return text;
-  return withLinksMoved(text, file, moves).replace(
-    /(?<![\w./~-])(\.\/)?((?:~\/)?[\w.-]{1,255}(?:\/[\w.-]{1,255}){0,20})/g,
-    (_, dot = "", written: string) => {
-      const path = written.replace(/\.+$/, "");
-      return dot + movePath(path, moves) + written.slice(path.length);
-    },
-  );
-}
-
-/** Only the body changes: a glob in the frontmatter names files, and does not mention them. */
-export function foundWithMentionsMoved(found: SourceDocument, moves: Moves): SourceDocument {
-  const { text, bodyOffset, format, readable } = found.document;
-  if (!readable || found.kind === "hook" || found.kind === "mcp-server") return found;
-  const start = format === "markdown" ? bodyOffset : 0;
-  const moved = withMentionsMoved(text.slice(start), found.path, moves);
-  return moved === text.slice(start) ? found : withEdits(found, [{ start, end: text.length, text: moved }]);
-}
-
-/** The texts that are not read from a document: a memory, and the pages that a skill bundles. */
-export function resourceWithMentionsMoved(resource: Resource, moves: Moves): Resource {
-  if (resource.kind === "memory")
-    return { ...resource, content: withMentionsMoved(resource.content, resource.source.path, moves) };
-  if (resource.kind !== "skill") return resource;
-  const files = resource.files.map((file) => {
-    const isPage = file.path.endsWith(".md") && isUtf8(file.bytes);
-    return isPage
-      ? {
-          ...file,
-          bytes: Buffer.from(
-            withMentionsMoved(
-              Buffer.from(file.bytes).toString(),
-              under(folderOf(resource.source.path), file.path),
-              moves,
-            ),
-          ),
-        }
-      : file;
+/** `file` is where the text lay in the source. A link is relative to its file, so it changes when either end moves. */
+function relink(text: string, file: string, places: Places): string {
+  const links = findFileLinks(text).flatMap(({ url, offset, target }) => {
+    const to = posix.join(folderOf(file), target);
+    const [written = ""] = /^[\w./-]+(?=#|$)/.exec(url) ?? [];
+    if (!written || !text.startsWith(written, offset) || to.startsWith("..") || !places.exists(to)) return [];
+    const moved = posix.relative(`/${folderOf(movePath(file, places))}`, `/${movePath(to, places)}`);
+    return moved === "" || moved === target ? [] : { start: offset, end: offset + written.length, text: moved };
   });
-  return { ...resource, files };
+  // Only a whole path is a mention: `skills/a` is not mentioned by `skills/ab` or `other/skills/a`.
+  return applyEdits(text, links).replace(MENTION, (_, dot = "", written: string) => {
+    const path = written.replace(/\.+$/, "");
+    return dot + movePath(path, places) + written.slice(path.length);
+  });
 }

@@ -1,5 +1,6 @@
-import { type FaultCode, type Format, hasFault } from "../formats/document.js";
+import { hasFault } from "../formats/document.js";
 import type { Rejection, SourceFile } from "../model/adapter.js";
+import type { FaultCode, Format } from "../model/document.js";
 import { type FieldPath, type Fields, isFields, isText, textOf } from "../model/fields.js";
 
 /** One thing that a host's parser refuses. A host's table lists those that apply to it. */

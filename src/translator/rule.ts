@@ -3,6 +3,7 @@ import { splitGlobs } from "../formats/globs.js";
 import { appendMeta, takeMeta } from "../formats/meta-comment.js";
 import { withLf } from "../formats/text.js";
 import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
+import { joinByScope, type KindLayout } from "../model/adapter.js";
 import { definedOnly, type Fields, isTrue, lookUp, textOf, without } from "../model/fields.js";
 import { type Loss, loss } from "../model/loss.js";
 import { textFile } from "../model/output.js";
@@ -17,6 +18,7 @@ export interface RuleFormat {
   /** Older files that are read and never written. */
   legacyFiles?: readonly string[];
   extension: string;
+  marks?: KindLayout["marks"];
   /** The key that holds the globs. */
   globsKey: string;
   /** The fields for each way of activating that the host has. */
@@ -55,6 +57,11 @@ export function ruleSupport(table: RuleTable): KindSupport<"rule"> {
   return {
     mappedTo: format ? undefined : "memory block or skill",
     locations: { project: locationsIn("project"), personal: locationsIn("personal") },
+    layout: format && {
+      places: joinByScope(format.folder, { project: format.legacyFiles }),
+      endings: [format.extension, ...(format.legacyFiles ?? [])],
+      marks: format.marks,
+    },
     recognises: format?.recognises,
     read: format && ((unit) => readRule(format, unit)),
     emit: (rule, target) => emitRule(table, rule, target),

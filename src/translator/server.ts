@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import {
   type ByScope,
   type Emission,
+  joinByScope,
   type KindSupport,
   type Reading,
   type SourceFile,
@@ -66,7 +67,7 @@ export interface ServerTable {
 }
 
 export function serverSupport(table: ServerTable): KindSupport<"mcp-server"> {
-  const { files, scripts, alsoReads = {} } = table;
+  const places = joinByScope(table.files, table.alsoReads);
   const entryChecks: Check = ({ document, at = [] }) => {
     const fields = valueAt(document.fields, at);
     const reason = isFields(fields)
@@ -80,10 +81,8 @@ export function serverSupport(table: ServerTable): KindSupport<"mcp-server"> {
     ({ at }) => at !== undefined && at[0] !== table.key && at.length !== 1,
   );
   return {
-    locations: {
-      project: [...files.project, ...(alsoReads.project ?? []), scripts.project],
-      personal: [...files.personal, ...(alsoReads.personal ?? []), scripts.personal],
-    },
+    locations: joinByScope(places, table.scripts),
+    layout: { places, excluded: Object.values(table.scripts) },
     recognises: table.recognises,
     read: (unit) => readServer(table, unit),
     emit: (server, target) => emitServer(table, server, target),

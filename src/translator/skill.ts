@@ -1,25 +1,26 @@
 import { parseDocument as parseYaml } from "yaml";
-import type { Document } from "../formats/document.js";
 import { readFrontmatter, setFrontmatterField } from "../formats/frontmatter.js";
 import { applyEdits, withLf } from "../formats/text.js";
 import { readYamlMapping } from "../formats/yaml.js";
 import {
   type ByScope,
   type Emission,
+  joinByScope,
   type KindSupport,
   type Reading,
   type Target,
   type Unit,
   unsupported,
 } from "../model/adapter.js";
-import { type Fields, isFields, isText, isTrue, textOf, valueAt, without } from "../model/fields.js";
+import type { Document } from "../model/document.js";
+import { type Fields, isFields, isTrue, textOf, valueAt, without } from "../model/fields.js";
 import { type Grade, type Loss, loss } from "../model/loss.js";
 import type { FileOutput } from "../model/output.js";
 import type { BundledFile, Skill } from "../model/resource.js";
+import { SKILL_FILE } from "../package/source-document.js";
 import { hasGuardHook } from "./declared-commands.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
 
-export const SKILL_FILE = "SKILL.md";
 export const EXPLICIT_ONLY_KEY = "disable-model-invocation";
 const SIDECAR = "agents/openai.yaml";
 const SIDECAR_POLICY = ["policy", "allow_implicit_invocation"];
@@ -32,6 +33,8 @@ export interface SkillTable {
   sharedFolder?: Partial<ByScope<string>>;
   /** Other hosts' folders, and older spellings, that this host reads as well. */
   alsoReads?: Partial<ByScope<readonly string[]>>;
+  /** Where the host keeps the skills that it ships itself. */
+  builtIn?: readonly string[];
   /** How the host is told that only the user may invoke a skill. Absent where it cannot be told. */
   explicitOnly?: "frontmatter" | "sidecar";
   /** The further keys that the host acts on. */
@@ -76,13 +79,13 @@ export const SKILL_SETTING_KEYS = Object.keys(SETTINGS);
 const PORTABLE_KEYS = ["name", "description", "license", "compatibility", "metadata", "argument-hint"];
 
 export function skillSupport(table: SkillTable): KindSupport<"skill"> {
-  const locationsIn = (scope: Target["scope"]) =>
-    [table.sharedFolder?.[scope], table.folder[scope], ...(table.alsoReads?.[scope] ?? [])].filter(isText);
+  const locations = joinByScope(table.sharedFolder, table.folder, table.alsoReads);
   const misnamed = when("file-name", `the file must be named ${SKILL_FILE}, in capitals`, ({ path }) => {
     return !`/${path}`.endsWith(`/${SKILL_FILE}`);
   });
   return {
-    locations: { project: locationsIn("project"), personal: locationsIn("personal") },
+    locations,
+    layout: { places: locations, endings: [SKILL_FILE], excluded: table.builtIn },
     read: readSkill,
     emit: (skill, target) => emitSkill(table, skill, target),
     rejections: runChecks([otherFormat("markdown"), notText, misnamed, ...table.rejects]),

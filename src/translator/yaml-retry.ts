@@ -1,8 +1,8 @@
 import { parseDocument } from "yaml";
-import type { Document } from "../formats/document.js";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import { stopIfTooDeep } from "../formats/yaml.js";
+import type { Document } from "../model/document.js";
 import { type Fields, isFields } from "../model/fields.js";
 import { LIMITS } from "../model/limits.js";
 import type { Check } from "./rejections.js";

@@ -1,5 +1,5 @@
-import type { Document } from "../formats/document.js";
-import { proseLines, splitLines } from "../formats/markdown-lines.js";
+import { proseLines, splitLines } from "../formats/markdown.js";
+import type { Document } from "../model/document.js";
 
 const DIRECTIVE = /^\s*(?:<!--|#|\/\/)\s*dotpack-ignore(-next-line)?(?=\s|-->|$)(.*)/;
 

@@ -3,23 +3,14 @@ import type { Adapter } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Diagnostic, Severity } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
-import { classify } from "../package/classify.js";
-import { type Discovery, discover, discoverAmong } from "../package/discover.js";
+import { loadPackage } from "../package/load.js";
 import type { FileTree } from "../sources/file-tree.js";
 import { ignoreComments } from "./ignore-comments.js";
 import { type Judgement, judge } from "./judge.js";
-import { type Subject, severityOf, type ValidationRule } from "./rule.js";
+import { type Subject, severityOf } from "./rule.js";
 import { loadSchemaCheck } from "./schema-check.js";
-import type { Settings } from "./settings.js";
-import { type Hosts, type Located, toSubjects } from "./subjects.js";
-
-/** All that one run is judged by. */
-export interface Standard {
-  hosts: Hosts;
-  rules: readonly ValidationRule[];
-  settings: Settings;
-  projectRoot: string;
-}
+import type { Standard } from "./standard.js";
+import { type Located, toSubjects } from "./subjects.js";
 
 /** A judgement that the project's settings let through, at its final severity. */
 export interface Problem extends Judgement {
@@ -45,40 +36,28 @@ export interface Inspection {
 
 /** Finds the resources of some trees and judges them together, so that a name is seen to repeat across trees. */
 export async function inspect(trees: readonly FileTree[], standard: Standard): Promise<Inspection> {
-  const { hosts, settings, projectRoot } = standard;
+  const { hosts, settings, session } = standard;
   const inspection: Inspection = { files: [], diagnostics: [], empty: [] };
   const located = new Map<string, Located>();
   for (const tree of trees) {
-    const discovery = await discoverAll(tree, hosts.adapters);
-    if (discovery.found.length === 0) inspection.empty.push(tree);
-    inspection.diagnostics.push(...discovery.diagnostics);
-    for (const found of discovery.found.filter(({ file }) => !settings(file).isIgnored)) {
+    const { documents, pointers, diagnostics } = await loadPackage(tree, session.layouts);
+    if (documents.length + pointers.length === 0) inspection.empty.push(tree);
+    inspection.diagnostics.push(...diagnostics);
+    for (const found of [...documents, ...pointers].filter(({ file }) => !settings(file).isIgnored)) {
       const identity = identify(tree, found.path, found.kind, found.at.join("."));
       if (!located.has(identity)) located.set(identity, { found, tree });
     }
   }
   const all = [...located.values()];
   const checkSchema = await loadSchemaCheck(
+    session,
     all.map(({ found }) => found),
-    hosts.adapters,
-    projectRoot,
   );
   for (const group of groupBy(toSubjects(all, checkSchema, hosts), ({ file }) => file).values()) {
     const subjects = group as InspectedFile["subjects"];
     inspection.files.push({ subjects, problems: await problemsIn(subjects, standard) });
   }
   return inspection;
-}
-
-/** A memory file that only imports another is nothing to install, but a host reads it, and its imports can loop. */
-async function discoverAll(tree: FileTree, adapters: readonly Adapter[]): Promise<Discovery> {
-  const { found, diagnostics } = await discover(tree, { adapters });
-  const leftOut = new Set(diagnostics.filter(({ rule }) => rule === "copy").map(({ file }) => file));
-  const pointers = leftOut.size > 0 ? classify(tree).filter(({ path }) => leftOut.has(tree.display(path))) : [];
-  return {
-    found: [...found, ...(await discoverAmong(tree, pointers, { adapters }))],
-    diagnostics: diagnostics.filter(({ rule }) => rule !== "copy"),
-  };
 }
 
 /** Paths that the user typed may overlap. */

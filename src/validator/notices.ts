@@ -27,6 +27,19 @@ export const NOTICES: readonly Notice[] = [
       "A link that leaves the source or leads nowhere, or a folder that cannot be read, may hide resources. A skill among test data is left out on purpose: name its folder to check it.",
   },
   {
+    id: "manifest",
+    category: "advice",
+    summary: "A plugin's or marketplace's manifest cannot be read, or names a place that the source lacks.",
+    explanation: "What it declares there is not found. Resources in the usual folders still are.",
+  },
+  {
+    id: "skills-lock",
+    category: "advice",
+    severity: "info",
+    summary: "The skills in skills-lock.json are being imported.",
+    explanation: "dotpack.lock records them from then on. The other file is left as it is.",
+  },
+  {
     id: "plugin",
     category: "advice",
     summary: "A plugin is not allowed yet, or is broken.",

@@ -1,9 +1,12 @@
-import { applyEdits, type TextEdit } from "../formats/text.js";
-import { compareText } from "../model/collections.js";
+import { applyEdits } from "../formats/text.js";
+import { unifiedDiff } from "../formats/unified-diff.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
-import { type FileTree, folderOf, under } from "../sources/file-tree.js";
+import type { TextEdit } from "../model/document.js";
+import { type FileTree, folderOf, under, withUnsaved } from "../sources/file-tree.js";
 import { hasFix } from "./diagnose.js";
-import { type InspectedFile, inspect, type Standard } from "./inspect.js";
+import { type InspectedFile, inspect } from "./inspect.js";
+import { starred } from "./secret-spans.js";
+import type { Standard } from "./standard.js";
 
 /** All that `--fix` would do to one file. */
 export interface FileFix {
@@ -83,29 +86,35 @@ function addFixes(fixes: Map<string, FileFix>, { subjects: [{ path, document }],
 
 const touch = (a: TextEdit, b: TextEdit): boolean => a.start <= b.end && b.start <= a.end;
 
-function withFixes(tree: FileTree, fixes: ReadonlyMap<string, FileFix>): FileTree {
-  if (fixes.size === 0) return tree;
-  const byOldPath = new Map([...fixes.values()].map((fix) => [fix.path, fix]));
-  const entries = tree.entries.map((entry) => {
-    const fix = byOldPath.get(entry.path);
-    return fix ? { ...entry, path: fix.newPath, executable: fix.makeExecutable ?? entry.executable } : entry;
-  });
-  return {
-    ...tree,
-    entries: entries.sort((a, b) => compareText(a.path, b.path)),
-    focus: tree.focus && (byOldPath.get(tree.focus)?.newPath ?? tree.focus),
-    async read(paths) {
-      const contents = await tree.read(paths.map((path) => fixes.get(path)?.path ?? path));
-      return contents.map((bytes, index) => {
-        const text = fixes.get(paths[index] ?? "")?.text;
-        return text ? Buffer.from(text.after) : bytes;
-      });
-    },
-  };
-}
+const withFixes = (tree: FileTree, fixes: ReadonlyMap<string, FileFix>): FileTree =>
+  withUnsaved(
+    tree,
+    new Map(
+      [...fixes].map(([at, fix]) => [at, { path: fix.path, text: fix.text?.after, executable: fix.makeExecutable }]),
+    ),
+  );
 
 const givenUpWarning = (tree: FileTree, { path, rules }: FileFix, isReadable: boolean): Diagnostic =>
   fileDiagnostic("not-fixed", "warning", tree.display(path), {
     message: `The file was left as it is: the fixes of ${rules.join(", ")} ${isReadable ? "never settle" : "would break it"}.`,
     hint: "Mend it by hand.",
   });
+
+export interface FixedFile {
+  file: string;
+  /** The rules whose findings were mended. */
+  rules: string[];
+  /** A unified diff, with secrets starred. Empty when only the name or mode changes, or nearly every line. */
+  diff: string;
+  renamedTo?: string;
+  madeExecutable?: boolean;
+}
+
+export async function describeFix(
+  tree: FileTree,
+  { path, newPath, text, makeExecutable, rules }: FileFix,
+): Promise<FixedFile> {
+  const [file, newFile] = [tree.display(path), tree.display(newPath)];
+  const diff = (text && (await unifiedDiff([file, newFile], starred(text.before), starred(text.after)))) ?? "";
+  return { file, rules, diff, renamedTo: newPath === path ? undefined : newFile, madeExecutable: makeExecutable };
+}

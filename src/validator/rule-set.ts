@@ -1,14 +1,19 @@
+import { z } from "zod/v3";
 import type { Adapter } from "../model/adapter.js";
-import type { Context } from "../model/context.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { messageOf } from "../model/error.js";
-import { isFields, isText } from "../model/fields.js";
 import { KINDS } from "../model/kind.js";
-import { availableAdapters } from "../session/available.js";
-import { inTime, type LoadedPlugin, type PluginOptions, pluginWarning } from "../session/plugin-loader.js";
+import { option } from "../session/options.js";
+
+import { describeFlaw } from "../session/plugin-adapter.js";
+import { inTime, type LoadedPlugin, pluginWarning } from "../session/plugin-loader.js";
+import type { Session } from "../session/session.js";
 import { NOTICES } from "./notices.js";
-import { CATEGORIES, type Finding, type Subject, type ValidationRule } from "./rule.js";
+import { CATEGORIES, type Subject, type ValidationRule } from "./rule.js";
 import { BUILT_IN_RULES } from "./rules/index.js";
+
+/** What a plugin that exports a function is called with. */
+export type PluginKit = typeof import("../session/plugin-kit.js");
 
 /** What a plugin's file exports by default, or what the function that it exports returns. */
 export interface Plugin {
@@ -18,43 +23,41 @@ export interface Plugin {
   adapters?: readonly Adapter[];
 }
 
-export interface RuleSet {
-  rules: ValidationRule[];
-  adapters: readonly Adapter[];
-  /** Warnings about plugins. More are added if a plugin fails while it is used. */
-  diagnostics: Diagnostic[];
+const severity = z.enum(["error", "warning", "info"]).optional();
+const texts = z.array(z.string()).optional();
+
+const ruleShape = z.object({
+  id: z.string().regex(/^[a-z][a-z0-9/-]*$/, "Expected lower-case letters, digits, - and /"),
+  summary: z.string(),
+  category: z.enum(CATEGORIES),
+  severity,
+  kinds: z.array(z.enum(KINDS)).optional(),
+  explains: texts,
+  yieldsTo: texts,
+  check: z.function(),
+});
+
+/** A plugin's fix is text edits only. */
+function findingsShape({ document }: Subject): z.ZodTypeAny {
+  const offset = z.number().int().min(0).max(document.text.length);
+  const edit = z.object({ start: offset, end: offset, text: z.string() }).refine(({ start, end }) => start <= end);
+  const path = z.array(z.unknown());
+  const optional = z.object({ hint: z.string(), path, alsoAt: path, offset, severity, fix: z.array(edit) }).partial();
+  return z.array(optional.extend({ message: z.string() }));
 }
 
-/** The built-in rules and hosts, and those of the plugins that may run here. */
-export async function loadRuleSet(context: Context, options: PluginOptions): Promise<RuleSet> {
-  const { adapters, plugins, diagnostics } = await availableAdapters(context, options);
+/** The built-in rules, and those of the plugins that may run here. */
+export function loadRules({ plugins, diagnostics }: Session): ValidationRule[] {
   const rules = [...BUILT_IN_RULES];
   for (const plugin of plugins) {
-    for (const rule of plugin.rules) {
-      const flaw = findFlaw(rule, [...rules, ...NOTICES]);
+    for (const rule of plugin.rules as ValidationRule[]) {
+      const isTaken = () => [...rules, ...NOTICES].some(({ id }) => id === rule.id);
+      const flaw = describeFlaw(ruleShape, rule) ?? (isTaken() && `the id "${rule.id}" is taken`);
       if (flaw) diagnostics.push(pluginWarning(plugin.file, `A rule is left out: ${flaw}.`));
-      else rules.push(guarded(rule as ValidationRule, plugin, diagnostics));
+      else rules.push(guarded(rule, plugin, diagnostics));
     }
   }
-  return { rules, adapters, diagnostics };
-}
-
-const isOneOf = (choices: readonly string[], value: unknown): boolean => isText(value) && choices.includes(value);
-
-const isSeverity = (value: unknown): boolean => value === undefined || isOneOf(["error", "warning", "info"], value);
-
-function findFlaw(rule: unknown, taken: readonly { id: string }[]): string | undefined {
-  if (!isFields(rule) || !isText(rule.id) || !/^[a-z][a-z0-9/-]*$/.test(rule.id)) {
-    return 'it needs an "id" of lower-case letters, digits, - and /';
-  }
-  const { id, check, summary, category, severity, kinds = [], explains = [], yieldsTo = [] } = rule;
-  if (taken.some((other) => other.id === id)) return `the id "${id}" is taken`;
-  if (typeof check !== "function" || !isText(summary)) return `"${id}" needs a "summary" and a "check" function`;
-  if (!isOneOf(CATEGORIES, category)) return `the "category" of "${id}" must be ${CATEGORIES.join(", ")}`;
-  if (!isSeverity(severity)) return `the "severity" of "${id}" must be error, warning or info`;
-  if (!Array.isArray(explains) || !Array.isArray(yieldsTo)) return `"explains" and "yieldsTo" of "${id}" must be lists`;
-  const hasKinds = Array.isArray(kinds) && kinds.every((kind) => isOneOf(KINDS, kind));
-  return hasKinds ? undefined : `the "kinds" of "${id}" must be a list of ${KINDS.join(", ")}`;
+  return rules;
 }
 
 /** A rule that fails is reported once and then left out. */
@@ -63,8 +66,9 @@ function guarded(rule: ValidationRule, { file }: LoadedPlugin, diagnostics: Diag
   const check = async (subject: Subject) => {
     try {
       const findings = isBroken ? [] : await inTime(Promise.resolve(rule.check(subject)));
-      if (Array.isArray(findings) && findings.every((one) => isFinding(one, subject))) return findings;
-      throw new Error("check must return a list of findings, each with a message, and with any edits inside the text");
+      const flaw = describeFlaw(findingsShape(subject), findings);
+      if (flaw) throw new Error(`check must return a list of findings (${flaw})`);
+      return findings;
     } catch (error) {
       isBroken = true;
       diagnostics.push(pluginWarning(file, `The rule "${rule.id}" failed on ${subject.file}: ${messageOf(error)}`));
@@ -74,14 +78,8 @@ function guarded(rule: ValidationRule, { file }: LoadedPlugin, diagnostics: Diag
   return { ...rule, check };
 }
 
-/** A plugin's fix is text edits only. */
-function isFinding(value: unknown, { document }: Subject): value is Finding {
-  if (!isFields(value)) return false;
-  const { message, hint = "", path = [], alsoAt = [], offset = 0, severity, fix = [] } = value;
-  const isOffset = (at: unknown): at is number =>
-    Number.isInteger(at) && Number(at) >= 0 && Number(at) <= document.text.length;
-  const isEdit = (edit: unknown) =>
-    isFields(edit) && isOffset(edit.start) && isOffset(edit.end) && edit.start <= edit.end && isText(edit.text);
-  const hasPlace = Array.isArray(path) && Array.isArray(alsoAt) && isOffset(offset);
-  return isText(message) && isText(hint) && hasPlace && isSeverity(severity) && Array.isArray(fix) && fix.every(isEdit);
-}
+/** The options that add plugins to a run: `plugins` that the caller has loaded, and the project's own for this once. */
+export const PLUGINS = {
+  plugins: z.array(z.custom<Plugin | ((kit: PluginKit) => Plugin)>()).readonly().optional(),
+  allowPlugins: option.flag,
+};

@@ -1,8 +1,10 @@
-import type { TextEdit } from "../formats/text.js";
 import type { Adapter, Rejection, Vocabulary } from "../model/adapter.js";
 import type { Severity } from "../model/diagnostic.js";
+import type { TextEdit } from "../model/document.js";
 import type { FieldPath, Fields } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
+import { KINDS } from "../model/kind.js";
+import type { FileLink } from "../package/links.js";
 import type { SourceDocument } from "../package/source-document.js";
 import type { FileTree } from "../sources/file-tree.js";
 import type { Violation } from "./schema-check.js";
@@ -36,6 +38,8 @@ export interface Subject extends SourceDocument {
   rejections: ReadonlyMap<string, readonly Rejection[]>;
   /** The hosts that it is meant to load on as it is. */
   audience: readonly Adapter[];
+  /** The files that its body links to. */
+  links(): readonly FileLink[];
   /** The resources of the same kind and name that came before it in this run. */
   namesakes(): readonly SourceDocument[];
   /** Another resource of its kind has another name with the same slug. */
@@ -96,3 +100,18 @@ export const FRONTMATTER_KINDS: readonly Kind[] = ["skill", "agent", "command", 
 /** Whether a host that the resource is meant for refuses it in this way. */
 export const isRefused = ({ audience, rejections }: Subject, matches: (rejection: Rejection) => boolean): boolean =>
   audience.some(({ id }) => rejections.get(id)?.some(matches));
+
+export interface RuleInfo extends Pick<ValidationRule, "id" | "summary" | "explanation" | "fixes" | "examples"> {
+  category: Category;
+  /** Unless the project says otherwise. */
+  severity: Severity;
+  kinds: readonly Kind[];
+  /** A finding becomes an error when it stops a host from loading the file. */
+  canBreak: boolean;
+}
+
+export function describeRule(rule: Omit<ValidationRule, "check">): RuleInfo {
+  const { id, category, summary, explanation, fixes, examples, kinds = KINDS, explains = [] } = rule;
+  const canBreak = explains.length > 0;
+  return { id, category, severity: severityOf(rule), kinds, canBreak, summary, explanation, fixes, examples };
+}

@@ -1,12 +1,13 @@
 import type { ErrorObject } from "ajv";
-import { supportOf } from "../adapters/index.js";
 import { type ConfigEntry, hookEntries } from "../formats/config-entries.js";
 import type { Adapter } from "../model/adapter.js";
+import { supportOf } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import { dotted, type FieldPath, type Fields, isFields, textOf, typeOf, valueAt } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
 import { bodyKeyOf, bodyOf, nameOf, type SourceDocument } from "../package/source-document.js";
-import { type CompiledSchema, loadCompiledSchema } from "../schema/compiled-schema.js";
+import type { CompiledSchema } from "../schema/compiled-schema.js";
+import type { Session } from "../session/session.js";
 
 /** One way in which a resource departs from its schema. */
 export interface Violation {
@@ -20,15 +21,13 @@ export interface Violation {
 /** Judges a readable resource against the schema of its kind. */
 export type SchemaCheck = (found: SourceDocument) => Violation[];
 
-/** A gate for the kinds among `all`. A project's own `schema/<kind>.yaml` wins over the shipped one. */
+/** A check for the kinds among `all`. */
 export async function loadSchemaCheck(
+  { adapters, schemaFor }: Session,
   all: readonly SourceDocument[],
-  adapters: readonly Adapter[],
-  projectRoot?: string,
 ): Promise<SchemaCheck> {
   const compiled = new Map<Kind, CompiledSchema>();
-  for (const kind of unique(all.map((found) => found.kind)))
-    compiled.set(kind, await loadCompiledSchema(kind, projectRoot));
+  for (const kind of unique(all.map((found) => found.kind))) compiled.set(kind, await schemaFor(kind));
   return (found) => {
     const { template, validate } = compiled.get(found.kind) as CompiledSchema;
     const { body, one_of: oneOf } = template;

@@ -2,8 +2,7 @@ import { relative, resolve } from "node:path";
 import { type Diagnostic, fileDiagnostic, type Severity } from "../model/diagnostic.js";
 import { lookUp } from "../model/fields.js";
 import { unknownChoice } from "../model/suggest.js";
-import { CONFIG_FILE } from "../session/config-file.js";
-import type { ValidateConfig } from "../session/validate-config.js";
+import { CONFIG_FILE, type ValidateConfig } from "../session/project-config.js";
 
 /** What `dotpack.yaml` says about one file. */
 export interface FileSettings {

@@ -1,6 +1,5 @@
-import type { FaultCode } from "../formats/document.js";
 import { holdsSecret } from "../formats/secrets.js";
-import type { TextEdit } from "../formats/text.js";
+import type { FaultCode, TextEdit } from "../model/document.js";
 import { nextRepairs } from "../package/repair.js";
 import type { SourceDocument } from "../package/source-document.js";
 import type { Finding } from "./rule.js";

@@ -1,8 +1,10 @@
-import { supportOf } from "../adapters/index.js";
 import type { Adapter, Rejection } from "../model/adapter.js";
+import { supportOf } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
 import { urnOf } from "../model/kind.js";
+import { once } from "../model/memoise.js";
 import { slugify } from "../model/name.js";
+import { listBodyLinks } from "../package/links.js";
 import { bodyOf, fieldsOf, nameOf, type SourceDocument } from "../package/source-document.js";
 import type { FileTree } from "../sources/file-tree.js";
 import type { Subject } from "./rule.js";
@@ -52,6 +54,7 @@ export function toSubjects(
       audience: (named.length > 0 ? named : adapters).filter((host) =>
         isMeantFor(host, found, rejections.get(host.id)),
       ),
+      links: once(() => listBodyLinks(found.document)),
       isSlugTaken() {
         bySlug ??= groupBy(all, (one) => slugKey(one.found));
         return bySlug.get(slugKey(found))?.some((other) => urn(other.found) !== urn(found)) ?? false;

@@ -3,12 +3,14 @@ import { join } from "node:path";
 import { createCompoundSchema } from "genson-js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { BUILT_IN_ADAPTERS } from "../../src/adapters/index.js";
+import { survey } from "../../src/index.js";
 import { KINDS } from "../../src/model/kind.js";
+import { HostLayouts } from "../../src/package/host-layouts.js";
 import { openLocal } from "../../src/sources/local.js";
 import { readSelection, select } from "../../src/survey/corpus/select.js";
 import { count } from "../../src/survey/count/count.js";
 import { isCountedByEntry, listEntries, observe } from "../../src/survey/count/observe.js";
-import { survey } from "../../src/survey/index.js";
 import { CORPUS, corpusRepositories, corpusTable, NEEDS_CORPUS } from "../support/corpus.js";
 import { ROOT, sandbox } from "../support/sandbox.js";
 import { findingsOf } from "../support/snapshot.js";
@@ -25,10 +27,11 @@ let reading: ReturnType<typeof readCorpus>;
 /** Every file that the survey finds at the newest commits, by kind and path. */
 async function readCorpus() {
   const files = new Map();
+  const hosts = new HostLayouts(BUILT_IN_ADAPTERS);
   for (const { repo, commit, folder } of corpusRepositories()) {
     // As on GitHub, the tree goes by its repository's name.
     const tree = { ...openLocal(folder, { cwd: folder }), lead: repo.split("/").slice(1) };
-    for await (const file of readSelection(tree, await select(tree, { repo, commit, at: [] }, KINDS))) {
+    for await (const file of readSelection(tree, await select(tree, { repo, commit, at: [] }, KINDS, hosts), hosts)) {
       const values = isCountedByEntry(file.kind)
         ? listEntries(file).map(({ value }) => value)
         : [file.document.strictFields];

@@ -4,12 +4,12 @@ import { findBlocks } from "../../src/formats/blocks.js";
 import { splitGlobs } from "../../src/formats/globs.js";
 import { inlineImports } from "../../src/formats/imports.js";
 import { readDocument } from "../../src/formats/read-document.js";
-import { dropEntry, putEntry } from "../../src/installer/outputs/config-file.js";
 import { DotpackError } from "../../src/model/error.js";
 import { LIMITS } from "../../src/model/limits.js";
 import { isUnsafeSegment } from "../../src/package/bundle.js";
 import { nextRepairs, repair } from "../../src/package/repair.js";
 import { parseInstructions } from "../../src/sync/instructions.js";
+import { dropEntry, putEntry } from "../support/shared-files.js";
 
 const faultOf = (path: string, content: string | Uint8Array) => {
   const { readable, faults } = readDocument(path, Buffer.from(content));

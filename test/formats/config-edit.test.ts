@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { findBlocks, putBlock, removeBlock } from "../../src/formats/blocks.js";
+import { findBlocks } from "../../src/formats/blocks.js";
 import { readJson } from "../../src/formats/json.js";
 import { readToml } from "../../src/formats/toml.js";
-import { computeItemId, dropEntry, putEntry } from "../../src/installer/outputs/config-file.js";
+import { computeItemId } from "../../src/installer/outputs/config-file.js";
+import { dropEntry, editEntries, putBlock, putEntry, removeBlock } from "../support/shared-files.js";
 
 const options = { seed: 5, numRuns: 500 };
 const lineEnd = fc.constantFrom("\n", "\r\n");
@@ -61,6 +62,11 @@ function addThenRemove(path: string, text: string, entries, order: number[]) {
   const kept = new Set<string>();
   const added = entries.reduce((now, entry) => putEntry(now, { path, ...entry }, entry.value, kept), text);
   const leaving = order.flatMap((index) => entries[index] ?? []);
+  // Entries that come or go in one edit must cancel out as well, whether the other half is done at once or not.
+  const together = editEntries(path, text, entries, new Set());
+  const gone = leaving.map((entry) => ({ ...entry, value: undefined }));
+  expect([added, together].map((full) => editEntries(path, full, gone, kept))).toEqual([text, text]);
+  expect(leaving.reduce((now, entry) => dropEntry(now, { path, ...entry }, kept), together)).toBe(text);
   return { added, removed: leaving.reduce((now, entry) => dropEntry(now, { path, ...entry }, kept), added) };
 }
 

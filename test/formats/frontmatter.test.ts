@@ -2,9 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readFrontmatter, writeFrontmatter } from "../../src/formats/frontmatter.js";
 import { appendMeta, takeMeta } from "../../src/formats/meta-comment.js";
-import { readPlainFields } from "../../src/formats/plain-fields.js";
+
 import { readToml, writeToml } from "../../src/formats/toml.js";
-import { locateInYaml, readYamlMapping } from "../../src/formats/yaml.js";
 
 const block = (yaml: string) => readFrontmatter(`---\n${yaml}\n---\nBody\n`);
 
@@ -99,44 +98,4 @@ describe("what is written reads back unchanged", () => {
     });
     fc.assert(property, options);
   });
-});
-
-it("reads plain frontmatter exactly as the YAML parser does", () => {
-  const word = fc.constantFrom(
-    "a",
-    "é",
-    "Z",
-    " ",
-    ":",
-    "#",
-    '"',
-    "'",
-    "\\",
-    "true",
-    "null",
-    "1",
-    "[",
-    "-",
-    "\t",
-    "\u00a0",
-    "\u0085",
-    "\r",
-  );
-  const line = fc.tuple(
-    fc.constantFrom("name", "a-b", "null", "x"),
-    fc.constantFrom("a", "true", '"'),
-    fc.string({ unit: word, maxLength: 4 }),
-  );
-  let taken = 0;
-  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
-    const source = lines.map(([key, start, rest]) => `${key}: ${start}${rest}\n`).join("");
-    const plain = readPlainFields(source, 0);
-    if (!plain) return;
-    taken += 1;
-    const full = readYamlMapping(source);
-    expect(plain.fields).toEqual(full.fields);
-    for (const [key, span] of plain.spans) expect(span).toEqual(locateInYaml(full.tree, [key]));
-  });
-  fc.assert(property, { seed: 9, numRuns: 20_000 });
-  expect(taken).toBeGreaterThan(1000);
 });

@@ -143,7 +143,7 @@ it("a second install changes nothing, and a removal restores the tree", () => {
       expect(installed).not.toEqual(original);
       expect((await install({ ...options, hosts })).results.filter(({ status }) => status !== "unchanged")).toEqual([]);
       expect(snapshot(box.base)).toEqual(installed);
-      await remove(options);
+      await remove({ ...box.context, scope: options.scope, all: true });
       expect(snapshot(box.base)).toEqual(original);
     } finally {
       box.dispose();

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { doctor, install, list, listSource, remove, update } from "../../src/index.js";
+import { doctor, install, list, remove, update } from "../../src/index.js";
 import { gitRemote } from "../support/git-remote.js";
 import { markdown, ROOT, sandbox, snapshot, writeTree } from "../support/sandbox.js";
 
@@ -32,7 +32,12 @@ it("remove --all leaves hand-written skills and what sync manages", async () => 
   await install(forClaude(box, { source: box.pack({ "SKILL.md": markdown("a") }) }));
   const lock = box.read("dotpack.lock");
   box.write({ "dotpack.lock": lock.replace('"source"', '"managedBy": "sync", "source"') });
-  for (const call of [remove, update, install]) expect((await call({ ...box.context, all: true })).results).toEqual([]);
+  for (const call of [
+    () => remove({ ...box.context, all: true }),
+    () => update(box.context),
+    () => install(box.context),
+  ])
+    expect((await call()).results).toEqual([]);
   box.write({ "dotpack.lock": lock });
   await remove({ ...box.context, all: true });
   expect(snapshot(box.project)).toEqual(mine);
@@ -133,7 +138,7 @@ it("manifests find and group resources, and their text cannot drive the terminal
     "kit/extra/go.md": "Go.\n",
     "skills/a/SKILL.md": markdown("a"),
   });
-  expect(await listSource({ ...box.context, source: box.source })).toMatchObject({
+  expect(await install({ ...box.context, source: box.source, list: true })).toMatchObject({
     resources: [
       { name: "go", kind: "command", plugins: ["kit"] },
       { name: "a", plugins: [plugins[0].name] },

@@ -87,8 +87,8 @@ describe("a lock is untrusted", () => {
   ])("the destination %s is refused", async (path) => {
     const { clone } = await installed();
     const there = clone((lock) => lock.replace('".claude/skills/a/run.sh"', () => JSON.stringify(path)));
-    for (const call of [install, update, remove]) {
-      await expect(call({ ...there, all: true, force: true })).rejects.toMatchObject({ code: "unsafe" });
+    for (const call of [install, update, (options) => remove({ ...options, all: true })]) {
+      await expect(call({ ...there, force: true })).rejects.toMatchObject({ code: "unsafe" });
     }
   });
 

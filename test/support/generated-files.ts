@@ -1,8 +1,8 @@
-import { describeRule } from "../../src/commands/rules.js";
 import { jsonSchemaText, zodAsJsonSchema } from "../../src/schema/json-schema.js";
 import { projectConfigShape } from "../../src/session/project-config.js";
 import { NOTICES } from "../../src/validator/notices.js";
 import { ruleIndex, rulePage } from "../../src/validator/reports/rule-page.js";
+import { describeRule } from "../../src/validator/rule.js";
 import { BUILT_IN_RULES } from "../../src/validator/rules/index.js";
 
 /** What `npm run docs:rules` writes, by path. */

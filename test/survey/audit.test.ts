@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { survey } from "../../src/survey/index.js";
+import { survey } from "../../src/index.js";
 import { markdown, sandbox, writeTree } from "../support/sandbox.js";
 import { findingsOf, skillsWith, tableOf } from "../support/snapshot.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { survey } from "../../src/index.js";
 import { shareInterval } from "../../src/survey/count/interval.js";
 import { WordCounter } from "../../src/survey/count/word-counter.js";
-import { survey } from "../../src/survey/index.js";
 import { markdown, sandbox, snapshot, writeTree } from "../support/sandbox.js";
 import { skillsWith, tableOf, writeCorpus } from "../support/snapshot.js";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { proposeSources, survey } from "../../src/survey/index.js";
+import { proposeSources, survey } from "../../src/index.js";
 import { markdown, sandbox } from "../support/sandbox.js";
 import { gitHubWith, OLD, skillsWith, tableOf, writeCorpus } from "../support/snapshot.js";
 

@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { acceptSurvey, checkAdrs, listAdrs, survey } from "../../src/survey/index.js";
+import { acceptSurvey, checkAdrs, listAdrs, survey } from "../../src/index.js";
 import { markdown, ROOT, sandbox, snapshot } from "../support/sandbox.js";
 import { findingsOf, gitHubWith, NEW, OLD, skillsWith, writeCorpus } from "../support/snapshot.js";
 

@@ -2,10 +2,10 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
+import { checkAdrs, commonSections, survey } from "../../src/index.js";
 import { KINDS } from "../../src/model/kind.js";
 import { jsonSchemaText, toJsonSchema } from "../../src/schema/json-schema.js";
 import { loadSchema } from "../../src/schema/schema-file.js";
-import { checkAdrs, commonSections, survey } from "../../src/survey/index.js";
 import { markdown, ROOT, sandbox, snapshot } from "../support/sandbox.js";
 import { gitHubWith, OLD, tableOf, writeCorpus } from "../support/snapshot.js";
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { checkAdrs, findAdr, listAdrs } from "../../commands/adr.js";
 import type { AdrCheck } from "../../survey/adr/check.js";
-import { findAdr, isInForce, listAdrs } from "../../survey/adr/records.js";
+import { isInForce } from "../../survey/adr/records.js";
 import type { JsonFlag } from "../options.js";
 import { type Line, line, paint, plural, report, shortPath, table } from "../terminal.js";
 
@@ -16,8 +17,8 @@ export async function show(wanted: string, { json }: JsonFlag): Promise<void> {
   report(findAdr(wanted), json, ({ text }) => renderMarkdown(text, Math.min(process.stdout.columns || 100, 100)));
 }
 
-export async function check({ json }: JsonFlag): Promise<void> {
-  report((await import("../../survey/adr/check.js")).checkAdrs(), json, renderCheck);
+export function check({ json }: JsonFlag): void {
+  report(checkAdrs(), json, renderCheck);
 }
 
 const renderCheck = ({ root, adrs, counts, decisions, problems }: AdrCheck): Line[] => [

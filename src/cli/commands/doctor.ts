@@ -1,18 +1,12 @@
-import { type DoctorReport, doctor } from "../../commands/doctor.js";
+import { type DoctorOptions, type DoctorReport, doctor } from "../../commands/doctor.js";
 import type { DoctorFinding } from "../../installer/doctor/finding.js";
 import { groupBy } from "../../model/collections.js";
-import { type ConsentFlags, type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { attended } from "../prompts/attended.js";
 import { renderDiagnostics, renderInstall } from "../render/install.js";
 import { type Line, line, paint, plural, report, table } from "../terminal.js";
 
-interface Flags extends JsonFlag, ScopeFlags, WriteFlags, ConsentFlags {
-  fix?: boolean;
-}
-
-export async function run(flags: Flags): Promise<void> {
-  const options = { ...flags, scope: scopeOf(flags) };
-  report(await attended(flags, (attendance) => doctor({ ...options, ...attendance })), flags.json, render);
+export async function run(flags: DoctorOptions): Promise<void> {
+  report(await attended(flags, (attendance) => doctor({ ...flags, ...attendance })), flags.json, render);
 }
 
 const COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const;

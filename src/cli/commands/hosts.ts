@@ -1,10 +1,12 @@
 import { type HostSummary, hosts } from "../../commands/hosts.js";
 import { KINDS } from "../../model/kind.js";
 import type { JsonFlag } from "../options.js";
+import { renderDiagnostics } from "../render/install.js";
 import { type Line, paint, report, table } from "../terminal.js";
 
 export async function run(names: string[], flags: JsonFlag): Promise<void> {
   report(await hosts({ hosts: names }), flags.json, (result) => [
+    ...renderDiagnostics(result.diagnostics),
     ...renderGrid(result.hosts),
     ...result.hosts.flatMap(renderPaths),
   ]);

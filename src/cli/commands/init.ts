@@ -1,16 +1,16 @@
-import { type InitReport, init } from "../../commands/init.js";
+import { type InitOptions, init } from "../../commands/init.js";
 import { shellWord } from "../../formats/shell.js";
-import { CONFIG_FILE } from "../../session/config-file.js";
-import type { JsonFlag, WriteFlags } from "../options.js";
+import { CONFIG_FILE } from "../../session/project-config.js";
+import type { InitReport } from "../../sync/starting-point.js";
 import { attended } from "../prompts/attended.js";
 import { renderDiagnostics } from "../render/install.js";
 import { abridge, type Line, line, paint, report } from "../terminal.js";
 
-export async function run(flags: JsonFlag & WriteFlags & { host?: string[] }): Promise<void> {
+export async function run(flags: InitOptions): Promise<void> {
   const confirm = async (proposal: InitReport) =>
     (await import("../prompts/dialog.js")).confirmPlan(render({ ...proposal, dryRun: true }), "Go ahead?");
   const result = await attended(flags, ({ signal, dialog }) =>
-    init({ ...flags, hosts: flags.host, signal, pickHosts: dialog?.pickHosts, confirm: dialog && confirm }),
+    init({ ...flags, signal, pickHosts: dialog?.pickHosts, confirm: dialog && confirm }),
   );
   report(result, flags.json, render);
 }

@@ -1,10 +1,10 @@
 import { type ListReport, list } from "../../commands/list.js";
-import { type JsonFlag, type ScopeFlags, scopeOf } from "../options.js";
+import type { JsonFlag } from "../options.js";
 import { renderDiagnostic } from "../render/diagnostics.js";
 import { type Line, paint, report, table } from "../terminal.js";
 
-export async function run(flags: JsonFlag & ScopeFlags): Promise<void> {
-  report(await list({ scope: scopeOf(flags) }), flags.json, render);
+export async function run(flags: JsonFlag): Promise<void> {
+  report(await list(flags), flags.json, render);
 }
 
 const render = (result: ListReport): Line[] => [

@@ -1,4 +1,4 @@
-import { allowPlugins, listPlugins, type PluginsReport, revokePlugins } from "../../session/plugin-consent.js";
+import { allowPlugins, listPlugins, type PluginsReport, revokePlugins } from "../../commands/plugins.js";
 import type { JsonFlag } from "../options.js";
 import { type Line, report, table } from "../terminal.js";
 

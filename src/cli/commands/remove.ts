@@ -1,23 +1,15 @@
-import { type RemoveReport, remove } from "../../commands/remove.js";
+import { type RemoveOptions, type RemoveReport, remove } from "../../commands/remove.js";
 import { unique } from "../../model/collections.js";
 import { interruptibly } from "../interrupt.js";
-import { type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { mayAsk } from "../prompts/attended.js";
 import { renderDiagnostic } from "../render/diagnostics.js";
 import { countByKind, renderHeld } from "../render/install.js";
 import { type Line, report } from "../terminal.js";
 
-interface Flags extends JsonFlag, ScopeFlags, WriteFlags {
-  all?: boolean;
-  host?: string[];
-  kind?: string[];
-}
-
-export async function run(names: string[], flags: Flags): Promise<void> {
-  const options = { ...flags, names, hosts: flags.host, kinds: flags.kind, scope: scopeOf(flags) };
+export async function run(names: string[], flags: RemoveOptions): Promise<void> {
   const ask = async (plan: RemoveReport) => (await import("../prompts/dialog.js")).confirmPlan(render(plan), "Remove?");
   const confirm = mayAsk(flags) ? ask : undefined;
-  report(await interruptibly((signal) => remove({ ...options, confirm, signal })), flags.json, render);
+  report(await interruptibly((signal) => remove({ ...flags, names, confirm, signal })), flags.json, render);
 }
 
 function render({ results, dryRun, diagnostics }: RemoveReport): Line[] {

@@ -1,31 +1,16 @@
-import { DotpackError } from "../../model/error.js";
-import { KINDS, type Kind, parseKind } from "../../model/kind.js";
-import { findSchemaFile } from "../../schema/find-schema.js";
-import { type KindSchema, parseSchema, type SchemaField, typesOf } from "../../schema/schema-file.js";
-import { findProjectRoot } from "../../sources/project-root.js";
-import type { JsonFlag } from "../options.js";
-import { type Line, line, paint, printJson, report, shortPath, table } from "../terminal.js";
+import type { SchemaOptions, ShownSchema } from "../../commands/schema.js";
+import { schema } from "../../commands/schema.js";
+import { type SchemaField, typesOf } from "../../schema/schema-file.js";
+import { type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-type Shown = KindSchema & { file: string };
-
-export async function run(typed: string | undefined, flags: JsonFlag & { jsonSchema?: boolean }): Promise<void> {
-  if (flags.jsonSchema && !typed) {
-    throw new DotpackError("usage", "--json-schema needs a kind.", { hint: `Choose from: ${KINDS.join(", ")}.` });
-  }
-  if (!typed) return report({ kinds: KINDS.map(load) }, flags.json, ({ kinds }) => renderAll(kinds));
-  const schema = load(parseKind(typed));
-  if (!flags.jsonSchema) return report(schema, flags.json, renderOne);
-  printJson((await import("../../schema/json-schema.js")).toJsonSchema(schema));
+export async function run(kind: string | undefined, flags: SchemaOptions): Promise<void> {
+  report(await schema({ ...flags, kind }), flags.json || flags.jsonSchema, (result) =>
+    "kinds" in result ? renderAll(result.kinds) : renderOne(result as ShownSchema),
+  );
 }
 
-/** The same schema as the validator's: the project's own where it has one. */
-function load(kind: Kind): Shown {
-  const found = findSchemaFile(kind, findProjectRoot(process.cwd()));
-  return { ...parseSchema(found), file: found.file };
-}
-
-function renderAll(schemas: Shown[]): Line[] {
-  const names = ({ fields }: Shown, required: boolean) =>
+function renderAll(schemas: ShownSchema[]): Line[] {
+  const names = ({ fields }: ShownSchema, required: boolean) =>
     fields.flatMap((field) => (field.required === required ? field.name : [])).join(", ") || "-";
   return [
     ...table([
@@ -37,7 +22,7 @@ function renderAll(schemas: Shown[]): Line[] {
   ];
 }
 
-function renderOne({ kind, template, fields, excluded, file }: Shown): Line[] {
+function renderOne({ kind, template, fields, excluded, file }: ShownSchema): Line[] {
   const row = (field: SchemaField, standing: Line) => [
     `  ${field.name}`,
     typesOf(field.type).join(" or ") || "any",

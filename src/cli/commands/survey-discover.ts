@@ -1,9 +1,8 @@
 import { type Proposals, type ProposeOptions, proposeSources } from "../../commands/survey-discover.js";
-import type { JsonFlag } from "../options.js";
 import { type Line, line, paint, plural, report, shortPath, table } from "../terminal.js";
 
-export async function run(kinds: string[], flags: JsonFlag & ProposeOptions): Promise<void> {
-  report(await proposeSources({ ...flags, kinds }), flags.json, render);
+export async function run(kinds: string[], { json, corpus, query, limit }: ProposeOptions): Promise<void> {
+  report(await proposeSources({ corpus, query, limit, kinds }), json, render);
 }
 
 const render = ({ kinds, file }: Proposals): Line[] => [

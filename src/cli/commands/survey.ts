@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { type SurveyOptions, survey } from "../../commands/survey.js";
 import type { JsonFlag } from "../options.js";
+import { renderDiagnostics } from "../render/install.js";
 import { renderSurvey } from "../render/survey.js";
 import { printAside, report } from "../terminal.js";
 
@@ -8,7 +9,7 @@ export async function run(kinds: string[], flags: JsonFlag & SurveyOptions): Pro
   // V8 lets the heap grow to four times what is live before it collects, and a long survey makes garbage to fill it.
   setFlagsFromString("--heap-growing-percent=40");
   const result = await survey({ ...flags, kinds, onProgress }).finally(clearProgress);
-  report(result, flags.json, renderSurvey);
+  report(result, flags.json, () => [...renderDiagnostics(result.diagnostics), ...renderSurvey(result)]);
 }
 
 let isShowingProgress = false;

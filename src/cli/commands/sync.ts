@@ -1,22 +1,13 @@
-import { type SyncReport, sync } from "../../commands/sync.js";
+import { type SyncOptions, type SyncReport, sync } from "../../commands/sync.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { TargetResult } from "../../sync/target-files.js";
 import { interruptibly } from "../interrupt.js";
-import type { ConsentFlags, JsonFlag, WriteFlags } from "../options.js";
 import { renderDiff } from "../render/diff.js";
 import { renderDiagnostics, renderInstall } from "../render/install.js";
 import { abridge, type Line, line, paint, plural, report } from "../terminal.js";
 
-interface Flags extends JsonFlag, WriteFlags, ConsentFlags {
-  check?: boolean;
-  diff?: boolean;
-  adopt?: string[];
-  reverse?: string;
-  host?: string[];
-}
-
-export async function run(flags: Flags): Promise<void> {
-  report(await interruptibly((signal) => sync({ ...flags, hosts: flags.host, signal })), flags.json, render);
+export async function run(flags: SyncOptions): Promise<void> {
+  report(await interruptibly((signal) => sync({ ...flags, signal })), flags.json, render);
 }
 
 function render(result: SyncReport): Line[] {

@@ -1,24 +1,18 @@
 import { isUtf8 } from "node:buffer";
-import { type TranslatedFile, translate } from "../../commands/translate.js";
+import { type TranslatedFile, type TranslateOptions, translate } from "../../commands/translate.js";
 import { formatOf } from "../../formats/read-document.js";
 import { isSecretValue, withoutSecrets, withSecretsHidden } from "../../formats/secrets.js";
 import type { Resource } from "../../model/resource.js";
 import { resourceToJson } from "../../model/resource-json.js";
 import { reportEvenIfGated } from "../gate-report.js";
 import { interruptibly } from "../interrupt.js";
-import type { ConsentFlags, JsonFlag, WriteFlags } from "../options.js";
 import { renderInstall, renderProblems } from "../render/install.js";
 import { type Line, paint, print, printAside, printJson } from "../terminal.js";
-
-interface Flags extends JsonFlag, WriteFlags, ConsentFlags {
-  to: string[];
-  out?: string;
-}
 
 const textOf = ({ bytes }: TranslatedFile): string | undefined =>
   isUtf8(bytes) ? Buffer.from(bytes).toString() : undefined;
 
-export async function run(path: string, flags: Flags): Promise<void> {
+export async function run(path: string, flags: Omit<TranslateOptions, "path">): Promise<void> {
   const result = await interruptibly((signal) => reportEvenIfGated(translate({ ...flags, path, signal })));
   const shown = result.files.map(withoutItsSecrets);
   const [only, second] = shown;

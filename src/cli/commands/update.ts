@@ -1,7 +1,7 @@
-import { type UpdateReport, type UpdateResult, update } from "../../commands/update.js";
+import { type UpdateOptions, update } from "../../commands/update.js";
 import type { Difference } from "../../installer/outputs/difference.js";
+import type { UpdateReport, UpdateResult } from "../../installer/update-report.js";
 import { groupBy } from "../../model/collections.js";
-import { type ConsentFlags, type JsonFlag, type ScopeFlags, scopeOf, type WriteFlags } from "../options.js";
 import { attended } from "../prompts/attended.js";
 import { renderDiff } from "../render/diff.js";
 import {
@@ -14,13 +14,8 @@ import {
 } from "../render/install.js";
 import { abridge, type Line, line, report } from "../terminal.js";
 
-interface Flags extends JsonFlag, ScopeFlags, WriteFlags, ConsentFlags {
-  kind?: string[];
-}
-
-export async function run(names: string[], flags: Flags): Promise<void> {
-  const options = { ...flags, names, kinds: flags.kind, scope: scopeOf(flags) };
-  report(await attended(flags, (attendance) => update({ ...options, ...attendance })), flags.json, render);
+export async function run(names: string[], flags: UpdateOptions): Promise<void> {
+  report(await attended(flags, (attendance) => update({ ...flags, names, ...attendance })), flags.json, render);
 }
 
 function render(result: UpdateReport): Line[] {

@@ -1,7 +1,7 @@
 import { autocompleteMultiselect, confirm, isCancel, multiselect } from "@clack/prompts";
 import { type Dialog, declined } from "../../installer/dialog.js";
 import { unique } from "../../model/collections.js";
-import type { ListedResource } from "../../package/load.js";
+import type { ListedResource } from "../../package/select.js";
 import { renderCommands, renderHeld, renderInstall } from "../render/install.js";
 import { fitted, groupResources } from "../render/source-listing.js";
 import { type Line, line, print } from "../terminal.js";

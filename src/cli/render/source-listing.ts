@@ -1,5 +1,6 @@
+import type { SourceListing } from "../../commands/install.js";
 import { compareText, groupBy } from "../../model/collections.js";
-import type { ListedResource, SourceListing } from "../../package/load.js";
+import type { ListedResource } from "../../package/select.js";
 import { type Line, line, paint, printable, table } from "../terminal.js";
 import { countByKind, renderDiagnostics } from "./install.js";
 

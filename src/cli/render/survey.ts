@@ -1,4 +1,4 @@
-import type { KindSurvey, SurveyReport } from "../../commands/survey.js";
+import type { KindSurvey, SurveyReport } from "../../survey/report/result.js";
 import type { FieldDecision } from "../../survey/review/derive.js";
 import type { Finding } from "../../survey/runtime/audit.js";
 import { abridge, type Line, line, paint, plural, shortPath, table } from "../terminal.js";

@@ -1,7 +1,7 @@
-import type { ValidatedResource, ValidationReport } from "../../commands/validate.js";
 import { groupBy } from "../../model/collections.js";
 import type { ValidationDiagnostic } from "../../validator/diagnose.js";
-import type { FixedFile } from "../../validator/fix.js";
+import type { FixedFile } from "../../validator/plan-fixes.js";
+import type { ValidatedResource, ValidationReport } from "../../validator/report.js";
 import { type Line, line, paint, plural, printable, table } from "../terminal.js";
 import { renderDiagnostic } from "./diagnostics.js";
 import { renderDiff } from "./diff.js";

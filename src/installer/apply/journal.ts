@@ -1,11 +1,9 @@
 import * as fs from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod/v3";
 import { readIfPresent, readOwnFile } from "../../formats/own-file.js";
 import { DotpackError, systemCodeOf } from "../../model/error.js";
 import { rememberedHash, sha256 } from "../../model/hash.js";
-import type { Write } from "../outputs/staged-changes.js";
 
 const journalShape = z.object({
   version: z.literal(1),
@@ -18,12 +16,21 @@ const journalShape = z.object({
 });
 type Journal = z.output<typeof journalShape>;
 
-export type FileChange = Pick<Write, "place" | "bytes" | "executable">;
+export interface FileChange {
+  /** On this machine, with links resolved. */
+  place: string;
+  /** Undefined deletes the file. */
+  bytes: Uint8Array | undefined;
+  /** Undefined keeps the mode of a file that is there. */
+  executable?: boolean;
+  /** The mode of a file that is new. */
+  mode?: number;
+}
 
 const JOURNAL = "journal.json";
 /** Present from the last deletion on. Before that, a path to write may still lead through a link that is to go. */
 const WRITING = "writing";
-const staged = (work: string, step: number) => `${work}${sep}new-${step}`;
+const stagedFile = (work: string, step: number) => `${work}${sep}new-${step}`;
 const backup = (work: string, step: number) => `${work}${sep}old-${step}`;
 const besideTarget = (place: string) => join(dirname(place), ".dotpack-tmp");
 
@@ -38,31 +45,20 @@ function lstat(place: string): fs.Stats | undefined {
 
 /**
  * Makes every change or none. New content is staged in `work`, a journal is written, and then files are renamed
- * into place. Deleting the journal is the commit; until then `undo` brings the old state back.
+ * into place. Until `commit` deletes the journal, `undo` brings the old state back.
  */
-export async function apply(
-  work: string,
-  changes: readonly FileChange[],
-  prune: readonly string[],
-  signal?: AbortSignal,
-) {
-  try {
-    const { steps, newFolders } = stage(work, changes);
-    // Deletions go first, so that a file can take a folder's name, or a folder a file's.
-    for (const [step, { place, hash }] of steps.entries()) if (!hash) move(place, backup(work, step));
-    for (const folder of prune) removeIfEmpty(folder);
-    fs.writeFileSync(join(work, WRITING), "");
-    for (const folder of newFolders) fs.mkdirSync(folder, { recursive: true });
-    for (const [step, { place, hash }] of steps.entries()) if (hash) move(staged(work, step), place);
-    // A signal is only delivered between turns of the event loop, and may arrive in the turn after the first.
-    await nextTurn();
-    await nextTurn();
-    if (signal?.aborted) throw new DotpackError("interrupted", "Interrupted. Nothing was changed.");
-    fs.unlinkSync(join(work, JOURNAL));
-  } catch (error) {
-    undo(work);
-    throw error;
-  }
+export function begin(work: string, changes: readonly FileChange[], prune: readonly string[] = []): void {
+  const { steps, newFolders } = stage(work, changes);
+  // Deletions go first, so that a file can take a folder's name, or a folder a file's.
+  for (const [step, { place, hash }] of steps.entries()) if (!hash) move(place, backup(work, step));
+  for (const folder of prune) removeIfEmpty(folder);
+  fs.writeFileSync(join(work, WRITING), "");
+  for (const folder of newFolders) fs.mkdirSync(folder, { recursive: true });
+  for (const [step, { place, hash }] of steps.entries()) if (hash) move(stagedFile(work, step), place);
+}
+
+export function commit(work: string): void {
+  fs.unlinkSync(join(work, JOURNAL));
   tidy(() => fs.rmSync(work, { recursive: true, force: true }));
 }
 
@@ -86,15 +82,15 @@ function stage(work: string, changes: readonly FileChange[]): Journal {
     }
     return folders.get(folder) === true;
   };
-  const steps = changes.map(({ place, bytes, executable }, step) => {
+  const steps = changes.map(({ place, bytes, executable, mode = 0o666 }, step) => {
     if (!bytes) return { place, existed: true };
     const before = isNew(dirname(place)) ? undefined : lstat(place);
     const existed = before !== undefined && !before.isDirectory();
-    fs.writeFileSync(staged(work, step), bytes, { mode: executable ? 0o777 : 0o666 });
+    fs.writeFileSync(stagedFile(work, step), bytes, { mode: modeAfter(mode, executable) });
     if (existed) copy(place, backup(work, step));
     if (before?.isFile()) {
-      fs.chmodSync(staged(work, step), modeAfter(before.mode & 0o777, executable));
-      keepOwner(staged(work, step), before);
+      fs.chmodSync(stagedFile(work, step), modeAfter(before.mode & 0o777, executable));
+      keepOwner(stagedFile(work, step), before);
     }
     return { place, existed, hash: rememberedHash(bytes) };
   });

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { DotpackError, systemCodeOf } from "../../model/error.js";
 
 const PATIENCE_MS = 5 * 60_000;
@@ -38,30 +37,32 @@ function isAlive(ticket: string): boolean {
 }
 
 /**
- * Waits until no other live process works in `folder`, and returns the way to let go.
+ * One run's claim on a folder.
  *
  * Each contender files a ticket of its own and then looks for others, so two can never both see none, and a dead
  * one's ticket can be dropped without a race. A lock that expires by age could be stolen from a slow run.
  */
-export async function acquire(folder: string, signal?: AbortSignal): Promise<() => void> {
-  const ticket = `holder-${process.pid}-${readStatus("self")?.started ?? ""}-${randomBytes(6).toString("hex")}`;
-  const release = () => {
-    ownTickets.delete(ticket);
-    rmSync(join(folder, ticket), { force: true });
-  };
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!signal?.aborted) {
-    fileTicket(folder, ticket);
-    const rival = liveRival(folder, ticket);
-    if (!rival) return release;
-    release();
-    if (Date.now() > deadline) {
-      const hint = `If no dotpack is running, delete ${join(folder, rival)}.`;
-      throw new DotpackError("busy", `Process ${TICKET.exec(rival)?.[1]} is still working in this scope.`, { hint });
-    }
-    await sleep(10 + Math.random() * 50);
+export class Ticket {
+  private readonly name =
+    `holder-${process.pid}-${readStatus("self")?.started ?? ""}-${randomBytes(6).toString("hex")}`;
+  private readonly deadline = Date.now() + PATIENCE_MS;
+
+  constructor(private readonly folder: string) {}
+
+  /** False while another live run works in the folder. A caller that blocks could never outwait its own process. */
+  take(isBlocking = false): boolean {
+    fileTicket(this.folder, this.name);
+    const rival = liveRival(this.folder, this.name);
+    if (!rival) return true;
+    this.release();
+    if (Date.now() < this.deadline && !(isBlocking && ownTickets.has(rival))) return false;
+    const hint = `If no dotpack is running, delete ${join(this.folder, rival)}.`;
+    throw new DotpackError("busy", `Process ${TICKET.exec(rival)?.[1]} is still working in this scope.`, { hint });
   }
-  throw new DotpackError("interrupted", "Interrupted. Nothing was changed.");
+
+  release(): void {
+    if (ownTickets.delete(this.name)) rmSync(join(this.folder, this.name), { force: true });
+  }
 }
 
 function fileTicket(folder: string, ticket: string, vanishings = 0): void {

@@ -1,98 +1,63 @@
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
-import type { Adapter } from "../../model/adapter.js";
-import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
-import { availableAdapters } from "../../session/available.js";
+import { DotpackError } from "../../model/error.js";
 import type { InstallRoot } from "../../session/install-root.js";
+import type { Session } from "../../session/session.js";
 import { Consents } from "../lock/consents.js";
-import { LOCK_FILE, type Lock, listAllLocked, lockPathOf, readLock, renderLock } from "../lock/lockfile.js";
-import { isWholeFile } from "../outputs/on-disk.js";
-import { StagedChanges } from "../outputs/staged-changes.js";
+import { isWholeFile } from "../lock/locked-output.js";
+import { emptyLock, LOCK_FILE, type Lock, listAllLocked, lockPathOf, readLock, renderLock } from "../lock/lockfile.js";
+import { StagedChanges, type Write } from "../outputs/staged-changes.js";
 import { Confinement } from "../plan/confinement.js";
-import type { Plan } from "../plan/plan.js";
-import { apply, type FileChange, hasJournal, removeIfEmpty, tidy, undo } from "./journal.js";
+import { stillKept, type Transaction } from "../plan/plan.js";
+import type { WriteOptions } from "../plan/policy.js";
+import { type Apply, exclusively, settle, TRANSACTION_FOLDER } from "./exclusive.js";
+import { type FileChange, removeIfEmpty, tidy } from "./journal.js";
 import { assertUsersOwn, linksLeadingOut } from "./outside-links.js";
-import { acquire } from "./process-lock.js";
 
-export interface WriteOptions {
-  /** Plans and reports, and writes nothing. */
-  dryRun?: boolean;
-  /** Overwrites files that were edited or that dotpack did not write. */
-  force?: boolean;
-  /** Aborting it before the commit leaves the old state. */
-  signal?: AbortSignal;
-}
-
-export interface TransactOptions extends WriteOptions {
-  /** Whose folders may be written to. Defaults to the available ones. */
-  adapters?: readonly Adapter[];
-  /** The lock, and not the user, said what to write. Then only their own links may lead out of the project. */
-  isFromLock?: boolean;
-  /** Fails rather than change what the lock records. */
-  frozen?: boolean;
-}
-
-/** Beside the lock, so it is on the same disk as the hosts' folders and outside all of them. */
-export const TRANSACTION_FOLDER = ".dotpack-tx";
-
-/**
- * Plans against the scope's present state and applies the plan, with no other run in between.
- * A run that was killed is undone first.
- */
-export async function transact<Planned extends { plan: Plan }>(
-  installRoot: InstallRoot,
-  options: TransactOptions,
-  makePlan: (staged: StagedChanges, lock: Lock, consents: Consents) => Planned,
-): Promise<Planned> {
-  const { dryRun, signal, frozen } = options;
-  const confinement = new Confinement(
-    installRoot,
-    options.adapters ?? (await availableAdapters(installRoot.context)).adapters,
-  );
-  const planOn = async (lock: Lock) => {
-    confinement.checkLock(lock);
-    const staged = new StagedChanges(installRoot, new Set(lock.kept), { locations: confinement.locations });
+/** Plans against the scope's present state and applies the plan, with no other run in between. */
+export async function transact<Planned>(
+  session: Session,
+  { dryRun, isPreview, isFromLock, frozen }: WriteOptions,
+  plan: (transaction: Transaction) => Planned | Promise<Planned>,
+): Promise<{ planned: Planned; writes: Write[]; before: Lock }> {
+  const confinement = new Confinement(session, session.adapters);
+  const run = async (apply?: Apply) => {
+    const before = isPreview ? emptyLock() : readLock(session);
+    confinement.checkLock(before);
+    const staged = new StagedChanges(session, { lock: before, isBlank: isPreview, locations: confinement.locations });
     const consents = new Consents(staged);
-    const planned = makePlan(staged, lock, consents);
-    const { plan } = planned;
-    for (const { host, kind, lockedOutputs } of plan.outcomes) confinement.checkOutputs(host, kind, lockedOutputs);
-    const links = linksLeadingOut(staged, plan.writes).filter(({ text }) => !consents.links.has(text));
-    if (options.isFromLock) await assertUsersOwn(staged, links);
+    const records = { ...before.resources };
+    const planned = await plan({ session, staged, records, consents, confinement });
+
+    const writes = staged.writes();
+    const after = { ...before, resources: records, kept: stillKept(staged, before, { ...before, resources: records }) };
+    const links = linksLeadingOut(staged, writes).filter(({ text }) => !consents.links.has(text));
+    if (isFromLock) await assertUsersOwn(staged, links);
     else for (const { text } of links) consents.links.add(text);
-    if (frozen) assertSameRecords(lock, plan.lock);
-    consents.forgetRemoved(lock, plan.lock);
+    if (frozen) assertSameRecords(before, after);
+    consents.forgetRemoved(before, after);
     const own = consents.pending();
-    const changes = [...plan.writes, ...own.changes, ...(frozen ? [] : lockChange(staged, lock, plan.lock))];
-    return { planned, changes, prune: [...plan.foldersToPrune, ...own.foldersToPrune] };
+    const changes = [...writes, ...own.changes, ...(frozen ? [] : lockChange(staged, before, after))];
+    await apply?.(changes, [...staged.foldersToPrune(), ...own.foldersToPrune]);
+    return { planned, writes, before };
   };
-  if (dryRun) return (await planOn(await settledLock(installRoot, signal))).planned;
-  return exclusively(installRoot, signal, async (work) => {
-    const { planned, changes, prune } = await planOn(readLock(installRoot));
-    if (changes.length > 0) await apply(work, changes, prune, signal);
-    return planned;
-  });
+  if (isPreview) return run();
+  if (dryRun) return settle(session.stateFolder, session.signal).then(() => run());
+  const result = await exclusively(session.stateFolder, session.signal, run);
+  // dotpack's own folder in the home goes with the last thing in it.
+  if (session.scope === "personal" && !session.context.env.DOTPACK_HOME) tidy(() => removeIfEmpty(session.stateFolder));
+  return result;
 }
 
-/** The lock, once any killed run has been undone. It writes nothing otherwise. */
-export async function settledLock(installRoot: InstallRoot, signal?: AbortSignal): Promise<Lock> {
-  const isUnsettled = isOwnFolder(join(installRoot.stateFolder, TRANSACTION_FOLDER));
-  return isUnsettled ? exclusively(installRoot, signal, async () => readLock(installRoot)) : readLock(installRoot);
-}
-
-/** The settled lock, refused if it records anything outside the hosts' folders. */
-export async function confinedLock(
-  installRoot: InstallRoot,
-  adapters: readonly Adapter[],
-  signal?: AbortSignal,
-): Promise<Lock> {
-  const lock = await settledLock(installRoot, signal);
-  new Confinement(installRoot, adapters).checkLock(lock);
+/** The lock, once any killed run has been undone. It is refused if it records anything outside the hosts' folders. */
+export async function openLock(session: Session): Promise<Lock> {
+  await settle(session.stateFolder, session.signal);
+  const lock = readLock(session);
+  new Confinement(session, session.adapters).checkLock(lock);
   return lock;
 }
 
 /** What dotpack wrote is no part of a source, even when the source is the project itself. */
-export function ownPlaces(installRoot: InstallRoot, lock: Lock): Set<string> {
-  const staged = new StagedChanges(installRoot, new Set());
+export function listOwnPlaces(installRoot: InstallRoot, lock: Lock): Set<string> {
+  const staged = new StagedChanges(installRoot);
   const files = listAllLocked(lock).filter(isWholeFile);
   const paths = [LOCK_FILE, TRANSACTION_FOLDER, ...files.map(({ path }) => path)];
   return new Set(paths.filter((path) => staged.canPlace(path)).map((path) => staged.placeOf(path)));
@@ -117,44 +82,5 @@ function lockChange(staged: StagedChanges, before: Lock, after: Lock): FileChang
     const hint = "Replace the link with the file itself.";
     throw new DotpackError("unsafe", `${lockPathOf(installRoot)} is a link that leaves the project.`, { hint });
   }
-  return [{ place, bytes: text === undefined ? undefined : Buffer.from(text), executable: undefined }];
-}
-
-/** False when there is nothing there. A committed link must not choose where work is staged and then deleted. */
-function isOwnFolder(folder: string): boolean {
-  const stats = lstatSync(folder, { throwIfNoEntry: false });
-  if (!stats || stats.isDirectory()) return stats !== undefined;
-  throw new DotpackError("unsafe", `${folder} is not a folder that dotpack made.`, { hint: "Delete it." });
-}
-
-async function exclusively<Result>(
-  installRoot: InstallRoot,
-  signal: AbortSignal | undefined,
-  task: (work: string) => Promise<Result>,
-): Promise<Result> {
-  const folder = join(installRoot.stateFolder, TRANSACTION_FOLDER);
-  const work = join(folder, "work");
-  let release = () => {};
-  try {
-    isOwnFolder(folder);
-    release = await acquire(folder, signal);
-    if (isOwnFolder(work)) undo(work);
-    return await task(work);
-  } catch (error) {
-    throw error instanceof DotpackError || !systemCodeOf(error) ? error : writeFailure(error, hasJournal(work));
-  } finally {
-    tidy(release);
-    tidy(() => removeIfEmpty(folder));
-    if (installRoot.scope === "personal" && !installRoot.context.env.DOTPACK_HOME)
-      tidy(() => removeIfEmpty(installRoot.stateFolder));
-  }
-}
-
-function writeFailure(cause: unknown, isUnfinished: boolean): DotpackError {
-  const state = isUnfinished ? "The next run will undo what was begun." : "Nothing was changed.";
-  const isFull = ["ENOSPC", "EDQUOT"].includes(systemCodeOf(cause) ?? "");
-  const hint = isFull ? "Free some disk space and run it again." : "Check that you may write there, and run it again.";
-  // A rename names the staged file first, which means nothing to the user.
-  const reason = messageOf(cause).replace(/rename '[^']*[/\\]new-\d+' -> /, "");
-  return new DotpackError("write-failed", `Cannot write: ${reason}. ${state}`, { hint, cause });
+  return [{ place, bytes: text === undefined ? undefined : Buffer.from(text) }];
 }

@@ -1,12 +1,13 @@
-import { relocate } from "../../adapters/index.js";
 import { readIfPresent } from "../../formats/own-file.js";
 import type { Adapter } from "../../model/adapter.js";
+import { relocate } from "../../model/adapter.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
-import { type InstallRoot, locate } from "../../session/install-root.js";
+import { hostScopeOf, type InstallRoot, locate } from "../../session/install-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
-import type { LockedOutput } from "../outputs/on-disk.js";
-import { hostScopeOf } from "../plan/confinement.js";
+import type { LockedOutput } from "../lock/locked-output.js";
+import type { Lock } from "../lock/lockfile.js";
+import type { DoctorFinding } from "./finding.js";
 
 export interface PlacedResource {
   kind: Kind;
@@ -67,4 +68,18 @@ export function readerFor(installRoot: InstallRoot, adapter: Adapter): (path: st
     if (!texts.has(path)) texts.set(path, read(path));
     return texts.get(path);
   };
+}
+
+export function checkApprovals(
+  installRoot: InstallRoot,
+  adapters: readonly Adapter[],
+  { resources }: Lock,
+): DoctorFinding[] {
+  const placed = Object.values(resources).flatMap(({ kind, name, hosts }) =>
+    Object.entries(hosts).map(([host, lockedOutputs]) => ({ kind, name, host, lockedOutputs })),
+  );
+  return findPendingApprovals(installRoot, adapters, placed).map(({ host, message, names, isCertain }) => {
+    const hint = isCertain ? "Start the host here and approve it." : "dotpack cannot tell whether you already have.";
+    return { check: "gate", severity: isCertain ? "warning" : "info", message, hint, hosts: [host], names, paths: [] };
+  });
 }

@@ -1,19 +1,17 @@
-import { readdirSync, statSync } from "node:fs";
-import { relocate, supportOf } from "../../adapters/index.js";
 import { findBlocks } from "../../formats/blocks.js";
 import { readFrontmatter } from "../../formats/frontmatter.js";
-import { splitParagraphs } from "../../formats/markdown-lines.js";
+import { splitParagraphs } from "../../formats/markdown.js";
 import { findSyncSource, SYNC_SOURCE } from "../../formats/sync-marker.js";
 import type { Adapter } from "../../model/adapter.js";
+import { findLayout, relocate, supportOf } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
-import { toPosix } from "../../model/paths.js";
-import { commandFor } from "../../session/install-root.js";
+import { commandFor, hostScopeOf } from "../../session/install-root.js";
+import { listFilesBelow } from "../../sources/local.js";
 import { targetFor } from "../../translator/emit.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
-import { hostScopeOf } from "../plan/confinement.js";
-import { toDestination } from "../plan/translation.js";
+import { toDestination } from "../plan/plan-requests.js";
 import type { DoctorFinding } from "./finding.js";
 
 const twice = (host: Adapter, details: Pick<DoctorFinding, "message" | "hint" | "names" | "paths">): DoctorFinding => ({
@@ -75,12 +73,11 @@ function repeatedMemory(staged: StagedChanges, host: Adapter): DoctorFinding[] {
 }
 
 function listRuleFiles(staged: StagedChanges, host: Adapter): string[] {
-  const support = supportOf(host, "rule");
-  const [folder] = support && !support.mappedTo ? support.locations[hostScopeOf(staged.installRoot)] : [];
-  const place = folder && staged.placeOf(relocate(host, folder, staged.installRoot.context.env), true);
-  if (!place || !statSync(place, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const names = readdirSync(place, { recursive: true, encoding: "utf8" });
-  return names.filter((name) => /(?<!SKILL)\.mdc?$/.test(name)).map((name) => `${folder}/${toPosix(name)}`);
+  const [folder] = findLayout(host, "rule")?.places[hostScopeOf(staged.installRoot)] ?? [];
+  const names = folder
+    ? listFilesBelow(staged.placeOf(relocate(host, folder, staged.installRoot.context.env), true))
+    : [];
+  return names.filter((name) => /\.mdc?$/.test(name)).map((name) => `${folder}/${name}`);
 }
 
 /** Kinds that a host tells apart by name are found as shadows instead. */

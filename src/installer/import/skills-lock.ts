@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { z } from "zod/v3";
+import { SHARED_FOLDER } from "../../adapters/index.js";
 import { readOwnFile } from "../../formats/own-file.js";
 import { DotpackError } from "../../model/error.js";
 import type { BundledFile } from "../../model/resource.js";
@@ -23,7 +24,7 @@ export type SkillsLockEntry = z.output<typeof entryShape> & { name: string };
 
 /** The lock of the `skills` package from npm. */
 export const skillsLockPathOf = ({ scope, root }: InstallRoot): string =>
-  join(root, scope === "personal" ? ".agents/.skill-lock.json" : "skills-lock.json");
+  join(root, scope === "personal" ? `${SHARED_FOLDER}/.skill-lock.json` : "skills-lock.json");
 
 export function readSkillsLock(installRoot: InstallRoot): SkillsLockEntry[] {
   const file = skillsLockPathOf(installRoot);

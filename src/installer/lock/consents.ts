@@ -78,7 +78,7 @@ export class Consents {
     const folder = dirname(this.file);
     const ownFolders = this.staged.installRoot.context.env.DOTPACK_HOME ? [folder] : [folder, dirname(folder)];
     const bytes = text === undefined ? undefined : Buffer.from(text);
-    return { changes: [{ place, bytes, executable: undefined }], foldersToPrune: bytes ? [] : ownFolders };
+    return { changes: [{ place, bytes }], foldersToPrune: bytes ? [] : ownFolders };
   }
 
   private render(): string | undefined {

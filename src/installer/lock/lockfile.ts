@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { parseOwnFile, readIfPresent } from "../../formats/own-file.js";
 import { decodeText } from "../../formats/text.js";
-import { compareText, sortedByKey } from "../../model/collections.js";
+import { compareText, sortedByKey, unique } from "../../model/collections.js";
 import { KINDS, urnOf } from "../../model/kind.js";
 import type { InstallRoot } from "../../session/install-root.js";
-import { type LockedOutput, lockedOutputShape } from "../outputs/on-disk.js";
+import type { Session } from "../../session/session.js";
+import { type LockedOutput, lockedOutputShape } from "./locked-output.js";
 
 export const LOCK_FILE = "dotpack.lock";
 const LOCK_VERSION = 1;
@@ -77,17 +78,15 @@ export const listLocked = ({ hosts }: LockRecord): LockedOutput[] => Object.valu
 
 export const listAllLocked = ({ resources }: Lock): LockedOutput[] => Object.values(resources).flatMap(listLocked);
 
-/** A command reads the lock before it fetches and again when it writes. Nothing changes a `Lock` in place. */
-let lastRead: { text: string; lock: Lock } | undefined;
-
 /** A missing lock is empty. A broken one is an error, since guessing would lose what it records. */
-export function readLock(installRoot: InstallRoot): Lock {
-  const file = lockPathOf(installRoot);
+export function readLock(session: Session): Lock {
+  const file = lockPathOf(session);
   const bytes = readIfPresent(file);
   if (!bytes) return emptyLock();
   const text = decodeText(bytes, file);
-  if (lastRead?.text !== text) lastRead = { text, lock: parseLock(file, text) };
-  return lastRead.lock;
+  // Nothing changes a `Lock` in place, so one reading can be shared.
+  if (!session.cache.has(text)) session.cache.set(text, parseLock(file, text));
+  return session.cache.get(text) as Lock;
 }
 
 function parseLock(file: string, text: string): Lock {
@@ -114,3 +113,6 @@ export function renderLock({ version, kept, resources }: Lock): string | undefin
   const lock = { version, kept: kept.length > 0 ? kept.toSorted() : undefined, resources: Object.fromEntries(records) };
   return `${JSON.stringify(lock, null, 2)}\n`;
 }
+
+export const listLockedHosts = ({ resources }: Lock): string[] =>
+  unique(Object.values(resources).flatMap(({ hosts }) => Object.keys(hosts)));

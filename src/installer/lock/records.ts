@@ -1,12 +1,16 @@
 import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
-import { parseKind, urnOf } from "../../model/kind.js";
+import { parseKinds, urnOf } from "../../model/kind.js";
 import { unknownChoice } from "../../model/suggest.js";
 import type { Lock, LockRecord } from "./lockfile.js";
 
 /** A name may carry its kind, as in `skill:review`. No names means every record that `sync` does not manage. */
-export function recordsNamed(lock: Lock, names: readonly string[] = [], kinds?: readonly string[]): LockRecord[] {
-  const wanted = kinds?.length ? kinds.map(parseKind) : undefined;
+export function recordsNamed(
+  lock: Pick<Lock, "resources">,
+  names: readonly string[] = [],
+  kinds?: readonly string[],
+): LockRecord[] {
+  const wanted = parseKinds(kinds);
   const records = Object.values(lock.resources).filter(({ kind }) => wanted?.includes(kind) ?? true);
   if (names.length === 0) return records.filter(({ managedBy }) => !managedBy);
   const byName = groupBy(records, ({ name }) => name);

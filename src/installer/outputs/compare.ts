@@ -1,5 +1,7 @@
+import { DotpackError } from "../../model/error.js";
 import type { Output } from "../../model/output.js";
-import { currentHash, type LockedOutput, lockOutput } from "./on-disk.js";
+import type { LockedOutput } from "../lock/locked-output.js";
+import { currentHash, lockOutput } from "./on-disk.js";
 import type { StagedChanges } from "./staged-changes.js";
 
 const signatureOf = ({ path, hash, executable }: LockedOutput): string => `${path} ${hash} ${executable}`;
@@ -37,3 +39,19 @@ export const scriptsWithOtherLineEnds = (staged: StagedChanges, outputs: readonl
     const now = isScript && isOnDisk(staged, lockOutput(output)) && staged.read(output.path);
     return now && Buffer.compare(now, output.bytes) !== 0;
   });
+
+export type InstalledState = "ok" | "modified" | "missing" | "unreadable";
+
+/** With the fault, when the file that holds the part cannot be read or parsed. */
+export function readState(
+  staged: StagedChanges,
+  locked: LockedOutput,
+): { state: InstalledState; fault?: DotpackError } {
+  try {
+    if (!staged.canPlace(locked.path) || currentHash(staged, locked) === undefined) return { state: "missing" };
+    return { state: isOnDisk(staged, locked) ? "ok" : "modified" };
+  } catch (fault) {
+    if (!(fault instanceof DotpackError)) throw fault;
+    return { state: "unreadable", fault };
+  }
+}

@@ -1,8 +1,9 @@
 import { unifiedDiff } from "../../formats/unified-diff.js";
 import { groupBy } from "../../model/collections.js";
 import type { Output } from "../../model/output.js";
+import { describeOutput, type LockedOutput } from "../lock/locked-output.js";
 import { outputsNotIn } from "./compare.js";
-import { currentText, describeOutput, identify, type LockedOutput, lockOutput, wantedText } from "./on-disk.js";
+import { currentText, identify, lockOutput, wantedText } from "./on-disk.js";
 import type { StagedChanges } from "./staged-changes.js";
 
 export interface Difference {

@@ -1,23 +1,23 @@
 import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { readIfPresent } from "../../formats/own-file.js";
+import { decodeText } from "../../formats/text.js";
 import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
 import { contentHash } from "../../model/hash.js";
+import { memoise, once } from "../../model/memoise.js";
 import { isInside } from "../../model/paths.js";
 import { type InstallRoot, locate } from "../../session/install-root.js";
 import { folderOf } from "../../sources/file-tree.js";
-import { listAllLocked, readLock } from "../lock/lockfile.js";
+import type { FileChange } from "../apply/journal.js";
+import type { LockedOutput } from "../lock/locked-output.js";
+import { type Lock, listAllLocked } from "../lock/lockfile.js";
+import { ConfigFile } from "./config-file.js";
+import { BlockFile, type SharedFile } from "./shared-file.js";
 
 /** One change to one file, with its final bytes. */
-export interface Write {
+export interface Write extends FileChange {
   /** An output's path. */
   path: string;
-  /** Where that is on this machine, with links resolved. */
-  place: string;
-  /** Undefined deletes the file. */
-  bytes: Uint8Array | undefined;
-  /** Undefined keeps the mode of a file that is there. */
-  executable: boolean | undefined;
 }
 
 const MOST_LINKS = 40;
@@ -26,6 +26,7 @@ const MOST_LINKS = 40;
 const NOT_A_FILE = "not a file";
 
 export interface StagingOptions {
+  lock?: Lock;
   /** Pretends that the disk is empty. */
   isBlank?: boolean;
   /** The hosts' folders and files. No link below one of them is followed out of them all. */
@@ -42,13 +43,23 @@ export class StagedChanges {
   private readonly droppedLinks = new Set<string>();
   private readonly escapes = new Map<string, boolean>();
   private readonly checkedFolders = new Set<string>();
+  private readonly sharedFiles = new Map<string, SharedFile>();
+  /** The path of each shared file whose edits are not yet among the changes, by its place. */
+  private readonly unrendered = new Map<string, string>();
+  private readonly decode = memoise((bytes: Uint8Array) => Buffer.from(bytes).toString());
+  private readonly lockedItems = once(
+    () =>
+      new Set((this.options.lock ? listAllLocked(this.options.lock) : []).map(({ path, item }) => `${path} ${item}`)),
+  );
+  /** What was there, and empty, before dotpack wrote into it. */
+  readonly kept: Set<string>;
 
   constructor(
     readonly installRoot: InstallRoot,
-    /** What was there, and empty, before dotpack wrote into it. */
-    readonly kept: Set<string>,
     private readonly options: StagingOptions = {},
-  ) {}
+  ) {
+    this.kept = new Set(options.lock?.kept);
+  }
 
   canPlace(path: string): boolean {
     return !path.startsWith("$") || locate(this.installRoot, path) !== undefined;
@@ -75,20 +86,56 @@ export class StagedChanges {
 
   read(path: string, followLink = false): Uint8Array | undefined {
     const place = this.placeOf(path, followLink);
+    this.render(place);
     const change = this.changes.get(place);
     return change ? change.bytes : this.readDisk(place);
   }
 
-  /** A user's settings can hide a file of any scope. */
-  readInHome(path: string): Uint8Array | undefined {
-    const { scope, context } = this.installRoot;
-    if (scope === "personal") return this.read(path, true);
-    return context.home ? this.readDisk(this.real(join(context.home, path.slice(2)))) : undefined;
+  /** The text of a file or of what it links to. A file that is not UTF-8 is an error. */
+  text(path: string): string | undefined {
+    const bytes = this.read(path, true);
+    return bytes && decodeText(bytes, path);
   }
 
-  /** Whether the lock, as it is on the disk, records this item of a config's list. */
-  recordsItem(path: string, item: string): boolean {
-    return listAllLocked(readLock(this.installRoot)).some((locked) => locked.item === item && locked.path === path);
+  /** For text that is only looked at. A `~/` path is read in any scope, since a user's settings hold in each. */
+  lenientText(path: string): string | undefined {
+    const { scope, context } = this.installRoot;
+    const isOutside = path.startsWith("~/") && scope !== "personal";
+    const bytes = isOutside
+      ? context.home && this.readDisk(this.real(join(context.home, path.slice(2))))
+      : this.read(path, true);
+    return bytes ? this.decode(bytes) : undefined;
+  }
+
+  /** The file that holds an entry or a block. It may be a link, which is followed and stays. */
+  shared({ path, key }: LockedOutput): SharedFile {
+    const place = this.placeOf(path, true);
+    const isLocked = (item: string) => this.lockedItems().has(`${path} ${item}`);
+    const open = (text = "") => (key ? new ConfigFile(path, text, this.kept, isLocked) : new BlockFile(path, text));
+    const file = this.sharedFiles.get(place) ?? open(this.text(path));
+    this.sharedFiles.set(place, file);
+    return file;
+  }
+
+  /** Sets an entry or a block. An undefined value removes it. */
+  edit(locked: LockedOutput, value: unknown): void {
+    const place = this.placeOf(locked.path, true);
+    if (this.readDisk(place)?.length === 0) this.kept.add(locked.path);
+    this.shared(locked).set(locked, value);
+    this.unrendered.set(place, locked.path);
+  }
+
+  /** A shared file that dotpack created goes with its last entry or block. */
+  private render(place: string): void {
+    const path = this.unrendered.get(place);
+    if (path === undefined) return;
+    const text = this.sharedFiles.get(place)?.render() ?? "";
+    if (text === "" && !this.keptPlaces().has(place)) this.delete(path, true);
+    else this.write(path, Buffer.from(text), undefined, true);
+  }
+
+  private keptPlaces(): Set<string> {
+    return new Set([...this.kept].flatMap((path) => (this.canPlace(path) ? this.placeOf(path, true) : [])));
   }
 
   hashOf(path: string): string | undefined {
@@ -150,16 +197,22 @@ export class StagedChanges {
   write(path: string, bytes: Uint8Array, executable?: boolean, followLink = false): void {
     const place = this.placeOf(path, followLink);
     this.noteEmptyFolder(folderOf(path));
-    this.changes.set(place, { path, place, bytes, executable });
+    this.stage({ path, place, bytes, executable });
   }
 
   delete(path: string, followLink = false): void {
-    const place = this.placeOf(path, followLink);
-    this.changes.set(place, { path, place, bytes: undefined, executable: undefined });
+    this.stage({ path, place: this.placeOf(path, followLink), bytes: undefined });
+  }
+
+  private stage(write: Write): void {
+    this.changes.set(write.place, write);
+    this.sharedFiles.delete(write.place);
+    this.unrendered.delete(write.place);
   }
 
   /** Only what differs from the disk. */
   writes(): Write[] {
+    for (const place of this.unrendered.keys()) this.render(place);
     return [...this.changes.values()].filter(({ place, bytes, executable }) => {
       const stats = this.stat(place);
       if (!bytes || !stats) return Boolean(bytes) !== Boolean(stats) || this.droppedLinks.has(place);
@@ -171,7 +224,7 @@ export class StagedChanges {
 
   /** The folders that the deletions may leave empty, deepest first. */
   foldersToPrune(): string[] {
-    const keptPlaces = new Set([...this.kept].flatMap((path) => (this.canPlace(path) ? this.placeOf(path, true) : [])));
+    const keptPlaces = this.keptPlaces();
     const inUse = new Set<string>();
     for (const { place, bytes } of this.changes.values()) {
       for (let folder = dirname(place); bytes && !inUse.has(folder); folder = dirname(folder)) inUse.add(folder);

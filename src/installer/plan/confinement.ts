@@ -1,14 +1,14 @@
-import { relocate, supportOf } from "../../adapters/index.js";
-import type { Adapter, HostScope } from "../../model/adapter.js";
+import { posix } from "node:path";
+import type { Adapter } from "../../model/adapter.js";
+import { relocate, supportOf } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { isUnsafeSegment } from "../../package/bundle.js";
 import type { InstallRoot } from "../../session/install-root.js";
+import { hostScopeOf } from "../../session/install-root.js";
+import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { LOCK_FILE, type Lock } from "../lock/lockfile.js";
-import { isWholeFile, type LockedOutput } from "../outputs/on-disk.js";
-
-export const hostScopeOf = ({ scope }: InstallRoot): HostScope => (scope === "personal" ? "personal" : "project");
 
 /** Where a host reads a kind, as output paths, with and without each of its home overrides. */
 export function listLocations(adapter: Adapter, kind: Kind, installRoot: InstallRoot): string[] {
@@ -51,13 +51,20 @@ export class Confinement {
   }
 
   /** For what a plan writes or deletes. */
-  checkOutputs(host: string, kind: Kind, lockedOutputs: readonly LockedOutput[]): void {
+  checkOutputs(
+    { host, kind, lockedOutputs }: { host: string; kind: Kind; lockedOutputs: readonly LockedOutput[] },
+    subfolder = "",
+  ): void {
     if (!this.knows(host)) {
       throw new DotpackError("not-found", `${LOCK_FILE} names the host "${host}", which is not known here.`, {
         hint: "Add its plugin or upgrade dotpack, or name the other hosts with --host.",
       });
     }
-    const stray = lockedOutputs.find((locked) => !this.holds(host, kind, locked));
+    const within = (locked: LockedOutput) =>
+      subfolder ? { ...locked, path: posix.relative(subfolder, locked.path) } : locked;
+    const stray = lockedOutputs.find(
+      (locked) => !this.holds(host, kind, within(locked)) || (subfolder && !isPlain(subfolder)),
+    );
     if (!stray) return;
     throw new DotpackError("unsafe", `${stray.path} is outside the places where ${host} reads a ${kind}.`, {
       hint: "Give the resource a plain name with --as. A plugin's adapter must list the place in its locations.",

@@ -1,6 +1,7 @@
 import type { Output } from "../../model/output.js";
+import { describeOutput, isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
-import { currentHash, identify, isWholeFile, type LockedOutput } from "../outputs/on-disk.js";
+import { currentHash, identify } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 
 export interface Conflict {
@@ -38,7 +39,7 @@ export function conflictFinder(
   urn: string,
   recorded: LockRecord["hosts"],
   wantedByHost: ReadonlyMap<string, readonly Wanted[]>,
-): (host: string) => Conflict[] {
+): (host: string) => { conflicts: Conflict[]; overridden: Conflict[] } {
   const changing = new Set([...wantedByHost.keys()].map((host) => `${urn} ${host}`));
   const holdersOf = (identity: string) => [...(owners.get(identity) ?? [])];
   const hasOtherUser = (identity: string) => holdersOf(identity).some(([owner]) => !changing.has(owner));
@@ -57,7 +58,7 @@ export function conflictFinder(
     if (now === undefined || (next === undefined && hasOtherUser(identity))) return undefined;
     const obstacle = staged.obstacleTo(locked.path, !isWholeFile(locked));
     if (obstacle) return next === undefined ? { type: "blocked", locked, detail: obstacle } : undefined;
-    const isSettled = force || now === locked.hash || now === next || (keepEdits && next === locked.hash);
+    const isSettled = now === locked.hash || now === next || (keepEdits && next === locked.hash);
     return isSettled ? undefined : { type: "edited", locked };
   }
 
@@ -70,7 +71,7 @@ export function conflictFinder(
     const rival = holders.find(([owner, hash]) => hash !== locked.hash && !changing.has(owner));
     if (rival) return { type: "taken", locked, detail: rival[0] };
     const now = staged.isFolder(locked.path) ? undefined : currentHash(staged, locked);
-    if (force || now === undefined || now === locked.hash || holders.some(([, hash]) => hash === now)) return undefined;
+    if (now === undefined || now === locked.hash || holders.some(([, hash]) => hash === now)) return undefined;
     const isJudgedAsRecorded = holders.some(([owner]) => owner === `${urn} ${host}`);
     return isJudgedAsRecorded ? undefined : { type: holders.length > 0 ? "edited" : "foreign", locked };
   }
@@ -78,12 +79,31 @@ export function conflictFinder(
   return (host) => {
     const wanted = wantedByHost.get(host) ?? [];
     const wantedHashes = new Map(wanted.map(({ identity, locked }) => [identity, locked.hash]));
-    const conflicts = [
+    const all = [
       ...(recorded[host] ?? []).flatMap((locked) => inRecorded(locked, wantedHashes) ?? []),
       ...wanted.flatMap((one) => inWanted(one, host) ?? []),
     ];
+    const overridden = all.filter(({ type }) => force && (type === "edited" || type === "foreign"));
+    const conflicts = all.filter((one) => !overridden.includes(one));
     if (conflicts.length === 0)
       for (const { identity, locked } of wanted) claimed.set(identity, { host, hash: locked.hash });
-    return conflicts;
+    return { conflicts, overridden };
   };
+}
+
+/** The first conflict in words, with the next step. */
+export function conflictMessage(conflicts: readonly Conflict[]): string {
+  const [first] = conflicts;
+  if (!first) return "";
+  const what = `${describeOutput(first.locked)}${conflicts.length > 1 ? ` (and ${conflicts.length - 1} more)` : ""}`;
+  switch (first.type) {
+    case "edited":
+      return `${what} was edited after it was installed. Pass --force to discard the edit.`;
+    case "foreign":
+      return `${what} exists and was not installed by dotpack. Move it, or pass --force to overwrite it.`;
+    case "taken":
+      return `${what} belongs to ${first.detail?.replace(/^urn:([^:]+):(.*) (\S+)$/, "the $1 $2 on $3")}. Remove that first.`;
+    case "blocked":
+      return `${what} cannot be changed, because ${first.detail}. Move that out of the way.`;
+  }
 }

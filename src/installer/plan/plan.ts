@@ -1,29 +1,17 @@
 import type { Kind } from "../../model/kind.js";
 import type { Output } from "../../model/output.js";
+import type { Session } from "../../session/session.js";
 import { folderOf } from "../../sources/file-tree.js";
-import { type Lock, type LockRecord, listAllLocked } from "../lock/lockfile.js";
+import type { Consents } from "../lock/consents.js";
+import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
+import { type Lock, listAllLocked } from "../lock/lockfile.js";
 import { isOnDisk, sameOutputs } from "../outputs/compare.js";
-import {
-  currentHash,
-  dropOutput,
-  identify,
-  isWholeFile,
-  type LockedOutput,
-  lockOutput,
-  putOutput,
-} from "../outputs/on-disk.js";
-import type { StagedChanges, Write } from "../outputs/staged-changes.js";
+import { currentHash, dropOutput, identify, lockOutput, putOutput } from "../outputs/on-disk.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import type { Confinement } from "./confinement.js";
 import { type Conflict, conflictFinder, type Owners, type Wanted } from "./conflicts.js";
-
-/** What one resource should become. Hosts that it does not mention stay as they are. */
-export interface Change {
-  urn: string;
-  record: Omit<LockRecord, "hosts">;
-  /** `null` takes the resource off that host. */
-  hosts: ReadonlyMap<string, readonly Output[] | null>;
-  /** Written even though their hashes match. */
-  rewrite?: readonly Output[];
-}
+import { readMarkedRecords } from "./markers.js";
+import type { Change, Owner, PlanOptions } from "./policy.js";
 
 export interface Outcome {
   urn: string;
@@ -33,21 +21,18 @@ export interface Outcome {
   status: "written" | "unchanged" | "removed" | "kept" | "conflict";
   lockedOutputs: LockedOutput[];
   conflicts: Conflict[];
+  /** The edits and foreign files that force overwrites. */
+  overridden: Conflict[];
 }
 
-/** Final bytes, and the lock that records them. */
-export interface Plan {
-  writes: Write[];
-  foldersToPrune: string[];
-  lock: Lock;
-  outcomes: Outcome[];
-}
-
-export interface PlanOptions {
-  /** Overwrites edits and foreign files, and takes over files that are already as wanted. */
-  force?: boolean;
-  /** An edited part that has nothing new to take stays as it is, and is no conflict. */
-  keepEdits?: boolean;
+/** One run's hold on a scope: the state that it found, and what its plans have made of that so far. */
+export interface Transaction {
+  session: Session;
+  staged: StagedChanges;
+  /** The lock's records, which each plan that the lock owns brings up to date. */
+  records: Lock["resources"];
+  consents: Consents;
+  confinement: Confinement;
 }
 
 interface State extends PlanOptions {
@@ -56,33 +41,31 @@ interface State extends PlanOptions {
   owners: Owners;
 }
 
-/** Compares wanted, recorded and on-disk state. Every command that writes goes through here. */
+/** Compares wanted, recorded and on-disk state, and stages the difference. */
 export function planChanges(
-  staged: StagedChanges,
-  lock: Lock,
+  transaction: Transaction,
+  owner: Owner,
   changes: readonly Change[],
-  options: PlanOptions = {},
-): Plan {
-  const { force, keepEdits } = options;
-  const state: State = { staged, resources: { ...lock.resources }, owners: new Map(), force, keepEdits };
-  for (const [urn, record] of Object.entries(lock.resources)) {
+  { force, keepEdits }: PlanOptions,
+): Outcome[] {
+  const { staged, records, confinement } = transaction;
+  const resources = owner === "lock" ? records : owner === "marker" ? readMarkedRecords(staged, changes) : {};
+  const state: State = { staged, resources, owners: new Map(), force, keepEdits };
+  for (const [urn, record] of Object.entries(resources)) {
     for (const [host, lockedOutputs] of Object.entries(record.hosts)) claim(state, urn, host, lockedOutputs);
   }
   // Removals go first, so that what they free can be used.
   const isRemoval = (change: Change) => [...change.hosts.values()].every((outputs) => outputs === null);
-  const ordered = [...changes.filter(isRemoval), ...changes.filter((change) => !isRemoval(change))];
-  const outcomes = ordered.flatMap((change) => planChange(state, change));
-  const planned = { ...lock, resources: state.resources };
-  return {
-    writes: staged.writes(),
-    foldersToPrune: staged.foldersToPrune(),
-    lock: { ...planned, kept: stillKept(staged, lock, planned) },
-    outcomes,
-  };
+  return [...changes.filter(isRemoval), ...changes.filter((change) => !isRemoval(change))].flatMap((change) => {
+    const outcomes = planChange(state, change);
+    // A marked file's path comes from the user's own settings, and any other from a package or a lock.
+    if (owner !== "marker") for (const outcome of outcomes) confinement.checkOutputs(outcome, change.subfolder);
+    return outcomes;
+  });
 }
 
 /** A place that the lock already used was not there first: it is empty because our files were deleted. */
-function stillKept({ kept }: StagedChanges, before: Lock, after: Lock): string[] {
+export function stillKept({ kept }: StagedChanges, before: Lock, after: Lock): string[] {
   if (kept.size === 0) return [];
   const [usedBefore, usedAfter] = [before, after].map((lock) => {
     const used = new Set<string>();
@@ -115,12 +98,20 @@ function planChange(state: State, change: Change): Outcome[] {
   const outcomes = [...change.hosts].map(([host, outputs]): Outcome => {
     const before = recorded[host] ?? [];
     const wanted = wantedByHost.get(host) ?? [];
-    const conflicts = conflictsOn(host);
+    const { conflicts, overridden } = conflictsOn(host);
     if (!outputs)
-      return { urn, kind, host, status: conflicts.length > 0 ? "kept" : "removed", lockedOutputs: before, conflicts };
+      return {
+        urn,
+        kind,
+        host,
+        status: conflicts.length > 0 ? "kept" : "removed",
+        lockedOutputs: before,
+        conflicts,
+        overridden,
+      };
     const isSettled = isInPlace(state, before, wanted) && !outputs.some((one) => change.rewrite?.includes(one));
     const status = conflicts.length > 0 ? "conflict" : isSettled ? "unchanged" : "written";
-    return { urn, kind, host, status, lockedOutputs: wanted.map(({ locked }) => locked), conflicts };
+    return { urn, kind, host, status, lockedOutputs: wanted.map(({ locked }) => locked), conflicts, overridden };
   });
 
   // A record names one version of its source, so the hosts that it has move to another together or not at all.

@@ -1,62 +1,71 @@
-import type { Adapter } from "../../model/adapter.js";
-import { groupBy } from "../../model/collections.js";
 import { contentHash } from "../../model/hash.js";
-import type { Resource } from "../../model/resource.js";
-import { HostView, type NamedKind, type Visible } from "../doctor/host-view.js";
+import { once } from "../../model/memoise.js";
+import { toFileKind } from "../../package/host-layouts.js";
+import type { Session } from "../../session/session.js";
+import type { HostTranslation, Refusal } from "../../translator/emit.js";
+import { isOnDisk } from "../outputs/compare.js";
+import { lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
-import type { SourceTest } from "./own-source.js";
-import type { HostTranslation, Translation } from "./translation.js";
+import { HostView, type Visible } from "../resolve/host-view.js";
+import type { Request } from "../resolve/request.js";
+import type { Translation } from "./consent.js";
 
-function holding(offered: Translation, reasonFor: (one: HostTranslation) => string | undefined): Translation {
-  const hosts = offered.hosts.map((one): HostTranslation => {
-    const message = one.hold && one.hold.cause !== "exec" ? undefined : reasonFor(one);
-    return message ? { ...one, hold: { cause: "taken", message } } : one;
-  });
-  return { ...offered, hosts };
-}
+/** Refuses what would change or hide the user's own files, and that no record or hash would show. */
+export class UserFiles {
+  private readonly sources: () => Set<string>;
+  private readonly view: HostView;
 
-/** Where the project's root is the home, its config files are the user's own, and hold in every project. */
-export function sparePersonalConfig(offered: Translation, { kind }: Resource, staged: StagedChanges): Translation {
-  const { scope, root, context } = staged.installRoot;
-  const isConfig = kind === "hook" || kind === "mcp-server";
-  if (!isConfig || scope === "personal" || !context.home || staged.real(root) !== staged.real(context.home))
-    return offered;
-  return holding(
-    offered,
-    () => "The project's root is your home, so this would change your own config. Pass -g for that.",
-  );
-}
-
-const visible = new WeakMap<StagedChanges, { view: HostView; byName: Map<string, Map<string, Visible[]>> }>();
-
-function findNamesakes(staged: StagedChanges, adapter: Adapter, kind: NamedKind, name: string): Visible[] {
-  const known = visible.get(staged) ?? { view: new HostView([staged.installRoot]), byName: new Map() };
-  visible.set(staged, known);
-  const key = `${adapter.id} ${kind}`;
-  if (!known.byName.has(key))
-    known.byName.set(
-      key,
-      groupBy(known.view.of(adapter, kind), (one) => one.name),
+  constructor(
+    private readonly session: Session,
+    private readonly staged: StagedChanges,
+    requests: readonly Request[],
+  ) {
+    this.sources = once(
+      () => new Set(requests.flatMap(({ sourceFiles }) => sourceFiles.map((file) => staged.real(file)))),
     );
-  return known.byName.get(key)?.get(name) ?? [];
-}
+    this.view = new HostView([session]);
+  }
 
-/** A host knows a skill or an agent by its name, so another of that name collides under any path. */
-export function spareNamesakes(
-  offered: Translation,
-  { kind, name, original }: Resource,
-  staged: StagedChanges,
-  adapters: readonly Adapter[],
-  isSource?: SourceTest,
-): Translation {
-  if (kind !== "skill" && kind !== "agent") return offered;
-  const isOurs = ({ file, hash }: Visible) =>
-    offered.hosts.some(({ outputs }) => outputs.some(({ path }) => staged.placeOf(path, true) === staged.real(file))) ||
-    isSource?.(staged, staged.real(file)) ||
-    hash === contentHash(original);
-  return holding(offered, ({ host }) => {
-    const adapter = adapters.find(({ id }) => id === host);
-    const rival = adapter && findNamesakes(staged, adapter, kind, name).find((one) => !isOurs(one));
+  /** A namesake matters only for a resource that `isNew` here. */
+  async spare(translation: Translation, isNew: boolean): Promise<Translation> {
+    const hosts: HostTranslation[] = [];
+    for (const one of translation.hosts) {
+      const isOpen = !one.refusal || one.refusal.cause === "exec";
+      const taken = isOpen && (this.ownConfig(translation) ?? (isNew && (await this.namesake(translation, one.host))));
+      hosts.push({ ...one, refusal: this.source(one) ?? (taken ? { cause: "taken", message: taken } : one.refusal) });
+    }
+    return { ...translation, hosts };
+  }
+
+  /** The source itself is never changed or owned, even by force. */
+  private source({ outputs }: HostTranslation): Refusal | undefined {
+    const { staged } = this;
+    const clash = outputs.find(({ path }) => staged.exists(path) && this.sources().has(staged.placeOf(path, true)));
+    if (!clash) return undefined;
+    const isPresent = outputs.every((output) => isOnDisk(staged, lockOutput(output)));
+    const message = `${clash.path} is the source itself, which an install never changes. Edit it, or install from a copy.`;
+    return { cause: isPresent ? "present" : "source", message };
+  }
+
+  /** Where the project's root is the home, its config files are the user's own, and hold in every project. */
+  private ownConfig({ resource }: Translation): string | undefined {
+    const { scope, root, context } = this.session;
+    const isHome = scope !== "personal" && context.home && this.staged.real(root) === this.staged.real(context.home);
+    return isHome && toFileKind(resource.kind) === "config"
+      ? "The project's root is your home, so this would change your own config. Pass -g for that."
+      : undefined;
+  }
+
+  /** A host knows a skill or an agent by its name, so another of that name collides under any path. */
+  private async namesake({ resource: { kind, name, original }, hosts }: Translation, host: string) {
+    const { staged } = this;
+    const adapter = this.session.adapters.find(({ id }) => id === host);
+    if (!adapter || (kind !== "skill" && kind !== "agent")) return undefined;
+    const isOurs = ({ file, hash }: Visible) =>
+      hosts.some(({ outputs }) => outputs.some(({ path }) => staged.placeOf(path, true) === staged.real(file))) ||
+      this.sources().has(staged.real(file)) ||
+      hash === contentHash(original);
+    const rival = (await this.view.byName(adapter)(kind)).get(name)?.find((one) => !isOurs(one));
     return rival && `The ${kind} in ${rival.file} is called "${name}" too. Keep both with --as NAME, or pass --force.`;
-  });
+  }
 }

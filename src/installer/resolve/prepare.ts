@@ -1,86 +1,107 @@
 import type { Adapter } from "../../model/adapter.js";
 import { groupBy } from "../../model/collections.js";
-import { type Diagnostic, fileDiagnostic, isError } from "../../model/diagnostic.js";
+import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import type { Resource } from "../../model/resource.js";
 import { readBundles } from "../../package/bundle.js";
+import { withOneHookVariant } from "../../package/hook-variants.js";
+import { loadPackage, type Package } from "../../package/load.js";
+import { findPackageFolder, findSubproject } from "../../package/place-names.js";
 import { readResource } from "../../package/read-resource.js";
 import { renamed } from "../../package/rename.js";
-import { isUsableName, repair } from "../../package/repair.js";
-import { isSelfNamed, nameOf, type SourceDocument } from "../../package/source-document.js";
-import type { InstallRoot } from "../../session/install-root.js";
-import type { FileTree } from "../../sources/file-tree.js";
-import { findProjectRoot } from "../../sources/project-root.js";
-import { loadSchemaCheck, type SchemaCheck } from "../../validator/schema-check.js";
-import { diagnosticAt, schemaDiagnostics } from "../../validator/schema-diagnostics.js";
+import { repair } from "../../package/repair.js";
+import type { Chosen } from "../../package/select.js";
+import { nameOf, type SourceDocument } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { entryAt, fileNameOf, folderOf, under } from "../../sources/file-tree.js";
+import type { OpenedSource } from "../../sources/open-source.js";
+import { cutText, diagnosticAt, findErrors, scriptWarnings } from "../../validator/install-check.js";
+import { loadSchemaCheck } from "../../validator/schema-check.js";
+import { toLockedSource } from "./locked-source.js";
+import { joinRequests, type Request, type Requests } from "./request.js";
 
-export interface Chosen extends SourceDocument {
-  /** The name to install it under, in place of its own. */
-  installAs?: string;
+export type LoadedSource = Package & Pick<OpenedSource, "origin">;
+
+export const loadSource = async (
+  { layouts }: Session,
+  { tree, origin }: OpenedSource,
+  kinds?: readonly Kind[],
+): Promise<LoadedSource> => ({
+  ...(await loadPackage(tree, layouts, kinds)),
+  origin,
+});
+
+/** Everything in a source, as `--all` means it for these hosts, with all that there is to say about the source. */
+export async function prepareAll(
+  session: Session,
+  source: LoadedSource,
+  hosts: readonly Adapter[],
+  among: readonly Chosen[] = source.documents,
+): Promise<Requests> {
+  const { chosen, notes } = withOneHookVariant(among, [...hosts, ...session.adapters]);
+  return joinRequests(
+    { diagnostics: [...describeSourceFaults(source), ...notes] },
+    await prepare(session, source, chosen),
+  );
 }
 
-export interface Prepared {
-  resource: Resource;
-  found: SourceDocument;
-  /** Set when it is installed under another name. */
-  originalName?: string;
+export function describeSourceFaults({ diagnostics, pointers }: Package): Diagnostic[] {
+  const message = "It only imports other memory files of this source, and is left out.";
+  return [...diagnostics, ...pointers.map(({ file }) => fileDiagnostic("copy", "info", file, { message }))];
 }
 
-/** A resource that cannot go to any host. */
-export interface Rejected {
-  kind: Kind;
-  name: string;
-  errors: Diagnostic[];
-}
+type Prepared = Request & { found: SourceDocument };
 
-export interface Preparation {
-  prepared: Prepared[];
-  rejected: Rejected[];
-  /** Repairs and warnings, and the errors of what was rejected. */
-  diagnostics: Diagnostic[];
-}
-
-/** Repairs each resource, gates the result, and reads its files. One that fails does not stop the others. */
-export async function prepare(
-  chosen: readonly Chosen[],
-  tree: FileTree,
-  installRoot: InstallRoot,
-  adapters: readonly Adapter[],
-): Promise<Preparation> {
-  const result: Preparation = { prepared: [], rejected: [], diagnostics: [] };
+/** Repairs each resource, checks the result, and reads its files. One that fails does not stop the others. */
+export async function prepare(session: Session, source: LoadedSource, chosen: readonly Chosen[]): Promise<Requests> {
+  const { tree, origin } = source;
+  const result = joinRequests();
   const reject = (found: Chosen, errors: Diagnostic[]) => {
-    result.rejected.push({ kind: found.kind, name: found.installAs ?? nameOf(found), errors });
-    result.diagnostics.push(...errors);
+    result.rejected.push({
+      kind: found.kind,
+      name: found.installAs ?? nameOf(found),
+      reason: errors[0]?.message ?? "",
+      errors,
+    });
+    return [];
   };
-  const checkSchema = await loadSchemaCheck(chosen, adapters, findProjectRoot(installRoot.context.cwd));
-  const passed = chosen.flatMap((source) => {
-    const { found: repaired, repairs } = repair(source);
-    const { installAs = nameOf(repaired) } = source;
+  const checkSchema = await loadSchemaCheck(session, chosen);
+  const passed = chosen.flatMap((one) => {
+    const { found: repaired, repairs } = repair(one);
+    const { installAs = nameOf(repaired) } = one;
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);
     const found = originalName === undefined ? repaired : renamed(repaired, installAs);
     const errors = findErrors(found, checkSchema);
-    if (errors.length > 0) reject(found, errors);
-    else result.diagnostics.push(...repairs, ...cutText(found));
-    return errors.length > 0 ? [] : [{ found, originalName }];
+    return errors.length > 0
+      ? reject(found, errors)
+      : [{ found, originalName, diagnostics: [...repairs, ...cutText(found)] }];
   });
 
   const bundles = await readBundles(
     passed.map(({ found }) => found),
     tree,
   );
-  const read = passed.flatMap(({ found, originalName }, index): Prepared[] => {
-    const files = bundles[index];
+  const read = passed.flatMap(({ found, ...rest }, index): Prepared[] => {
+    const files = bundles[index] ?? [];
     try {
       if (files instanceof DotpackError) throw files;
-      return [{ found, originalName, resource: readResource(found, { files, scope: installRoot.scope, adapters }) }];
+      const resource = readResource(found, files, session.scope, session.adapters);
+      const paths = [found.path, ...files.map(({ path }) => under(found.folder, path))];
+      const sourceFiles = paths.flatMap((path) => tree.placeOf?.(path) ?? []);
+      const subfolder = findSubfolder(resource, source);
+      return [
+        { ...rest, found, resource, sourceFiles, subfolder, source: toLockedSource(session, origin, found.path) },
+      ];
     } catch (error) {
       if (!(error instanceof DotpackError)) throw error;
-      reject(found, [fileDiagnostic(error === files ? "bundled-file" : "unreadable", "error", found.file, error)]);
-      return [];
+      return reject(found, [
+        fileDiagnostic(error === files ? "bundled-file" : "unreadable", "error", found.file, error),
+      ]);
     }
   });
 
+  const skills = new Set(read.flatMap(({ resource: { kind, name } }) => (kind === "skill" ? name : [])));
   for (const [first, ...others] of groupBy(read, ({ resource }) => resource.urn).values()) {
     if (!first) continue;
     const rival = others.find(({ resource }) => !isSameResource(resource, first.resource));
@@ -89,30 +110,28 @@ export async function prepare(
         reject(found, [sameName(found, found === first.found ? rival : first)]);
       continue;
     }
-    result.prepared.push(first);
     const message = `It is a copy of ${first.found.file}, and is installed once.`;
-    result.diagnostics.push(...others.map(({ found }) => fileDiagnostic("copy", "info", found.file, { message })));
+    first.diagnostics.push(
+      ...others.map(({ found }) => fileDiagnostic("copy", "info", found.file, { message })),
+      ...(await scriptWarnings(first.found, first.resource, tree)),
+      ...(first.resource.kind === "command" && skills.has(first.resource.name) ? [hiddenCommand(first)] : []),
+    );
+    result.requests.push(first);
   }
   return result;
 }
 
-function findErrors(found: SourceDocument, checkSchema: SchemaCheck): Diagnostic[] {
-  const errors = schemaDiagnostics(found, checkSchema).filter(isError);
-  // Without a body there was nothing to repair the other fields from, so that is the one thing to say.
-  const emptyBody = errors.find(({ rule }) => rule === "empty-body");
-  if (errors.length > 0) return emptyBody ? [emptyBody] : errors;
-  const unmended = found.document.faults.find(({ code }) => code === "duplicate-key");
-  if (unmended) return [diagnosticAt(found, "duplicate-key", "error", unmended)];
-  if (!isSelfNamed(found.kind) || isUsableName(found.kind, nameOf(found))) return [];
-  const message = `No safe name can be made from "${nameOf(found)}".`;
-  const hint = "Give it a name of lower-case letters, digits and hyphens.";
-  return [diagnosticAt(found, "name-slug", "error", { path: ["name"], message, hint })];
+/** Instructions in a project's subfolder hold only there. A plugin's, or those of a collection, are meant for anywhere. */
+function findSubfolder(resource: Resource, { tree, plugins }: Package): string | undefined {
+  const { path } = resource.source;
+  const isBelowAnother = (folder: string): boolean =>
+    folder !== "" &&
+    (entryAt(tree, under(folderOf(folder), fileNameOf(path))) !== undefined || isBelowAnother(folderOf(folder)));
+  const isAlwaysOn = resource.kind === "rule" && resource.activation === "always" && path.includes("/rules/");
+  const folder = isAlwaysOn ? findSubproject(path) : resource.kind === "memory" ? findPackageFolder(path) : "";
+  const isScoped = folder !== "" && (isAlwaysOn || isBelowAnother(folder));
+  return isScoped && !plugins.some((plugin) => plugin.folder === folder) ? folder : undefined;
 }
-
-const cutText = (found: SourceDocument): Diagnostic[] =>
-  found.document.faults
-    .filter(({ code }) => code === "comment-cut")
-    .map((fault) => diagnosticAt(found, "comment-cut", "warning", fault));
 
 const isSameResource = (a: Resource, b: Resource): boolean =>
   a.original === b.original &&
@@ -127,4 +146,10 @@ const sameName = (found: SourceDocument, other: Prepared): Diagnostic =>
     path: ["name"],
     message: `${found.file} and ${other.found.file} are both the ${found.kind} "${other.resource.name}".`,
     hint: `Pick one by its path, as in --only ${found.path}, and add --as NAME to keep both.`,
+  });
+
+const hiddenCommand = ({ resource: { name }, found }: Prepared): Diagnostic =>
+  fileDiagnostic("duplicate-name", "warning", found.file, {
+    message: `The skill "${name}" has this command's name, and hides it on a host that calls both with a slash.`,
+    hint: `To keep both, install it apart: --only command:${name} --as NAME`,
   });

@@ -1,14 +1,9 @@
 import { type ImportProblem, type Inlined, inlineImports, resolveImport } from "../../formats/imports.js";
 import { findSyncSource } from "../../formats/sync-marker.js";
-import { decodeText, positionAt, withLf, withoutBom } from "../../formats/text.js";
+import { positionAt, withLf, withoutBom } from "../../formats/text.js";
 import { DotpackError } from "../../model/error.js";
 import { isInside } from "../../model/paths.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
-
-export function textAt(staged: StagedChanges, path: string): string | undefined {
-  const bytes = staged.read(path, true);
-  return bytes && decodeText(bytes, path);
-}
 
 const leavesProject = (staged: StagedChanges, path: string): boolean =>
   !isInside(staged.real(staged.installRoot.root), staged.placeOf(path, true));
@@ -16,7 +11,7 @@ const leavesProject = (staged: StagedChanges, path: string): boolean =>
 /** Inlines a project file's imports. A link that leaves the project is not read. */
 export const inlineProjectImports = (staged: StagedChanges, file: string, text: string): Inlined =>
   inlineImports(file, text, (path) =>
-    path.startsWith("$") || leavesProject(staged, path) ? undefined : textAt(staged, path),
+    path.startsWith("$") || leavesProject(staged, path) ? undefined : staged.text(path),
   );
 
 const FAULTS = {
@@ -35,7 +30,7 @@ export function checkImports(
   const { problems, inlined } = inlineProjectImports(staged, file, text);
   const hint = "Remove the import, or put it in backticks to keep it as text.";
   const rendered = inlined.find(
-    (path) => adopted.includes(path) || findSyncSource(textAt(staged, path) ?? "") !== undefined,
+    (path) => adopted.includes(path) || findSyncSource(staged.text(path) ?? "") !== undefined,
   );
   if (rendered) {
     const { line } = positionAt(text, Math.max(0, text.indexOf(rendered.split("/").at(-1) ?? "")));
@@ -46,7 +41,7 @@ export function checkImports(
     );
   }
   return problems.map((problem) => {
-    const holder = problem.file === file ? text : withLf(withoutBom(textAt(staged, problem.file) ?? ""));
+    const holder = problem.file === file ? text : withLf(withoutBom(staged.text(problem.file) ?? ""));
     const { line } = positionAt(holder, problem.offset);
     const target = resolveImport(problem.file, problem.path);
     const type =

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { unique } from "../../model/collections.js";
-import type { ContextOptions } from "../../model/context.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { findSchemaFile, schemaPathIn } from "../../schema/find-schema.js";
 import { parseSchema } from "../../schema/schema-file.js";
@@ -10,7 +9,7 @@ import { listedFields, reviewedDecision } from "../review/derive.js";
 import { decisionDrift } from "../review/drift.js";
 import { miscount } from "../runtime/citations.js";
 import { type Claim, claimsIn } from "./claims.js";
-import { type Adr, findAdrRoot, isInForce, readAdrs } from "./records.js";
+import { type Adr, isInForce, readAdrs } from "./records.js";
 
 export interface AdrProblem {
   file: string;
@@ -29,8 +28,7 @@ export interface AdrCheck {
 }
 
 /** Verifies every count that an ADR cites against its evidence, and every schema decision against an ADR. */
-export function checkAdrs(options: ContextOptions = {}): AdrCheck {
-  const root = findAdrRoot(options);
+export function checkRecords(root: string): AdrCheck {
   const adrs = readAdrs(root);
   const claims = adrs
     .filter(isInForce)

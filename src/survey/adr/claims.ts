@@ -1,3 +1,4 @@
+import { markdownLines } from "../../formats/markdown.js";
 import { type Citation, citationsIn } from "../runtime/citations.js";
 import type { Adr } from "./records.js";
 
@@ -11,10 +12,8 @@ const EVIDENCE_LINE = /^Evidence: *`?([^\s`]+)/;
 
 export function claimsIn({ text }: Adr): Claim[] {
   let evidence: string | undefined;
-  let inCode = false;
-  return text.split("\n").flatMap((line, index) => {
-    if (line.startsWith("```")) inCode = !inCode;
-    if (inCode) return [];
+  return markdownLines(text).flatMap(({ text: line, isCode }, index) => {
+    if (isCode) return [];
     evidence = EVIDENCE_LINE.exec(line)?.[1] ?? evidence;
     return citationsIn(line).map((citation) => ({ ...citation, line: index + 1, evidence }));
   });

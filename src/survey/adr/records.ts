@@ -1,8 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText } from "../../formats/text.js";
-import { type ContextOptions, resolveContext } from "../../model/context.js";
-import { DotpackError } from "../../model/error.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
 
@@ -18,8 +16,7 @@ export interface Adr {
 }
 
 /** The project, where it has decisions about schemas, else dotpack itself. Many projects have an adr/ about other things. */
-export function findAdrRoot(options: ContextOptions): string {
-  const { cwd } = resolveContext(options);
+export function findAdrRoot(cwd: string): string {
   const isAboutSchemas = (root: string) =>
     adrFilesIn(root).length > 0 &&
     (existsSync(join(root, "schema/evidence")) || readAdrs(root).some(({ text }) => /^Evidence:/m.test(text)));
@@ -54,19 +51,4 @@ export function adrsSeenFrom(root: string): Adr[] {
     .filter(({ number }) => !own.some((adr) => adr.number === number))
     .map((adr) => ({ ...adr, path: join(PACKAGE_ROOT, adr.path) }));
   return [...shipped, ...own].sort((a, b) => a.number - b.number);
-}
-
-export const listAdrs = (options: ContextOptions = {}): Adr[] => adrsSeenFrom(findAdrRoot(options));
-
-/** By its number, or by words of its title or file name. */
-export function findAdr(wanted: string, options: ContextOptions = {}): Adr {
-  const matches = listAdrs(options).filter(({ number, title, path }) =>
-    /^\d+$/.test(wanted) ? number === Number(wanted) : `${title}\n${path}`.toLowerCase().includes(wanted.toLowerCase()),
-  );
-  const [only, second] = matches;
-  if (only && !second) return only;
-  if (!only) throw new DotpackError("not-found", `There is no ADR "${wanted}".`, { hint: "Run `dotpack adr list`." });
-  throw new DotpackError("usage", `"${wanted}" matches ${matches.length} ADRs.`, {
-    hint: `Give the number: ${matches.map(({ number }) => number).join(", ")}.`,
-  });
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { type Context, resolveDotpackHome } from "../../model/context.js";
+import { resolveDotpackHome } from "../../model/context.js";
 import { DotpackError } from "../../model/error.js";
+import type { Session } from "../../session/session.js";
 import { BlobCache } from "../../sources/blob-cache.js";
 import type { FileTree } from "../../sources/file-tree.js";
 import type { GitHub, GitHubTree } from "../../sources/github.js";
@@ -23,7 +24,7 @@ export class Fetcher {
   /** With `ownCache`, the user's cache is only read, and what is fetched goes there instead. */
   constructor(
     private readonly corpus: Corpus,
-    private readonly context: Context,
+    readonly session: Session,
     private readonly ownCache?: string,
   ) {}
 
@@ -46,20 +47,20 @@ export class Fetcher {
   }
 
   private cache(): BlobCache {
-    const users = join(resolveDotpackHome(this.context), "cache");
+    const users = join(resolveDotpackHome(this.session.context), "cache");
     return this.ownCache ? new BlobCache(this.ownCache, users) : new BlobCache(users);
   }
 
   private gitHub(): Promise<GitHub> {
     this.github ??= Promise.all([import("../../sources/github.js"), import("../../sources/github-api.js")]).then(
-      ([{ GitHub }, { GitHubApi }]) => new GitHub(new GitHubApi(this.context.env), this.cache()),
+      ([{ GitHub }, { GitHubApi }]) => new GitHub(new GitHubApi(this.session.context.env), this.cache()),
     );
     return this.github;
   }
 
   private async git(url: string, ref?: string) {
     const { openGit } = await import("../../sources/git.js");
-    return this.oneGit(() => openGit({ url, ref, cache: this.cache().folder, env: this.context.env }));
+    return this.oneGit(() => openGit({ url, ref, cache: this.cache().folder, env: this.session.context.env }));
   }
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Context } from "../../model/context.js";
 import type { Kind } from "../../model/kind.js";
+import type { Session } from "../../session/session.js";
 import { type Collected, type CollectOptions, collect } from "../count/collect.js";
 import type { Counts } from "../count/counts.js";
 import {
@@ -39,7 +39,7 @@ export interface Gathered {
 export async function gather(
   corpus: Corpus,
   kinds: Kind[],
-  context: Context,
+  session: Session,
   options: GatherOptions,
 ): Promise<Gathered> {
   const recorded = new Map(kinds.map((kind) => [kind, corpus.file ? recordedFor(corpus, kind) : undefined]));
@@ -54,8 +54,8 @@ export async function gather(
   }
   const fetcher = new Fetcher(
     corpus,
-    context,
-    options.check ? join(openSurveyFolder(context.cwd), "cache") : undefined,
+    session,
+    options.check ? join(openSurveyFolder(session.context.cwd), "cache") : undefined,
   );
   const sources = sourcesFor(corpus.sources, kinds);
   const unrecorded = kinds.filter((kind) => !before.get(kind));

@@ -3,11 +3,15 @@ import { groupBy } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import { type Candidate, classify } from "../../package/classify.js";
-import { discoverAmong } from "../../package/discover.js";
+import { type HostLayouts, toFileKind } from "../../package/host-layouts.js";
+import { listPackage } from "../../package/load.js";
+import { listManifests } from "../../package/manifests.js";
+import { readCandidates } from "../../package/read-candidates.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import { entriesUnder, entryAt, type FileTree, folderOf } from "../../sources/file-tree.js";
-import { isCountedByEntry, type SurveyedFile } from "../count/observe.js";
+import type { SurveyedFile } from "../count/observe.js";
 import type { Source } from "./corpus.js";
+import type { SourceTree } from "./fetch.js";
 
 const BATCH_FILES = 64;
 const BATCH_BYTES = 8 * 1024 * 1024;
@@ -23,21 +27,31 @@ export interface Selection {
   isNamed: boolean;
 }
 
-export const candidateKindOf = (kind: Kind): Candidate["kind"] =>
-  isCountedByEntry(kind) ? "config" : (kind as Candidate["kind"]);
-
 export const isGlob = (path: string): boolean => /[*?[{]/.test(path);
 
-export async function select(tree: FileTree, source: Source, surveyed: readonly Kind[]): Promise<Selection> {
+export async function select(
+  tree: SourceTree,
+  source: Source,
+  surveyed: readonly Kind[],
+  hosts: HostLayouts,
+): Promise<Selection> {
   const { kind, path } = source;
   const kinds = kind ? [kind] : surveyed;
   if (kind && path && entryAt(tree, path)) {
-    const named = { path, kind: candidateKindOf(kind), folders: folderOf(path).split("/"), namespace: [] };
+    const named = { path, kind: toFileKind(kind), folders: folderOf(path).split("/"), namespace: [] };
     return { source, kinds, candidates: [{ ...named, confidence: "sure" }], isNamed: true };
   }
-  const wanted = new Set(kinds.map(candidateKindOf));
+  const wanted = new Set(kinds.map(toFileKind));
   const matches = await matcherFor(tree, path);
-  const candidates = classify(tree).filter((candidate) => wanted.has(candidate.kind) && matches(candidate.path));
+  const isWanted = (candidate: Candidate) => wanted.has(candidate.kind) && matches(candidate.path);
+  // The manifests come in the same download as what the paths alone suggest.
+  await tree.prefetch?.([
+    ...classify(tree, hosts)
+      .filter(isWanted)
+      .map((one) => one.path),
+    ...listManifests(tree, hosts),
+  ]);
+  const candidates = (await listPackage(tree, hosts)).candidates.filter(isWanted);
   return { source, kinds, candidates, isNamed: false };
 }
 
@@ -53,7 +67,11 @@ async function matcherFor(tree: FileTree, path: string | undefined): Promise<(fi
 }
 
 /** Reads a selection in batches, so that memory does not grow with the bytes read. */
-export async function* readSelection(tree: FileTree, selection: Selection): AsyncGenerator<SurveyedFile> {
+export async function* readSelection(
+  tree: FileTree,
+  selection: Selection,
+  hosts: HostLayouts,
+): AsyncGenerator<SurveyedFile> {
   const { source, kinds, isNamed } = selection;
   for (const batch of batchesOf(tree, selection.candidates)) {
     const paths = batch.map(({ path }) => path);
@@ -65,7 +83,7 @@ export async function* readSelection(tree: FileTree, selection: Selection): Asyn
       wanted.every((path) => contents.has(path))
         ? wanted.flatMap((path) => contents.get(path) ?? [])
         : tree.read(wanted);
-    const found = await discoverAmong({ ...tree, read }, batch, { kinds });
+    const found = await readCandidates({ ...tree, read }, batch, hosts, kinds);
     const examples: Pick<SourceDocument, "kind" | "path" | "dialect" | "document">[] = [...found];
     if (isNamed && source.kind && source.path && found.length === 0) {
       const document = readDocument(source.path, answers[0] ?? new Uint8Array());

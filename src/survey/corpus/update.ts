@@ -1,10 +1,11 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { applyEdits, type TextEdit } from "../../formats/text.js";
+import { readFileSync } from "node:fs";
+import { applyEdits } from "../../formats/text.js";
 import { locateInYaml, readYamlMapping, yamlText } from "../../formats/yaml.js";
+import type { TextEdit } from "../../model/document.js";
 import { DotpackError } from "../../model/error.js";
 import { dotted } from "../../model/fields.js";
 import { entriesUnder, entryAt, type FileTree, fileNameOf } from "../../sources/file-tree.js";
-import { type Corpus, describeSource, type Source, writableCorpusFile } from "./corpus.js";
+import { type Corpus, describeSource, type Source } from "./corpus.js";
 import { assertFetched, type Failure, type Fetcher, toFailure } from "./fetch.js";
 import { isGlob } from "./select.js";
 
@@ -51,8 +52,8 @@ function placeToday(path: string, tree: FileTree): string | undefined {
   return namesakes.length === 1 ? namesakes[0]?.path : undefined;
 }
 
-/** Edits the pins in place, so that comments and order stay. Returns the file, if any pin moved. */
-export function writePins(corpus: Corpus, moves: readonly Move[]): string | undefined {
+/** The corpus file with its pins edited in place, so that comments and order stay. Undefined if no pin moved. */
+export function movePins(corpus: Corpus, moves: readonly Move[]): string | undefined {
   const text = readFileSync(corpus.file ?? "", "utf8");
   const reading = readYamlMapping(text);
   const edits = moves.flatMap(({ from, to }) =>
@@ -67,7 +68,5 @@ export function writePins(corpus: Corpus, moves: readonly Move[]): string | unde
         });
       }),
   );
-  if (edits.length === 0) return undefined;
-  writeFileSync(writableCorpusFile(corpus), applyEdits(text, edits));
-  return writableCorpusFile(corpus);
+  return edits.length > 0 ? applyEdits(text, edits) : undefined;
 }

@@ -6,7 +6,7 @@ import { assertFetched, type Failure, type Fetcher, type SourceTree, toFailure, 
 import { readSelection, type Selection, select } from "../corpus/select.js";
 import { Counter } from "./count.js";
 import type { Counts } from "./counts.js";
-import { type Observation, observe } from "./observe.js";
+import { type Observation, observe, type SurveyedFile } from "./observe.js";
 import { type Input, Sample } from "./sample.js";
 
 /** What was seen of one kind. */
@@ -61,9 +61,12 @@ export async function collect(
   for (const [index, source] of sources.entries()) {
     const { tree, selection } = selections.get(source) ?? {};
     if (tree && selection) {
-      await read(tree, selection, collectors, seen.get(treeKeyOf(source)) ?? new Set()).catch((error) =>
-        failures.push(toFailure(source, error)),
-      );
+      await read(
+        readSelection(tree, selection, fetcher.session.layouts),
+        selection,
+        collectors,
+        seen.get(treeKeyOf(source)) ?? new Set(),
+      ).catch((error) => failures.push(toFailure(source, error)));
     } else if (source.kind) collectors.get(source.kind)?.add(recorded.get(source) ?? [], true);
     onProgress?.({ step: "read", done: index + 1, total: sources.length });
   }
@@ -90,7 +93,7 @@ async function fetchAll(
     try {
       const tree = await fetcher.open(own[0] as Source);
       for (const source of own) {
-        await select(tree, source, kinds).then(
+        await select(tree, source, kinds, fetcher.session.layouts).then(
           (selection) => selections.set(source, { tree, selection }),
           (error) => failures.push(toFailure(source, error)),
         );
@@ -109,9 +112,14 @@ async function fetchAll(
   return selections;
 }
 
-async function read(tree: SourceTree, selection: Selection, collectors: Map<Kind, Collector>, seen: Set<string>) {
+async function read(
+  files: AsyncIterable<SurveyedFile>,
+  selection: Selection,
+  collectors: Map<Kind, Collector>,
+  seen: Set<string>,
+) {
   let isEmpty = true;
-  for await (const file of readSelection(tree, selection)) {
+  for await (const file of files) {
     isEmpty = false;
     const key = `${file.kind} ${file.path}`;
     const collector = collectors.get(file.kind);

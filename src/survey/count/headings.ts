@@ -1,3 +1,4 @@
+import { proseLines } from "../../formats/markdown.js";
 import { unique } from "../../model/collections.js";
 
 /** Wordings of one section. The label is the first thing that matches. */
@@ -27,11 +28,6 @@ function normalise(heading: string): string {
 
 /** The clusters that a body's headings fall into. Headings in code are no headings. */
 export function findSections(body: string): string[] {
-  const headings: string[] = [];
-  let fence: string | undefined;
-  for (const [, marks, heading] of body.matchAll(/^ {0,3}(?:(`{3,}|~{3,})|#{2,4} +(.{1,80})$)/gm)) {
-    if (marks) fence = fence === undefined ? marks : marks.startsWith(fence) ? undefined : fence;
-    else if (heading && fence === undefined) headings.push(normalise(heading));
-  }
-  return unique(headings.filter(Boolean));
+  const headings = proseLines(body).flatMap(({ text }) => /^ {0,3}#{2,4} +(.{1,80})$/.exec(text)?.[1] ?? []);
+  return unique(headings.map(normalise).filter(Boolean));
 }

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { type ConfigEntry, hookEntries, serverEntries } from "../../formats/config-entries.js";
-import type { Document } from "../../formats/document.js";
+import type { Document } from "../../model/document.js";
 import { type Fields, isFields, isText, typeOf } from "../../model/fields.js";
 import { sha256 } from "../../model/hash.js";
 import type { Kind } from "../../model/kind.js";

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import type { KindSurvey, SurveyReport } from "../../commands/survey.js";
 import { counted, type Usage } from "../count/counts.js";
 import type { FieldDecision } from "../review/derive.js";
 import type { Finding } from "../runtime/audit.js";
 import { barPair, chartHead, exampleLink, percent } from "./charts.js";
 import { type Html, html } from "./html.js";
+import type { KindSurvey, SurveyReport } from "./result.js";
 import { STYLE } from "./style.js";
 
 const OPEN_FIELDS = 16;

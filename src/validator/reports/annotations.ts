@@ -1,5 +1,5 @@
-import type { ValidationReport } from "../../commands/validate.js";
 import type { ContextOptions } from "../../model/context.js";
+import type { ValidationReport } from "../report.js";
 import { repositoryPaths } from "./repository-path.js";
 
 const COMMANDS = { error: "error", warning: "warning", info: "notice" } as const;

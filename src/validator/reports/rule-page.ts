@@ -1,6 +1,5 @@
-import type { RuleInfo } from "../../commands/rules.js";
 import { KINDS } from "../../model/kind.js";
-import type { Category, Example } from "../rule.js";
+import type { Category, Example, RuleInfo } from "../rule.js";
 
 export const CATEGORY_WORDS: Record<Category, string> = {
   host: "breaks on a host",

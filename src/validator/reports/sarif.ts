@@ -1,8 +1,8 @@
 import packageJson from "../../../package.json" with { type: "json" };
-import type { ValidationReport } from "../../commands/validate.js";
 import { unique } from "../../model/collections.js";
 import type { ContextOptions } from "../../model/context.js";
 import { NOTICES } from "../notices.js";
+import type { ValidationReport } from "../report.js";
 import { BUILT_IN_RULES } from "../rules/index.js";
 import { repositoryPaths } from "./repository-path.js";
 

@@ -1,4 +1,4 @@
-import type { TextEdit } from "../../formats/text.js";
+import type { TextEdit } from "../../model/document.js";
 import type { FieldPath } from "../../model/fields.js";
 import { agentWith, ruleWith, skillWith } from "../example-files.js";
 import { isRefused, type Subject, type ValidationRule } from "../rule.js";

@@ -1,5 +1,5 @@
+import { SKILL_FILE } from "../../package/source-document.js";
 import { fileNameOf } from "../../sources/file-tree.js";
-import { SKILL_FILE } from "../../translator/skill.js";
 import { DESCRIPTION, frontmatter, skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
 

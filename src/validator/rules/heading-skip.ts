@@ -1,4 +1,4 @@
-import { proseLines } from "../../formats/markdown-lines.js";
+import { proseLines } from "../../formats/markdown.js";
 import { memorySaying } from "../example-files.js";
 import type { Finding, ValidationRule } from "../rule.js";
 

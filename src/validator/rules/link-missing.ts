@@ -1,6 +1,6 @@
 import { entriesUnder, entryAt, under } from "../../sources/file-tree.js";
 import { skillSaying } from "../example-files.js";
-import { fileLinks } from "../file-links.js";
+
 import type { Finding, ValidationRule } from "../rule.js";
 
 export const linkMissing: ValidationRule = {
@@ -18,8 +18,8 @@ export const linkMissing: ValidationRule = {
     ],
     invalid: [skillSaying("See [the checklist](docs/checklist.md).\n")],
   },
-  check: ({ tree, folder, document }) =>
-    fileLinks(document).flatMap(({ target, offset, leaves }): Finding[] => {
+  check: ({ tree, folder, links }) =>
+    links().flatMap(({ target, offset, leaves }): Finding[] => {
       const path = under(folder, target);
       if (leaves || entryAt(tree, path) || entriesUnder(tree, path).length > 0) return [];
       const otherCase = entriesUnder(tree, folder).find((entry) => entry.path.toLowerCase() === path.toLowerCase());

@@ -1,5 +1,5 @@
 import { skillSaying } from "../example-files.js";
-import { fileLinks } from "../file-links.js";
+
 import type { ValidationRule } from "../rule.js";
 
 export const linkOutside: ValidationRule = {
@@ -12,10 +12,8 @@ export const linkOutside: ValidationRule = {
     valid: [skillSaying("See [the guide](https://example.com/guide).\n")],
     invalid: [skillSaying("See [the guide](../../docs/guide.md).\n")],
   },
-  check({ document, placeName }) {
-    const outside = fileLinks(document).filter(
-      ({ leaves, target }) => leaves && !target.startsWith(`../${placeName}/`),
-    );
+  check({ links, placeName }) {
+    const outside = links().filter(({ leaves, target }) => leaves && !target.startsWith(`../${placeName}/`));
     const [first] = outside;
     if (!first) return [];
     const others = outside.length > 1 ? `, and so do ${outside.length - 1} more` : "";

@@ -1,6 +1,6 @@
 import { getLocation } from "jsonc-parser";
-import type { Document } from "../../formats/document.js";
 import { holdsSecret } from "../../formats/secrets.js";
+import type { Document } from "../../model/document.js";
 import type { FieldPath } from "../../model/fields.js";
 import { hookOn, serverWith, skillSaying } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";

@@ -1,5 +1,5 @@
-import { supportOf } from "../../adapters/index.js";
 import { holdsSecret } from "../../formats/secrets.js";
+import { supportOf } from "../../model/adapter.js";
 import { isText, without } from "../../model/fields.js";
 import { slugify } from "../../model/name.js";
 import { isUsableName } from "../../package/repair.js";

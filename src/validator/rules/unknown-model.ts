@@ -1,4 +1,3 @@
-import { DEFAULT_DIALECT } from "../../adapters/index.js";
 import { textOf } from "../../model/fields.js";
 import { agentWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
@@ -16,8 +15,7 @@ export const unknownModel: ValidationRule = {
     if (!model) return [];
     const own = vocabulary.isModel ?? adapter?.kinds.agent?.vocabulary?.isModel;
     // A skill is for every host, but only the one that honours its `model` has a say.
-    const isModel =
-      kind === "skill" ? adapters.find(({ id }) => id === DEFAULT_DIALECT)?.kinds.agent?.vocabulary?.isModel : own;
+    const isModel = kind === "skill" ? adapters[0]?.kinds.agent?.vocabulary?.isModel : own;
     if (!isModel || isModel(model)) return [];
     const hint = "Use one of the host's own models, or leave the key out to inherit the session's.";
     return [{ message: `"${model}" is not a known model for this ${kind}'s host.`, hint, path: ["model"] }];

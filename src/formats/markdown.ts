@@ -1,0 +1,122 @@
+import { createRequire } from "node:module";
+import type { MarkdownIt, Token } from "markdown-it";
+import { withoutBom } from "./text.js";
+
+export interface MarkdownLine {
+  /** Without its line end. */
+  text: string;
+  start: number;
+  /** It opens a code fence, closes one, or lies between. */
+  isCode: boolean;
+}
+
+let parser: MarkdownIt | undefined;
+
+/** Loading the parser takes longer than a short run, and most texts have nothing to ask it. */
+function loadParser(): MarkdownIt {
+  parser ??= Object.assign(createRequire(import.meta.url)("markdown-it/browser")().disable("table"), {
+    normalizeLink: (url: string) => url,
+  }) as MarkdownIt;
+  return parser;
+}
+
+/** A fence that never closes is taken for plain text, so that it cannot hide the rest of a file. */
+function parseBlocks(text: string, env = {}): Token[] {
+  const markdown = loadParser();
+  const tokens: Token[] = [];
+  markdown.block.parse(text, markdown, env, tokens);
+  const { type, map, markup, content = "" } = tokens.at(-1) ?? {};
+  // A closed fence has two lines more than its content.
+  if (type !== "fence" || !map || map[1] - map[0] > (content.match(/\n|[^\n]$/g)?.length ?? 0) + 1) return tokens;
+  const lines = text.split("\n");
+  const asText = lines.slice(map[0]).map((line) => line.replace(new RegExp(`^ *${markup}`), "text"));
+  return parseBlocks([...lines.slice(0, map[0]), ...asText].join("\n"), env);
+}
+
+export function splitLines(text: string): MarkdownLine[] {
+  let start = 0;
+  return text.split("\n").map((line) => {
+    const one = { text: line.endsWith("\r") ? line.slice(0, -1) : line, start, isCode: false };
+    start += line.length + 1;
+    return one;
+  });
+}
+
+const forParser = (text: string): string => withoutBom(text).replaceAll("\r\n", "\n");
+
+/** Every line, with those of code fences marked. */
+export function markdownLines(text: string): MarkdownLine[] {
+  const lines = splitLines(text);
+  if (!/```|~~~/.test(text)) return lines;
+  for (const { type, map } of parseBlocks(forParser(text))) {
+    if (type === "fence" && map) for (const line of lines.slice(...map)) line.isCode = true;
+  }
+  return lines;
+}
+
+export const proseLines = (text: string): MarkdownLine[] => markdownLines(text).filter(({ isCode }) => !isCode);
+
+export interface Link {
+  url: string;
+  /** Where the URL is written. Where it is written with escapes, this is the start of its paragraph. */
+  offset: number;
+}
+
+/** The links, images and link definitions, outside code and comments. */
+export function findLinks(written: string): Link[] {
+  const text = withoutComments(written);
+  const lines = splitLines(text);
+  const markdown = loadParser();
+  const env: { references?: Record<string, { href: string }> } = {};
+  const locate = (url: string, opener: string, from: number): Link => {
+    const at = [opener, `${opener}<`].map((lead) => text.indexOf(lead + url, from)).find((one) => one !== -1);
+    return { url, offset: at === undefined ? from : text.indexOf(url, at + opener.length) };
+  };
+  const inline = parseBlocks(forParser(text), env).flatMap(({ type, map, content }) => {
+    const tokens: Token[] = [];
+    if (type === "inline" && content.includes("](")) markdown.inline.parse(content, markdown, {}, tokens);
+    let from = lines[map?.[0] ?? 0]?.start ?? 0;
+    return tokens
+      .flatMap((token) => token.attrGet(token.type === "image" ? "src" : "href") ?? [])
+      .map((url) => {
+        const link = locate(String(url), "](", from);
+        from = link.offset;
+        return link;
+      });
+  });
+  const defined = Object.entries(env.references ?? {}).filter(([label]) => !label.startsWith("^"));
+  return [...inline, ...defined.map(([, { href }]) => locate(href, "]: ", 0))];
+}
+
+/** Every position stays. A comment that never closes is text. */
+function withoutComments(text: string): string {
+  const end = text.lastIndexOf("-->") + "-->".length;
+  const blank = (comment: string) => comment.replace(/[^\n`]/g, ".");
+  return text.slice(0, end).replace(/<!--[\s\S]*?-->/g, blank) + text.slice(end);
+}
+
+export interface Paragraph {
+  text: string;
+  /** The last heading at or before it. */
+  heading: string | undefined;
+  /** Equal for two paragraphs that say the same under the same heading. A file's title is none. */
+  key: string;
+}
+
+/** Runs of lines between blank ones. A code fence is never split. */
+export function splitParagraphs(markdown: string): Paragraph[] {
+  const runs: string[][] = [[]];
+  for (const { text, isCode } of markdownLines(markdown)) {
+    if (isCode || text.trim()) runs.at(-1)?.push(text);
+    else runs.push([]);
+  }
+  let heading: string | undefined;
+  return runs
+    .filter((lines) => lines.length > 0)
+    .map((lines, index) => {
+      const text = lines.join("\n");
+      const isTitle = index === 0 && text.startsWith("# ");
+      heading = isTitle ? undefined : (/^#{1,6} (?!.*\.md\b).*/.exec(text)?.[0] ?? heading);
+      return { text, heading, key: `${heading} ${text}`.replace(/\s+/g, " ").trim() };
+    });
+}

@@ -1,0 +1,68 @@
+import { readDocument } from "../../formats/read-document.js";
+import { type Adapter, supportOf } from "../../model/adapter.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { commandFor, type InstallRoot } from "../../session/install-root.js";
+import { describeOutput } from "../lock/locked-output.js";
+import type { LockRecord } from "../lock/lockfile.js";
+import { readState } from "../outputs/compare.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import type { DoctorFinding } from "./finding.js";
+
+const DRIFT = {
+  unreadable: { verb: "cannot be checked", hint: () => "Mend the file." },
+  missing: {
+    verb: "is missing",
+    hint: (installRoot: InstallRoot) => `${commandFor(installRoot, "doctor --fix")} restores it.`,
+  },
+  modified: {
+    verb: "was edited",
+    hint: (installRoot: InstallRoot) =>
+      `Make the edit in its source, or discard it with: ${commandFor(installRoot, "doctor --fix --force")}`,
+  },
+};
+
+export function checkDrift(staged: StagedChanges, { kind, name, hosts, managedBy }: LockRecord): DoctorFinding[] {
+  const states = Object.entries(hosts).flatMap(([host, lockedOutputs]) =>
+    lockedOutputs.map((locked) => ({ host, locked, ...readState(staged, locked) })),
+  );
+  return [...groupBy(states, ({ state }) => state)].flatMap(([check, own]): DoctorFinding[] => {
+    if (check === "ok") return [];
+    const paths = unique(own.map(({ locked }) => describeOutput(locked)));
+    const more = paths.length > 1 ? ` (and ${paths.length - 1} more)` : "";
+    const message = `${paths[0]}${more}, of the ${kind} "${name}", ${DRIFT[check].verb}${own[0]?.fault ? `: ${own[0].fault.message}` : "."}`;
+    const hint = managedBy ? `It is managed by: dotpack ${managedBy}` : DRIFT[check].hint(staged.installRoot);
+    return [
+      { check, severity: "error", message, hint, hosts: unique(own.map(({ host }) => host)), names: [name], paths },
+    ];
+  });
+}
+
+export const unknownHost = (host: string): DoctorFinding => ({
+  check: "unknown-host",
+  severity: "warning",
+  message: `The lock names the host "${host}", which is not known here.`,
+  hint: "Add its plugin, or upgrade dotpack.",
+  hosts: [host],
+  names: [],
+  paths: [],
+});
+
+/** A config that holds our entries as they were written, and that its host refuses as a whole. */
+export function unloadedConfigs(staged: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
+  const entries = records.flatMap(({ kind, name, hosts }) =>
+    (hosts[host.id] ?? [])
+      .filter((locked) => locked.key && readState(staged, locked).state === "ok")
+      .map(({ path }) => ({ kind, name, path })),
+  );
+  return [...groupBy(entries, ({ path }) => path)].flatMap(([path, own]): DoctorFinding[] => {
+    const document = readDocument(path, staged.read(path, true) ?? new Uint8Array());
+    const [rejection] = unique(own.map(({ kind }) => kind)).flatMap(
+      (kind) => supportOf(host, kind)?.rejections({ path, document }) ?? [],
+    );
+    if (!rejection) return [];
+    const message = `${host.label} does not load ${path}, because ${rejection.reason}.`;
+    const names = unique(own.map(({ name }) => name));
+    const hint = "Mend that file. Until then, what is installed in it does nothing.";
+    return [{ check: "not-loaded", severity: "warning", message, hint, hosts: [host.id], names, paths: [path] }];
+  });
+}

@@ -1,0 +1,66 @@
+import type { Output } from "../../model/output.js";
+import type { HostChoice } from "../../session/choose-hosts.js";
+import type { Destination } from "../../translator/emit.js";
+import type { LockRecord } from "../lock/lockfile.js";
+
+/** Who owns what is written: the lock records it, a marker in the file itself does, or it is simply the user's. */
+export type Owner = "lock" | "marker" | "nobody";
+
+export interface PlanOptions {
+  /** Overwrites edits and foreign files, and takes over files that are already as wanted. */
+  force?: boolean;
+  /** An edited output that has nothing new to take stays as it is, and is no conflict. */
+  keepEdits?: boolean;
+}
+
+export interface WriteOptions {
+  /** Plans and reports, and writes nothing. */
+  dryRun?: boolean;
+  /** Plans as if the disk were empty. It is always a dry run. */
+  isPreview?: boolean;
+  /** The lock, and not the user, said what to write. Then only their own links may lead out of the project. */
+  isFromLock?: boolean;
+  /** Fails rather than change what the lock records. */
+  frozen?: boolean;
+}
+
+/** How one run treats its requests. */
+export interface InstallPolicy extends PlanOptions, WriteOptions, HostChoice, Pick<Destination, "toBeRendered"> {
+  /**
+   * - `install`: for `hosts`, and for those that have the resource already.
+   * - `restore`: exactly what the lock records, for those of its hosts that are among `hosts`.
+   * - `update`: the newest version, for the hosts that have the resource.
+   */
+  purpose: "install" | "restore" | "update";
+  owner: Owner;
+  /** Accepts translations that widen permissions. */
+  allowLossy?: boolean;
+  /** Accepts resources that make a host run commands. */
+  allowExec?: boolean;
+  /** Set when the source lies in the scope itself and stays: its own memory files. */
+  sourceMemory?: readonly string[];
+}
+
+type Permissions = Pick<InstallPolicy, "force" | "dryRun" | "frozen" | "allowLossy" | "allowExec">;
+
+/** The part of a policy that a user's options set. */
+export const permissionsIn = ({ force, dryRun, frozen, allowLossy, allowExec }: Permissions): Permissions => ({
+  force,
+  dryRun,
+  frozen,
+  allowLossy,
+  allowExec,
+});
+
+/** What one resource should become. Hosts that it does not mention stay as they are. */
+export interface Change {
+  urn: string;
+  record: Omit<LockRecord, "hosts">;
+  /** `null` takes the resource off that host. */
+  hosts: ReadonlyMap<string, readonly Output[] | null>;
+  /** Written even though their hashes match. */
+  rewrite?: readonly Output[];
+
+  /** The subfolder of the scope that its outputs are in, as a nested memory file is. */
+  subfolder?: string;
+}

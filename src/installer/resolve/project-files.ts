@@ -1,0 +1,36 @@
+import type { Dirent } from "node:fs";
+import { compareText } from "../../model/collections.js";
+import { memoise } from "../../model/memoise.js";
+import { SKILL_FILE } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { folderOf } from "../../sources/file-tree.js";
+import { openLocal } from "../../sources/local.js";
+
+const NOT_THE_PROJECTS_OWN = /^(\..*|node_modules|vendor|third_party|dist|build|target|venv|fixtures|testdata)$/;
+
+/**
+ * The files or folders with one of these names, at the root and in the project's own subfolders. Other repositories,
+ * skills and plugins are not its own, and links to folders are not followed.
+ */
+export function findInProject(
+  { root, adapters }: Session,
+  names: readonly string[],
+  ignored: readonly string[] = [],
+): string[] {
+  const foreign = [
+    ".git",
+    SKILL_FILE,
+    ...adapters.flatMap(({ manifests = [] }) => manifests.map((path) => path.split("/")[0])),
+  ];
+  const isForeign = memoise((siblings: readonly Dirent[]) => siblings.some(({ name }) => foreign.includes(name)));
+  const found: string[] = [];
+  openLocal(root, {
+    cwd: root,
+    admits(path, child, siblings) {
+      if (ignored.includes(folderOf(path)) || (path !== child.name && isForeign(siblings))) return false;
+      if (names.includes(child.name) && !(child.isDirectory() && child.name.endsWith(".md"))) found.push(path);
+      return child.isDirectory() && !NOT_THE_PROJECTS_OWN.test(child.name);
+    },
+  });
+  return found.sort((a, b) => compareText(folderOf(a), folderOf(b)) || compareText(a, b));
+}

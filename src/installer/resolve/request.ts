@@ -1,0 +1,50 @@
+import type { Diagnostic } from "../../model/diagnostic.js";
+import { DotpackError } from "../../model/error.js";
+import type { Kind } from "../../model/kind.js";
+import type { Resource } from "../../model/resource.js";
+import type { HostTranslation } from "../../translator/emit.js";
+import type { LockRecord } from "../lock/lockfile.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+
+/** A resource that is ready to translate, with what the lock is to say of it. */
+export interface Request extends Pick<LockRecord, "source" | "originalName" | "managedBy"> {
+  resource: Resource;
+  /** Set for instructions that hold only in this folder of their source. */
+  subfolder?: string;
+  /** The files on this machine that it was read from. They are never written to. */
+  sourceFiles: string[];
+  /** Its repairs and warnings. */
+  diagnostics: Diagnostic[];
+  /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */
+  makeRoom?(staged: StagedChanges, hosts: readonly HostTranslation[]): string | undefined;
+}
+
+/** A resource that was asked for, and cannot be had or did not pass its check. */
+export interface Rejected {
+  kind: Kind;
+  name: string;
+  reason: string;
+  /** Defaults to the chosen hosts. */
+  hosts?: string[];
+  errors?: Diagnostic[];
+}
+
+/** All that a command asks for. */
+export interface Requests {
+  requests: Request[];
+  rejected: Rejected[];
+  /** About the sources as a whole. */
+  diagnostics: Diagnostic[];
+}
+
+export const joinRequests = (...all: Partial<Requests>[]): Requests => ({
+  requests: all.flatMap(({ requests = [] }) => requests),
+  rejected: all.flatMap(({ rejected = [] }) => rejected),
+  diagnostics: all.flatMap(({ diagnostics = [] }) => diagnostics),
+});
+
+/** The cause and next step of an expected failure. An interruption or a bug goes on up. */
+export function explainFailure(error: unknown): string {
+  if (!(error instanceof DotpackError) || error.code === "interrupted") throw error;
+  return [error.message, error.hint].filter(Boolean).join(error.message.includes("\n") ? "\n" : " ");
+}

@@ -1,0 +1,32 @@
+import { posix } from "node:path";
+import { unescape as decodePercents } from "node:querystring";
+import { findLinks, type Link } from "../formats/markdown.js";
+import { groupBy } from "../model/collections.js";
+import type { Document } from "../model/document.js";
+
+export interface FileLink extends Link {
+  /** Normalised, from the text's folder, without an anchor. */
+  target: string;
+  /** It points above the text's folder. */
+  leaves: boolean;
+}
+
+const MAY_LINK = /\](?:\(|: )(?!https?:|#)/;
+/** A URL, an anchor, a path on some site or machine, or a blank to fill in. */
+const NOT_A_FILE = /^([a-z][a-z\d+.-]{0,20}:|[#/~@]|www\.)|[{}<>$*|[\]…]|\.\.\.|(^|\/)path\/to\//i;
+
+/** The links of a Markdown text that lead to files. */
+export function findFileLinks(text: string): FileLink[] {
+  return (MAY_LINK.test(text) ? findLinks(text) : []).flatMap(({ url, offset }) => {
+    // A bare word, as in [text](url), stands for any link.
+    if (url.length > 500 || NOT_A_FILE.test(url) || !/[./]/.test(url)) return [];
+    const target = posix.normalize(decodePercents(url.replace(/[#?].*/, ""))).replace(/\/$/, "");
+    return target === "." ? [] : [{ url, offset, target, leaves: target === ".." || target.startsWith("../") }];
+  });
+}
+
+/** Each distinct file that a document's body links to, with the offset in the whole document. */
+export function listBodyLinks({ body, bodyOffset }: Document): FileLink[] {
+  const byTarget = groupBy(findFileLinks(body), ({ target }) => target);
+  return [...byTarget.values()].flatMap(([link]) => (link ? { ...link, offset: bodyOffset + link.offset } : []));
+}

@@ -1,0 +1,74 @@
+import { BUILT_IN_ADAPTERS } from "../adapters/index.js";
+import type { Adapter } from "../model/adapter.js";
+import { type ContextOptions, resolveContext } from "../model/context.js";
+import type { Diagnostic } from "../model/diagnostic.js";
+import { DotpackError } from "../model/error.js";
+import type { Kind } from "../model/kind.js";
+import { memoise } from "../model/memoise.js";
+import { parseScope, type Scope } from "../model/scope.js";
+import { HostLayouts } from "../package/host-layouts.js";
+import { type CompiledSchema, loadCompiledSchema } from "../schema/compiled-schema.js";
+import { findProjectRoot } from "../sources/project-root.js";
+import { type InstallRoot, resolveScope } from "./install-root.js";
+import { admitAdapter } from "./plugin-adapter.js";
+import { type LoadedPlugin, loadPlugins, type PluginOptions, pluginWarning } from "./plugin-loader.js";
+import { type ProjectConfig, readProjectConfig } from "./project-config.js";
+
+/** What is worked out once for a run. Every step of every command is given it. */
+export interface Session extends InstallRoot {
+  /** The user's own project, which alone supplies settings, schemas and plugins. */
+  projectRoot: string;
+  config: ProjectConfig;
+  /** The built-in hosts, then those of the plugins that may run. */
+  adapters: readonly Adapter[];
+  layouts: HostLayouts;
+  plugins: LoadedPlugin[];
+  /** A warning for each plugin that is not allowed or is broken. More are added if one fails while it is used. */
+  diagnostics: Diagnostic[];
+  schemaFor(kind: Kind): Promise<CompiledSchema>;
+  /** What was parsed from a text, since a command reads the lock before it fetches and again when it writes. */
+  cache: Map<string, unknown>;
+  signal?: AbortSignal;
+  onFetch?(location: string): void;
+}
+
+export interface SessionOptions extends ContextOptions, PluginOptions, Pick<Session, "signal" | "onFetch"> {
+  scope?: string;
+  global?: boolean;
+}
+
+export async function openSession(options: SessionOptions): Promise<Session> {
+  const context = resolveContext(options);
+  const installRoot = resolveScope(context, chooseScope(options));
+  const projectRoot = findProjectRoot(context.cwd);
+  const config = readProjectConfig(projectRoot);
+  const { plugins, diagnostics } = await loadPlugins(context, options);
+  const adapters = [...BUILT_IN_ADAPTERS];
+  for (const { file, adapters: offered } of plugins) {
+    for (const adapter of offered) {
+      adapters.push(...admitAdapter(adapter, adapters, (message) => diagnostics.push(pluginWarning(file, message))));
+    }
+  }
+  const { signal, onFetch } = options;
+  const schemaFor = memoise((kind: Kind) => loadCompiledSchema(kind, projectRoot));
+  const layouts = new HostLayouts(adapters);
+  return {
+    ...installRoot,
+    projectRoot,
+    config,
+    adapters,
+    layouts,
+    plugins,
+    diagnostics,
+    schemaFor,
+    cache: new Map(),
+    signal,
+    onFetch,
+  };
+}
+
+function chooseScope({ scope, global }: SessionOptions): Scope {
+  const chosen = parseScope(scope ?? (global ? "personal" : "project"));
+  if (!global || chosen === "personal") return chosen;
+  throw new DotpackError("usage", `-g and --scope ${scope} name different scopes.`, { hint: "Pass one of them." });
+}

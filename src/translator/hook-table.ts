@@ -1,0 +1,51 @@
+import type { ByScope, SourceFile } from "../model/adapter.js";
+import type { Fields } from "../model/fields.js";
+import type { MatcherSyntax } from "./hook-matcher.js";
+import type { Protocol } from "./hook-protocol.js";
+import type { Check } from "./rejections.js";
+
+export interface HookTable extends Protocol, MatcherSyntax {
+  /** The config file, or for the `own-file` layout the folder of them. */
+  file: ByScope<string>;
+  alsoReads?: Partial<ByScope<readonly string[]>>;
+  /** Where bundled scripts go. */
+  scripts: ByScope<string>;
+  /**
+   * - `grouped`: `hooks.<event>` lists groups of handlers, by matcher.
+   * - `flat`: `hooks.<event>` lists handlers, each with its matcher.
+   * - `own-file`: grouped, in one file for each resource.
+   * - `named`: under a key for each resource; grouped on tool events and flat on the others.
+   */
+  layout: "grouped" | "flat" | "own-file" | "named";
+  /** Top-level keys that the file must have. */
+  header?: Fields;
+  /** The host's name for each neutral event that it has. */
+  events: Readonly<Record<string, string>>;
+  /** Further spellings that it reads, with their neutral event and the tool that they imply. */
+  eventAliases?: Readonly<Record<string, readonly [event: string, matcher?: string]>>;
+  /** Events that only this host has. */
+  ownEvents?: readonly string[];
+  /** Further keys that it reads on a handler. */
+  handlerKeys?: readonly string[];
+  timeoutUnit: "seconds" | "milliseconds";
+  /** On events other than tool events, it compares a matcher whole. */
+  hasExactMatchers?: boolean;
+  refusesEmptyMatcher?: boolean;
+  /** It fills in `${name:-default}` throughout its config, commands included. */
+  fillsDefaults?: boolean;
+  /** The project's root within double quotes, in the shell that runs a hook. */
+  projectRoot: string;
+  /** Variables that the host sets for a hook. */
+  variables?: readonly string[];
+  recognises?(file: SourceFile): boolean;
+  rejects: readonly Check[];
+}
+
+export const sameEvents = (...names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, name]));
+
+export const listEvents = ({ events, eventAliases = {}, ownEvents = [] }: HookTable): string[] => [
+  ...Object.values(events),
+  ...Object.keys(eventAliases),
+  ...ownEvents,
+];

@@ -1,0 +1,81 @@
+import { findOffset } from "../formats/document.js";
+import { readJson } from "../formats/json.js";
+import { positionAt } from "../formats/text.js";
+import type { Diagnostic, Severity } from "../model/diagnostic.js";
+import { fileDiagnostic, isError } from "../model/diagnostic.js";
+import { dotted, type FieldPath, isFields } from "../model/fields.js";
+import type { Resource } from "../model/resource.js";
+import { isUsableName } from "../package/repair.js";
+import type { SourceDocument } from "../package/source-document.js";
+import { fieldsOf, isSelfNamed, nameOf } from "../package/source-document.js";
+import { entryAt, type FileTree, under } from "../sources/file-tree.js";
+import { missingScripts } from "./run-scripts.js";
+import type { SchemaCheck } from "./schema-check.js";
+
+export interface Remark {
+  message: string;
+  hint: string;
+  path?: FieldPath;
+  /** Defaults to where the field is. */
+  offset?: number;
+}
+
+export function diagnosticAt(found: SourceDocument, rule: string, severity: Severity, remark: Remark): Diagnostic {
+  const { message, hint, path = [], offset = findOffset(found.document, path) } = remark;
+  const where = { file: found.file, ...positionAt(found.document.text, offset), path: dotted(path) };
+  return { rule, severity, ...where, message, hint };
+}
+
+const RULE_OF_VIOLATION = { missing: "required-field", "wrong-type": "field-type", "empty-body": "empty-body" };
+
+/** An unreadable file gets one diagnostic and no more. */
+function schemaDiagnostics(found: SourceDocument, checkSchema: SchemaCheck): Diagnostic[] {
+  if (!found.document.readable) {
+    return found.document.faults.map((fault) => diagnosticAt(found, "unreadable", "error", fault));
+  }
+  return checkSchema(found).map((violation) =>
+    diagnosticAt(found, RULE_OF_VIOLATION[violation.type], "error", violation),
+  );
+}
+
+/** What stops a repaired resource from being installed. */
+export function findErrors(found: SourceDocument, checkSchema: SchemaCheck): Diagnostic[] {
+  const errors = schemaDiagnostics(found, checkSchema).filter(isError);
+  // Without a body there was nothing to repair the other fields from, so that is the one thing to say.
+  const emptyBody = errors.find(({ rule }) => rule === "empty-body");
+  if (errors.length > 0) return emptyBody ? [emptyBody] : errors;
+  const unmended = found.document.faults.find(({ code }) => code === "duplicate-key");
+  if (unmended) return [diagnosticAt(found, "duplicate-key", "error", unmended)];
+  if (!isSelfNamed(found.kind) || isUsableName(found.kind, nameOf(found))) return [];
+  const message = `No safe name can be made from "${nameOf(found)}".`;
+  const hint = "Give it a name of lower-case letters, digits and hyphens.";
+  return [diagnosticAt(found, "name-slug", "error", { path: ["name"], message, hint })];
+}
+
+export const cutText = (found: SourceDocument): Diagnostic[] =>
+  found.document.faults
+    .filter(({ code }) => code === "comment-cut")
+    .map((fault) => diagnosticAt(found, "comment-cut", "warning", fault));
+
+/** What a hook or server runs, and would not find. */
+export async function scriptWarnings(found: SourceDocument, resource: Resource, tree: FileTree): Promise<Diagnostic[]> {
+  if (found.kind !== "hook" && found.kind !== "mcp-server") return [];
+  const warning = (message: string, hint: string) =>
+    fileDiagnostic("script-missing", "warning", found.file, { message, hint });
+  const missing = missingScripts({ ...found, fields: fieldsOf(found), tree }).map(({ file }) =>
+    warning(
+      `${file} is not in the package, so the command fails each time.`,
+      "Build it in the source, and install again.",
+    ),
+  );
+  const manifest = under(found.folder, "package.json");
+  const runsNode = resource.files.some(({ path }) => /\.[cm]?[jt]s$/.test(path)) && entryAt(tree, manifest);
+  const [bytes] = runsNode ? await tree.read([manifest]) : [];
+  const { dependencies } =
+    bytes instanceof Uint8Array ? readJson(Buffer.from(bytes).toString()).fields : { dependencies: {} };
+  const names = Object.keys(isFields(dependencies) ? dependencies : {});
+  const message = `The packages that ${manifest} depends on, such as ${names[0]}, are not installed with its scripts.`;
+  return names.length > 0
+    ? [...missing, warning(message, "If the scripts need them, install them beside the copy.")]
+    : missing;
+}

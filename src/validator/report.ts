@@ -1,0 +1,70 @@
+import type { Diagnostic, Severity } from "../model/diagnostic.js";
+import type { Kind } from "../model/kind.js";
+import { asValidationDiagnostic, diagnose, type ValidationDiagnostic } from "./diagnose.js";
+import type { InspectedFile } from "./inspect.js";
+import type { FixedFile } from "./plan-fixes.js";
+import { starred } from "./secret-spans.js";
+import type { Standard } from "./standard.js";
+
+export interface ValidatedResource {
+  kind: Kind;
+  name: string;
+  file: string;
+  /** The host in whose format it is written. */
+  dialect: string;
+  ok: boolean;
+  /** For each host, whether it loads the file copied there as it is. */
+  loads: Record<string, boolean>;
+}
+
+export interface ValidationReport {
+  /** Of this format. */
+  version: 1;
+  ok: boolean;
+  /** The hosts that were checked. */
+  hosts: string[];
+  resources: ValidatedResource[];
+  diagnostics: ValidationDiagnostic[];
+  /** With `fix`: the files that were changed, or that would be. */
+  fixed?: FixedFile[];
+  /** With the format `sarif` or `github`: the report as that text. */
+  formatted?: string;
+}
+
+function applySettings(notice: Diagnostic, { settings }: Standard): ValidationDiagnostic[] {
+  const { isIgnored, levelOf } = settings(notice.file);
+  const severity = levelOf(notice.rule) ?? notice.severity;
+  const shown = { ...asValidationDiagnostic(notice), file: starred(notice.file), message: starred(notice.message) };
+  return isIgnored || severity === "off" ? [] : [{ ...shown, severity }];
+}
+
+function listVerdicts(file: InspectedFile, fails: (problem: { severity: Severity }) => boolean): ValidatedResource[] {
+  const failed = new Set(file.problems.filter(fails).flatMap(({ subjects }) => subjects));
+  return file.subjects.map((subject) => ({
+    kind: subject.kind,
+    name: starred(subject.name),
+    file: subject.file,
+    dialect: subject.dialect,
+    ok: !failed.has(subject),
+    loads: Object.fromEntries([...subject.rejections].map(([host, rejections]) => [host, rejections.length === 0])),
+  }));
+}
+
+/** `notices` are what no rule found: they are about the sources, the plugins or the settings. */
+export function validationReport(
+  files: readonly InspectedFile[],
+  notices: readonly Diagnostic[],
+  standard: Standard,
+  strict = false,
+): ValidationReport {
+  const diagnostics = [...notices.flatMap((one) => applySettings(one, standard)), ...files.flatMap(diagnose)];
+  const fails = ({ severity }: { severity: Severity }) => severity === "error" || (severity === "warning" && strict);
+  const { adapters, named } = standard.hosts;
+  return {
+    version: 1,
+    ok: !diagnostics.some(fails),
+    hosts: (named.length > 0 ? named : adapters).map(({ id }) => id),
+    resources: files.flatMap((file) => listVerdicts(file, fails)),
+    diagnostics,
+  };
+}

@@ -1,0 +1,45 @@
+import { resolveHosts } from "../adapters/index.js";
+import type { Diagnostic } from "../model/diagnostic.js";
+import type { Session } from "../session/session.js";
+import { NOTICES } from "./notices.js";
+import type { ValidationRule } from "./rule.js";
+import { loadRules } from "./rule-set.js";
+import { readSettings, type Settings, unknownRuleWarnings } from "./settings.js";
+import type { Hosts } from "./subjects.js";
+
+/** All that one run is judged by. */
+export interface Standard {
+  hosts: Hosts;
+  rules: readonly ValidationRule[];
+  settings: Settings;
+  session: Session;
+  /** About the settings themselves. */
+  diagnostics: Diagnostic[];
+}
+
+/** `typed` are the hosts that were named for this run. */
+export async function loadStandard(session: Session, typed: readonly string[] = []): Promise<Standard> {
+  const { adapters, projectRoot, context } = session;
+  const { hosts: projectHosts = [], validate: config = {} } = session.config;
+  const rules = loadRules(session);
+  // What the project names may belong to a plugin that did not load, and that has been said already.
+  const isWhole = session.diagnostics.length === 0;
+  const usable = projectHosts.filter((name) => isWhole || isHost(name, adapters));
+  const named = resolveHosts(typed.length > 0 ? typed : usable, adapters);
+  const settings = await readSettings(config, projectRoot, context.cwd);
+  const diagnostics = isWhole
+    ? unknownRuleWarnings(
+        config,
+        [...rules, ...NOTICES].map(({ id }) => id),
+      )
+    : [];
+  return { hosts: { adapters, named, areTyped: typed.length > 0 }, rules, settings, session, diagnostics };
+}
+
+function isHost(name: string, adapters: Standard["hosts"]["adapters"]): boolean {
+  try {
+    return resolveHosts([name], adapters).length > 0;
+  } catch {
+    return false;
+  }
+}

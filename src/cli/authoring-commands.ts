@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { define, hostOption } from "./options.js";
+import { define, hostOption, runs } from "./options.js";
 
 export function addAuthoringCommands(program: Command): void {
   define(program, "validate [paths...]", "tell whether resources load on each host, and why not", [
@@ -14,12 +14,12 @@ export function addAuthoringCommands(program: Command): void {
     .option("--dry-run", "with --fix: show the diff and write nothing")
     .addOption(new Option("--format <format>", "how to print the result").choices(["text", "json", "github", "sarif"]))
     .option("--allow-plugins", "run the project's plugins this once, without a stored permission")
-    .action(async (paths, flags) => (await import("./commands/validate.js")).run(paths, flags));
+    .action(runs(() => import("./commands/validate.js")));
 
   define(program, "rules [id]", "list the validator's rules, or explain one", [
     "dotpack rules",
     "dotpack rules name-slug",
-  ]).action(async (id, flags) => (await import("./commands/rules.js")).run(id, flags));
+  ]).action(runs(() => import("./commands/rules.js")));
 
   define(program, "new <kind> <name>", "start a skill, agent, command, memory, rule, hook or mcp-server", [
     "dotpack new skill release-notes",
@@ -29,7 +29,7 @@ export function addAuthoringCommands(program: Command): void {
     .option("--description <text>", "what it does, and when to use it")
     .option("--dry-run", "print the file and write nothing")
     .option("--force", "replace a file that exists")
-    .action(async (kind, name, flags) => (await import("./commands/new.js")).run(kind, name, flags));
+    .action(runs(() => import("./commands/new.js")));
 
   addPluginCommands(program);
 }
@@ -38,11 +38,11 @@ function addPluginCommands(program: Command): void {
   const commands = () => import("./commands/plugins.js");
   const plugins = define(program, "plugins", "show the project's plugins, and whether each may run", [
     "dotpack plugins",
-  ]).action(async (flags) => (await commands()).list(flags));
+  ]).action(runs(commands, "list"));
   define(plugins, "allow [files...]", "let plugins run in this project, until they change", [
     "dotpack plugins allow",
-  ]).action(async (files, _, command) => (await commands()).allow(files, command.optsWithGlobals()));
+  ]).action(runs(commands, "allow"));
   define(plugins, "revoke [files...]", "take that permission back", [
     "dotpack plugins revoke tools/house-rules.mjs",
-  ]).action(async (files, _, command) => (await commands()).revoke(files, command.optsWithGlobals()));
+  ]).action(runs(commands, "revoke"));
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { define, hostOption, kindOption, listOption, withConsents, withScope, withWriting } from "./options.js";
+import { define, hostOption, kindOption, listOption, runs, withConsents, withScope, withWriting } from "./options.js";
 
 export function addInstallCommands(program: Command): void {
   const install = define(program, "install [source]", "install a source's resources, or restore those in the lock", [
@@ -17,12 +17,12 @@ export function addInstallCommands(program: Command): void {
     .option("-l, --list", "show what the source holds, and install nothing")
     .option("--frozen", "fail rather than change the lock")
     .option("--from-skills-lock", "take over the skills in skills-lock.json")
-    .action(async (source, flags) => (await import("./commands/install.js")).run(source, flags));
+    .action(runs(() => import("./commands/install.js")));
   withConsents(withWriting(withScope(install)));
 
   const list = define(program, "list", "show what is installed", ["dotpack list -g"])
     .alias("ls")
-    .action(async (flags) => (await import("./commands/list.js")).run(flags));
+    .action(runs(() => import("./commands/list.js")));
   withScope(list);
 
   const update = define(program, "update [names...]", "bring resources up to date with their sources", [
@@ -30,7 +30,7 @@ export function addInstallCommands(program: Command): void {
     "dotpack update review",
   ])
     .addOption(kindOption())
-    .action(async (names, flags) => (await import("./commands/update.js")).run(names, flags));
+    .action(runs(() => import("./commands/update.js")));
   withConsents(withWriting(withScope(update)));
 
   const remove = define(program, "remove [names...]", "remove installed resources", [
@@ -41,12 +41,12 @@ export function addInstallCommands(program: Command): void {
     .option("--all", "remove everything in the scope")
     .addOption(hostOption("remove only from these hosts"))
     .addOption(kindOption())
-    .action(async (names, flags) => (await import("./commands/remove.js")).run(names, flags));
+    .action(runs(() => import("./commands/remove.js")));
   withWriting(withScope(remove));
 
   const doctor = define(program, "doctor", "compare the lock, the disk and the hosts", ["dotpack doctor --fix"])
     .option("--fix", "restore what is missing")
-    .action(async (flags) => (await import("./commands/doctor.js")).run(flags));
+    .action(runs(() => import("./commands/doctor.js")));
   withConsents(withWriting(withScope(doctor)));
 
   const translate = define(program, "translate <path>", "show or write a resource in another host's format", [
@@ -55,6 +55,6 @@ export function addInstallCommands(program: Command): void {
   ])
     .addOption(listOption("--to <hosts>", "the hosts to translate for").makeOptionMandatory())
     .option("--out <folder>", "write the files below this folder instead of printing them")
-    .action(async (path, flags) => (await import("./commands/translate.js")).run(path, flags));
+    .action(runs(() => import("./commands/translate.js")));
   withConsents(withWriting(translate));
 }

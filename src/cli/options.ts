@@ -1,15 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 
-export interface JsonFlag {
-  json?: boolean;
-}
-
-export interface WriteFlags {
-  yes?: boolean;
-  dryRun?: boolean;
-}
-
 /** A list takes commas or a repeated flag. A file that exists keeps the commas in its name. */
 export const listOption = (flags: string, description: string): Option =>
   new Option(flags, description).argParser((value: string, earlier: string[] = []) => [
@@ -43,7 +34,20 @@ export const define = (parent: Command, usage: string, description: string, exam
     .command(usage)
     .description(description)
     .option("--json", "print the result as JSON")
-    .addHelpText(
-      "after",
-      `\n${examples.length > 1 ? "Examples" : "Example"}:\n${examples.map((one) => `  ${one}`).join("\n")}`,
+    .addHelpText("after", `\nExample${examples.length > 1 ? "s" : ""}:\n  ${examples.join("\n  ")}`);
+
+/** A command's code loads when it runs. It gets the flags and the arguments by name, which are the library's options. */
+export const runs =
+  <Name extends string = "run">(
+    load: () => Promise<Record<NoInfer<Name>, (options: never) => unknown>>,
+    name = "run" as Name,
+  ) =>
+  async (...args: unknown[]) => {
+    const command = args.at(-1) as Command;
+    const named = command.registeredArguments.map((argument, index) => [argument.name(), args[index]]);
+    // A parent such as `survey` takes its own flags wherever they stand, so those that both have are read from it.
+    const flags = Object.entries(command.optsWithGlobals()).filter(([key]) =>
+      command.options.some((one) => one.attributeName() === key),
     );
+    await (await load())[name](Object.fromEntries([...flags, ...named]) as never);
+  };

@@ -2,8 +2,9 @@ import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { addAuthoringCommands } from "./authoring-commands.js";
 import { addInstallCommands } from "./install-commands.js";
+import { define, runs } from "./options.js";
 import { addProjectCommands } from "./project-commands.js";
-import { addReferenceCommands } from "./reference-commands.js";
+
 import { addSurveyCommands } from "./survey-commands.js";
 
 /** Only the flags are declared here. Each command's code loads when it runs. */
@@ -21,4 +22,16 @@ export function createProgram(): Command {
   addReferenceCommands(program.commandsGroup("Look up:"));
   // Set last, so that the commands do not inherit it.
   return program.showHelpAfterError("  Write it as: dotpack <command> [flags]. dotpack --help lists the commands.");
+}
+
+function addReferenceCommands(program: Command): void {
+  define(program, "hosts [hosts...]", "show what each host takes, and where", [
+    "dotpack hosts",
+    "dotpack hosts codex",
+  ]).action(runs(() => import("./commands/hosts.js")));
+
+  define(program, "completion <shell>", "print the completion script for bash, zsh or fish", [
+    'eval "$(dotpack completion bash)"',
+    "dotpack completion fish | source",
+  ]).action(async (shell, flags) => (await import("./commands/completion.js")).run(program, shell, flags));
 }

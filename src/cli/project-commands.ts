@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { define, hostOption, kindOption, listOption, withConsents, withScope, withWriting } from "./options.js";
+import { define, hostOption, kindOption, listOption, runs, withConsents, withScope, withWriting } from "./options.js";
 
 export function addProjectCommands(program: Command): void {
   const init = define(program, "init", "make dotpack.yaml and AGENTS.md from what the project has", [
     "dotpack init --host claude-code,codex",
   ])
     .addOption(hostOption("the project's hosts (default: those in use)"))
-    .action(async (flags) => (await import("./commands/init.js")).run(flags));
+    .action(runs(() => import("./commands/init.js")));
   withWriting(init);
 
   const sync = define(program, "sync", "render AGENTS.md and the project's own resources for every host", [
@@ -19,7 +19,7 @@ export function addProjectCommands(program: Command): void {
     .addOption(listOption("--adopt <file>", "take over a hand-written target, and keep a backup of it"))
     .option("--reverse <file>", "move a target's edits into AGENTS.md")
     .addOption(hostOption("the hosts to render for (default: those in dotpack.yaml, else those in use)"))
-    .action(async (flags) => (await import("./commands/sync.js")).run(flags));
+    .action(runs(() => import("./commands/sync.js")));
   withConsents(withWriting(sync));
 
   const convert = define(program, "convert", "write one host's whole set-up for another", [
@@ -30,6 +30,6 @@ export function addProjectCommands(program: Command): void {
     .addOption(listOption("--to <hosts>", "the hosts to write for, or ir").makeOptionMandatory())
     .option("--file <file>", "the neutral file (default: dotpack.ir.json)")
     .addOption(kindOption())
-    .action(async (flags) => (await import("./commands/convert.js")).run(flags));
+    .action(runs(() => import("./commands/convert.js")));
   withConsents(withWriting(withScope(convert)));
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { define, listOption } from "./options.js";
+import { define, listOption, runs } from "./options.js";
 
 export function addSurveyCommands(program: Command): void {
   addSurvey(program);
@@ -8,7 +8,7 @@ export function addSurveyCommands(program: Command): void {
     "dotpack schema agent --json-schema > agent.schema.json",
   ])
     .option("--json-schema", "print the kind's JSON Schema")
-    .action(async (kind, flags) => (await import("./commands/schema.js")).run(kind, flags));
+    .action(runs(() => import("./commands/schema.js")));
   addAdr(program);
 }
 
@@ -29,7 +29,7 @@ function addSurvey(program: Command): void {
     )
     .option("--timeout <seconds>", "for each attempt of the runtime (default: 600)", Number)
     .option("--report <file>", "write the HTML report here instead of in the workdir")
-    .action(async (kinds, flags) => (await import("./commands/survey.js")).run(kinds, flags));
+    .action(runs(() => import("./commands/survey.js")));
 
   // `survey` itself takes --json and --corpus wherever they stand, so its subcommands read its flags too.
   define(survey, "accept <kind>", "make the last survey the reviewed schema, and draft its ADR", [
@@ -37,18 +37,14 @@ function addSurvey(program: Command): void {
   ])
     .option("-y, --yes", "do not ask for confirmation")
     .option("--dry-run", "show the difference and write nothing")
-    .action(async (kind, _, command) =>
-      (await import("./commands/survey-accept.js")).run(kind, command.optsWithGlobals()),
-    );
+    .action(runs(() => import("./commands/survey-accept.js")));
   define(survey, "discover [kinds...]", "propose new sources through GitHub's code search (needs a token)", [
     "dotpack survey discover skill --limit 5",
   ])
     .option("--corpus <file>", "the corpus whose owners to leave out")
     .option("--query <query>", "search for this instead")
     .option("--limit <count>", "the most proposals for each kind (default: 10)", Number)
-    .action(async (kinds, _, command) =>
-      (await import("./commands/survey-discover.js")).run(kinds, command.optsWithGlobals()),
-    );
+    .action(runs(() => import("./commands/survey-discover.js")));
 }
 
 function addAdr(program: Command): void {
@@ -57,13 +53,11 @@ function addAdr(program: Command): void {
     "dotpack adr list",
     "dotpack adr show 4",
   ]);
-  define(adr, "list", "list the decisions", ["dotpack adr list"]).action(async (_, command) =>
-    (await load()).list(command.optsWithGlobals()),
-  );
+  define(adr, "list", "list the decisions", ["dotpack adr list"]).action(runs(load, "list"));
   define(adr, "show <adr>", "show one, by its number or by words of its title", ["dotpack adr show 4"]).action(
-    async (wanted, _, command) => (await load()).show(wanted, command.optsWithGlobals()),
+    runs(load, "show"),
   );
   define(adr, "check", "verify cited counts against the evidence, and schemas against the decisions", [
     "dotpack adr check",
-  ]).action(async (_, command) => (await load()).check(command.optsWithGlobals()));
+  ]).action(runs(load, "check"));
 }

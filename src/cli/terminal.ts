@@ -59,9 +59,6 @@ export function report<Report extends object>(
 
 export const isInteractive = (): boolean => process.stdin.isTTY === true && process.stdout.isTTY === true;
 
-export const plural = (count: number, noun: string, many = `${noun}s`): string =>
-  `${count} ${count === 1 ? noun : many}`;
-
 /** A path as the user would type it here. */
 export function shortPath(path: string): string {
   const home = process.env.HOME;
@@ -70,18 +67,22 @@ export function shortPath(path: string): string {
   return home && isInside(home, path) ? `~/${relative(home, path)}` : path;
 }
 
-/** The first few of a list, with the count of the rest. */
-export const abridge = (items: readonly string[], most = 3): string =>
-  items.length <= most ? items.join(", ") : `${items.slice(0, most).join(", ")} and ${items.length - most} more`;
-
 /** Aligns cells in columns. */
 export function table(rows: readonly (readonly Line[])[]): Styled[] {
   const cells = rows.map((row) => row.map((cell) => line`${cell}`.text));
-  const measureWidth = (cell: string) => stripVTControlCharacters(cell).length;
+  const widthOf = (cell: string) => measureWidth(stripVTControlCharacters(cell));
   const widths = cells.reduce<number[]>((most, row) => {
-    for (const [column, cell] of row.entries()) most[column] = Math.max(most[column] ?? 0, measureWidth(cell));
+    for (const [column, cell] of row.entries()) most[column] = Math.max(most[column] ?? 0, widthOf(cell));
     return most;
   }, []);
-  const pad = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - measureWidth(cell));
+  const pad = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
   return cells.map((row) => new Styled(row.map(pad).join("  ").trimEnd()));
 }
+
+export type JsonOption = { json?: boolean };
+
+const WIDE =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
+
+/** In columns of the terminal. */
+export const measureWidth = (text: string): number => text.replace(WIDE, "  ").length;

@@ -1,7 +1,6 @@
 import type { z } from "zod/v3";
 import { resolveHosts } from "../adapters/index.js";
-import type { Adapter, ByScope } from "../model/adapter.js";
-import { supportOf } from "../model/adapter.js";
+import { type Adapter, type ByScope, supportOf } from "../model/adapter.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { defineOptions, HOSTS, readOptions } from "../session/options.js";

@@ -1,11 +1,10 @@
 import type { z } from "zod/v3";
 import { openLock } from "../installer/apply/transaction.js";
 import { INSTALLING } from "../installer/dialog.js";
-import type { LockRecord } from "../installer/lock/lockfile.js";
 import { recordsNamed } from "../installer/lock/records.js";
 import { permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
-import { fetchLocked, rejectRecord } from "../installer/resolve/fetch-locked.js";
+import { fetchLocked, rejectUnknownHosts } from "../installer/resolve/fetch-locked.js";
 import { type UpdateReport, updateReport } from "../installer/update-report.js";
 import { defineOptions, KIND_FILTER, option, readOptions } from "../session/options.js";
 import { openSession } from "../session/session.js";
@@ -22,17 +21,9 @@ export async function update(given: UpdateOptions = {}): Promise<UpdateReport> {
   const hosts = [...session.adapters];
   const lock = await openLock(session);
   const records = recordsNamed(lock, options.names, options.kinds);
-  const findUnknownHost = (record: LockRecord) =>
-    Object.keys(record.hosts).find((host) => !hosts.some(({ id }) => id === host));
-  const fetched = await fetchLocked(
-    session,
-    lock,
-    records.filter((record) => !findUnknownHost(record)),
-    "newest",
-  );
-  const unknown = records
-    .filter(findUnknownHost)
-    .map((record) => rejectRecord(record, `Its host "${findUnknownHost(record)}" is not known here. Add its plugin.`));
+  const unknown = rejectUnknownHosts(session, records);
+  const known = records.filter((record) => rejectUnknownHosts(session, [record]).length === 0);
+  const fetched = await fetchLocked(session, lock, known, "newest");
   const policy = { ...permissionsIn(options), hosts, areNamed: true, purpose: "update", owner: "lock" } as const;
   const applied = await planAndApply(
     session,

@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { starred } from "../formats/secrets.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { nothingFound } from "../package/load.js";
@@ -11,7 +12,6 @@ import { type ValidationReport, validationReport } from "../validator/report.js"
 import { toAnnotations } from "../validator/reports/annotations.js";
 import { toSarif } from "../validator/reports/sarif.js";
 import { PLUGINS } from "../validator/rule-set.js";
-import { starred } from "../validator/secret-spans.js";
 import { loadStandard, type Standard } from "../validator/standard.js";
 
 const shape = defineOptions({

@@ -1,8 +1,7 @@
 import { formatOf, parseDocument } from "../formats/read-document.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
-import type { Adapter } from "../model/adapter.js";
-import { relocate } from "../model/adapter.js";
+import { type Adapter, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { isTextList, valueAt } from "../model/fields.js";

@@ -83,3 +83,26 @@ export function inlineImports(file: string, text: string, read: (path: string) =
   result.text = expand(file, text, [file]);
   return result;
 }
+
+/** The text of all that a file imports, directly or not, one level further than hosts go. `read` takes a whole level. */
+export async function readImports(
+  file: string,
+  text: string,
+  read: (paths: string[]) => Promise<(string | undefined)[]>,
+) {
+  /** `entry` is where the file's own import of that branch stands. */
+  const all = new Map<string, { text?: string; entry?: number }>([[file, { text }]]);
+  for (let level = [file], depth = 0; depth <= MAX_IMPORT_DEPTH && level.length > 0; depth++) {
+    const known = all.size;
+    for (const [from, { text = "", entry }] of level.map((path) => [path, all.get(path) ?? {}] as const)) {
+      for (const { path, start } of findImports(text)) {
+        const target = resolveImport(from, path);
+        if (target !== undefined && !all.has(target)) all.set(target, { entry: entry ?? start });
+      }
+    }
+    level = [...all.keys()].slice(known);
+    for (const [index, text] of (await read(level)).entries())
+      Object.assign(all.get(level[index] ?? "") ?? {}, { text });
+  }
+  return all;
+}

@@ -13,7 +13,7 @@ export const jsonTree = (text: string, errors: ParseError[] = []): Node | undefi
   });
 
 /** The library's own reading has no prototypes; the rest of dotpack compares and spreads plain objects. */
-export function readJsonValue(node: Node): unknown {
+function readJsonValue(node: Node): unknown {
   const children = node.children ?? [];
   if (node.type === "array") return children.map(readJsonValue);
   if (node.type !== "object") return node.value;

@@ -42,3 +42,9 @@ export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   }
   return result + text.slice(done);
 }
+
+/** About four characters of ASCII make a token, and about one character of a wide script does. */
+export function estimateTokens(text: string): number {
+  const wideCharacters = (Buffer.byteLength(text) - text.length) / 2;
+  return Math.round((text.length - wideCharacters) / 4 + wideCharacters);
+}

@@ -18,12 +18,12 @@ import { assertShallow, tooDeep } from "./document.js";
 export type YamlReading = { tree: YamlTree; fields: Fields } | { error: string; offset: number; isPastLimit?: boolean };
 
 /** Reads one YAML mapping. Repeated keys are left to the caller, since the library's check is quadratic. */
-export function readYamlMapping(source: string): YamlReading {
+export function readYamlMapping(source: string, { allowsTags = false } = {}): YamlReading {
   try {
     stopIfTooDeep(source);
     const tree = parseDocument(source, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
     // An unknown tag is only a warning here, but it eats the value's first word and hosts reject it.
-    const error = tree.errors[0] ?? tree.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+    const error = tree.errors[0] ?? tree.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED" && !allowsTags);
     if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
     if (error) return { error: error.message, offset: error.pos[0] };
     const fields: unknown = tree.contents ? tree.toJS({ maxAliasCount: LIMITS.yamlAliases }) : {};
@@ -40,7 +40,7 @@ export function readYamlMapping(source: string): YamlReading {
 const QUICKLY_PARSED = 16_384;
 
 /** The library takes seconds to find out that brackets are nested many thousands deep. */
-export function stopIfTooDeep(source: string): void {
+function stopIfTooDeep(source: string): void {
   if (source.length <= QUICKLY_PARSED) return;
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(source)) {

@@ -93,8 +93,10 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
 function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
   return {
     of: memoise((path: string) => locate(installRoot, path) ?? path),
-    locations: memoise((host: string) =>
-      memoise((kind: Kind) => hosts.flatMap((one) => (one.id === host ? listLocations(one, kind, installRoot) : []))),
+    locations: memoise(
+      (host: string, kind: Kind) =>
+        hosts.flatMap((one) => (one.id === host ? listLocations(one, kind, installRoot) : [])),
+      (host, kind) => `${host} ${kind}`,
     ),
   };
 }
@@ -129,7 +131,7 @@ function listResults(
     if (reason || !outcome) return result("refused", { reason });
     if (outcome.status === "conflict") return result("refused", { reason: conflictMessage(outcome.conflicts) });
     const places = known
-      .locations(host)(kind)
+      .locations(host, kind)
       .filter((location) =>
         outcome.lockedOutputs.some(({ path }) => path === location || path.startsWith(`${location}/`)),
       )

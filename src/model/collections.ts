@@ -17,3 +17,10 @@ export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b
 
 export const sortedByKey = <Value>(record: Record<string, Value>): Record<string, Value> =>
   Object.fromEntries(Object.entries(record).sort(([a], [b]) => compareText(a, b)));
+
+export const plural = (count: number, noun: string, many = `${noun}s`): string =>
+  `${count} ${count === 1 ? noun : many}`;
+
+/** The first few of a list, with the count of the rest. */
+export const abridge = (items: readonly string[], most = 3): string =>
+  items.length <= most ? items.join(", ") : `${items.slice(0, most).join(", ")} and ${items.length - most} more`;

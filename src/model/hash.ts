@@ -11,15 +11,9 @@ export function rememberedHash(bytes: Uint8Array): string {
   return hash;
 }
 
-const contentHashes = new WeakMap<Uint8Array, string>();
-
 /** The SHA-256 of a file, with CRLF taken as LF in text, so that `core.autocrlf` causes no drift. */
-export function contentHash(content: Uint8Array | string): string {
-  if (typeof content === "string") return contentHash(Buffer.from(content));
-  const hash = contentHashes.get(content) ?? rememberedHash(withLfIfText(content));
-  contentHashes.set(content, hash);
-  return hash;
-}
+export const contentHash = (content: Uint8Array | string): string =>
+  rememberedHash(withLfIfText(typeof content === "string" ? Buffer.from(content) : content));
 
 function withLfIfText(content: Uint8Array): Uint8Array {
   const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);

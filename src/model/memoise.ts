@@ -1,10 +1,12 @@
 /** Remembers each answer for as long as the returned function lives, which is never longer than one run. */
-export function memoise<Key, Answer>(compute: (key: Key) => Answer): (key: Key) => Answer {
-  const answers = new Map<Key, Answer>();
-  return (key) => {
-    if (!answers.has(key)) answers.set(key, compute(key));
+export function memoise<Args extends unknown[], Answer>(
+  compute: (...args: Args) => Answer,
+  keyOf: (...args: Args) => unknown = (...[first]) => first,
+) {
+  const answers = new Map<unknown, Answer>();
+  return (...args: Args): Answer => {
+    const key = keyOf(...args);
+    if (!answers.has(key)) answers.set(key, compute(...args));
     return answers.get(key) as Answer;
   };
 }
-
-export const once = <Answer>(compute: () => Answer): (() => Answer) => memoise<void, Answer>(compute);

@@ -1,33 +1,24 @@
 import { posix } from "node:path";
 import { hookEntries } from "../formats/config-entries.js";
-import { findImports, MAX_IMPORT_DEPTH, resolveImport } from "../formats/imports.js";
+import { readImports } from "../formats/imports.js";
 import { unique } from "../model/collections.js";
 import { isFields, isText } from "../model/fields.js";
-import { entriesUnder, entryAt, type FileTree, folderOf, type TreeEntry, under } from "../sources/file-tree.js";
+import {
+  entriesUnder,
+  entryAt,
+  type FileTree,
+  folderOf,
+  readTexts,
+  type TreeEntry,
+  under,
+} from "../sources/file-tree.js";
 import { mentionedPaths } from "./script-paths.js";
 import { fieldsOf, type SourceDocument } from "./source-document.js";
 
-async function readTexts(tree: FileTree, entries: readonly TreeEntry[]): Promise<string[]> {
-  const contents = await tree.read(entries.map(({ path }) => path));
-  return contents.map((bytes) => (bytes instanceof Uint8Array ? Buffer.from(bytes).toString() : ""));
-}
-
 /** What a memory file imports, directly or not. */
-export async function importedEntries(found: SourceDocument, tree: FileTree): Promise<TreeEntry[]> {
-  const all = new Set<TreeEntry>();
-  let importers = [{ path: found.path, text: found.document.text }];
-  for (let depth = 0; depth <= MAX_IMPORT_DEPTH && importers.length > 0; depth++) {
-    const paths = importers.flatMap(({ path, text }) =>
-      findImports(text).flatMap((one) => resolveImport(path, one.path) ?? []),
-    );
-    const fresh = unique(paths.flatMap((path) => entryAt(tree, path) ?? [])).filter(
-      (entry) => !all.has(entry) && entry.path !== found.path,
-    );
-    const texts = await readTexts(tree, fresh);
-    for (const entry of fresh) all.add(entry);
-    importers = fresh.map(({ path }, index) => ({ path, text: texts[index] ?? "" }));
-  }
-  return [...all];
+export async function importedEntries({ path, document }: SourceDocument, tree: FileTree): Promise<TreeEntry[]> {
+  const all = await readImports(path, document.text, (paths) => readTexts(tree, paths));
+  return [...all.keys()].slice(1).flatMap((imported) => entryAt(tree, imported) ?? []);
 }
 
 const textsIn = (value: unknown): string[] =>
@@ -65,7 +56,12 @@ export async function scriptEntries(found: SourceDocument, tree: FileTree): Prom
   const scripts = unique(
     mentions.flatMap(({ path, isBundled }) => ((isBundled || isPlugin) && entryAt(tree, under(folder, path))) || []),
   );
-  const text = (await readTexts(tree, scripts)).join("\n");
+  const text = (
+    await readTexts(
+      tree,
+      scripts.map(({ path }) => path),
+    )
+  ).join("\n");
   const words = new Set(text.match(/(?<=[/"']|from |import )[\w.-]+/g)?.flatMap((word) => [word, word.split(".")[0]]));
   // Node looks up to package.json to tell a module from a script.
   const isNeeded = (name: string) =>

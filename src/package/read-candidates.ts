@@ -1,7 +1,6 @@
 import { hookEntries, serverEntries } from "../formats/config-entries.js";
 import { readDocument } from "../formats/read-document.js";
-import type { Adapter } from "../model/adapter.js";
-import { supportOf } from "../model/adapter.js";
+import { type Adapter, supportOf } from "../model/adapter.js";
 import type { Document } from "../model/document.js";
 import { type FieldPath, textOf } from "../model/fields.js";
 import { KINDS, type Kind } from "../model/kind.js";

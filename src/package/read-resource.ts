@@ -1,5 +1,4 @@
-import type { Adapter } from "../model/adapter.js";
-import { supportOf } from "../model/adapter.js";
+import { type Adapter, supportOf } from "../model/adapter.js";
 import { DotpackError } from "../model/error.js";
 import { urnOf } from "../model/kind.js";
 import type { BundledFile, Resource } from "../model/resource.js";

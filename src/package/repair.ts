@@ -2,7 +2,9 @@ import { parseDocument, setField } from "../formats/read-document.js";
 import { applyEdits, positionAt } from "../formats/text.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import type { Document, FaultCode, TextEdit } from "../model/document.js";
+import { DotpackError } from "../model/error.js";
 import { dotted, type FieldPath, isText, textOf } from "../model/fields.js";
+import type { Kind } from "../model/kind.js";
 import { isAsciiSlug, isSafeName, slugify } from "../model/name.js";
 import { fileNameOf } from "../sources/file-tree.js";
 import { liftDescription, liftName } from "./lift.js";
@@ -129,4 +131,19 @@ function repairMetadata({ kind, document }: SourceDocument): Repair | undefined 
   const start = document.text.indexOf("metadata", offset);
   const message = 'Renamed "metadata" to "x-metadata", since it is not a map.';
   return { code: "metadata-not-map", path: ["metadata"], offset, message, edits: [{ start, end: start, text: "x-" }] };
+}
+
+/** The resource under another name. Only the copy changes. */
+export function renamed(found: SourceDocument, name: string): SourceDocument {
+  if (!isSelfNamed(found.kind)) return { ...found, placeName: name };
+  return found.document.readable ? withEdits(found, [setField(found.document, "name", name)]) : found;
+}
+
+export function assertUsableName(kind: Kind, name: string): void {
+  // A command's or a rule's name keeps its subfolders.
+  const segments = kind === "command" || kind === "rule" ? name.split("/") : [name];
+  if (isSelfNamed(kind) ? isUsableName(kind, name) : segments.every(isAsciiSlug)) return;
+  throw new DotpackError("usage", `"${name}" is not safe as the name of a ${kind}.`, {
+    hint: "Use lower-case letters, digits and hyphens, at most 64.",
+  });
 }

@@ -6,7 +6,7 @@ import { slugify } from "../model/name.js";
 import { unknownChoice } from "../model/suggest.js";
 import { folderOf } from "../sources/file-tree.js";
 import type { Package } from "./load.js";
-import { assertUsableName } from "./rename.js";
+import { assertUsableName } from "./repair.js";
 import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
 
 export interface Selection {

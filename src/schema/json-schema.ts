@@ -33,7 +33,7 @@ function zodField(field: SchemaField & { required?: boolean }): z.ZodTypeAny {
 }
 
 /** Unknown keys pass: hosts add fields faster than any survey finds them. */
-export function toZod(schema: KindSchema): z.ZodTypeAny {
+function toZod(schema: KindSchema): z.ZodTypeAny {
   const typed = [...schema.excluded.filter(({ type }) => type), ...schema.fields];
   return z.object(Object.fromEntries(typed.map((field) => [field.name, zodField(field)]))).passthrough();
 }

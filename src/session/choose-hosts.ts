@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { DEFAULT_HOSTS, HOST_GROUPS, resolveHosts } from "../adapters/index.js";
-import type { Adapter } from "../model/adapter.js";
-import { relocate } from "../model/adapter.js";
+import { type Adapter, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { locate } from "./install-root.js";
 import { readProjectConfig } from "./project-config.js";

@@ -19,7 +19,7 @@ export const option = {
 };
 
 /** Every call takes these. It always returns what `json` would print. */
-export const COMMON = {
+const COMMON = {
   cwd: option.text,
   home: option.text,
   env: option.object<Environment>(),

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent } from "../formats/own-file.js";
 
-export const gitBlobId = (bytes: Uint8Array): string =>
+const gitBlobId = (bytes: Uint8Array): string =>
   createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 
 const blobPath = (id: string): string => join("blobs", id.slice(0, 2), id.slice(2));

@@ -88,3 +88,7 @@ export function withUnsaved(
     },
   };
 }
+
+/** Undefined for what is no file, or cannot be read. */
+export const readTexts = async (tree: FileTree, paths: readonly string[]): Promise<(string | undefined)[]> =>
+  (await tree.read(paths)).map((bytes) => (bytes instanceof Uint8Array ? Buffer.from(bytes).toString() : undefined));

@@ -14,7 +14,7 @@ export interface Revision {
   commit?: string;
 }
 
-export const isCommitId = (text: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
+const isCommitId = (text: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
 
 async function listRefs(remote: Remote, flags: string[], patterns: string[] = []): Promise<Map<string, string>> {
   // With no repository, git reads the same configuration here as it does for the fetch.

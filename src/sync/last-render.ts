@@ -24,18 +24,13 @@ export async function findLastRender(
 ): Promise<string | undefined> {
   const cached = openCache(installRoot)?.read(hash)?.toString();
   if (cached !== undefined && renderHash(cached) === hash) return cached;
-  const { execa } = await import("execa");
-  const git = execa({
-    cwd: installRoot.root,
-    env: installRoot.context.env,
-    extendEnv: false,
-    reject: false,
-    stdin: "ignore",
-  });
-  const log = await git("git", ["log", `--max-count=${COMMITS_SEARCHED}`, "--format=%H", "--", `:(literal)${path}`]);
-  for (const commit of log.failed ? [] : log.stdout.split("\n")) {
-    const { stdout } = await git("git", ["cat-file", "blob", `${commit}:./${path}`]);
-    const text = readSyncMarker(`${stdout}\n`, path)?.text;
+  const { runGit } = await import("../sources/run-git.js");
+  const git = (...args: string[]) =>
+    runGit(["-C", installRoot.root, ...args], installRoot.context).then(String, () => "");
+  for (const commit of (
+    await git("log", `--max-count=${COMMITS_SEARCHED}`, "--format=%H", "--", `:(literal)${path}`)
+  ).match(/\w+/g) ?? []) {
+    const text = readSyncMarker(await git("cat-file", "blob", `${commit}:./${path}`), path)?.text;
     if (text !== undefined && renderHash(text) === hash) return text;
   }
   return undefined;

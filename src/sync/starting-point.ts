@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { findBlocks, withoutBlocks } from "../formats/blocks.js";
+import { splitParagraphs } from "../formats/markdown.js";
 import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import { openLock } from "../installer/apply/transaction.js";
@@ -15,7 +16,8 @@ import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import type { Rule } from "../model/resource.js";
 import { CONFIG_FILE } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
-import { sectionFor, whatIsNew } from "./merge-instructions.js";
+import { metadataComment, SCOPE_END } from "./instructions.js";
+
 import { memoryFileOf, memoryFilesOf } from "./targets.js";
 
 export interface InitReport {
@@ -129,4 +131,25 @@ export async function proposeStart(session: Session, hosts: readonly Adapter[]):
     targets.includes(path) || rendered.some((rule) => rule.source.path === path && !renamed.includes(rule));
   const toAdopt = sources.filter(({ path, isCovered }) => isCovered && isRendered(path)).map(({ path }) => path);
   return { hosts: hosts.map(({ id }) => id), files, sources, toAdopt, diagnostics };
+}
+
+/** The paragraphs of `text` that `known` lacks, each under its heading. Copies that drifted thus add only the difference. */
+function whatIsNew(text: string, known: string): string {
+  const seen = new Set(splitParagraphs(known).map(({ key }) => key));
+  const paragraphs = splitParagraphs(text);
+  if (!paragraphs.some(({ key }) => seen.has(key))) return text.trim();
+  const fresh: string[] = [];
+  let written: string | undefined;
+  for (const { text, heading } of paragraphs.filter(({ key }) => !seen.has(key))) {
+    if (heading && heading !== written && !text.startsWith(heading)) fresh.push(heading);
+    fresh.push(text);
+    written = heading;
+  }
+  return fresh.join("\n\n");
+}
+
+/** A rule as a section, which `sync` renders back to a rule of the same name. */
+function sectionFor({ name, description, activation, globs, ext, content }: Rule): string {
+  const metadata = { name, description: description || undefined, globs: activation === "glob" ? globs : [], ext };
+  return [metadataComment("scope", metadata), content.trim(), SCOPE_END].join("\n");
 }

@@ -1,6 +1,5 @@
 import { SYNC_SOURCE } from "../formats/sync-marker.js";
-import type { Adapter } from "../model/adapter.js";
-import { rulesFolderOf } from "../model/adapter.js";
+import { type Adapter, rulesFolderOf } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { unknownChoice } from "../model/suggest.js";

@@ -63,7 +63,7 @@ function covers(denied: string, tool: string): boolean {
 }
 
 /** What is left of the allowed tools after the denied ones. */
-export const allowedBy = (limits: ToolLimits): string[] =>
+const allowedBy = (limits: ToolLimits): string[] =>
   (limits.tools ?? TOOLS).filter((tool) => !deniedBy(limits).some((denied) => covers(denied, tool)));
 
 const readOnlyLosses = ({ readOnly }: ToolLimits, label: string): Loss[] =>

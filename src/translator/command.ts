@@ -3,8 +3,16 @@ import { appendMeta, takeMeta } from "../formats/meta-comment.js";
 import { parseDocument } from "../formats/read-document.js";
 import { withLf } from "../formats/text.js";
 import { writeToml } from "../formats/toml.js";
-import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
-import { joinByScope } from "../model/adapter.js";
+import {
+  type ByScope,
+  type Emission,
+  joinByScope,
+  type KindSupport,
+  type Reading,
+  type SourceFile,
+  type Target,
+  type Unit,
+} from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
 import { urnOf } from "../model/kind.js";
 import { type Loss, loss } from "../model/loss.js";

@@ -2,7 +2,7 @@ import { readDocument } from "../formats/read-document.js";
 import { withoutSecrets, withSecretsHidden } from "../formats/secrets.js";
 import { shellWord } from "../formats/shell.js";
 import type { Adapter } from "../model/adapter.js";
-import { unique } from "../model/collections.js";
+import { abridge, unique } from "../model/collections.js";
 import { type Fields, isFields, isText, without } from "../model/fields.js";
 import type { HookHandler, McpServer, Resource } from "../model/resource.js";
 
@@ -20,8 +20,7 @@ export function declaredCommands(resource: Resource, adapters: readonly Adapter[
       ? resource.handlers.map(handlerLine)
       : [serverLine(withSecretsHidden({ ...resource, files: [] }))];
   const paths = resource.files.map(({ path }) => path);
-  const more = paths.length > SHOWN_FILES ? ` and ${paths.length - SHOWN_FILES} more` : "";
-  const scripts = paths.length > 0 ? [`bundled with it: ${paths.slice(0, SHOWN_FILES).join(", ")}${more}`] : [];
+  const scripts = paths.length > 0 ? [`bundled with it: ${abridge(paths, SHOWN_FILES)}`] : [];
   return [...unique(own).map(withoutSecrets), ...scripts];
 }
 

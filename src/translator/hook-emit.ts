@@ -17,11 +17,11 @@ import {
   scriptsFolderOf,
   withNeutralRoots,
 } from "../package/script-paths.js";
-import { unloadableConfig } from "./config-file.js";
 import { isToolEvent, splitAlternatives, toHostMatcher } from "./hook-matcher.js";
 import { protocolLosses } from "./hook-protocol.js";
 import type { HookTable } from "./hook-table.js";
 import type { Check } from "./rejections.js";
+import { unloadableConfig } from "./rejections.js";
 
 /** A hook on one of these can veto what is about to happen. */
 const isGuardEvent = (event: string): boolean =>

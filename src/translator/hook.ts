@@ -1,7 +1,6 @@
 import { type HookEntry, hookEntries } from "../formats/config-entries.js";
 import { shellWord, shellWordWithVariables } from "../formats/shell.js";
-import type { KindSupport, Reading, Unit } from "../model/adapter.js";
-import { joinByScope } from "../model/adapter.js";
+import { joinByScope, type KindSupport, type Reading, type Unit } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Fields, isFields, isText, isTextList, lookUp, textOf, without } from "../model/fields.js";
 import type { HookHandler } from "../model/resource.js";

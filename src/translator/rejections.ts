@@ -1,7 +1,9 @@
 import { hasFault } from "../formats/document.js";
-import type { Rejection, SourceFile } from "../model/adapter.js";
+import { parseByPath } from "../formats/read-document.js";
+import type { Rejection, SourceFile, Target } from "../model/adapter.js";
 import type { FaultCode, Format } from "../model/document.js";
 import { type FieldPath, type Fields, isFields, isText, textOf } from "../model/fields.js";
+import { type Loss, loss } from "../model/loss.js";
 
 /** One thing that a host's parser refuses. A host's table lists those that apply to it. */
 export type Check = (file: SourceFile) => Rejection[];
@@ -122,3 +124,10 @@ export const unknownKeys =
     Object.keys(parsedFields(file))
       .filter((key) => !known.includes(key))
       .map((key) => ({ cause: "unknown-key", path: [key], reason: `it refuses the unknown key "${key}"` }));
+
+/** dotpack can edit a config that its host refuses, such as JSON with comments. The user must hear of that. */
+export function unloadableConfig(label: string, path: string, target: Target, checks: Check): Loss[] {
+  const [rejection] = target.read(path) ? checks({ path, document: target.parsed(path, parseByPath) }) : [];
+  const message = `${label} does not load ${path} for now, because ${rejection?.reason}. Mend that file.`;
+  return rejection ? [loss("behaviour", "config", message)] : [];
+}

@@ -2,8 +2,17 @@ import { readFrontmatter, writeFrontmatter } from "../formats/frontmatter.js";
 import { splitGlobs } from "../formats/globs.js";
 import { appendMeta, takeMeta } from "../formats/meta-comment.js";
 import { withLf } from "../formats/text.js";
-import type { ByScope, Emission, KindSupport, Reading, SourceFile, Target, Unit } from "../model/adapter.js";
-import { joinByScope, type KindLayout } from "../model/adapter.js";
+import {
+  type ByScope,
+  type Emission,
+  joinByScope,
+  type KindLayout,
+  type KindSupport,
+  type Reading,
+  type SourceFile,
+  type Target,
+  type Unit,
+} from "../model/adapter.js";
 import { definedOnly, type Fields, isTrue, lookUp, textOf, without } from "../model/fields.js";
 import { type Loss, loss } from "../model/loss.js";
 import { textFile } from "../model/output.js";
@@ -40,7 +49,7 @@ export interface RuleTable {
 }
 
 /** An author who writes one of these means a scope, whichever host the file is for. */
-const GLOB_KEYS = ["paths", "applyTo", "globs"];
+export const GLOB_KEYS = ["paths", "applyTo", "globs"];
 const ACTIVATION_KEYS = [...GLOB_KEYS, "alwaysApply", "trigger"];
 const TRIGGERS: Record<string, Activation> = { always_on: "always", model_decision: "description", manual: "manual" };
 

@@ -30,9 +30,8 @@ import {
   scriptsFolderOf,
   withNeutralRoots,
 } from "../package/script-paths.js";
-import { unloadableConfig } from "./config-file.js";
 import { gradeKeys, isNumber, type KeySpec } from "./extra-keys.js";
-import { brokenSyntax, type Check, runChecks, when } from "./rejections.js";
+import { brokenSyntax, type Check, runChecks, unloadableConfig, when } from "./rejections.js";
 import { type Connection, listValues, mapValues, secretsIn, toNeutralVariables } from "./server-values.js";
 
 /** A server's entry in a host's spelling, or why there can be none. */

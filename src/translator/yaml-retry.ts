@@ -1,9 +1,8 @@
-import { parseDocument } from "yaml";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { withLf, withoutBom } from "../formats/text.js";
-import { stopIfTooDeep } from "../formats/yaml.js";
+import { readYamlMapping } from "../formats/yaml.js";
 import type { Document } from "../model/document.js";
-import { type Fields, isFields } from "../model/fields.js";
+import type { Fields } from "../model/fields.js";
 import { LIMITS } from "../model/limits.js";
 import type { Check } from "./rejections.js";
 
@@ -20,15 +19,8 @@ export const quoting =
 
 /** An unknown tag is no error here, as it is none to these hosts. */
 function parsed(lines: readonly string[]): Fields | undefined {
-  try {
-    const source = lines.join("\n");
-    stopIfTooDeep(source);
-    const tree = parseDocument(source, { uniqueKeys: false, logLevel: "silent", prettyErrors: false });
-    const fields: unknown = tree.errors.length === 0 && tree.toJS({ maxAliasCount: LIMITS.yamlAliases });
-    return isFields(fields) ? fields : undefined;
-  } catch {
-    return undefined;
-  }
+  const reading = readYamlMapping(lines.join("\n"), { allowsTags: true });
+  return "tree" in reading && reading.tree.contents ? reading.fields : undefined;
 }
 
 function blockLines({ text }: Document): string[] {

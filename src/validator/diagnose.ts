@@ -1,10 +1,10 @@
+import { secretHider, secretSpans, starred, type TextSpan } from "../formats/secrets.js";
 import { positionAt } from "../formats/text.js";
 import { groupBy } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { dotted, isFields, isText } from "../model/fields.js";
 import type { InspectedFile, Problem } from "./inspect.js";
 import type { Category, Subject } from "./rule.js";
-import { secretHider, secretSpans, starred, type TextSpan } from "./secret-spans.js";
 
 export interface ValidationDiagnostic extends Diagnostic {
   category: Category;

@@ -1,14 +1,13 @@
 import { findOffset } from "../formats/document.js";
 import { readJson } from "../formats/json.js";
 import { positionAt } from "../formats/text.js";
-import type { Diagnostic, Severity } from "../model/diagnostic.js";
-import { fileDiagnostic, isError } from "../model/diagnostic.js";
+import { type Diagnostic, fileDiagnostic, isError, type Severity } from "../model/diagnostic.js";
 import { dotted, type FieldPath, isFields } from "../model/fields.js";
 import type { Resource } from "../model/resource.js";
 import { isUsableName } from "../package/repair.js";
 import type { SourceDocument } from "../package/source-document.js";
 import { fieldsOf, isSelfNamed, nameOf } from "../package/source-document.js";
-import { entryAt, type FileTree, under } from "../sources/file-tree.js";
+import { entryAt, type FileTree, readTexts, under } from "../sources/file-tree.js";
 import { missingScripts } from "./run-scripts.js";
 import type { SchemaCheck } from "./schema-check.js";
 
@@ -70,9 +69,8 @@ export async function scriptWarnings(found: SourceDocument, resource: Resource, 
   );
   const manifest = under(found.folder, "package.json");
   const runsNode = resource.files.some(({ path }) => /\.[cm]?[jt]s$/.test(path)) && entryAt(tree, manifest);
-  const [bytes] = runsNode ? await tree.read([manifest]) : [];
-  const { dependencies } =
-    bytes instanceof Uint8Array ? readJson(Buffer.from(bytes).toString()).fields : { dependencies: {} };
+  const [text = ""] = runsNode ? await readTexts(tree, [manifest]) : [];
+  const { dependencies } = readJson(text).fields;
   const names = Object.keys(isFields(dependencies) ? dependencies : {});
   const message = `The packages that ${manifest} depends on, such as ${names[0]}, are not installed with its scripts.`;
   return names.length > 0

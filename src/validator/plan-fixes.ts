@@ -1,3 +1,4 @@
+import { starred } from "../formats/secrets.js";
 import { applyEdits } from "../formats/text.js";
 import { unifiedDiff } from "../formats/unified-diff.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
@@ -5,7 +6,6 @@ import type { TextEdit } from "../model/document.js";
 import { type FileTree, folderOf, under, withUnsaved } from "../sources/file-tree.js";
 import { hasFix } from "./diagnose.js";
 import { type InspectedFile, inspect } from "./inspect.js";
-import { starred } from "./secret-spans.js";
 import type { Standard } from "./standard.js";
 
 /** All that `--fix` would do to one file. */

@@ -1,9 +1,9 @@
+import { starred } from "../formats/secrets.js";
 import type { Diagnostic, Severity } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
 import { asValidationDiagnostic, diagnose, type ValidationDiagnostic } from "./diagnose.js";
 import type { InspectedFile } from "./inspect.js";
 import type { FixedFile } from "./plan-fixes.js";
-import { starred } from "./secret-spans.js";
 import type { Standard } from "./standard.js";
 
 export interface ValidatedResource {

@@ -1,7 +1,6 @@
 import type { ErrorObject } from "ajv";
 import { type ConfigEntry, hookEntries } from "../formats/config-entries.js";
-import type { Adapter } from "../model/adapter.js";
-import { supportOf } from "../model/adapter.js";
+import { type Adapter, supportOf } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import { dotted, type FieldPath, type Fields, isFields, textOf, typeOf, valueAt } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";

@@ -1,8 +1,7 @@
-import type { Adapter, Rejection } from "../model/adapter.js";
-import { supportOf } from "../model/adapter.js";
+import { type Adapter, type Rejection, supportOf } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
 import { urnOf } from "../model/kind.js";
-import { once } from "../model/memoise.js";
+import { memoise } from "../model/memoise.js";
 import { slugify } from "../model/name.js";
 import { listBodyLinks } from "../package/links.js";
 import { bodyOf, fieldsOf, nameOf, type SourceDocument } from "../package/source-document.js";
@@ -54,7 +53,7 @@ export function toSubjects(
       audience: (named.length > 0 ? named : adapters).filter((host) =>
         isMeantFor(host, found, rejections.get(host.id)),
       ),
-      links: once(() => listBodyLinks(found.document)),
+      links: memoise(() => listBodyLinks(found.document)),
       isSlugTaken() {
         bySlug ??= groupBy(all, (one) => slugKey(one.found));
         return bySlug.get(slugKey(found))?.some((other) => urn(other.found) !== urn(found)) ?? false;

@@ -1,23 +1,23 @@
 import { join } from "node:path";
 import { checkAdrs, findAdr, listAdrs } from "../../commands/adr.js";
+import { plural } from "../../model/collections.js";
 import type { AdrCheck } from "../../survey/adr/check.js";
 import { isInForce } from "../../survey/adr/records.js";
-import type { JsonFlag } from "../options.js";
-import { type Line, line, paint, plural, report, shortPath, table } from "../terminal.js";
+import { type JsonOption, type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-export function list({ json }: JsonFlag): void {
+export function list({ json }: JsonOption): void {
   const adrs = listAdrs();
   report({ adrs: adrs.map(({ text: _, ...summary }) => summary) }, json, () =>
     table(adrs.map((adr) => [String(adr.number), adr.status, isInForce(adr) ? adr.title : paint("dim", adr.title)])),
   );
 }
 
-export async function show(wanted: string, { json }: JsonFlag): Promise<void> {
+export async function show({ adr: wanted, json }: JsonOption & { adr: string }): Promise<void> {
   const { renderMarkdown } = await import("../render/adr.js");
   report(findAdr(wanted), json, ({ text }) => renderMarkdown(text, Math.min(process.stdout.columns || 100, 100)));
 }
 
-export function check({ json }: JsonFlag): void {
+export function check({ json }: JsonOption): void {
   report(checkAdrs(), json, renderCheck);
 }
 

@@ -5,8 +5,7 @@ import { lookUp } from "../../model/fields.js";
 import { KINDS } from "../../model/kind.js";
 import { SCOPES } from "../../model/scope.js";
 import { unknownChoice } from "../../model/suggest.js";
-import type { JsonFlag } from "../options.js";
-import { report } from "../terminal.js";
+import { type JsonOption, report } from "../terminal.js";
 
 const HOSTS = [...BUILT_IN_ADAPTERS, ...HOST_GROUPS].map(({ id }) => id);
 
@@ -86,7 +85,7 @@ const SCRIPTS: Record<string, (program: Command) => string> = {
   fish,
 };
 
-export function run(program: Command, shell: string, flags: JsonFlag): void {
+export function run(program: Command, shell: string, flags: JsonOption): void {
   const scriptFor = lookUp(SCRIPTS, shell);
   if (!scriptFor) throw new DotpackError("usage", ...unknownChoice("shell", shell, Object.keys(SCRIPTS)));
   report({ shell, script: scriptFor(program) }, flags.json, ({ script }) => [script]);

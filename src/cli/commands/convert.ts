@@ -1,11 +1,12 @@
 import { type ConvertOptions, type ConvertReport, convert } from "../../commands/convert.js";
-import { interruptibly } from "../interrupt.js";
-import { renderDiagnostics, renderInstall } from "../render/install.js";
-import { type Line, line, plural, report, shortPath } from "../terminal.js";
+import { plural } from "../../model/collections.js";
+import { interruptibly } from "../attended.js";
+import { renderDiagnostics } from "../render/diagnostics.js";
+import { renderInstall } from "../render/install.js";
+import { type Line, line, report, shortPath } from "../terminal.js";
 
-export async function run(flags: ConvertOptions): Promise<void> {
-  report(await interruptibly((signal) => convert({ ...flags, signal })), flags.json, render);
-}
+export const run = async (options: ConvertOptions) =>
+  report(await interruptibly(convert, options), options.json, render);
 
 function render(result: ConvertReport): Line[] {
   const { neutral, dryRun, diagnostics } = result;

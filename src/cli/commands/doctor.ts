@@ -1,15 +1,12 @@
 import { type DoctorOptions, type DoctorReport, doctor } from "../../commands/doctor.js";
 import type { DoctorFinding } from "../../installer/doctor/finding.js";
-import { groupBy } from "../../model/collections.js";
-import { attended } from "../prompts/attended.js";
-import { renderDiagnostics, renderInstall } from "../render/install.js";
-import { type Line, line, paint, plural, report, table } from "../terminal.js";
+import { groupBy, plural } from "../../model/collections.js";
+import { attended } from "../attended.js";
+import { renderDiagnostics, SEVERITY_COLOURS } from "../render/diagnostics.js";
+import { renderInstall } from "../render/install.js";
+import { type Line, line, paint, report, table } from "../terminal.js";
 
-export async function run(flags: DoctorOptions): Promise<void> {
-  report(await attended(flags, (attendance) => doctor({ ...flags, ...attendance })), flags.json, render);
-}
-
-const COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const;
+export const run = async (options: DoctorOptions) => report(await attended(doctor, options), options.json, render);
 
 function render({ scope, findings, listings, fixed, diagnostics }: DoctorReport): Line[] {
   const count = (wanted: string) => findings.filter(({ severity }) => severity === wanted).length;
@@ -34,4 +31,4 @@ function render({ scope, findings, listings, fixed, diagnostics }: DoctorReport)
 }
 
 const renderFinding = ({ check, severity, message }: DoctorFinding): Line =>
-  line`${paint(COLOURS[severity], check)} ${message}`;
+  line`${paint(SEVERITY_COLOURS[severity], check)} ${message}`;

@@ -1,16 +1,9 @@
 import { type HostSummary, hosts } from "../../commands/hosts.js";
 import { KINDS } from "../../model/kind.js";
-import type { JsonFlag } from "../options.js";
-import { renderDiagnostics } from "../render/install.js";
-import { type Line, paint, report, table } from "../terminal.js";
+import { renderDiagnostics } from "../render/diagnostics.js";
+import { type JsonOption, type Line, paint, report, table } from "../terminal.js";
 
-export async function run(names: string[], flags: JsonFlag): Promise<void> {
-  report(await hosts({ hosts: names }), flags.json, (result) => [
-    ...renderDiagnostics(result.diagnostics),
-    ...renderGrid(result.hosts),
-    ...result.hosts.flatMap(renderPaths),
-  ]);
-}
+export const run = async (options: JsonOption) => report(await hosts(options), options.json, render);
 
 const COLOURS = { native: "green", mapped: "yellow", unsupported: "red" } as const;
 
@@ -33,3 +26,9 @@ function renderPaths({ label, kinds }: HostSummary): Line[] {
   });
   return ["", paint("bold", label), ...table(rows)];
 }
+
+const render = ({ diagnostics, hosts: all }: Awaited<ReturnType<typeof hosts>>): Line[] => [
+  ...renderDiagnostics(diagnostics),
+  ...renderGrid(all),
+  ...all.flatMap(renderPaths),
+];

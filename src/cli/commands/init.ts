@@ -1,18 +1,21 @@
 import { type InitOptions, init } from "../../commands/init.js";
 import { shellWord } from "../../formats/shell.js";
+import { abridge } from "../../model/collections.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { InitReport } from "../../sync/starting-point.js";
-import { attended } from "../prompts/attended.js";
-import { renderDiagnostics } from "../render/install.js";
-import { abridge, type Line, line, paint, report } from "../terminal.js";
+import { interruptibly, loadPrompts } from "../attended.js";
+import { renderDiagnostics } from "../render/diagnostics.js";
+import { type Line, line, paint, report } from "../terminal.js";
 
-export async function run(flags: InitOptions): Promise<void> {
-  const confirm = async (proposal: InitReport) =>
-    (await import("../prompts/dialog.js")).confirmPlan(render({ ...proposal, dryRun: true }), "Go ahead?");
-  const result = await attended(flags, ({ signal, dialog }) =>
-    init({ ...flags, signal, pickHosts: dialog?.pickHosts, confirm: dialog && confirm }),
+export async function run(options: InitOptions): Promise<void> {
+  const prompts = await loadPrompts(options);
+  const confirm =
+    prompts && ((proposal: InitReport) => prompts.confirmPlan(render({ ...proposal, dryRun: true }), "Go ahead?"));
+  report(
+    await interruptibly(init, { ...options, pickHosts: prompts?.terminalDialog.pickHosts, confirm }),
+    options.json,
+    render,
   );
-  report(result, flags.json, render);
 }
 
 const NOT_COVERED = "AGENTS.md lacks some of this text. Move it there before you adopt such a file.";

@@ -1,11 +1,8 @@
 import { type ListReport, list } from "../../commands/list.js";
-import type { JsonFlag } from "../options.js";
 import { renderDiagnostic } from "../render/diagnostics.js";
-import { type Line, paint, report, table } from "../terminal.js";
+import { type JsonOption, type Line, paint, report, table } from "../terminal.js";
 
-export async function run(flags: JsonFlag): Promise<void> {
-  report(await list(flags), flags.json, render);
-}
+export const run = async (options: JsonOption) => report(await list(options), options.json, render);
 
 const render = (result: ListReport): Line[] => [
   ...result.diagnostics.flatMap(renderDiagnostic),

@@ -1,10 +1,10 @@
-import { scaffold } from "../../commands/new.js";
+import { type ScaffoldOptions, scaffold } from "../../commands/new.js";
 import { commonSections } from "../../survey/count/common-sections.js";
-import type { JsonFlag } from "../options.js";
+
 import { line, report } from "../terminal.js";
 
-export function run(kind: string, name: string, flags: JsonFlag): void {
-  const result = scaffold({ ...flags, kind, name, sections: commonSections });
+export function run(flags: ScaffoldOptions): void {
+  const result = scaffold({ ...flags, sections: commonSections });
   report(result, flags.json, ({ file, text, dryRun }) =>
     dryRun
       ? [line`Would create ${file}:`, "", text.trimEnd()]

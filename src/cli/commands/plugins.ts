@@ -1,12 +1,15 @@
-import { allowPlugins, listPlugins, type PluginsReport, revokePlugins } from "../../commands/plugins.js";
-import type { JsonFlag } from "../options.js";
-import { type Line, report, table } from "../terminal.js";
+import {
+  allowPlugins,
+  listPlugins,
+  type PluginChoice,
+  type PluginsReport,
+  revokePlugins,
+} from "../../commands/plugins.js";
+import { type JsonOption, type Line, report, table } from "../terminal.js";
 
-export const list = ({ json }: JsonFlag): void => report(listPlugins(), json, render);
-
-export const allow = (files: string[], { json }: JsonFlag): void => report(allowPlugins({ files }), json, render);
-
-export const revoke = (files: string[], { json }: JsonFlag): void => report(revokePlugins({ files }), json, render);
+export const list = ({ json }: JsonOption): void => report(listPlugins(), json, render);
+export const allow = (options: PluginChoice): void => report(allowPlugins(options), options.json, render);
+export const revoke = (options: PluginChoice): void => report(revokePlugins(options), options.json, render);
 
 const STATUS = {
   allowed: "allowed",

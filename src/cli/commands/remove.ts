@@ -1,15 +1,14 @@
 import { type RemoveOptions, type RemoveReport, remove } from "../../commands/remove.js";
 import { unique } from "../../model/collections.js";
-import { interruptibly } from "../interrupt.js";
-import { mayAsk } from "../prompts/attended.js";
+import { interruptibly, loadPrompts } from "../attended.js";
 import { renderDiagnostic } from "../render/diagnostics.js";
 import { countByKind, renderHeld } from "../render/install.js";
 import { type Line, report } from "../terminal.js";
 
-export async function run(names: string[], flags: RemoveOptions): Promise<void> {
-  const ask = async (plan: RemoveReport) => (await import("../prompts/dialog.js")).confirmPlan(render(plan), "Remove?");
-  const confirm = mayAsk(flags) ? ask : undefined;
-  report(await interruptibly((signal) => remove({ ...flags, names, confirm, signal })), flags.json, render);
+export async function run(options: RemoveOptions): Promise<void> {
+  const prompts = await loadPrompts(options);
+  const confirm = prompts && ((plan: RemoveReport) => prompts.confirmPlan(render(plan), "Remove?"));
+  report(await interruptibly(remove, { ...options, confirm }), options.json, render);
 }
 
 function render({ results, dryRun, diagnostics }: RemoveReport): Line[] {

@@ -1,17 +1,13 @@
-import { listRules, type RulesReport } from "../../commands/rules.js";
+import { listRules, type RulesOptions, type RulesReport } from "../../commands/rules.js";
 import { rulePage } from "../../validator/reports/rule-page.js";
-import type { JsonFlag } from "../options.js";
+
 import { renderDiagnostic } from "../render/diagnostics.js";
 import { type Line, printAside, report, table } from "../terminal.js";
 
-export async function run(id: string | undefined, flags: JsonFlag): Promise<void> {
-  const result = await listRules({ id });
+export async function run(flags: RulesOptions): Promise<void> {
+  const result = await listRules(flags);
   if (!flags.json) printAside(result.diagnostics.flatMap(renderDiagnostic));
-  report(
-    result,
-    flags.json,
-    id === undefined ? renderList : ({ rules }) => rules.map((rule) => rulePage(rule).trimEnd()),
-  );
+  report(result, flags.json, flags.id === undefined ? renderList : renderPages);
 }
 
 const renderList = ({ rules }: RulesReport): Line[] => [
@@ -22,3 +18,5 @@ const renderList = ({ rules }: RulesReport): Line[] => [
   "",
   "dotpack rules <id> explains one, with examples.",
 ];
+
+const renderPages = ({ rules }: RulesReport): Line[] => rules.map((rule) => rulePage(rule).trimEnd());

@@ -3,8 +3,8 @@ import { schema } from "../../commands/schema.js";
 import { type SchemaField, typesOf } from "../../schema/schema-file.js";
 import { type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-export async function run(kind: string | undefined, flags: SchemaOptions): Promise<void> {
-  report(await schema({ ...flags, kind }), flags.json || flags.jsonSchema, (result) =>
+export async function run(flags: SchemaOptions): Promise<void> {
+  report(await schema(flags), flags.json || flags.jsonSchema, (result) =>
     "kinds" in result ? renderAll(result.kinds) : renderOne(result as ShownSchema),
   );
 }

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { type Acceptance, acceptSurvey } from "../../commands/survey-accept.js";
-import type { JsonFlag, WriteFlags } from "../options.js";
+import { type Acceptance, type AcceptOptions, acceptSurvey } from "../../commands/survey-accept.js";
+
 import { renderFindings } from "../render/survey.js";
 import { isInteractive, type Line, line, paint, print, report, shortPath } from "../terminal.js";
 
-export async function run(kind: string, { json, yes, dryRun }: JsonFlag & WriteFlags): Promise<void> {
+export async function run({ kind, json, yes, dryRun }: AcceptOptions): Promise<void> {
   let wasShown = false;
   const confirm = async (acceptance: Acceptance) => {
     if (json) return true;

@@ -1,9 +1,8 @@
 import { type Proposals, type ProposeOptions, proposeSources } from "../../commands/survey-discover.js";
-import { type Line, line, paint, plural, report, shortPath, table } from "../terminal.js";
+import { plural } from "../../model/collections.js";
+import { type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-export async function run(kinds: string[], { json, corpus, query, limit }: ProposeOptions): Promise<void> {
-  report(await proposeSources({ corpus, query, limit, kinds }), json, render);
-}
+export const run = async (options: ProposeOptions) => report(await proposeSources(options), options.json, render);
 
 const render = ({ kinds, file }: Proposals): Line[] => [
   ...kinds.flatMap(({ kind, matches, incomplete, sources }) => [

@@ -1,14 +1,14 @@
 import { setFlagsFromString } from "node:v8";
 import { type SurveyOptions, survey } from "../../commands/survey.js";
-import type { JsonFlag } from "../options.js";
-import { renderDiagnostics } from "../render/install.js";
+
+import { renderDiagnostics } from "../render/diagnostics.js";
 import { renderSurvey } from "../render/survey.js";
 import { printAside, report } from "../terminal.js";
 
-export async function run(kinds: string[], flags: JsonFlag & SurveyOptions): Promise<void> {
+export async function run(flags: SurveyOptions): Promise<void> {
   // V8 lets the heap grow to four times what is live before it collects, and a long survey makes garbage to fill it.
   setFlagsFromString("--heap-growing-percent=40");
-  const result = await survey({ ...flags, kinds, onProgress }).finally(clearProgress);
+  const result = await survey({ ...flags, onProgress }).finally(clearProgress);
   report(result, flags.json, () => [...renderDiagnostics(result.diagnostics), ...renderSurvey(result)]);
 }
 

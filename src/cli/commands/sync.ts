@@ -1,14 +1,12 @@
 import { type SyncOptions, type SyncReport, sync } from "../../commands/sync.js";
-import { groupBy, unique } from "../../model/collections.js";
+import { abridge, groupBy, plural, unique } from "../../model/collections.js";
 import type { TargetResult } from "../../sync/target-files.js";
-import { interruptibly } from "../interrupt.js";
-import { renderDiff } from "../render/diff.js";
-import { renderDiagnostics, renderInstall } from "../render/install.js";
-import { abridge, type Line, line, paint, plural, report } from "../terminal.js";
+import { interruptibly } from "../attended.js";
+import { renderDiagnostics, renderDiff } from "../render/diagnostics.js";
+import { renderInstall } from "../render/install.js";
+import { type Line, line, paint, report } from "../terminal.js";
 
-export async function run(flags: SyncOptions): Promise<void> {
-  report(await interruptibly((signal) => sync({ ...flags, signal })), flags.json, render);
-}
+export const run = async (options: SyncOptions) => report(await interruptibly(sync, options), options.json, render);
 
 function render(result: SyncReport): Line[] {
   const { targets, withdrawn, promotedTo, dryRun, results } = result;

@@ -4,16 +4,16 @@ import { formatOf } from "../../formats/read-document.js";
 import { isSecretValue, withoutSecrets, withSecretsHidden } from "../../formats/secrets.js";
 import type { Resource } from "../../model/resource.js";
 import { resourceToJson } from "../../model/resource-json.js";
-import { reportEvenIfGated } from "../gate-report.js";
-import { interruptibly } from "../interrupt.js";
+
+import { interruptibly } from "../attended.js";
 import { renderInstall, renderProblems } from "../render/install.js";
 import { type Line, paint, print, printAside, printJson } from "../terminal.js";
 
 const textOf = ({ bytes }: TranslatedFile): string | undefined =>
   isUtf8(bytes) ? Buffer.from(bytes).toString() : undefined;
 
-export async function run(path: string, flags: Omit<TranslateOptions, "path">): Promise<void> {
-  const result = await interruptibly((signal) => reportEvenIfGated(translate({ ...flags, path, signal })));
+export async function run(flags: TranslateOptions): Promise<void> {
+  const result = await interruptibly(translate, flags);
   const shown = result.files.map(withoutItsSecrets);
   const [only, second] = shown;
   if (flags.json) {

@@ -1,22 +1,13 @@
 import { type UpdateOptions, update } from "../../commands/update.js";
 import type { Difference } from "../../installer/outputs/difference.js";
 import type { UpdateReport, UpdateResult } from "../../installer/update-report.js";
-import { groupBy } from "../../model/collections.js";
-import { attended } from "../prompts/attended.js";
-import { renderDiff } from "../render/diff.js";
-import {
-  countByKind,
-  renderApprovals,
-  renderCommands,
-  renderDiagnostics,
-  renderHeld,
-  renderLosses,
-} from "../render/install.js";
-import { abridge, type Line, line, report } from "../terminal.js";
+import { abridge, groupBy } from "../../model/collections.js";
+import { attended } from "../attended.js";
+import { renderDiagnostics, renderDiff } from "../render/diagnostics.js";
+import { countByKind, renderApprovals, renderCommands, renderHeld, renderLosses } from "../render/install.js";
+import { type Line, line, report } from "../terminal.js";
 
-export async function run(names: string[], flags: UpdateOptions): Promise<void> {
-  report(await attended(flags, (attendance) => update({ ...flags, names, ...attendance })), flags.json, render);
-}
+export const run = async (options: UpdateOptions) => report(await attended(update, options), options.json, render);
 
 function render(result: UpdateReport): Line[] {
   const { results, dryRun } = result;

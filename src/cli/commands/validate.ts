@@ -2,8 +2,8 @@ import { type ValidateOptions, validate } from "../../commands/validate.js";
 import { renderValidation, summarise } from "../render/validation.js";
 import { report } from "../terminal.js";
 
-export async function run(paths: string[], flags: ValidateOptions): Promise<void> {
-  const result = await validate({ ...flags, paths });
+export async function run(flags: ValidateOptions): Promise<void> {
+  const result = await validate(flags);
   const { format, json, dryRun = false } = flags;
   report(result, json || format === "json", ({ formatted }) =>
     formatted === undefined

@@ -1,9 +1,28 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { type Line, line, paint } from "../terminal.js";
 
-const COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const;
+export const SEVERITY_COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const;
 
 export function renderDiagnostic({ file, line: row, column, severity, message, rule, hint }: Diagnostic): Line[] {
-  const head = line`${file}:${row}:${column} ${paint(COLOURS[severity], severity)} ${message} ${paint("dim", `[${rule}]`)}`;
+  const head = line`${file}:${row}:${column} ${paint(SEVERITY_COLOURS[severity], severity)} ${message} ${paint("dim", `[${rule}]`)}`;
   return hint && severity !== "info" ? [head, line`  ${paint("dim", hint)}`] : [head];
 }
+
+const MOST_NOTES = 5;
+
+/** Repairs and other notes are no problems, so past a few they are only counted. */
+export function renderDiagnostics(diagnostics: readonly Diagnostic[]): Line[] {
+  const notes = diagnostics.filter(({ severity }) => severity === "info");
+  const hidden = new Set(notes.length > MOST_NOTES + 1 ? notes.slice(MOST_NOTES) : []);
+  return [
+    ...diagnostics.filter((one) => !hidden.has(one)).flatMap(renderDiagnostic),
+    ...(hidden.size > 0 ? [paint("dim", `${hidden.size} more notes; --json lists them.`)] : []),
+  ];
+}
+
+/** A unified diff, coloured. */
+export const renderDiff = (diff: string): Line[] =>
+  diff
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/)
+    .map((row) => (row.startsWith("+") ? paint("green", row) : row.startsWith("-") ? paint("red", row) : row));

@@ -1,9 +1,8 @@
 import { hasArrived, type InstallReport, type InstallResult } from "../../installer/install-report.js";
-import { groupBy, unique } from "../../model/collections.js";
-import type { Diagnostic } from "../../model/diagnostic.js";
+import { abridge, groupBy, plural, unique } from "../../model/collections.js";
 import { formatBytes } from "../../model/limits.js";
-import { abridge, type Line, line, paint, plural, shortPath, table } from "../terminal.js";
-import { renderDiagnostic } from "./diagnostics.js";
+import { type Line, line, paint, shortPath, table } from "../terminal.js";
+import { renderDiagnostics } from "./diagnostics.js";
 
 /** A few lines for any number of resources, and more only for each distinct problem. */
 export function renderInstall(report: InstallReport, verb = "Installed"): Line[] {
@@ -17,18 +16,6 @@ export function renderProblems({ diagnostics, results }: InstallReport): Line[] 
     ...renderCommands(results.filter(({ status }) => status !== "unchanged")),
     ...renderLosses(results.filter(({ status }) => status === "installed")),
     ...renderHeld(results.filter((result) => !hasArrived(result) && !explained.has(result.reason))),
-  ];
-}
-
-const MOST_NOTES = 5;
-
-/** Repairs and other notes are no problems, so past a few they are only counted. */
-export function renderDiagnostics(diagnostics: readonly Diagnostic[]): Line[] {
-  const notes = diagnostics.filter(({ severity }) => severity === "info");
-  const hidden = new Set(notes.length > MOST_NOTES + 1 ? notes.slice(MOST_NOTES) : []);
-  return [
-    ...diagnostics.filter((one) => !hidden.has(one)).flatMap(renderDiagnostic),
-    ...(hidden.size > 0 ? [paint("dim", `${hidden.size} more notes; --json lists them.`)] : []),
   ];
 }
 

@@ -1,8 +1,9 @@
 import type { SourceListing } from "../../commands/install.js";
 import { compareText, groupBy } from "../../model/collections.js";
 import type { ListedResource } from "../../package/select.js";
-import { type Line, line, paint, printable, table } from "../terminal.js";
-import { countByKind, renderDiagnostics } from "./install.js";
+import { type Line, line, measureWidth, paint, printable, table } from "../terminal.js";
+import { renderDiagnostics } from "./diagnostics.js";
+import { countByKind } from "./install.js";
 
 /** Plugins by name, and then what belongs to none, by kind. */
 export function groupResources<Item extends ListedResource>(
@@ -20,15 +21,12 @@ export function groupResources<Item extends ListedResource>(
   ];
 }
 
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/u;
-
 /** Text on one line, cut to the terminal's width less a margin. */
 export function fitted(text: string, margin: number): string {
   let room = Math.max(20, (process.stdout.columns || 120) - margin);
   let shown = "";
   for (const character of printable(text.replace(/\s*[\t\r\n]\s*/g, " ").trimEnd())) {
-    room -= WIDE.test(character) ? 2 : 1;
+    room -= measureWidth(character);
     if (room < 1) return `${shown}…`;
     shown += character;
   }

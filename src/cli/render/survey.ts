@@ -1,7 +1,8 @@
+import { abridge, plural } from "../../model/collections.js";
 import type { KindSurvey, SurveyReport } from "../../survey/report/result.js";
 import type { FieldDecision } from "../../survey/review/derive.js";
 import type { Finding } from "../../survey/runtime/audit.js";
-import { abridge, type Line, line, paint, plural, shortPath, table } from "../terminal.js";
+import { type Line, line, paint, shortPath, table } from "../terminal.js";
 
 const MOST_FIELDS = 25;
 const MOST_FINDINGS = 20;

@@ -1,10 +1,9 @@
-import { groupBy } from "../../model/collections.js";
+import { groupBy, plural } from "../../model/collections.js";
 import type { ValidationDiagnostic } from "../../validator/diagnose.js";
 import type { FixedFile } from "../../validator/plan-fixes.js";
 import type { ValidatedResource, ValidationReport } from "../../validator/report.js";
-import { type Line, line, paint, plural, printable, table } from "../terminal.js";
-import { renderDiagnostic } from "./diagnostics.js";
-import { renderDiff } from "./diff.js";
+import { type Line, line, measureWidth, paint, printable, table } from "../terminal.js";
+import { renderDiagnostic, renderDiff } from "./diagnostics.js";
 
 /** With more resources than this, the grid has a row for each kind instead. */
 const MOST_ROWS = 8;
@@ -37,9 +36,6 @@ const visible = (text: string): string =>
     /(?!\u200D)\p{Cf}/gu,
     (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
   );
-
-const measureWidth = (text: string): number =>
-  text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff01-\uff60]/gu, "  ").length;
 
 function renderFinding(diagnostic: ValidationDiagnostic): Line[] {
   const [head = "", ...hint] = renderDiagnostic(diagnostic);

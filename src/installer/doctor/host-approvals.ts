@@ -1,12 +1,11 @@
-import { readIfPresent } from "../../formats/own-file.js";
-import type { Adapter } from "../../model/adapter.js";
-import { relocate } from "../../model/adapter.js";
+import { type Adapter, relocate } from "../../model/adapter.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
-import { hostScopeOf, type InstallRoot, locate } from "../../session/install-root.js";
+import { hostScopeOf, type InstallRoot } from "../../session/install-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
 import type { LockedOutput } from "../lock/locked-output.js";
 import type { Lock } from "../lock/lockfile.js";
+import { StagedChanges } from "../outputs/staged-changes.js";
 import type { DoctorFinding } from "./finding.js";
 
 export interface PlacedResource {
@@ -35,7 +34,7 @@ export function findPendingApprovals(
   const { env, cwd } = installRoot.context;
   const root = installRoot.scope === "personal" ? findProjectRoot(cwd) : installRoot.root;
   return adapters.flatMap((adapter) => {
-    const read = readerFor(installRoot, adapter);
+    const read = readerFor(new StagedChanges(installRoot), adapter);
     const gates = (adapter.gates ?? []).filter(({ scopes }) => scopes.includes(hostScopeOf(installRoot)));
     return gates.flatMap(({ kinds, message, isOpen }) => {
       const names = placed
@@ -50,23 +49,15 @@ export function findPendingApprovals(
   });
 }
 
-/** Reads an output path or a `~/` path, each once. A host's record that cannot be read opens no gate. */
-export function readerFor(installRoot: InstallRoot, adapter: Adapter): (path: string) => string | undefined {
-  const { home, env } = installRoot.context;
-  const texts = new Map<string, string | undefined>();
-  const read = (path: string) => {
-    const root = path.startsWith("~/") ? home : installRoot.root;
-    const place = root && locate({ ...installRoot, root }, relocate(adapter, path, env));
+/** A host's record that cannot be read approves nothing. */
+function readerFor(staged: StagedChanges, adapter: Adapter): (path: string) => string | undefined {
+  return (path) => {
     try {
-      return place ? readIfPresent(place)?.toString() : undefined;
+      return staged.lenientText(relocate(adapter, path, staged.installRoot.context.env));
     } catch (error) {
       if (error instanceof DotpackError) return undefined;
       throw error;
     }
-  };
-  return (path) => {
-    if (!texts.has(path)) texts.set(path, read(path));
-    return texts.get(path);
   };
 }
 

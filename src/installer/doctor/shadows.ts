@@ -22,7 +22,7 @@ export async function findShadows(
   // A kind that a host takes as another is found under that one.
   const native = adapters.filter((adapter) => !supportOf(adapter, kind)?.mappedTo);
   const seen = await Promise.all(
-    native.map(async (adapter) => ({ adapter, byName: await view.byName(adapter)(kind) })),
+    native.map(async (adapter) => ({ adapter, byName: await view.byName(adapter, kind) })),
   );
   const clashes = seen.flatMap(({ adapter, byName }) =>
     [...byName]
@@ -44,7 +44,7 @@ export async function findShadows(
 }
 
 export async function measureListing(view: HostView, adapter: Adapter): Promise<SkillListing> {
-  const byName = await view.byName(adapter)("skill");
+  const byName = await view.byName(adapter, "skill");
   const skills = [...byName.values()].flatMap(
     (copies) => copies.findLast(({ isExplicitOnly }) => !isExplicitOnly) ?? [],
   );

@@ -85,18 +85,10 @@ export function readLock(session: Session): Lock {
   if (!bytes) return emptyLock();
   const text = decodeText(bytes, file);
   // Nothing changes a `Lock` in place, so one reading can be shared.
-  if (!session.cache.has(text)) session.cache.set(text, parseLock(file, text));
+  const hint = `Restore ${LOCK_FILE} from version control, or finish merging it.`;
+  const format = { syntax: "json", version: LOCK_VERSION, shape: lockShape, hint } as const;
+  if (!session.cache.has(text)) session.cache.set(text, parseOwnFile(file, text, format));
   return session.cache.get(text) as Lock;
-}
-
-function parseLock(file: string, text: string): Lock {
-  try {
-    return lockShape.parse(JSON.parse(text));
-  } catch {
-    // The reader that knows positions is several times slower, so it runs only to name the fault.
-    const hint = `Restore ${LOCK_FILE} from version control, or finish merging it.`;
-    return parseOwnFile(file, text, { syntax: "json", version: LOCK_VERSION, shape: lockShape, hint });
-  }
 }
 
 /** Sorted throughout, so that equal locks are equal text. Undefined when there is nothing to record. */

@@ -9,7 +9,7 @@ import type { Document } from "../../model/document.js";
 import { DotpackError } from "../../model/error.js";
 import { dotted, type FieldPath, isFields, valueAt } from "../../model/fields.js";
 import { sha256 } from "../../model/hash.js";
-import { memoise, once } from "../../model/memoise.js";
+import { memoise } from "../../model/memoise.js";
 import type { LockedOutput } from "../lock/locked-output.js";
 import { addressOf, type SharedFile } from "./shared-file.js";
 
@@ -37,7 +37,7 @@ export class ConfigFile implements SharedFile {
   /** An undefined value removes the entry. */
   private readonly edits = new Map<string, { entry: LockedOutput; value: unknown }>();
   private readonly itemIds = memoise((items: readonly unknown[]) => items.map(computeItemId));
-  private readonly tomlComments = once(() => tomlCommentTest(this.document.text));
+  private readonly tomlComments = memoise(() => tomlCommentTest(this.document.text));
 
   constructor(
     private readonly path: string,

@@ -4,7 +4,7 @@ import { readIfPresent } from "../../formats/own-file.js";
 import { decodeText } from "../../formats/text.js";
 import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
 import { contentHash } from "../../model/hash.js";
-import { memoise, once } from "../../model/memoise.js";
+import { memoise } from "../../model/memoise.js";
 import { isInside } from "../../model/paths.js";
 import { type InstallRoot, locate } from "../../session/install-root.js";
 import { folderOf } from "../../sources/file-tree.js";
@@ -47,7 +47,7 @@ export class StagedChanges {
   /** The path of each shared file whose edits are not yet among the changes, by its place. */
   private readonly unrendered = new Map<string, string>();
   private readonly decode = memoise((bytes: Uint8Array) => Buffer.from(bytes).toString());
-  private readonly lockedItems = once(
+  private readonly lockedItems = memoise(
     () =>
       new Set((this.options.lock ? listAllLocked(this.options.lock) : []).map(({ path, item }) => `${path} ${item}`)),
   );

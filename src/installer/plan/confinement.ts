@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { Adapter } from "../../model/adapter.js";
-import { relocate, supportOf } from "../../model/adapter.js";
+import { type Adapter, relocate, supportOf } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";

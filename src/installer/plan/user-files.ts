@@ -1,5 +1,6 @@
 import { contentHash } from "../../model/hash.js";
-import { once } from "../../model/memoise.js";
+import { memoise } from "../../model/memoise.js";
+
 import { toFileKind } from "../../package/host-layouts.js";
 import type { Session } from "../../session/session.js";
 import type { HostTranslation, Refusal } from "../../translator/emit.js";
@@ -20,7 +21,7 @@ export class UserFiles {
     private readonly staged: StagedChanges,
     requests: readonly Request[],
   ) {
-    this.sources = once(
+    this.sources = memoise(
       () => new Set(requests.flatMap(({ sourceFiles }) => sourceFiles.map((file) => staged.real(file)))),
     );
     this.view = new HostView([session]);
@@ -65,7 +66,7 @@ export class UserFiles {
       hosts.some(({ outputs }) => outputs.some(({ path }) => staged.placeOf(path, true) === staged.real(file))) ||
       this.sources().has(staged.real(file)) ||
       hash === contentHash(original);
-    const rival = (await this.view.byName(adapter)(kind)).get(name)?.find((one) => !isOurs(one));
+    const rival = (await this.view.byName(adapter, kind)).get(name)?.find((one) => !isOurs(one));
     return rival && `The ${kind} in ${rival.file} is called "${name}" too. Keep both with --as NAME, or pass --force.`;
   }
 }

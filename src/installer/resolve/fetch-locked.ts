@@ -42,7 +42,7 @@ export async function fetchLocked(
   return joinRequests(...all);
 }
 
-export const rejectRecord = ({ kind, name, hosts }: LockRecord, reason: string): Rejected => ({
+const rejectRecord = ({ kind, name, hosts }: LockRecord, reason: string): Rejected => ({
   kind,
   name,
   reason,
@@ -85,3 +85,11 @@ function finder(entries: Entry[], lockedPathOf: (path: string) => string) {
     );
   };
 }
+
+export const rejectUnknownHosts = ({ adapters }: Session, records: readonly LockRecord[]): Rejected[] =>
+  records.flatMap((record) => {
+    const hosts = Object.keys(record.hosts).filter((host) => !adapters.some(({ id }) => id === host));
+    return hosts.length > 0
+      ? { ...rejectRecord(record, `Its host "${hosts[0]}" is not known here. Add its plugin.`), hosts }
+      : [];
+  });

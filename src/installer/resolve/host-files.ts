@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Adapter } from "../../model/adapter.js";
-import { findLayout, relocate, rulesFolderOf } from "../../model/adapter.js";
+import { type Adapter, findLayout, relocate, rulesFolderOf } from "../../model/adapter.js";
 import { compareText, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { type Adapter, findLayout, relocate } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { systemCodeOf } from "../../model/error.js";
 import { isTrue, textOf } from "../../model/fields.js";
 import { contentHash } from "../../model/hash.js";
 import { memoise } from "../../model/memoise.js";
@@ -27,44 +26,42 @@ export interface Visible {
 
 /** Lists what hosts see across scopes. Each folder is read once, however many hosts read it. */
 export class HostView {
-  private readonly folders = new Map<string, Promise<Visible[]>>();
-
   constructor(private readonly scopes: readonly Session[]) {}
 
-  readonly byName = memoise((adapter: Adapter) =>
-    memoise(async (kind: NamedKind) => {
+  readonly byName = memoise(
+    async (adapter: Adapter, kind: NamedKind) => {
       const folders = this.scopes.flatMap((scope) =>
-        (findLayout(adapter, kind)?.places[hostScopeOf(scope)] ?? []).map((path) =>
-          this.read(scope, adapter, kind, path),
-        ),
+        (findLayout(adapter, kind)?.places[hostScopeOf(scope)] ?? []).flatMap((path) => {
+          const place = locate(scope, relocate(adapter, path, scope.context.env));
+          return place && existsSync(place) ? this.read(realpathSync(place), kind, path, scope, adapter) : [];
+        }),
       );
       return groupBy((await Promise.all(unique(folders))).flat(), ({ name }) => name);
-    }),
+    },
+    ({ id }, kind) => `${id} ${kind}`,
   );
 
-  private read(scope: Session, adapter: Adapter, kind: NamedKind, path: string): Promise<Visible[]> {
-    const place = locate(scope, relocate(adapter, path, scope.context.env));
-    const folder = place && existsSync(place) ? realpathSync(place) : "";
-    const load = async () => {
-      // A host follows a link wherever it leads, as a personal scope does.
-      const tree = mountPlaces({ ...scope, scope: "personal" }, adapter, [path]);
-      const depth = path.replace(/^~\//, "").split("/").length + 2;
-      const { documents } = await loadPackage(tree, scope.layouts, [kind]);
-      return documents
-        .filter((found) => kind !== "skill" || found.path.split("/").length === depth)
-        .map((found) => ({
-          name: nameOf(found),
-          description: textOf(found.document.fields.description) ?? "",
-          folder,
-          file: tree.placeOf?.(found.path) ?? "",
-          hash: contentHash(found.document.text),
-          isExplicitOnly: isTrue(found.document.fields[EXPLICIT_ONLY_KEY]),
-        }));
-    };
-    const key = `${kind} ${folder}`;
-    // What cannot be read here, a host cannot read either.
-    const orNothing = (error: unknown) => (systemCodeOf(error) ? [] : Promise.reject(error));
-    if (!this.folders.has(key)) this.folders.set(key, folder ? load().catch(orNothing) : Promise.resolve([]));
-    return this.folders.get(key) as Promise<Visible[]>;
-  }
+  private readonly read = memoise(readFolder, (folder, kind) => `${kind} ${folder}`);
+}
+
+async function readFolder(
+  folder: string,
+  kind: NamedKind,
+  path: string,
+  scope: Session,
+  adapter: Adapter,
+): Promise<Visible[]> {
+  // A host follows a link wherever it leads, as a personal scope does.
+  const tree = mountPlaces({ ...scope, scope: "personal" }, adapter, [path]);
+  const depth = path.replace(/^~\//, "").split("/").length + 2;
+  return (await loadPackage(tree, scope.layouts, [kind])).documents
+    .filter((found) => kind !== "skill" || found.path.split("/").length === depth)
+    .map((found) => ({
+      name: nameOf(found),
+      description: textOf(found.document.fields.description) ?? "",
+      folder,
+      file: tree.placeOf?.(found.path) ?? "",
+      hash: contentHash(found.document.text),
+      isExplicitOnly: isTrue(found.document.fields[EXPLICIT_ONLY_KEY]),
+    }));
 }

@@ -1,5 +1,5 @@
-import { unique } from "../../model/collections.js";
-import { counted, fieldIn, fractionOf, typesSeen } from "../count/counts.js";
+import { plural, unique } from "../../model/collections.js";
+import { fieldIn, fractionOf, typesSeen } from "../count/counts.js";
 import { evidencePathOf } from "../count/evidence.js";
 import { unitOf } from "../count/observe.js";
 import { decide, type Grounds, listedFields, listedIn } from "../review/derive.js";
@@ -32,7 +32,7 @@ Evidence: ${evidence}
 
 ## Context
 
-The survey counted ${counts.total} ${unitOf(reviewed.kind)} from ${counted(counts.owners, "owner")}.${superseded.map((adr) => ` This supersedes ADR ${adr.number}.`).join("")}
+The survey counted ${counts.total} ${unitOf(reviewed.kind)} from ${plural(counts.owners, "owner")}.${superseded.map((adr) => ` This supersedes ADR ${adr.number}.`).join("")}
 
 ## Decision
 
@@ -57,7 +57,7 @@ function decisionTable(names: readonly string[], grounds: Grounds): string {
     const field = fieldIn(grounds.counts, name);
     const { decision, basis } = decide(name, grounds);
     const reason = listedIn(grounds.reviewed, name)?.override?.reason.replace(/[\s|]+/g, " ");
-    const [count, owners] = [fractionOf(grounds.counts, name), counted(field?.owners ?? 0, "owner")];
+    const [count, owners] = [fractionOf(grounds.counts, name), plural(field?.owners ?? 0, "owner")];
     const why = reason ? `override: ${reason}` : basis.replace("-", " ");
     return `| ${asCode(name)} | ${count} | ${owners} | ${decision} | ${typesSeen(field).join(", ")} | ${why} |`;
   });

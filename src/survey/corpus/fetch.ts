@@ -2,6 +2,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { resolveDotpackHome } from "../../model/context.js";
 import { DotpackError } from "../../model/error.js";
+import { memoise } from "../../model/memoise.js";
 import type { Session } from "../../session/session.js";
 import { BlobCache } from "../../sources/blob-cache.js";
 import type { FileTree } from "../../sources/file-tree.js";
@@ -15,8 +16,6 @@ export const treeKeyOf = (source: Source): string => `${locationOf(source)}\0${s
 
 /** Opens each repository, commit or folder once. octokit and execa load only if a source needs them. */
 export class Fetcher {
-  private readonly trees = new Map<string, Promise<SourceTree>>();
-  private readonly heads = new Map<string, Promise<Pick<Source, "repo" | "commit">>>();
   /** Two commits of one URL share a repository in the cache. */
   private readonly oneGit = pLimit(1);
   private github: Promise<GitHub> | undefined;
@@ -28,23 +27,21 @@ export class Fetcher {
     private readonly ownCache?: string,
   ) {}
 
-  open(source: Source): Promise<SourceTree> {
-    return once(this.trees, treeKeyOf(source), async () => {
-      if (source.repo) return (await this.gitHub()).open(source.repo, source.commit ?? "");
-      if (source.git) return (await this.git(source.git, source.commit)).tree;
-      return openLocal(source.folder ?? ".", { cwd: this.corpus.folder });
-    });
-  }
+  readonly open = memoise(async (source: Source): Promise<SourceTree> => {
+    if (source.repo) return (await this.gitHub()).open(source.repo, source.commit ?? "");
+    if (source.git) return (await this.git(source.git, source.commit)).tree;
+    return openLocal(source.folder ?? ".", { cwd: this.corpus.folder });
+  }, treeKeyOf);
 
   /** The source at the newest commit of its default branch. */
   async atHead(source: Source): Promise<Source> {
-    const { repo, git } = source;
-    const head = await once(this.heads, locationOf(source), async () => {
-      if (repo) return (await this.gitHub()).head(repo);
-      return git ? { commit: (await this.git(git)).commit } : {};
-    });
-    return { ...source, ...head };
+    return { ...source, ...(await this.head(source)) };
   }
+
+  private readonly head = memoise(async ({ repo, git }: Source) => {
+    if (repo) return (await this.gitHub()).head(repo);
+    return git ? { commit: (await this.git(git)).commit } : {};
+  }, locationOf);
 
   private cache(): BlobCache {
     const users = join(resolveDotpackHome(this.session.context), "cache");
@@ -62,12 +59,6 @@ export class Fetcher {
     const { openGit } = await import("../../sources/git.js");
     return this.oneGit(() => openGit({ url, ref, cache: this.cache().folder, env: this.session.context.env }));
   }
-}
-
-function once<Value>(known: Map<string, Value>, key: string, create: () => Value): Value {
-  const value = known.get(key) ?? create();
-  known.set(key, value);
-  return value;
 }
 
 export interface Failure {

@@ -58,5 +58,3 @@ export const fractionOf = (counts: Pick<Counts, "fields" | "total">, name: strin
 /** `key:` with nothing after it says nothing about the key's type. */
 export const typesSeen = (field: FieldCount | undefined): string[] =>
   Object.keys(field?.types ?? {}).filter((type) => type !== "null");
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { counted, type Usage } from "../count/counts.js";
+import { plural } from "../../model/collections.js";
+import type { Usage } from "../count/counts.js";
 import type { FieldDecision } from "../review/derive.js";
 import type { Finding } from "../runtime/audit.js";
 import { barPair, chartHead, exampleLink, percent } from "./charts.js";
@@ -37,9 +38,9 @@ function kindSection(result: KindSurvey): Html {
   const rest = rows.slice(OPEN_FIELDS);
   const usageRow = (usage: Usage) => html`<div class="row"><span>${usage.name}</span>${barPair(usage, result)}</div>`;
   return html`<section><h2 id="${kind}">${kind}</h2>
-<p class="dim">${total} ${unit}, ${distinct} distinct, from ${counted(owners, "owner")}. Dialects: ${inWords(dialects)}.</p>
+<p class="dim">${total} ${unit}, ${distinct} distinct, from ${plural(owners, "owner")}. Dialects: ${inWords(dialects)}.</p>
 ${rows.length > 0 ? [chartHead("Field", result, "By the rules"), rows.slice(0, OPEN_FIELDS)] : html`<p>No example has a field.</p>`}
-${rest.length > 0 && html`<details class="more"><summary>${counted(rest.length, "rarer field")}${fields.length > rows.length && ` (--json has all ${fields.length})`}</summary>${rest}</details>`}
+${rest.length > 0 && html`<details class="more"><summary>${plural(rest.length, "rarer field")}${fields.length > rows.length && ` (--json has all ${fields.length})`}</summary>${rest}</details>`}
 <h3>Drift</h3>${findings(result.drift) || html`<p>None.</p>`}
 ${titled("What these counts would change in the schema", findings(result.proposals))}
 ${titled("Audit of the runtime", findings(result.audit))}

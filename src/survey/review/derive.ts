@@ -1,5 +1,4 @@
-import type { Adapter } from "../../model/adapter.js";
-import { supportOf } from "../../model/adapter.js";
+import { type Adapter, supportOf } from "../../model/adapter.js";
 import type { Kind } from "../../model/kind.js";
 import type { Decision, KindSchema, SchemaField } from "../../schema/schema-file.js";
 import type { Floor } from "../corpus/corpus.js";

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { stringify } from "yaml";
-import { groupBy } from "../../model/collections.js";
-import { counted, type FieldCount, typesSeen } from "../count/counts.js";
+import { groupBy, plural } from "../../model/collections.js";
+import { type FieldCount, typesSeen } from "../count/counts.js";
 import type { FieldDecision, Grounds } from "../review/derive.js";
 import { asCode } from "./markdown.js";
 
@@ -32,7 +32,7 @@ export function runBuiltIn(workdir: string, { counts, reviewed }: Grounds, decis
   const { total, sections } = counts;
   const listed = (items: string[]) => (items.length > 0 ? items.map((item) => `- ${item}`).join("\n") : "None.");
   const spellings = spellingClusters(decisions).map((names) => names.map(asCode).join(", "));
-  const headings = sections.map(({ name, count, owners }) => `${name}: ${count}/${total}, ${counted(owners, "owner")}`);
+  const headings = sections.map(({ name, count, owners }) => `${name}: ${count}/${total}, ${plural(owners, "owner")}`);
   writeFileSync(
     join(workdir, "output", "clusters.md"),
     `# Clusters for ${reviewed.kind}\n\n## Spellings of one field\n\n${listed(spellings)}\n\n## Sections\n\n${listed(headings)}\n`,

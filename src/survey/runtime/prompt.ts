@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
-import { counted } from "../count/counts.js";
+import { plural } from "../../model/collections.js";
+
 import { unitOf } from "../count/observe.js";
 import type { Input } from "../count/sample.js";
 import { type Grounds, listAdapterFields, listedFields } from "../review/derive.js";
@@ -34,7 +35,7 @@ Write two files, and do nothing else:
 
 ## Rules
 
-- Floor: a field enters the schema with ${floor.examples} distinct examples or more, from ${counted(floor.owners, "owner")} or more.
+- Floor: a field enters the schema with ${floor.examples} distinct examples or more, from ${plural(floor.owners, "owner")} or more.
   To include one under the floor, give as its \`reason\` why an install would be impossible without it.
 - Required: only a field that every example has. Before you call one under 100% required, give evidence from the
   corpus as its \`reason\`.

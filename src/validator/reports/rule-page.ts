@@ -1,7 +1,7 @@
 import { KINDS } from "../../model/kind.js";
 import type { Category, Example, RuleInfo } from "../rule.js";
 
-export const CATEGORY_WORDS: Record<Category, string> = {
+const CATEGORY_WORDS: Record<Category, string> = {
   host: "breaks on a host",
   schema: "outside the schema or specification",
   advice: "advice",

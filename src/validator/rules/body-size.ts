@@ -1,6 +1,6 @@
+import { estimateTokens } from "../../formats/text.js";
 import { skillSaying, skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { estimateTokens } from "../token-estimate.js";
 
 const MOST_TOKENS = 5000;
 

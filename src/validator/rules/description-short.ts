@@ -1,8 +1,8 @@
+import { estimateTokens } from "../../formats/text.js";
 import { isTrue, textOf } from "../../model/fields.js";
 import { EXPLICIT_ONLY_KEY } from "../../translator/skill.js";
 import { skillOf, skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { estimateTokens } from "../token-estimate.js";
 
 const LEAST_TOKENS = 5;
 

@@ -1,10 +1,9 @@
 import { getLocation } from "jsonc-parser";
-import { holdsSecret } from "../../formats/secrets.js";
+import { holdsSecret, randomLookingSpans, secretSpans } from "../../formats/secrets.js";
 import type { Document } from "../../model/document.js";
 import type { FieldPath } from "../../model/fields.js";
 import { hookOn, serverWith, skillSaying } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { randomLookingSpans, secretSpans } from "../secret-spans.js";
 
 const ILLUSTRATION = /example|sample|dummy|fake|test|your|here|xxx|\.\.\.|0{6}|1234|abcd|secret|passw|token|[*<{$(]/i;
 

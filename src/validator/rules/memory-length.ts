@@ -1,7 +1,7 @@
+import { estimateTokens } from "../../formats/text.js";
 import { formatBytes } from "../../model/limits.js";
 import { memorySaying } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { estimateTokens } from "../token-estimate.js";
 
 const MOST_TOKENS = 8000;
 

@@ -1,6 +1,5 @@
 import { hookEntries } from "../../formats/config-entries.js";
-import type { Vocabulary } from "../../model/adapter.js";
-import { supportOf } from "../../model/adapter.js";
+import { supportOf, type Vocabulary } from "../../model/adapter.js";
 import { dotted, type FieldPath, type Fields, isFields } from "../../model/fields.js";
 import { agentWith, hookOn, serverWith, skillWith } from "../example-files.js";
 import { findNearMiss, isRespelling } from "../near-miss.js";

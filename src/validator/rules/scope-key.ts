@@ -1,7 +1,8 @@
 import { isTrue } from "../../model/fields.js";
+import { GLOB_KEYS } from "../../translator/rule.js";
 import { frontmatter } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
-import { GLOB_KEYS, globsIn } from "../rule-globs.js";
+import { globsIn } from "../rule-globs.js";
 
 export const scopeKey: ValidationRule = {
   id: "scope-key",

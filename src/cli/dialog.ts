@@ -1,10 +1,10 @@
 import { autocompleteMultiselect, confirm, isCancel, multiselect } from "@clack/prompts";
-import { type Dialog, declined } from "../../installer/dialog.js";
-import { unique } from "../../model/collections.js";
-import type { ListedResource } from "../../package/select.js";
-import { renderCommands, renderHeld, renderInstall } from "../render/install.js";
-import { fitted, groupResources } from "../render/source-listing.js";
-import { type Line, line, print } from "../terminal.js";
+import { type Dialog, declined } from "../installer/dialog.js";
+import { unique } from "../model/collections.js";
+import type { ListedResource } from "../package/select.js";
+import { renderCommands, renderHeld, renderInstall } from "./render/install.js";
+import { fitted, groupResources } from "./render/source-listing.js";
+import { type Line, line, print } from "./terminal.js";
 
 function answered<Value>(answer: Value): Exclude<Value, symbol> {
   if (isCancel(answer)) throw declined();

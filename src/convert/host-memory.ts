@@ -24,7 +24,8 @@ export function memoryFilesRead(session: Session, staged: StagedChanges, host: A
   const target = targetFor(host, destination);
   const readIn = (folder: string) => {
     const within = targetFor(host, { ...destination, read: (path) => destination.read(under(folder, path)) });
-    return (support?.memory?.filesRead(within) ?? []).map((path) => under(folder, path));
+    const present = support?.locations[within.scope].filter((path) => within.read(path) !== undefined) ?? [];
+    return (support?.memory?.filesRead(within) ?? present).map((path) => under(folder, path));
   };
   const names = (support?.locations.project ?? []).filter((path) => !path.includes("/"));
   const folders = session.scope === "personal" ? [""] : unique(["", ...findInProject(session, names).map(folderOf)]);

@@ -36,9 +36,9 @@ export interface StagingOptions {
 /** The disk as it would be after the writes made so far. It changes nothing itself. */
 export class StagedChanges {
   private readonly changes = new Map<string, Write>();
-  private readonly stats = new Map<string, Stats | undefined>();
+
   private readonly realPlaces = new Map<string, string>();
-  private readonly contents = new Map<string, Uint8Array | undefined>();
+
   private readonly places = new Map<string, string>();
   private readonly droppedLinks = new Set<string>();
   private readonly escapes = new Map<string, boolean>();
@@ -190,7 +190,7 @@ export class StagedChanges {
     const place = this.placeOf(path);
     this.delete(path);
     this.droppedLinks.add(place);
-    this.stats.set(place, undefined);
+
     for (const cache of [this.places, this.realPlaces, this.escapes]) cache.clear();
   }
 
@@ -249,20 +249,18 @@ export class StagedChanges {
     else if (this.stat(place)?.isDirectory() && readdirSync(place).length === 0) this.kept.add(folder);
   }
 
-  private readDisk(place: string): Uint8Array | undefined {
-    if (!this.contents.has(place))
-      this.contents.set(place, this.stat(place)?.isFile() ? readIfPresent(place) : undefined);
-    return this.contents.get(place);
-  }
+  private readonly readDisk = memoise((place: string) =>
+    this.stat(place)?.isFile() ? readIfPresent(place) : undefined,
+  );
 
   private stat(place: string): Stats | undefined {
-    if (!this.stats.has(place)) {
-      const parent = dirname(place);
-      const mayExist = !this.options.isBlank && (parent === place || this.stat(parent)?.isDirectory());
-      this.stats.set(place, mayExist ? lstat(place) : undefined);
-    }
-    return this.stats.get(place);
+    return this.droppedLinks.has(place) ? undefined : this.statDisk(place);
   }
+
+  private readonly statDisk = memoise((place: string): Stats | undefined => {
+    const parent = dirname(place);
+    return !this.options.isBlank && (parent === place || this.stat(parent)?.isDirectory()) ? lstat(place) : undefined;
+  });
 
   /** Like `realpath`, for places that need not exist yet. */
   real(place: string, linksFollowed = 0): string {

@@ -44,8 +44,7 @@ function listTimeouts(subject: Subject): { path: FieldPath; written: unknown; is
     });
   }
   const key = vocabulary.reads?.find((name) => name.includes("timeout") && name in fields);
-  const server =
-    key !== undefined && subject.violations.length === 0 && readResource(subject, [], "project", subject.adapters);
+  const server = key !== undefined && subject.violations.length === 0 && readResource(subject, [], "project", adapters);
   if (!key || !server || server.kind !== "mcp-server" || server.timeoutSeconds === undefined) return [];
   // The adapter gives seconds, so a number that it changed was in milliseconds.
   const isMilliseconds = !key.endsWith("_sec") && server.timeoutSeconds !== fields[key];

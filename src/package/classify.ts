@@ -48,16 +48,17 @@ export function classify(tree: Pick<FileTree, "entries" | "lead" | "focus">, hos
   if (tree.focus !== undefined) return [classifyNamedFile(tree.focus, tree.lead, hosts)];
   const lead = meaningfulLead(tree.lead, paths, hosts);
   const skillFolders = new Set(paths.filter(isSkillFile).map(folderOf));
-  return paths.flatMap((path): Candidate[] => {
+  const isTestData = (name: string) => NOT_SHIPPED.test(name) && hosts.kindsNamed(name).length === 0;
+return paths.flatMap((path): Candidate[] => {
     const own = folderOf(path).split("/").filter(Boolean);
     const folders = [...lead, ...own];
     if (hosts.isExcluded(path)) return [];
     if (isSkillFile(path)) {
       const isShadowed = fileNameOf(path) !== SKILL_FILE && entryAt(tree, under(folderOf(path), SKILL_FILE));
-      const isFixture = own.slice(0, -1).some((name) => NOT_SHIPPED.test(name));
+      const isFixture = own.slice(0, -1).some(isTestData);
       return isShadowed || isFixture ? [] : [{ path, kind: "skill", confidence: "sure", folders, namespace: [] }];
     }
-    if (own.some((name) => NOT_SHIPPED.test(name))) return [];
+    if (own.some(isTestData)) return [];
     if (own.some((_, depth) => skillFolders.has(own.slice(0, depth + 1).join("/")))) return [];
     // A skill at the root owns its folder, unless the folder is a repository with other skills in it.
     if (skillFolders.has("") && skillFolders.size === 1) return [];
@@ -85,7 +86,7 @@ function classifyFile(path: string, folders: string[], hosts: HostLayouts): Cand
   const name = fileNameOf(path);
   const whole = [...folders, name].join("/");
   const [place, ...sharing] = hosts.placesAround(whole);
-  const isOneHosts = place?.path.includes("/") && sharing.every(({ host }) => host === place.host);
+  const isOneHosts = place && place.path !== name && sharing.every(({ host }) => host === place.host);
   const as = (kind: FileKind, confidence: Candidate["confidence"], namespace: string[] = []) => {
     return {
       path,
@@ -171,6 +172,7 @@ export function withDeclared(
         isOfKind(path) &&
         !DOCUMENTATION.test(fileNameOf(path)) &&
         known?.confidence !== "sure" &&
+!(known?.kind === kind && isReferencePage(known)) &&
         (place !== "" || kind === "skill")
       );
     });
@@ -195,3 +197,5 @@ export function withDeclared(
   }
   return [...byPath.values()];
 }
+
+export const isReferencePage = ({ kind, namespace }: Candidate): boolean => kind === "command" && namespace.some((name) => /^references?$/.test(name));

@@ -46,11 +46,11 @@ export class HostLayouts {
     this.dialectFolders = adapters.flatMap(({ dialectFolders = [] }) => dialectFolders);
   }
 
-  /** The hosts' places that hold this file. One that is a bare name, such as `agents`, could be anyone's. */
+  /** The hosts' places that hold this file. One with only a kind's name, such as `agents`, could be anyone's. */
   placesAround(path: string): HostPlace[] {
     const whole = `/${path}/`;
     const holds = ({ path: place, endings }: HostPlace) =>
-      /[./]/.test(place) && whole.includes(`/${place}/`) && (endings?.some((one) => path.endsWith(one)) ?? true);
+      !/^((sub)?agents|commands|rules|skills|hooks)$/.test(place) && whole.includes(`/${place}/`) && (endings?.some((one) => path.endsWith(one)) ?? true);
     return this.places.filter(holds).filter((place, _, [longest]) => place.path === longest?.path);
   }
 

@@ -91,7 +91,7 @@ function referencePages(
     hint: "Name the file to use it.",
   };
   return candidates
-    .filter(({ kind, namespace }) => kind === "command" && namespace.some((name) => /^references?$/.test(name)))
+    .filter(isReferencePage)
     .filter(({ path }) => !found.some((one) => one.path === path))
     .map(({ path }) => fileDiagnostic("unexplored", "info", tree.display(path), remark));
 }

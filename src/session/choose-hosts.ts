@@ -42,3 +42,12 @@ export function detectHosts(session: Session, served: readonly string[] = []): s
   );
   return unique([...own, ...sharing]);
 }
+
+/** An unknown name may be the host of a plugin that did not run, so the error says that too. */
+export function findHosts({ adapters, diagnostics }: Session, names: readonly string[]): Adapter[] {
+  const unknown = names.find((name) => matchHosts(name, adapters).length === 0);
+  if (unknown === undefined) return adapters.filter((adapter) => names.some((name) => matchHosts(name, adapters).includes(adapter)));
+  const [message, { hint }] = unknownChoice("host", unknown, [...adapters, ...HOST_GROUPS].map(({ id }) => id));
+  const plugins = diagnostics.map((one) => `${one.file}: ${one.message} ${one.hint}`);
+  throw new DotpackError("usage", message, { hint: [hint, ...plugins].join(" ") });
+}

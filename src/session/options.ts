@@ -11,7 +11,7 @@ export const option = {
   flag: z.boolean().optional(),
   text: z.string().optional(),
   /** A list, or one text with commas, as on the command line. */
-  words: z.union([texts, z.string().transform((all) => all.split(",").map((word) => word.trim()))]),
+  words: z.union([texts, z.string().transform((all) => all.match(/[^,\s](?:[^,]*[^,\s])?/g) ?? [])]),
   /** A list, or one path, which may hold a comma. */
   paths: z.union([texts, z.string().transform((path) => [path])]),
   callback: <Call>() => z.custom<Call>((value) => typeof value === "function", "Expected a function").optional(),
@@ -46,7 +46,7 @@ export const defineOptions = <Shape extends z.ZodRawShape>(shape: Shape) => z.ob
 /** Checks a call's options before anything else is done. `host` and `kind` are added to `hosts` and `kinds`. */
 export function readOptions<Shape extends z.AnyZodObject>(shape: Shape, given: unknown): z.output<Shape> {
   const { data: options, error } = shape.safeParse(given);
-  const [issue] = error?.issues ?? [];
+  const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
   if (issue?.code === "unrecognized_keys") {
     throw new DotpackError("usage", ...unknownChoice("option", issue.keys[0] ?? "", Object.keys(shape.shape)));
   }

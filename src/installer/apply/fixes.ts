@@ -43,8 +43,7 @@ function toChanges(folder: string, { path, newPath, text, makeExecutable }: File
   // Where case makes no difference, the target is the file itself.
   if (existsSync(target) && lstatSync(target).ino !== lstatSync(place).ino)
     throw new Error(`${newPath} already exists`);
-  return [
-    { place, bytes: undefined },
-    { ...change, place: target, mode: statSync(real).mode },
-  ];
+  const gone = { place, bytes: undefined };
+  if (!lstatSync(place).isSymbolicLink()) return [gone, { ...change, place: target, mode: statSync(real).mode }];
+  return [change, gone, { place: target, bytes: Buffer.from(readlinkSync(place)), isLink: true }];
 }

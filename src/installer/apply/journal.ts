@@ -23,7 +23,9 @@ export interface FileChange {
   bytes: Uint8Array | undefined;
   /** Undefined keeps the mode of a file that is there. */
   executable?: boolean;
-  /** The mode of a file that is new. */
+  /** The bytes are where a link leads. */
+isLink?: boolean;
+/** The mode of a file that is new. */
   mode?: number;
 }
 
@@ -82,11 +84,12 @@ function stage(work: string, changes: readonly FileChange[]): Journal {
     }
     return folders.get(folder) === true;
   };
-  const steps = changes.map(({ place, bytes, executable, mode = 0o666 }, step) => {
+  const steps = changes.map(({ place, bytes, executable, isLink, mode = 0o666 }, step) => {
     if (!bytes) return { place, existed: true };
     const before = isNew(dirname(place)) ? undefined : lstat(place);
     const existed = before !== undefined && !before.isDirectory();
-    fs.writeFileSync(stagedFile(work, step), bytes, { mode: modeAfter(mode, executable) });
+    if (isLink) fs.symlinkSync(Buffer.from(bytes), stagedFile(work, step));
+else fs.writeFileSync(stagedFile(work, step), bytes, { mode: modeAfter(mode, executable) });
     if (existed) copy(place, backup(work, step));
     if (before?.isFile()) {
       fs.chmodSync(stagedFile(work, step), modeAfter(before.mode & 0o777, executable));
@@ -140,7 +143,8 @@ function undoStep({ place, existed, hash }: Journal["steps"][number], saved: str
   if (lstat(besideTarget(place))) fs.unlinkSync(besideTarget(place));
   const now = lstat(place);
   // What the user changed after a crash is newer than either state, and stays.
-  if (now && (!now.isFile() || sha256(readIfPresent(place) ?? "") !== hash)) return;
+  const content = now?.isSymbolicLink() ? fs.readlinkSync(place) : now?.isFile() && readIfPresent(place);
+  if (now && (!content || sha256(content) !== hash)) return;
   if (existed && lstat(saved)) {
     fs.mkdirSync(dirname(place), { recursive: true });
     move(saved, place);

@@ -1,5 +1,5 @@
 import { commaSeparated } from "../formats/globs.js";
-import type { Adapter } from "../model/adapter.js";
+import type { Adapter, SourceFile } from "../model/adapter.js";
 import { definedOnly, isFields } from "../model/fields.js";
 import { loss } from "../model/loss.js";
 import { GIT_ROOT } from "../package/script-paths.js";
@@ -64,6 +64,8 @@ const memory = memorySupport({
   files: { project: [["AGENTS.md", "GEMINI.md"]], personal: [["~/.gemini/GEMINI.md"]] },
 });
 
+const hasHooksKey = ({ document }: SourceFile): boolean => isFields(document.fields.hooks);
+
 export const antigravity: Adapter = {
   id: "antigravity",
   label,
@@ -125,12 +127,8 @@ export const antigravity: Adapter = {
       timeoutUnit: "seconds",
       projectRoot: GIT_ROOT,
       conventions: ["decision", "toolCall"],
-      recognises: ({ document }) => !isFields(document.fields.hooks),
-      rejects: [
-        when("layout", "it reads events only under a name of their own", ({ document }) =>
-          isFields(document.fields.hooks),
-        ),
-      ],
+      recognises: (file) => !hasHooksKey(file),
+      rejects: [when("layout", "it reads events only under a name of their own", hasHooksKey)],
     }),
     "mcp-server": serverSupport({
       label,

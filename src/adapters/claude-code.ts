@@ -3,8 +3,7 @@ import { isFields, isText } from "../model/fields.js";
 import { agentSupport } from "../translator/agent.js";
 import { allowAndDenyLists } from "../translator/agent-tools.js";
 import { commandSupport } from "../translator/command.js";
-import { hasGuardHook } from "../translator/declared-commands.js";
-import { information, power, runsAs, setting } from "../translator/extra-keys.js";
+import { information, ownHooks, power, runsAs, setting } from "../translator/extra-keys.js";
 import { hookSupport } from "../translator/hook.js";
 import { sameEvents } from "../translator/hook-table.js";
 import { memorySupport } from "../translator/memory.js";
@@ -71,12 +70,10 @@ export const claudeServers: ServerTable = {
   },
   keys: { oauth: setting(isFields), headersHelper: setting(isText), timeout: setting(), description: information() },
   rejectsFile: [faults("loose-json")],
-  rejectsEntry: ({ type, command, url }) =>
-    url !== undefined && type === undefined
-      ? 'a "url" needs a "type"'
-      : command !== undefined && !isText(command)
-        ? '"command" must be text'
-        : undefined,
+  rejectsEntry({ type, command, url }) {
+    if (url !== undefined && type === undefined) return 'a "url" needs a "type"';
+    return command !== undefined && !isText(command) ? '"command" must be text' : undefined;
+  },
 };
 
 /** Its second try at broken YAML quotes every top-level value with punctuation, even the `>-` of a folded one. */
@@ -84,6 +81,13 @@ const quoteSpecialValues = quoting(
   /^([a-zA-Z_-]+:)\s(.+)$/,
   (value) => !/^(["']).*\1$/.test(value) && /[{}[\]*&#!|>%@`]|: /.test(value),
 );
+
+const agentChecks = [
+  missing("name"),
+  invalid("name", 'text with no ":" in it and no "-" at its start', (name) => isText(name) && !/:|^-/.test(name)),
+  absentOrEmpty("description"),
+  mustBeText("description"),
+];
 
 export const claudeCode: Adapter = {
   id: "claude-code",
@@ -127,27 +131,12 @@ export const claudeCode: Adapter = {
         // It also turns on the tools that write the agent's memory.
         memory: power("behaviour"),
         permissionMode: power((mode) => (mode === "plan" ? "permission" : mode === "default" ? "note" : "behaviour")),
-        hooks: power((hooks) => (hasGuardHook(hooks) ? "permission" : "behaviour")),
+        hooks: ownHooks,
         mcpServers: power("behaviour"),
       },
       unknownKeys: "ignored",
       rejects: [
-        closedAt("---", [
-          noFrontmatter,
-          afterRetry(
-            (line) => quoteSpecialValues(withSpaces(line)),
-            [
-              missing("name"),
-              invalid(
-                "name",
-                'text with no ":" in it and no "-" at its start',
-                (name) => isText(name) && !/:|^-/.test(name),
-              ),
-              absentOrEmpty("description"),
-              mustBeText("description"),
-            ],
-          ),
-        ]),
+        closedAt("---", [noFrontmatter, afterRetry((line) => quoteSpecialValues(withSpaces(line)), agentChecks)]),
       ],
     }),
     command: commandSupport({
@@ -162,7 +151,7 @@ export const claudeCode: Adapter = {
         ...Object.fromEntries(["effort", "context", "user-invocable", "when_to_use"].map((key) => [key, setting()])),
         agent: runsAs("Plan", "Explore"),
         "disallowed-tools": power("permission"),
-        hooks: power((hooks) => (hasGuardHook(hooks) ? "permission" : "behaviour")),
+        hooks: ownHooks,
       },
       unknownKeys: "ignored",
       rejects: [],

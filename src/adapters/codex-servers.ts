@@ -1,7 +1,7 @@
 import { shellWordWithVariables } from "../formats/shell.js";
 import { unique } from "../model/collections.js";
 import { definedOnly, type Fields, isFields, isText, isTextList } from "../model/fields.js";
-import { loss } from "../model/loss.js";
+import { loss, lossIf } from "../model/loss.js";
 import type { Written } from "../translator/server.js";
 import { type Connection, throughShell, VARIABLE, variablesIn } from "../translator/server-values.js";
 
@@ -11,18 +11,11 @@ const orNothing = (entries: [string, unknown][]) => (entries.length > 0 ? Object
 const listEntries = (value: unknown) => Object.entries(isFields(value) ? value : {});
 
 export function readCodexServer(entry: Fields): Fields {
-  const {
-    env,
-    env_vars: forwarded,
-    http_headers: literal,
-    env_http_headers: named,
-    bearer_token_env_var: token,
-    ...rest
-  } = entry;
-  const references = (isTextList(forwarded) ? forwarded : []).map((name): [string, unknown] => [name, `\${${name}}`]);
+  const { env, env_vars, http_headers, env_http_headers, bearer_token_env_var: token, ...rest } = entry;
+  const references = (isTextList(env_vars) ? env_vars : []).map((name): [string, unknown] => [name, `\${${name}}`]);
   const headers: [string, unknown][] = [
-    ...listEntries(literal),
-    ...listEntries(named).map(([header, name]): [string, unknown] => [header, `\${${name}}`]),
+    ...listEntries(http_headers),
+    ...listEntries(env_http_headers).map(([header, name]): [string, unknown] => [header, `\${${name}}`]),
     ...(isText(token) ? [["Authorization", `Bearer \${${token}}`] as [string, unknown]] : []),
   ];
   return definedOnly({ ...rest, env: orNothing([...references, ...listEntries(env)]), headers: orNothing(headers) });
@@ -85,13 +78,10 @@ function writeRemote({ transport, url = "", headers = {} }: Connection): Written
     http_headers: orNothing(literal),
     env_http_headers: orNothing(named),
   };
+  const hasDefault = Object.values(headers).some((value) => /:-[^}]/.test(value));
   const losses = [
-    ...(fixedUrl === url
-      ? []
-      : [loss("behaviour", "url", "Codex cannot fill a variable into a URL, so its default is used.")]),
-    ...(Object.values(headers).some((value) => /:-[^}]/.test(value))
-      ? [loss("behaviour", "headers", "Codex has no default for a variable, so it must be set.")]
-      : []),
+    ...lossIf(fixedUrl !== url, "behaviour", "url", "Codex cannot fill a variable into a URL, so its default is used."),
+    ...lossIf(hasDefault, "behaviour", "headers", "Codex has no default for a variable, so it must be set."),
   ];
   return { fields, losses };
 }

@@ -1,5 +1,5 @@
 import { readToml } from "../formats/toml.js";
-import type { Adapter } from "../model/adapter.js";
+import type { Adapter, SourceFile } from "../model/adapter.js";
 import { isFields, isText, isTextList, typeOf, valueAt } from "../model/fields.js";
 import { GIT_ROOT } from "../package/script-paths.js";
 import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../translator/agent.js";
@@ -147,6 +147,9 @@ const memory = memorySupport({
 
 const scripts = { project: ".codex/dotpack", personal: "~/.codex/dotpack" };
 
+const hasOtherKeys = ({ document: { format, fields } }: SourceFile): boolean =>
+  format === "json" && Object.keys(fields).some((key) => !["hooks", "description"].includes(key));
+
 export const codex: Adapter = {
   id: "codex",
   label,
@@ -199,12 +202,7 @@ export const codex: Adapter = {
       conventions: ["exit2", "permissionDecision", "decision", "toolInput", "bashName"],
       rejects: [
         faults("bom", "loose-json"),
-        when("unknown-key", 'it refuses top-level keys other than "hooks" and "description"', ({ document }) => {
-          return (
-            document.format === "json" &&
-            Object.keys(document.fields).some((key) => !["hooks", "description"].includes(key))
-          );
-        }),
+        when("unknown-key", 'it refuses top-level keys other than "hooks" and "description"', hasOtherKeys),
       ],
     }),
     "mcp-server": serverSupport({

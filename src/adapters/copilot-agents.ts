@@ -1,8 +1,7 @@
 import { definedOnly, isFields, isText, isTextList } from "../model/fields.js";
 import { agentSupport } from "../translator/agent.js";
 import { allowList } from "../translator/agent-tools.js";
-import { hasGuardHook } from "../translator/declared-commands.js";
-import { information, isBoolean, power, setting } from "../translator/extra-keys.js";
+import { information, isBoolean, ownHooks, power, setting } from "../translator/extra-keys.js";
 import {
   absent,
   type Check,
@@ -117,7 +116,7 @@ const agentFiles = agentSupport({
     infer: setting(isBoolean),
     handoffs: setting(),
     agents: setting(),
-    hooks: power((hooks) => (hasGuardHook(hooks) ? "permission" : "behaviour")),
+    hooks: ownHooks,
     "mcp-servers": power("behaviour"),
   },
   unknownKeys: "ignored",

@@ -44,6 +44,8 @@ const NATIVE_EVENTS = {
   SubagentStop: "subagentStop",
 };
 
+const HOOK_TOOLS = ["Read", "Write", "Edit", "Bash", "Grep", "Glob", "WebFetch", "Agent"];
+
 const ownServers = serverSupport({
   label,
   files: { project: claudeServers.files.project, personal: ["~/.copilot/mcp-config.json"] },
@@ -130,12 +132,7 @@ export const copilot: Adapter = {
       events: sameEvents(...Object.keys(NATIVE_EVENTS)),
       eventAliases: Object.fromEntries(Object.entries(NATIVE_EVENTS).map(([neutral, own]) => [own, [neutral]])),
       ownEvents: ["errorOccurred"],
-      tools: {
-        of: Object.fromEntries(
-          ["Read", "Write", "Edit", "Bash", "Grep", "Glob", "WebFetch", "Agent"].map((n) => [n, [n]]),
-        ),
-        aliases: toolNames.aliases,
-      },
+      tools: { of: Object.fromEntries(HOOK_TOOLS.map((tool) => [tool, [tool]])), aliases: toolNames.aliases },
       handlerKeys: ["bash", "powershell", "timeoutSec", "cwd", "env"],
       timeoutUnit: "seconds",
       projectRoot: "${CLAUDE_PROJECT_DIR}",

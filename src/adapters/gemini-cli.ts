@@ -124,15 +124,12 @@ const agentChecks = [
 ];
 
 /** When the YAML fails, Gemini CLI still picks the name and description out line by line. */
-const lacksLine = (key: string) =>
-  when(
-    "missing-field",
-    `"${key}" is missing`,
-    ({ document }) =>
-      !(key in document.fields) &&
-      !new RegExp(`^[ \t]*${key}[ \t]*:`, "im").test(document.text.slice(0, document.bodyOffset)),
-    [key],
-  );
+function lacksLine(key: string) {
+  const line = new RegExp(`^[ \t]*${key}[ \t]*:`, "im");
+  const isMissing = ({ document }: SourceFile) =>
+    !(key in document.fields) && !line.test(document.text.slice(0, document.bodyOffset));
+  return when("missing-field", `"${key}" is missing`, isMissing, [key]);
+}
 
 const readState = (probe: ApprovalProbe, path: string) => readJson(probe.read(path) ?? "").fields;
 

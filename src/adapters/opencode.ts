@@ -135,15 +135,13 @@ const isPermission = (rules: unknown, depth = 0): boolean =>
   isRule(rules) ||
   (depth < 2 && isFields(rules) && Object.values(rules).every((rule) => isPermission(rule, depth + 1)));
 
+const isSwitchMap = (map: unknown) => isFields(map) && Object.values(map).every(isBoolean);
+
 const agentChecks = [
   afterRetry(
     blockColons,
     [
-      ifPresent(
-        "tools",
-        "a map of tool names to true or false",
-        (map) => isFields(map) && Object.values(map).every(isBoolean),
-      ),
+      ifPresent("tools", "a map of tool names to true or false", isSwitchMap),
       invalid("mode", "subagent, primary or all", isMode),
       invalid("steps", "a positive whole number", isCount),
       invalid("permission", "allow, ask or deny, or a map of them", isPermission),

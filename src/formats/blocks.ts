@@ -41,12 +41,7 @@ function fenceTest(text: string, from = 0): (offset: number) => boolean {
   return (offset) => starts.has(offset);
 }
 
-function blockAt(
-  line: Omit<MarkdownLine, "isCode">,
-  text: string,
-  file: string,
-  earlier: ReadonlyMap<string, Block>,
-): Block {
+function blockAt(line: Omit<MarkdownLine, "isCode">, text: string, file: string, earlier: Map<string, Block>): Block {
   const broken = (fault: string) =>
     new DotpackError("unreadable", `${file}:${positionAt(text, line.start).line}: this dotpack marker ${fault}.`, {
       hint: "Mend the pair of markers, or delete both with what is between them.",

@@ -22,14 +22,8 @@ export function bomFaults(text: string): Fault[] {
 export function unreadable(format: Format, text: string, fault: Fault): Document {
   const status = fault.code === "unclosed-frontmatter" ? "unclosed" : "invalid";
   const nothing = { fields: {}, body: "", bodyOffset: text.length, locate: () => undefined };
-  return {
-    format,
-    text,
-    status,
-    readable: false,
-    faults: [{ ...fault, hint: pasteDamageAt(text, fault.offset) ?? fault.hint }],
-    ...nothing,
-  };
+  const faults = [{ ...fault, hint: pasteDamageAt(text, fault.offset) ?? fault.hint }];
+  return { format, text, status, readable: false, faults, ...nothing };
 }
 
 export const tooDeep = (): RangeError => new RangeError(`values are nested deeper than the limit of ${LIMITS.nesting}`);

@@ -41,14 +41,8 @@ export function readFrontmatter(original: string): Document {
   if (isLate) faults.push(late(text, textStart, fences, fences.close.end));
   const status = isLate ? "late" : block.strictFields ? "ok" : "invalid";
   const bodyOffset = fences.close.end;
-  return {
-    ...common,
-    ...block,
-    status,
-    faults: [...faults, ...block.faults],
-    body: text.slice(bodyOffset),
-    bodyOffset,
-  };
+  const body = text.slice(bodyOffset);
+  return { ...common, ...block, status, faults: [...faults, ...block.faults], body, bodyOffset };
 }
 
 function findFences(text: string, textStart: number): Fences | undefined {
@@ -84,10 +78,7 @@ function readBlock(source: string, base: number): BlockReading | Fault {
   const entries = strict.isPastLimit ? [] : looseEntries(source, base);
   const faults = recoverEntries(entries);
   const edits = faults.flatMap(({ fix = [] }) => fix);
-  const mended = applyEdits(
-    source,
-    edits.map((edit) => ({ ...edit, start: edit.start - base, end: edit.end - base })),
-  );
+  const mended = applyEdits(source, shifted(edits, -base));
   const lenient = readYamlMapping(mended);
   if ("error" in lenient) {
     const message = `The frontmatter is not valid YAML: ${strict.error.replace(/\.$/, "")}.`;
@@ -107,9 +98,11 @@ function readBlock(source: string, base: number): BlockReading | Fault {
   return { fields: meant.fields, faults: [...faults, ...moved], locate };
 }
 
+const shifted = (edits: readonly TextEdit[], by: number): TextEdit[] =>
+  edits.map((edit) => ({ ...edit, start: edit.start + by, end: edit.end + by }));
+
 function movedTo(offset: number, fault: Fault): Fault {
-  const by = offset - fault.offset;
-  return { ...fault, offset, fix: fault.fix?.map((edit) => ({ ...edit, start: edit.start + by, end: edit.end + by })) };
+  return { ...fault, offset, fix: fault.fix && shifted(fault.fix, offset - fault.offset) };
 }
 
 function bareCr(textWithLf: string): Fault {

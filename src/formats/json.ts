@@ -3,14 +3,10 @@ import type { Document, Fault } from "../model/document.js";
 import { messageOf } from "../model/error.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
 import { assertShallow, bomFaults, tooDeep, unreadable } from "./document.js";
-import { BOM } from "./text.js";
+import { blankBom } from "./text.js";
 
-/** A space stands in for the BOM, so that positions stay those of the file. */
 export const jsonTree = (text: string, errors: ParseError[] = []): Node | undefined =>
-  parseTree(text.startsWith(BOM) ? ` ${text.slice(1)}` : text, errors, {
-    allowTrailingComma: true,
-    allowEmptyContent: true,
-  });
+  parseTree(blankBom(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
 
 /** The library's own reading has no prototypes; the rest of dotpack compares and spreads plain objects. */
 function readJsonValue(node: Node): unknown {
@@ -24,15 +20,12 @@ function readJsonValue(node: Node): unknown {
 
 /** Reads JSON with comments and trailing commas. An empty file is an empty object. */
 export function readJson(text: string): Document {
+  const hint = "Mend the JSON at this position.";
   const broken = (cause: string, offset = 0) =>
-    unreadable("json", text, {
-      code: "broken",
-      message: `This is not valid JSON: ${cause}.`,
-      hint: "Mend the JSON at this position.",
-      offset,
-    });
+    unreadable("json", text, { code: "broken", message: `This is not valid JSON: ${cause}.`, hint, offset });
   try {
-    const strict = parseStrictly(text);
+    // A host's own config can run to megabytes, and the parser that knows positions is ten times slower.
+    const strict = text ? parseStrictJson(text) : {};
     const errors: ParseError[] = [];
     const tree = strict ? undefined : jsonTree(text, errors);
     if (errors[0]) return broken(inWords(printParseErrorCode(errors[0].error)), errors[0].offset);
@@ -47,10 +40,10 @@ export function readJson(text: string): Document {
 
 const inWords = (code: string): string => code.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
 
-/** A host's own config can run to megabytes, and the parser that knows positions is ten times slower. */
-function parseStrictly(text: string): unknown {
+/** Undefined for text that is not strict JSON. */
+export function parseStrictJson(text: string): unknown {
   try {
-    return text ? JSON.parse(text) : {};
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { type Fields, isFields } from "../model/fields.js";
+import { parseStrictJson } from "./json.js";
 
 const META_VERSION = 1;
 const META_AT_END = /\n<!-- dotpack:meta (\{[^\n]*\}) -->\s*$/;
@@ -19,15 +20,7 @@ export function appendMeta(body: string, fields: Fields): string {
 export function takeMeta(body: string): { body: string; fields: Fields } {
   const from = body.lastIndexOf("\n<!-- dotpack:meta ");
   const json = from === -1 ? undefined : META_AT_END.exec(body.slice(from))?.[1];
-  const meta = json === undefined ? undefined : parseOrNothing(json);
+  const meta = json === undefined ? undefined : parseStrictJson(json);
   if (!isFields(meta) || meta.version !== META_VERSION || !isFields(meta.fields)) return { body, fields: {} };
   return { body: body.slice(0, from), fields: meta.fields };
-}
-
-function parseOrNothing(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -63,10 +63,8 @@ export function parseOwnFile<Shape extends z.ZodTypeAny>(
   }));
   const [{ path, message } = { path: [], message: "" }] = issues;
   const errors = issues.map((issue) => ({ path: dotted(issue.path), message: issue.message }));
-  throw new DotpackError("unreadable", `${place(parsed.findOffset(path))}: ${dotted(path)}: ${message}`, {
-    hint,
-    errors,
-  });
+  const where = place(parsed.findOffset(path));
+  throw new DotpackError("unreadable", `${where}: ${dotted(path)}: ${message}`, { hint, errors });
 }
 
 type Parsed = { error: string; offset: number } | { fields: Fields; findOffset(path: FieldPath): number };

@@ -7,9 +7,8 @@ export const BOM = "\uFEFF";
 /** Keeps a byte-order mark, so that writing the text back gives the same bytes. */
 export function decodeText(bytes: Uint8Array, file: string): string {
   if (!isUtf8(bytes) || bytes.includes(0)) {
-    throw new DotpackError("unreadable", `${file} is not UTF-8 text: it is binary or in another encoding.`, {
-      hint: "Save it as UTF-8.",
-    });
+    const message = `${file} is not UTF-8 text: it is binary or in another encoding.`;
+    throw new DotpackError("unreadable", message, { hint: "Save it as UTF-8." });
   }
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("utf8");
 }
@@ -19,6 +18,9 @@ export const detectLineEnd = (text: string): string => (text.includes("\r\n") ? 
 export const withLf = (text: string): string => text.replace(/\r\n?/g, "\n");
 
 export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text);
+
+/** For a parser that takes no BOM: a space stands in for it, so that positions stay those of the file. */
+export const blankBom = (text: string): string => (text.startsWith(BOM) ? ` ${text.slice(1)}` : text);
 
 /** Line and column, both from 1. */
 export function positionAt(text: string, offset: number): { line: number; column: number } {

@@ -60,11 +60,8 @@ export function setToml(text: string, edits: readonly ValueEdit[]): string {
     const [table] = findDefinitions(all, edit.path);
     const parent = all.findLast(({ node, path }) => node.type === "TOMLKeyValue" && startsWith(edit.path, path));
     if (table) {
-      changes.push({
-        start: table.range[0],
-        end: table.range[1],
-        text: section(edit).replaceAll("\n", detectLineEnd(text)),
-      });
+      const [start, end] = table.range;
+      changes.push({ start, end, text: section(edit).replaceAll("\n", detectLineEnd(text)) });
     } else if (parent?.node.type === "TOMLKeyValue" && parent.node.value.type === "TOMLInlineTable") {
       // A table written inline cannot be extended by a section.
       const last = parent.node.value.body.at(-1);

@@ -4,7 +4,7 @@ import type { Document, Span, TextEdit } from "../model/document.js";
 import { messageOf } from "../model/error.js";
 import type { FieldPath, Fields } from "../model/fields.js";
 import { assertShallow, bomFaults, unreadable } from "./document.js";
-import { BOM, detectLineEnd, withoutBom } from "./text.js";
+import { blankBom, detectLineEnd, withoutBom } from "./text.js";
 
 export function readToml(text: string): Document {
   try {
@@ -26,9 +26,7 @@ export function readToml(text: string): Document {
   }
 }
 
-/** A space stands in for the BOM, so that positions stay those of the file. */
-export const tomlTree = (text: string): AST.TOMLProgram =>
-  parseTOML(text.startsWith(BOM) ? ` ${text.slice(1)}` : text, { tomlVersion: "1.1" });
+export const tomlTree = (text: string): AST.TOMLProgram => parseTOML(blankBom(text), { tomlVersion: "1.1" });
 
 export const keyPathOf = (key: AST.TOMLKey): string[] =>
   key.keys.map((part) => (part.type === "TOMLBare" ? part.name : part.value));

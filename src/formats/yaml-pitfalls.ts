@@ -36,16 +36,16 @@ function visit(node: unknown, value: unknown, path: FieldPath, block: Block): un
   );
 }
 
-const rangeOf = (node: unknown): readonly [number, number] => {
+const readRange = (node: unknown): readonly [number, number] => {
   const [start = 0, end = 0] = (node as { range?: number[] } | null)?.range ?? [];
   return [start, end];
 };
 
 function meantValue(pair: Pair, value: unknown, path: FieldPath, block: Block): unknown {
   const key = String(path.at(-1));
-  const [start, end] = rangeOf(pair.value);
+  const [start, end] = readRange(pair.value);
   const written = block.source.slice(start, end);
-  const at = { offset: block.base + rangeOf(pair.key)[0], path };
+  const at = { offset: block.base + readRange(pair.key)[0], path };
   if (typeof value === "number" && isScalar(pair.value) && /version$/i.test(key)) return written;
   if (path.length === 1 && isMistakenForData(key, value, written)) {
     const fix = [{ start: block.base + start, end: block.base + end, text: quoteYaml(written) }];
@@ -55,7 +55,13 @@ function meantValue(pair: Pair, value: unknown, path: FieldPath, block: Block): 
   }
   if (path.length === 1 && key === "description" && isScalar(pair.value) && pair.value.type === "PLAIN") {
     const tail = /^[ \t]+#[^\r\n]*/.exec(block.source.slice(end))?.[0].trimEnd();
-    if (tail && value !== null) block.faults.push(cutAtComment(at, String(value), tail, [start, end], block));
+    if (tail && value !== null) {
+      const whole = { start: block.base + start, end: block.base + end + tail.length, text: quoteYaml(value + tail) };
+      const message = `Every host cuts the description at " #" and drops "${tail.trim().slice(0, 40)}".`;
+      // `#12` belongs to the sentence. `# note` may be a real comment, which only the author can tell.
+      const fix = /^\s+#\S/.test(tail) ? [whole] : undefined;
+      block.faults.push({ ...at, code: "comment-cut", message, hint: "Put the whole value in double quotes.", fix });
+    }
   }
   return visit(pair.value, value, path, block);
 }
@@ -65,40 +71,19 @@ function isMistakenForData(key: string, value: unknown, written: string): boolea
   return key === "name" && (typeof value === "number" || typeof value === "boolean");
 }
 
-function cutAtComment(
-  at: Pick<Fault, "offset" | "path">,
-  kept: string,
-  tail: string,
-  [start, end]: readonly [number, number],
-  { base }: Block,
-): Fault {
-  // `#12` belongs to the sentence. `# note` may be a real comment, which only the author can tell.
-  const isPartOfText = /^\s+#\S/.test(tail);
-  const whole = { start: base + start, end: base + end + tail.length, text: quoteYaml(kept + tail) };
-  return {
-    ...at,
-    code: "comment-cut",
-    message: `Every host cuts the description at " #" and drops "${tail.trim().slice(0, 40)}".`,
-    hint: "Put the whole value in double quotes.",
-    fix: isPartOfText ? [whole] : undefined,
-  };
-}
-
 function repeatedKey(earlier: Pair, later: Pair, path: FieldPath, inBraces: boolean, block: Block): Fault {
-  const [start, keyEnd] = rangeOf(earlier.key);
-  const written = block.source.slice(start, Math.max(keyEnd, rangeOf(earlier.value)[1])).trimEnd();
+  const [start, keyEnd] = readRange(earlier.key);
+  const written = block.source.slice(start, Math.max(keyEnd, readRange(earlier.value)[1])).trimEnd();
   // Commented out and not deleted, so that the author's words stay in the file.
   const text = `# ${written.replaceAll("\n", "\n# ")}`;
   const startsLine = /(^|\n) *$/.test(block.source.slice(Math.max(0, start - 200), start));
+  const commentOut = { start: block.base + start, end: block.base + start + written.length, text };
   return {
     code: "duplicate-key",
     message: `The key "${path.at(-1)}" is repeated. The last value is the one that counts.`,
     hint: "Keep one of them.",
-    offset: block.base + rangeOf(later.key)[0],
+    offset: block.base + readRange(later.key)[0],
     path,
-    fix:
-      startsLine && !inBraces
-        ? [{ start: block.base + start, end: block.base + start + written.length, text }]
-        : undefined,
+    fix: startsLine && !inBraces ? [commentOut] : undefined,
   };
 }

@@ -13,5 +13,9 @@ export interface Loss {
 
 export const loss = (grade: Grade, field: string, message: string): Loss => ({ field, grade, message });
 
+/** A list of one loss if the condition holds, and else an empty one, for spreading among other losses. */
+export const lossIf = (condition: unknown, grade: Grade, field: string, message: string): Loss[] =>
+  condition ? [loss(grade, field, message)] : [];
+
 export const widensPermissions = (losses: readonly Loss[]): boolean =>
   losses.some(({ grade }) => grade === "permission");

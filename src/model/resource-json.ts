@@ -26,15 +26,12 @@ export function resourceFromJson(json: unknown): Resource {
     throw new DotpackError("newer-format", message, { hint: "Upgrade dotpack." });
   }
   if (!isResourceJson(json)) {
-    throw new DotpackError("unreadable", "This is not a resource in dotpack's JSON form.", {
-      hint: "Export it again.",
-    });
+    const hint = "Export it again.";
+    throw new DotpackError("unreadable", "This is not a resource in dotpack's JSON form.", { hint });
   }
   const { version: _, files, ...resource } = json;
-  return {
-    ...resource,
-    files: files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, "base64") })),
-  };
+  const decoded = files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, "base64") }));
+  return { ...resource, files: decoded };
 }
 
 const isResourceJson = (json: unknown): json is ResourceJson =>

@@ -1,6 +1,6 @@
 import { unique } from "../model/collections.js";
 import { type Fields, isFields, isTextList, isTrue } from "../model/fields.js";
-import { type Loss, loss } from "../model/loss.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { Agent } from "../model/resource.js";
 import { type Check, invalid } from "./rejections.js";
 import {
@@ -69,6 +69,14 @@ const allowedBy = (limits: ToolLimits): string[] =>
 const readOnlyLosses = ({ readOnly }: ToolLimits, label: string): Loss[] =>
   readOnly ? [loss("behaviour", "readonly", `${label} has no read-only shell, so the agent gets no shell.`)] : [];
 
+const lackingLosses = (tools: string[], label: string): Loss[] =>
+  lossIf(
+    tools.length > 0,
+    "behaviour",
+    "tools",
+    `${label} has no tool for ${tools.join(", ")}; the agent goes without.`,
+  );
+
 /** The host's names for allowed tools, with what it lacks and what it would widen. */
 export function translateAllowed(limits: ToolLimits, names: ToolNames, label: string) {
   const allowed = allowedBy(limits);
@@ -76,10 +84,7 @@ export function translateAllowed(limits: ToolLimits, names: ToolNames, label: st
   const widened = allowed.filter(
     (tool) => tool !== bareTool(tool) && !allowed.includes(bareTool(tool)) && /^(Bash|Write|Edit)\(/.test(tool),
   );
-  const losses = readOnlyLosses(limits, label);
-  if (lacking.length > 0) {
-    losses.push(loss("behaviour", "tools", `${label} has no tool for ${lacking.join(", ")}; the agent goes without.`));
-  }
+  const losses = [...readOnlyLosses(limits, label), ...lackingLosses(lacking, label)];
   if (widened.length > 0) {
     const message = `${label} cannot narrow a tool as in ${widened.join(", ")}: the agent would get the whole tool.`;
     losses.push(loss("permission", "tools", message));
@@ -109,13 +114,12 @@ export const allowAndDenyLists = (names: ToolNames, denyKey: string): ToolDialec
   write(limits, label) {
     const spell = (tool: string) => (names.isOwn?.(tool) ? [tool] : toHostTools(tool, names));
     const lacking = (limits.tools ?? []).filter((tool) => spell(tool).length === 0);
-    const message = `${label} has no tool for ${lacking.join(", ")}; the agent goes without.`;
     const tools = limits.tools && unique(limits.tools.flatMap(spell));
     const denied = unique(deniedBy(limits).flatMap(spell));
     return {
       // An empty string would inherit every tool.
       fields: { tools: tools?.length === 0 ? [] : tools?.join(", "), [denyKey]: denied.join(", ") || undefined },
-      losses: [...(lacking.length > 0 ? [loss("behaviour", "tools", message)] : []), ...readOnlyLosses(limits, label)],
+      losses: [...lackingLosses(lacking, label), ...readOnlyLosses(limits, label)],
     };
   },
 });
@@ -145,9 +149,7 @@ export function unlimitedLosses(limits: ToolLimits, label: string, enforced: { w
   ];
 }
 
-export const ownToolsOnly = (names: ToolNames): Check =>
-  invalid(
-    "tools",
-    "a list of its own tool names",
-    (tools) => isTextList(tools) && tools.every((tool) => isHostTool(tool, names)),
-  );
+export function ownToolsOnly(names: ToolNames): Check {
+  const areOwn = (tools: unknown) => isTextList(tools) && tools.every((tool) => isHostTool(tool, names));
+  return invalid("tools", "a list of its own tool names", areOwn);
+}

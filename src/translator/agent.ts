@@ -15,7 +15,7 @@ import {
   type Unit,
 } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
-import { type Loss, loss } from "../model/loss.js";
+import { type Loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Agent } from "../model/resource.js";
 import { LIMIT_KEYS, readToolLimits, type ToolDialect } from "./agent-tools.js";
@@ -138,13 +138,10 @@ function servesAsItIs(table: AgentTable, agent: Agent, path: string, rejections:
 }
 
 function unmodelled({ label, invocation, maxTurnsKey }: AgentTable, agent: Agent): Loss[] {
-  const losses: Loss[] = [];
-  if (agent.explicitOnly && !invocation) {
-    const message = `${label} has no explicit-only agents, so the model could start this one by itself.`;
-    losses.push(loss("permission", EXPLICIT_ONLY_KEY, message));
-  }
-  if (agent.maxTurns !== undefined && !maxTurnsKey) {
-    losses.push(loss("behaviour", "maxTurns", `${label} has no limit on an agent's turns.`));
-  }
-  return losses;
+  const couldStart = `${label} has no explicit-only agents, so the model could start this one by itself.`;
+  const noLimit = `${label} has no limit on an agent's turns.`;
+  return [
+    ...lossIf(agent.explicitOnly && !invocation, "permission", EXPLICIT_ONLY_KEY, couldStart),
+    ...lossIf(agent.maxTurns !== undefined && !maxTurnsKey, "behaviour", "maxTurns", noLimit),
+  ];
 }

@@ -15,7 +15,7 @@ import {
 } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
 import { urnOf } from "../model/kind.js";
-import { type Loss, loss } from "../model/loss.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Command, Skill } from "../model/resource.js";
 import { asSkill } from "./as-skill.js";
@@ -120,21 +120,14 @@ function emitCommand(table: CommandTable, command: Command, target: Target, reje
 }
 
 function ownLosses({ label, honoursAllowedTools, hasNoFrontmatter }: CommandTable, command: Command): Loss[] {
-  const losses: Loss[] = [];
-  if (command.allowedTools && !honoursAllowedTools) {
-    losses.push(
-      loss("behaviour", "allowed-tools", `${label} ignores "allowed-tools": it asks for each tool as usual.`),
-    );
-  }
-  if (command.description && hasNoFrontmatter) {
-    losses.push(loss("note", "description", `${label} shows no description. It is kept in a dotpack:meta comment.`));
-  }
-  if (command.content.includes("${CLAUDE_PLUGIN_ROOT}")) {
-    losses.push(
-      loss("behaviour", "body", "${CLAUDE_PLUGIN_ROOT} is only filled in within a plugin: the model sees it as text."),
-    );
-  }
-  return losses;
+  const asksAsUsual = `${label} ignores "allowed-tools": it asks for each tool as usual.`;
+  const notShown = `${label} shows no description. It is kept in a dotpack:meta comment.`;
+  const notFilled = "${CLAUDE_PLUGIN_ROOT} is only filled in within a plugin: the model sees it as text.";
+  return [
+    ...lossIf(command.allowedTools && !honoursAllowedTools, "behaviour", "allowed-tools", asksAsUsual),
+    ...lossIf(command.description && hasNoFrontmatter, "note", "description", notShown),
+    ...lossIf(command.content.includes("${CLAUDE_PLUGIN_ROOT}"), "behaviour", "body", notFilled),
+  ];
 }
 
 /** For a host without commands: each becomes a skill that only the user can invoke. */
@@ -144,14 +137,11 @@ export function commandsAsSkills(
   editor?: CommandDialect & { folder: string; ending: string },
 ): KindSupport<"command"> {
   const table: KeyTable = { label, keys: { "argument-hint": information(isText) }, unknownKeys: "ignored" };
+  const endings = editor && [editor.ending];
   return {
     mappedTo: "explicit-only skill",
     locations: joinByScope(skills.locations, { project: editor?.folder }),
-    layout: editor && {
-      places: joinByScope({ project: editor.folder }),
-      endings: [editor.ending],
-      marks: [editor.ending],
-    },
+    layout: editor && { places: joinByScope({ project: editor.folder }), endings, marks: endings },
     recognises: editor?.recognises,
     read: editor && ((unit) => readCommand(editor, unit)),
     rejections: when("unsupported", "it has no commands", () => true),
@@ -162,11 +152,8 @@ export function commandsAsSkills(
       const skill = asSkill(command, true, appendMeta(prompt.text, extra.carried), ext);
       // The placeholders are reported once, here.
       const { outputs, losses } = skills.emit({ ...skill, content: "" }, target);
-      const mapped = loss(
-        "note",
-        "kind",
-        `${label} has no commands, so this is the explicit-only skill "${skill.name}".`,
-      );
+      const message = `${label} has no commands, so this is the explicit-only skill "${skill.name}".`;
+      const mapped = loss("note", "kind", message);
       const model = translateModel(command, undefined, label, target.host);
       return { outputs, losses: [mapped, ...prompt.losses, ...model.losses, ...extra.losses, ...losses] };
     },

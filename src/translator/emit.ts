@@ -82,11 +82,8 @@ export function emit(resource: Resource, adapter: Adapter, destination: Destinat
     return unsupported(`${adapter.label} has no file for a ${resource.kind} in ${destination.scope} scope.`);
   }
   const emission = support.emit(resource, targetFor(adapter, destination));
-  const outputs = emission.outputs.map((output) => ({
-    ...output,
-    path: relocate(adapter, output.path, destination.env),
-  }));
-  return { ...emission, outputs };
+  const relocated = (output: Output) => ({ ...output, path: relocate(adapter, output.path, destination.env) });
+  return { ...emission, outputs: emission.outputs.map(relocated) };
 }
 
 /**
@@ -109,16 +106,12 @@ export function emitForEach(
     return { adapter, emission };
   });
   return emissions.map(({ adapter, emission }) => {
-    const losses = [
-      ...(created.size > 0 ? hiddenMemory(adapter, destination, after) : []),
-      ...(resource.kind === "skill" && resource.explicitOnly
-        ? lentSkill(adapter, emission, adapters, destination)
-        : []),
-    ];
-    const refusal = emission.unsupported
-      ? ({ cause: "unsupported", message: emission.unsupported } as const)
-      : undefined;
-    return { host: adapter.id, outputs: emission.outputs, losses: [...emission.losses, ...losses], refusal };
+    const hidden = created.size > 0 ? hiddenMemory(adapter, destination, after) : [];
+    const isExplicitSkill = resource.kind === "skill" && resource.explicitOnly;
+    const lent = isExplicitSkill ? lentSkill(adapter, emission, adapters, destination) : [];
+    const { outputs, losses, unsupported: message } = emission;
+    const refusal: Refusal | undefined = message ? { cause: "unsupported", message } : undefined;
+    return { host: adapter.id, outputs, losses: [...losses, ...hidden, ...lent], refusal };
   });
 }
 
@@ -137,11 +130,7 @@ function lentSkill(lender: Adapter, { outputs }: Emission, all: readonly Adapter
     ({ kinds, borrows = [] }) =>
       kinds.skill?.ignoresExplicitOnly && borrows.some(({ kind, from }) => kind === "skill" && from === lender.id),
   );
-  return (outputs[0]?.path.startsWith(`${folder}/`) ? borrowers : []).map(({ label }) =>
-    loss(
-      "behaviour",
-      "borrowed",
-      `${label} reads ${folder} too, and its model can invoke an explicit-only skill there.`,
-    ),
-  );
+  if (!outputs[0]?.path.startsWith(`${folder}/`)) return [];
+  const effect = `reads ${folder} too, and its model can invoke an explicit-only skill there.`;
+  return borrowers.map(({ label }) => loss("behaviour", "borrowed", `${label} ${effect}`));
 }

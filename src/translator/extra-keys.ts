@@ -1,7 +1,7 @@
 import { type Fields, lookUp } from "../model/fields.js";
 import { type Grade, type Loss, loss } from "../model/loss.js";
 import type { Resource } from "../model/resource.js";
-import { COMMAND_KEYS } from "./declared-commands.js";
+import { COMMAND_KEYS, hasGuardHook } from "./declared-commands.js";
 
 /** A key that one host reads and that dotpack does not model. */
 export interface KeySpec {
@@ -19,13 +19,13 @@ export interface KeyTable {
   unknownKeys: "ignored" | "refused";
 }
 
-export const information = (accepts?: KeySpec["accepts"]): KeySpec => ({ stake: "note", accepts });
-export const setting = (accepts?: KeySpec["accepts"]): KeySpec => ({ stake: "behaviour", accepts });
-export const power = (stake: KeySpec["stake"], accepts?: KeySpec["accepts"]): KeySpec => ({
-  stake,
-  accepts,
-  isPowerful: true,
-});
+type Accepts = KeySpec["accepts"];
+export const information = (accepts?: Accepts): KeySpec => ({ stake: "note", accepts });
+export const setting = (accepts?: Accepts): KeySpec => ({ stake: "behaviour", accepts });
+export const power = (stake: KeySpec["stake"], accepts?: Accepts): KeySpec => ({ stake, accepts, isPowerful: true });
+
+/** A `hooks` key. Losing it widens permissions if one of its hooks is a guard. */
+export const ownHooks = power((hooks) => (hasGuardHook(hooks) ? "permission" : "behaviour"));
 
 /** A key that names the agent to run under, where some agents may not change anything. */
 export const runsAs = (...readOnly: string[]): KeySpec =>
@@ -53,12 +53,7 @@ export interface PlacedKeys {
 }
 
 /** Decides for each key of `ext` whether it is written, carried in a comment or only reported. */
-export function placeExtraKeys(
-  resource: Resource,
-  table: KeyTable,
-  host: string,
-  taken: readonly string[],
-): PlacedKeys {
+export function placeExtraKeys(resource: Resource, table: KeyTable, host: string, taken: string[]): PlacedKeys {
   const isNative = resource.source.dialect === host;
   const emitted: [string, unknown][] = [];
   const carried: [string, unknown][] = [];

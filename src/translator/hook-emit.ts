@@ -20,8 +20,7 @@ import {
 import { isToolEvent, splitAlternatives, toHostMatcher } from "./hook-matcher.js";
 import { protocolLosses } from "./hook-protocol.js";
 import type { HookTable } from "./hook-table.js";
-import type { Check } from "./rejections.js";
-import { unloadableConfig } from "./rejections.js";
+import { type Check, unloadableConfig } from "./rejections.js";
 
 /** A hook on one of these can veto what is about to happen. */
 const isGuardEvent = (event: string): boolean =>
@@ -60,9 +59,8 @@ export function emitHook(table: HookTable, hook: Hook, target: Target, fileCheck
     job.losses.push(loss("note", "disabled", `Its source switches off ${switchedOff.join(", ")}, which is left out.`));
   }
   const placed = hook.handlers.flatMap((handler) => (isNative ? [asAuthored(job, handler)] : translated(job, handler)));
-  const losses = [...groupBy(job.losses, ({ field, message }) => field + message).values()].flatMap((same) =>
-    same.slice(0, 1),
-  );
+  const repeats = groupBy(job.losses, ({ field, message }) => field + message);
+  const losses = [...repeats.values()].flatMap((same) => same.slice(0, 1));
   if (placed.length === 0) return { outputs: [], losses, unsupported: losses[0]?.message ?? "It has no handlers." };
   const file = table.file[target.scope];
   const entries = layOut(table, hook, file, placed);
@@ -70,9 +68,7 @@ export function emitHook(table: HookTable, hook: Hook, target: Target, fileCheck
   const [refusal] =
     own?.type === "file" ? fileChecks({ path: own.path, document: readDocument(own.path, own.bytes) }) : [];
   if (refusal) return unsupported(`${table.label} would ignore the whole file, because ${refusal.reason}.`);
-  const moved = job.movedCommands.map((command, index) =>
-    textFile(`${folder}/command-${index + 1}.sh`, `${command}\n`),
-  );
+  const moved = job.movedCommands.map((line, index) => textFile(`${folder}/command-${index + 1}.sh`, `${line}\n`));
   const voided = table.layout === "own-file" ? [] : unloadableConfig(table.label, file, target, fileChecks);
   return { outputs: [...entries, ...scriptOutputs(folder, hook), ...moved], losses: [...losses, ...voided] };
 }
@@ -94,12 +90,8 @@ function relocated({ table, hook, pluginRoot }: Job, command: string): string {
   const unset = [PLUGIN_ROOT_NAMES[0], PROJECT_ROOT_NAMES[0]]
     .filter(isText)
     .filter((name) => !table.variables?.includes(name));
-  return (
-    unset
-      .filter(isRead)
-      .map((name) => `export ${name}="${rootFor(name)}"; `)
-      .join("") + line
-  );
+  const exports = unset.filter(isRead).map((name) => `export ${name}="${rootFor(name)}"; `);
+  return exports.join("") + line;
 }
 
 function asAuthored(job: Job, { authored: { event, group, handler }, command }: HookHandler): Placed {
@@ -126,9 +118,8 @@ function translated(job: Job, handler: HookHandler): Placed[] {
   const isGuard = isGuardEvent(handler.event);
   const field = `hooks.${handler.authored.event}`;
   const dropped = (why: string, widens = isGuard) => {
-    losses.push(
-      loss(widens ? "permission" : "behaviour", field, `${why}, so that ${isGuard ? "guard" : "hook"} does not run.`),
-    );
+    const message = `${why}, so that ${isGuard ? "guard" : "hook"} does not run.`;
+    losses.push(loss(widens ? "permission" : "behaviour", field, message));
     return [];
   };
   const event = lookUp(table.events, handler.event);
@@ -174,12 +165,8 @@ function layOut({ layout, header = {} }: HookTable, { name }: Hook, path: string
   });
   if (layout === "named") return [{ type: "entry", path, key: [name], value: Object.fromEntries(events) }];
   if (layout === "own-file") {
-    return [
-      textFile(
-        `${path}/${name}.json`,
-        `${JSON.stringify({ ...header, hooks: Object.fromEntries(events) }, null, 2)}\n`,
-      ),
-    ];
+    const json = JSON.stringify({ ...header, hooks: Object.fromEntries(events) }, null, 2);
+    return [textFile(`${path}/${name}.json`, `${json}\n`)];
   }
   return [
     ...Object.entries(header).map(([key, value]): Output => ({ type: "entry", path, key: [key], value })),

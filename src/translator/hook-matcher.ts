@@ -65,16 +65,11 @@ export const toolsCoveredBy = (matcher: string | undefined): string[] =>
     : splitAlternatives(matcher).flatMap((part) => (isWord(part) ? canonicalTool(part) : namesMatching(part, TOOLS)));
 
 /** `matcher` is undefined when the host has none of the tools. `lacking` are those that it cannot match. */
-export function toHostMatcher(
-  neutral: string,
-  syntax: MatcherSyntax,
-): { matcher: string | undefined; lacking: string[] } {
+export function toHostMatcher(neutral: string, syntax: MatcherSyntax): { matcher?: string; lacking: string[] } {
   const forServers = (part: string) => (reachesServers(part) && syntax.mcpPattern ? [syntax.mcpPattern(part)] : []);
   const builtIn = (part: string) => (part.startsWith("mcp") ? [] : isWord(part) ? [part] : namesMatching(part, TOOLS));
-  const spell = (part: string) => [
-    ...builtIn(part).flatMap((tool) => toHostTools(tool, syntax.tools)),
-    ...forServers(part),
-  ];
+  const hostTools = (part: string) => builtIn(part).flatMap((tool) => toHostTools(tool, syntax.tools));
+  const spell = (part: string) => [...hostTools(part), ...forServers(part)];
   const isLacking = (part: string) =>
     spell(part).length === 0 ||
     (reachesServers(part) && !syntax.mcpPattern) ||

@@ -50,15 +50,15 @@ export interface Protocol {
 /** The command and the bundled scripts that it names, and whether it runs anything beyond them. */
 function readScript({ command = "" }: HookHandler, { files }: Hook): { text: string; isWhole: boolean } {
   const paths = mentionedPaths(command).map(({ path }) => path);
-  const textOf = (some: Hook["files"]) => some.map(({ bytes }) => Buffer.from(bytes).toString()).join("\n");
+  const joinTexts = (some: Hook["files"]) => some.map(({ bytes }) => Buffer.from(bytes).toString()).join("\n");
   const named = files.filter(({ path }) => paths.includes(path));
   // A script often leaves its verdict to a module beside it.
-  const words = new Set(textOf(named).match(/[\w-]+/g));
+  const words = new Set(joinTexts(named).match(/[\w-]+/g));
   const used = files.filter(
     ({ path }) => /\.(sh|py|rb|[cm]?[jt]s)$/.test(path) && words.has(/([^/.]*)[^/]*$/.exec(path)?.[1] ?? ""),
   );
   const isInline = /\bexit\b|\becho\b|\bjq\b/.test(command) && paths.length === 0;
-  return { text: `${command}\n${textOf([...named, ...used])}`, isWhole: named.length > 0 || isInline };
+  return { text: `${command}\n${joinTexts([...named, ...used])}`, isWhole: named.length > 0 || isInline };
 }
 
 /** Conventions that a hook in some dialect can rely on. The reader records them, since only it knows the dialect. */

@@ -45,7 +45,7 @@ function readHook(table: HookTable, { document, fields, files }: Unit): Reading<
   const off = entries.filter((entry) => isSwitchedOff(entry, fields));
   const handlers = entries
     .filter((entry) => !off.includes(entry))
-    .flatMap(({ event: written, value, group }): HookHandler[] => {
+    .flatMap(({ event: written, value, group }): HookHandler | [] => {
       if (!isFields(value)) return [];
       const listed = Object.keys(table.events).find((neutral) => table.events[neutral] === written);
       const [event, implied] = lookUp(table.eventAliases, written) ?? [listed ?? written];
@@ -54,20 +54,17 @@ function readHook(table: HookTable, { document, fields, files }: Unit): Reading<
       const matcher =
         implied ?? (!isSpelled ? undefined : isToolEvent(event) ? toNeutralMatcher(pattern, table) : pattern);
       const line = toCommandLine(value);
-      const timeout = isNumber(value.timeout)
-        ? value.timeout / (table.timeoutUnit === "seconds" ? 1 : 1000)
-        : undefined;
-      return [
-        {
-          event,
-          matcher,
-          type: textOf(value.type) ?? "command",
-          command: line && withNeutralRoots(line, bundled),
-          timeoutSeconds: isNumber(value.timeoutSec) ? value.timeoutSec : timeout,
-          ext: without(value, MODELLED),
-          authored: { event: written, group: group && without(group, ["hooks"]), handler: value },
-        },
-      ];
+      const perSecond = table.timeoutUnit === "seconds" ? 1 : 1000;
+      const timeout = isNumber(value.timeout) ? value.timeout / perSecond : undefined;
+      return {
+        event,
+        matcher,
+        type: textOf(value.type) ?? "command",
+        command: line && withNeutralRoots(line, bundled),
+        timeoutSeconds: isNumber(value.timeoutSec) ? value.timeoutSec : timeout,
+        ext: without(value, MODELLED),
+        authored: { event: written, group: group && without(group, ["hooks"]), handler: value },
+      };
     });
   const description = textOf(fields.description) ?? "";
   const ext = off.length > 0 ? { switchedOff: unique(off.map(({ event }) => `a ${event} hook`)) } : {};

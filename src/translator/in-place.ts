@@ -1,7 +1,7 @@
 import { SYNC_SOURCE } from "../formats/sync-marker.js";
 import { withLf } from "../formats/text.js";
 import type { Adapter } from "../model/adapter.js";
-import { loss } from "../model/loss.js";
+import { lossIf } from "../model/loss.js";
 import type { Resource } from "../model/resource.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { type Destination, emitForEach, type HostTranslation, type Refusal, targetFor } from "./emit.js";
@@ -38,24 +38,19 @@ export function translateInPlace(
       return { ...refused("present", "It reads this text already."), outputs, losses: [] };
     }
     if (resource.kind === "skill" && one.losses.some(({ field }) => field === "hooks")) {
-      return refused(
-        "skipped",
-        "It declares hooks, which this host does not run from a skill. Pass --allow-lossy to take it without them.",
-      );
+      const cause = "It declares hooks, which this host does not run from a skill.";
+      return refused("skipped", `${cause} Pass --allow-lossy to take it without them.`);
     }
     if (folder && one.outputs.some(({ path }) => path.includes("/"))) {
       return refused("unsupported", `${host.label} has no memory file of its own for a subfolder.`);
     }
-    const twice = loss(
-      "behaviour",
-      "borrowed",
-      `${host.label} loads the original too, so it gets both until you delete one.`,
-    );
-    return { ...one, outputs, losses: loadsOriginal(host, resource, whole) ? [...one.losses, twice] : one.losses };
+    const message = `${host.label} loads the original too, so it gets both until you delete one.`;
+    const twice = lossIf(loadsOriginal(host, resource, whole), "behaviour", "borrowed", message);
+    return { ...one, outputs, losses: [...one.losses, ...twice] };
   });
 }
 
-/** Of the kinds that a host does not tell apart by name. */
+/** Whether the host also loads the source. Rules, hooks and memory are not told apart by name, so both would apply. */
 function loadsOriginal(host: Adapter, { kind, source }: Resource, destination: Destination): boolean {
   if (kind === "rule" || kind === "hook") {
     const isFrom = ({ from, scopes }: { from: string; scopes: readonly string[] }) =>

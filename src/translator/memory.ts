@@ -4,6 +4,7 @@ import { withLf, withoutBom } from "../formats/text.js";
 import {
   type ByScope,
   type Emission,
+  joinByScope,
   type KindSupport,
   type MemoryFiles,
   type Target,
@@ -11,7 +12,7 @@ import {
 } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { formatBytes } from "../model/limits.js";
-import { type Loss, loss } from "../model/loss.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { Memory } from "../model/resource.js";
 import { isPrivateFile } from "../package/source-document.js";
 import { notText, runChecks } from "./rejections.js";
@@ -34,13 +35,9 @@ export interface MemoryTable {
 }
 
 export function memorySupport(table: MemoryTable): KindSupport<"memory"> & { memory: MemoryFiles } {
-  const locationsIn = (scope: Target["scope"]) =>
-    unique([
-      ...(table.ownFile ? [table.ownFile[scope]] : []),
-      ...table.files[scope].flat(),
-      ...(table.alsoReads?.[scope] ?? []),
-    ]);
-  const locations = { project: locationsIn("project"), personal: locationsIn("personal") };
+  const tiers = { project: table.files.project.flat(), personal: table.files.personal.flat() };
+  const { project, personal } = joinByScope(table.ownFile, tiers, table.alsoReads);
+  const locations = { project: unique(project), personal: unique(personal) };
   const memory: MemoryFiles = {
     hasImports: table.hasImports ?? false,
     filesRead: (place) => filesRead(table, place, locations[place.scope]),
@@ -52,16 +49,18 @@ export function memorySupport(table: MemoryTable): KindSupport<"memory"> & { mem
     },
     fileToCreate: (scope) => table.ownFile?.[scope] ?? table.files[scope][0]?.[0],
   };
+  const emitSection = (id: string, text: string, target: Target) =>
+    emitBlock(table, memory, locations[target.scope], { id, text }, target);
   return {
     locations,
     memory,
     read: ({ document }) => ({ description: "", content: withLf(withoutBom(document.text)), ext: {}, stakes: {} }),
     emit(resource, target) {
       const { text, losses } = withImportsInlined(resource);
-      const block = emitBlock(table, memory, locations, `memory:${resource.name}`, text, target);
+      const block = emitSection(`memory:${resource.name}`, text, target);
       return { ...block, losses: [...losses, ...block.losses] };
     },
-    emitSection: (id, text, target) => emitBlock(table, memory, locations, id, text, target),
+    emitSection,
     rejections: runChecks([notText]),
   };
 }
@@ -85,12 +84,11 @@ const listImports = (text: string, file: string): string[] =>
 function emitBlock(
   table: MemoryTable,
   memory: MemoryFiles,
-  locations: ByScope<string[]>,
-  id: string,
-  text: string,
+  locations: readonly string[],
+  { id, text }: { id: string; text: string },
   target: Target,
 ): Emission {
-  const isWritable = (file: string) => !isPrivateFile(file) && locations[target.scope].includes(file);
+  const isWritable = (file: string) => !isPrivateFile(file) && locations.includes(file);
   const read = memory.filesRead(target).filter(isWritable);
   const configured = table.configuredFiles?.(target);
   const fresh = configured ? configured.find(isWritable) : memory.fileToCreate(target.scope);
@@ -118,6 +116,13 @@ function emitBlock(
   return { outputs: [{ type: "block", path, id, text }], losses };
 }
 
+const IMPORT_FAULTS = {
+  missing: "is not in the package",
+  outside: "is outside the package",
+  loop: "loops",
+  "too-deep": "is too deep",
+};
+
 /** The imported files are not installed, and one block may serve hosts with and without imports. So all are inlined. */
 function withImportsInlined({ source, content, files }: Memory): { text: string; losses: Loss[] } {
   const read = (path: string) => {
@@ -125,17 +130,9 @@ function withImportsInlined({ source, content, files }: Memory): { text: string;
     return path === source.path ? content : file && Buffer.from(file.bytes).toString();
   };
   const { text, inlined, problems } = inlineImports(source.path, content, read);
-  const causes = {
-    missing: "is not in the package",
-    outside: "is outside the package",
-    loop: "loops",
-    "too-deep": "is too deep",
-  };
-  const losses = [
-    ...(inlined.length > 0 ? [loss("note", "imports", `The imports are inlined: ${inlined.join(", ")}.`)] : []),
-    ...problems.map(({ path, type }) =>
-      loss("behaviour", "imports", `The import @${path} ${causes[type]}, and stays as text.`),
-    ),
-  ];
+  const losses = lossIf(inlined.length > 0, "note", "imports", `The imports are inlined: ${inlined.join(", ")}.`);
+  for (const { path, type } of problems) {
+    losses.push(loss("behaviour", "imports", `The import @${path} ${IMPORT_FAULTS[type]}, and stays as text.`));
+  }
   return { text, losses };
 }

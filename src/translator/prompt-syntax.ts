@@ -32,25 +32,21 @@ interface Match {
   piece: PromptPiece;
 }
 
-const matches = (
-  text: string,
-  pattern: RegExp,
-  pieceOf: (match: RegExpExecArray) => PromptPiece | undefined,
-): Match[] =>
+const matches = (text: string, pattern: RegExp, toPiece: (match: string[]) => PromptPiece | undefined): Match[] =>
   [...text.matchAll(pattern)].flatMap((match) => {
-    const piece = pieceOf(match);
+    const piece = toPiece(match);
     return piece ? [{ start: match.index, end: match.index + match[0].length, piece }] : [];
   });
 
 /** `!{…}` or `@{…}`, whose braces may nest. */
-function braced(text: string, trigger: string, pieceOf: (inner: string) => PromptPiece): Match[] {
+function braced(text: string, trigger: string, toPiece: (inner: string) => PromptPiece): Match[] {
   const found: Match[] = [];
   for (let start = text.indexOf(trigger); start !== -1; ) {
     let end = start + trigger.length;
     let depth = 1;
     for (; end < text.length && depth > 0; end++) depth += text[end] === "{" ? 1 : text[end] === "}" ? -1 : 0;
     if (depth > 0) break;
-    found.push({ start, end, piece: pieceOf(text.slice(start + trigger.length, end - 1).trim()) });
+    found.push({ start, end, piece: toPiece(text.slice(start + trigger.length, end - 1).trim()) });
     start = text.indexOf(trigger, end);
   }
   return found;
@@ -60,15 +56,12 @@ function argumentMatches(text: string, syntax: PromptSyntax, names: readonly str
   if (syntax.arguments === undefined) return [];
   if (syntax.firstPosition === undefined) return matches(text, /\{\{args\}\}/g, () => ({ type: "arguments" }));
   const first = syntax.firstPosition;
-  return matches(
-    text,
-    /\$(?:ARGUMENTS\[(\d+)\]|(\d)(?!\w|[.,]\d)|([A-Za-z_]\w*))/g,
-    ([, indexed, digit, word = ""]) => {
-      if (word === "ARGUMENTS") return { type: "arguments" };
-      const index = indexed ? Number(indexed) : digit ? Number(digit) - first : names.indexOf(word);
-      return index >= 0 ? { type: "position", index } : undefined;
-    },
-  );
+  const placeholder = /\$(?:ARGUMENTS\[(\d+)\]|(\d)(?!\w|[.,]\d)|([A-Za-z_]\w*))/g;
+  return matches(text, placeholder, ([, indexed, digit, word = ""]) => {
+    if (word === "ARGUMENTS") return { type: "arguments" };
+    const index = indexed ? Number(indexed) : digit ? Number(digit) - first : names.indexOf(word);
+    return index >= 0 ? { type: "position", index } : undefined;
+  });
 }
 
 /** `names` are the command's named arguments, in order. */

@@ -11,9 +11,7 @@ export type Check = (file: SourceFile) => Rejection[];
 export const runChecks =
   (checks: readonly Check[]): Check =>
   (file) => {
-    const found: Rejection[] = [];
-    for (const check of checks) for (const rejection of check(file)) found.push(rejection);
-    if (found.length < 2) return found;
+    const found = checks.flatMap((check) => check(file));
     // When the file as a whole is refused, its fields have no say.
     const whole = found.find(({ cause }) => cause === "format") ?? found.find(({ cause }) => cause === "unreadable");
     return whole ? [whole] : found;
@@ -68,13 +66,11 @@ export const missing = (key: string): Check =>
 
 const isBlank = (value: unknown): boolean => value === undefined || value === null || (isText(value) && !textOf(value));
 
+const mustBe = (key: string, expected: string, isWrong: (fields: Fields) => boolean): Check =>
+  when("invalid-field", `"${key}" must be ${expected}`, (file) => isWrong(parsedFields(file)), [key]);
+
 export const invalid = (key: string, expected: string, accepts: (value: unknown) => boolean): Check =>
-  when(
-    "invalid-field",
-    `"${key}" must be ${expected}`,
-    (file) => !isBlank(parsedFields(file)[key]) && !accepts(parsedFields(file)[key]),
-    [key],
-  );
+  mustBe(key, expected, (fields) => !isBlank(fields[key]) && !accepts(fields[key]));
 
 /** For a host that takes blank text, and refuses only what is no text at all. */
 export const absent = (key: string): Check =>
@@ -86,24 +82,16 @@ export const absentOrEmpty = (key: string): Check =>
 
 /** Stricter than `invalid`: a key with nothing after it is refused too. */
 export const ifPresent = (key: string, expected: string, accepts: (value: unknown) => boolean): Check =>
-  when(
-    "invalid-field",
-    `"${key}" must be ${expected}`,
-    (file) => key in parsedFields(file) && !accepts(parsedFields(file)[key]),
-    [key],
-  );
+  mustBe(key, expected, (fields) => key in fields && !accepts(fields[key]));
 
 /** To a YAML 1.1 parser, `2024-01-01` without quotes is a date and not text. */
-export const bareDate = (key: string): Check =>
-  when(
-    "invalid-field",
-    `"${key}" is a date, unless it is put in quotes`,
-    ({ document }) => {
-      const span = /^\d{4}-\d\d-\d\d$/.test(String(document.fields[key])) && document.locate([key]);
-      return span ? /\d/.test(document.text[span.start] ?? "") : false;
-    },
-    [key],
-  );
+export function bareDate(key: string): Check {
+  const isBareDate = ({ document }: SourceFile) => {
+    const span = /^\d{4}-\d\d-\d\d$/.test(String(document.fields[key])) && document.locate([key]);
+    return span ? /\d/.test(document.text[span.start] ?? "") : false;
+  };
+  return when("invalid-field", `"${key}" is a date, unless it is put in quotes`, isBareDate, [key]);
+}
 
 export const mustBeText = (key: string): Check => invalid(key, "text", isText);
 
@@ -111,12 +99,10 @@ export const mustBeScalar = (key: string): Check => invalid(key, "text", (value)
 
 export const mustBeMap = (key: string): Check => invalid(key, "a map", isFields);
 
-export const longerThan = (key: string, limit: number): Check =>
-  invalid(
-    key,
-    `at most ${limit} characters`,
-    (value) => !isText(value) || value.length <= limit || [...value.trim()].length <= limit,
-  );
+export function longerThan(key: string, limit: number): Check {
+  const fits = (value: unknown) => !isText(value) || value.length <= limit || [...value.trim()].length <= limit;
+  return invalid(key, `at most ${limit} characters`, fits);
+}
 
 export const unknownKeys =
   (known: readonly string[]): Check =>

@@ -12,9 +12,10 @@ import {
   type SourceFile,
   type Target,
   type Unit,
+  unsupported,
 } from "../model/adapter.js";
 import { definedOnly, type Fields, isTrue, lookUp, textOf, without } from "../model/fields.js";
-import { type Loss, loss } from "../model/loss.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Activation, Rule } from "../model/resource.js";
 import { asSkill } from "./as-skill.js";
@@ -103,29 +104,23 @@ function readRule(format: RuleFormat, { path, document, fields: own }: Unit): Re
 }
 
 function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, target: Target): Emission {
-  const folder = format?.folder[target.scope];
-  const activate = format?.activations[rule.activation];
-  if (format && folder && activate) return emitOwnFormat(format, folder, activate, rule, target);
+  const own = format && emitOwnFormat(format, rule, target);
+  if (own) return own;
   if (rule.activation === "description" || rule.activation === "manual") {
     const isManual = rule.activation === "manual";
     const skill = asSkill(rule, isManual, appendMeta(rule.content, rule.ext), {});
     const { outputs, losses } = skills.emit(skill, target);
     const how = isManual ? "by hand, so this is the explicit-only" : "by their description, so this is the";
-    return {
-      outputs,
-      losses: [loss("note", "activation", `${label} has no rules that apply ${how} skill "${skill.name}".`), ...losses],
-    };
+    const message = `${label} has no rules that apply ${how} skill "${skill.name}".`;
+    return { outputs, losses: [loss("note", "activation", message), ...losses] };
   }
   if (!memory.emitSection || memory.locations[target.scope].length === 0) {
-    return { outputs: [], losses: [], unsupported: `${label} has no file for a rule in ${target.scope} scope.` };
+    return unsupported(`${label} has no file for a rule in ${target.scope} scope.`);
   }
   const scope = rule.activation === "glob" ? `${scopeNote(rule.globs)}\n\n` : "";
   const carried = definedOnly({ description: rule.description || undefined, ...rule.ext });
-  const section = memory.emitSection(
-    `rule:${rule.name}`,
-    appendMeta(scope + rule.content.trimStart(), carried),
-    target,
-  );
+  const text = appendMeta(scope + rule.content.trimStart(), carried);
+  const section = memory.emitSection(`rule:${rule.name}`, text, target);
   const losses: Loss[] = Object.keys(carried).map((key) =>
     loss("note", key, `${label} has no rule files. "${key}" is kept in a dotpack:meta comment.`),
   );
@@ -140,13 +135,11 @@ function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, targ
 export const scopeNote = (globs: readonly string[]): string =>
   `Applies only to files matching: ${globs.map((glob) => `\`${glob}\``).join(", ")}`;
 
-function emitOwnFormat(
-  format: RuleFormat,
-  folder: string,
-  activate: (globs: string[]) => Fields,
-  rule: Rule,
-  target: Target,
-) {
+/** Undefined when the format has no folder in this scope, or cannot say when the rule applies. */
+function emitOwnFormat(format: RuleFormat, rule: Rule, target: Target): Emission | undefined {
+  const folder = format.folder[target.scope];
+  const activate = format.activations[rule.activation];
+  if (!folder || !activate) return undefined;
   const path = `${folder}/${rule.name}${format.extension}`;
   const isOwn = rule.source.dialect === target.host && rule.source.path.endsWith(format.extension);
   const isForeign = (key: string) => ACTIVATION_KEYS.includes(key) && !keysReadIn(format).includes(key);
@@ -156,17 +149,12 @@ function emitOwnFormat(
   // On such a host a description is what turns a rule over to the model.
   const hidesDescription = rule.activation === "manual" && rule.description !== "";
   const description = rule.description || undefined;
-  const fields = definedOnly({
-    description: hidesDescription ? undefined : description,
-    ...activate(rule.globs),
-    ...rule.ext,
-  });
+  const shown = hidesDescription ? undefined : description;
+  const fields = definedOnly({ description: shown, ...activate(rule.globs), ...rule.ext });
   const body = appendMeta(rule.content, hidesDescription ? { description } : {});
   const isUnused = rule.activation === "always" && rule.globs.length > 0;
   return {
     outputs: [textFile(path, (format.write ?? writeFrontmatter)(fields, body))],
-    losses: isUnused
-      ? [loss("note", "globs", "The rule is always on, so its globs have no effect and are left out.")]
-      : [],
+    losses: lossIf(isUnused, "note", "globs", "The rule is always on, so its globs have no effect and are left out."),
   };
 }

@@ -15,15 +15,8 @@ export function mapValues(connection: Connection, change: (value: string) => str
   const map = (values?: Record<string, string>) =>
     values && Object.fromEntries(Object.entries(values).map(([key, value]) => [key, change(value)]));
   const one = (value?: string) => (value === undefined ? undefined : change(value));
-  return {
-    transport,
-    command: one(command),
-    args: args?.map(change),
-    env: map(env),
-    cwd: one(cwd),
-    url: one(url),
-    headers: map(headers),
-  };
+  const local = { command: one(command), args: args?.map(change), env: map(env), cwd: one(cwd) };
+  return { transport, ...local, url: one(url), headers: map(headers) };
 }
 
 /** Each value with its field, and its name where it has one. */
@@ -67,14 +60,9 @@ export function respelled(connection: Connection, label: string, spell: (name: s
 }
 
 /** Starts the server through `sh`, for what the host cannot do itself. `setUp` are shell commands to run first. */
-export function throughShell(
-  { command = "", args = [] }: Connection,
-  setUp: readonly string[],
-): Pick<Connection, "command" | "args"> {
-  return {
-    command: "sh",
-    args: ["-c", [...setUp, `exec ${[command, ...args].map(shellWordWithVariables).join(" ")}`].join(" && ")],
-  };
+export function throughShell({ command = "", args = [] }: Connection, setUp: readonly string[]) {
+  const start = `exec ${[command, ...args].map(shellWordWithVariables).join(" ")}`;
+  return { command: "sh", args: ["-c", [...setUp, start].join(" && ")] };
 }
 
 /** The entry that most hosts share. */

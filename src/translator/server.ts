@@ -21,7 +21,7 @@ import {
   valueAt,
   without,
 } from "../model/fields.js";
-import { type Loss, loss } from "../model/loss.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
 import {
   PLUGIN_ROOT,
@@ -74,11 +74,8 @@ export function serverSupport(table: ServerTable): KindSupport<"mcp-server"> {
       : "the entry is not a map";
     return reason && at.length > 0 ? [{ cause: "invalid-field", path: at, reason }] : [];
   };
-  const otherKey = when(
-    "layout",
-    `it reads servers only under "${table.key}"`,
-    ({ at }) => at !== undefined && at[0] !== table.key && at.length !== 1,
-  );
+  const isElsewhere = ({ at }: SourceFile) => at !== undefined && at[0] !== table.key && at.length !== 1;
+  const otherKey = when("layout", `it reads servers only under "${table.key}"`, isElsewhere);
   return {
     locations: joinByScope(places, table.scripts),
     layout: { places, excluded: Object.values(table.scripts) },
@@ -115,39 +112,34 @@ const TOOLS_KEYS = ["includeTools", "enabled_tools", "tools"];
 const DENIED_TOOLS_KEYS = ["excludeTools", "disabled_tools", "disabledTools"];
 const URL_KEYS = ["url", "httpUrl", "serverUrl"];
 
+function textMap(value: unknown): Record<string, string> | undefined {
+  if (!isFields(value)) return undefined;
+  return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, String(one ?? "")]));
+}
+
 function readServer(table: ServerTable, unit: Unit): Reading<"mcp-server"> {
   const fields = table.normalise?.(unit.fields) ?? unit.fields;
   const bundled = new Set(unit.files.map(({ path }) => path));
-  const textMap = (value: unknown) =>
-    isFields(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, one]) => [key, String(one ?? "")]))
-      : undefined;
+
   const [command, ...args] = [fields.command ?? [], fields.args ?? []].flat().map(String);
   const url = URL_KEYS.map((key) => textOf(fields[key])).find(Boolean);
+  const local = {
+    command,
+    args: args.length > 0 ? args : undefined,
+    env: textMap(fields.env),
+    cwd: textOf(fields.cwd),
+  };
   const written: Connection = command
-    ? {
-        transport: "stdio",
-        command,
-        args: args.length > 0 ? args : undefined,
-        env: textMap(fields.env),
-        cwd: textOf(fields.cwd),
-      }
+    ? { transport: "stdio", ...local }
     : { transport: fields.type === "sse" ? "sse" : "http", url, headers: textMap(fields.headers) };
   const listed = (keys: string[]) => keys.map((key) => fields[key]).find(isTextList);
   const timeout = table.timeout && fields[table.timeout.key];
   const unused = command ? [] : ["env", "cwd"];
-  const modelled = [
-    ...COMMON_KEYS.filter((key) => !unused.includes(key)),
-    ...URL_KEYS,
-    ...TOOLS_KEYS,
-    ...DENIED_TOOLS_KEYS,
-  ];
+  const common = COMMON_KEYS.filter((key) => !unused.includes(key));
+  const modelled = [...common, ...URL_KEYS, ...TOOLS_KEYS, ...DENIED_TOOLS_KEYS, table.timeout?.key ?? ""];
   const isUsualType =
     fields.type === undefined || /^(stdio|local|remote|sse|(streamable.?)?http)$/i.test(String(fields.type));
-  const ext = {
-    ...without(fields, [...modelled, table.timeout?.key ?? ""]),
-    ...(!isUsualType && { type: fields.type }),
-  };
+  const ext = { ...without(fields, modelled), ...(!isUsualType && { type: fields.type }) };
   return {
     description: "",
     content: "",
@@ -181,27 +173,18 @@ function emitServer(table: ServerTable, server: McpServer, target: Target): Emis
   const files = table.files[target.scope];
   const path = files.find((file) => target.read(file) !== undefined) ?? files[0] ?? "";
   const voided = unloadableConfig(table.label, path, target, runChecks(table.rejectsFile ?? []));
+  const misread = isNative ? [] : bareWords(table, server);
   return {
     outputs: [{ type: "entry", path, key: [table.key, server.name], value }, ...scriptOutputs(folder, server)],
-    losses: [
-      ...written.losses,
-      ...settings.losses,
-      ...literalSecrets(server),
-      ...(isNative ? [] : bareWords(table, server)),
-      ...voided,
-    ],
+    losses: [...written.losses, ...settings.losses, ...literalSecrets(server), ...misread, ...voided],
   };
 }
 
 function placeSettings(table: ServerTable, server: McpServer, isNative: boolean): { fields: Fields; losses: Loss[] } {
   const { label, timeout } = table;
   const entries: [string, unknown][] = server.disabled ? Object.entries(table.disabled ?? {}) : [];
-  const losses: Loss[] = [];
-  if (server.disabled && !table.disabled) {
-    losses.push(
-      loss("permission", "disabled", `${label} cannot switch a server off in its entry, so this one would run.`),
-    );
-  }
+  const wouldRun = `${label} cannot switch a server off in its entry, so this one would run.`;
+  const losses = lossIf(server.disabled && !table.disabled, "permission", "disabled", wouldRun);
   for (const [field, key] of [
     ["tools", table.toolsKey],
     ["deniedTools", table.deniedToolsKey],
@@ -216,15 +199,9 @@ function placeSettings(table: ServerTable, server: McpServer, isNative: boolean)
   }
   for (const [key, value] of Object.entries(server.ext)) {
     const spec = lookUp(table.keys, key);
+    const grade = lookUp(server.stakes, key) ?? (/^env|auth/i.test(key) ? "behaviour" : "note");
     if (isNative && spec && (spec.accepts?.(value) ?? true)) entries.push([key, value]);
-    else
-      losses.push(
-        loss(
-          lookUp(server.stakes, key) ?? (/^env|auth/i.test(key) ? "behaviour" : "note"),
-          key,
-          `"${key}" is left out: ${label} would not read it.`,
-        ),
-      );
+    else losses.push(loss(grade, key, `"${key}" is left out: ${label} would not read it.`));
   }
   return { fields: Object.fromEntries(entries), losses };
 }

@@ -83,6 +83,7 @@ export function skillSupport(table: SkillTable): KindSupport<"skill"> {
   const misnamed = when("file-name", `the file must be named ${SKILL_FILE}, in capitals`, ({ path }) => {
     return !`/${path}`.endsWith(`/${SKILL_FILE}`);
   });
+  const explicitKeys = table.explicitOnly === "frontmatter" ? [EXPLICIT_ONLY_KEY] : [];
   return {
     locations,
     layout: { places: locations, endings: [SKILL_FILE], excluded: table.builtIn },
@@ -91,12 +92,7 @@ export function skillSupport(table: SkillTable): KindSupport<"skill"> {
     rejections: runChecks([otherFormat("markdown"), notText, misnamed, ...table.rejects]),
     vocabulary: {
       keys: [...PORTABLE_KEYS, EXPLICIT_ONLY_KEY, ...SKILL_SETTING_KEYS],
-      reads: [
-        "name",
-        "description",
-        ...(table.explicitOnly === "frontmatter" ? [EXPLICIT_ONLY_KEY] : []),
-        ...(table.honours ?? []),
-      ],
+      reads: ["name", "description", ...explicitKeys, ...(table.honours ?? [])],
     },
   };
 }
@@ -118,18 +114,15 @@ function readSkill({ document, fields, files }: Unit): Reading<"skill"> {
 export function settingStakes(fields: Fields): Record<string, Grade> {
   const isDefault = (key: string) => (key === "user-invocable" ? isTrue(fields[key]) : fields[key] === "inherit");
   const restricts = (key: string) => key === "disallowed-tools" || (key === "hooks" && hasGuardHook(fields.hooks));
-  return Object.fromEntries(
-    SKILL_SETTING_KEYS.filter((key) => fields[key] !== undefined && fields[key] !== null && !isDefault(key)).map(
-      (key) => [key, restricts(key) ? "permission" : "behaviour"],
-    ),
-  );
+  const keys = SKILL_SETTING_KEYS.filter((key) => fields[key] !== undefined && fields[key] !== null && !isDefault(key));
+  return Object.fromEntries(keys.map((key) => [key, restricts(key) ? "permission" : "behaviour"]));
 }
 
-const textOfFile = (file: BundledFile | undefined): string => (file ? Buffer.from(file.bytes).toString() : "");
+const decodeFile = (file: BundledFile | undefined): string => (file ? Buffer.from(file.bytes).toString() : "");
 
 function sidecarForbidsModel(files: readonly BundledFile[]): boolean {
   const sidecar = files.find(({ path }) => path === SIDECAR);
-  const reading = sidecar && readYamlMapping(textOfFile(sidecar));
+  const reading = sidecar && readYamlMapping(decodeFile(sidecar));
   return reading !== undefined && "fields" in reading && valueAt(reading.fields, SIDECAR_POLICY) === false;
 }
 
@@ -146,10 +139,8 @@ function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
   const { document, bytes } = readSkillFile(skill, text);
   const [refusal] = runChecks(table.rejects)({ path: SKILL_FILE, document });
   if (refusal) {
-    const next =
-      refusal.path[0] === "name"
-        ? "Install it under another name, with --as."
-        : "dotpack validate shows how to mend it.";
+    const isName = refusal.path[0] === "name";
+    const next = isName ? "Install it under another name, with --as." : "dotpack validate shows how to mend it.";
     return unsupported(`${table.label} would not load it, because ${refusal.reason}. ${next}`);
   }
   put(SKILL_FILE, bytes);
@@ -161,11 +152,11 @@ function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
   const explicitFolders = [
     ...(skill.explicitOnly ? [""] : []),
     ...nested
-      .filter((file) => isTrue(readFrontmatter(textOfFile(file)).fields[EXPLICIT_ONLY_KEY]))
+      .filter((file) => isTrue(readFrontmatter(decodeFile(file)).fields[EXPLICIT_ONLY_KEY]))
       .map(({ path }) => path.slice(0, -SKILL_FILE.length)),
   ];
   for (const folder of table.explicitOnly === "frontmatter" ? [] : explicitFolders) {
-    const sidecar = table.explicitOnly && forbidModelIn(textOfFile(files.get(folder + SIDECAR)));
+    const sidecar = table.explicitOnly && forbidModelIn(decodeFile(files.get(folder + SIDECAR)));
     if (sidecar) put(folder + SIDECAR, Buffer.from(sidecar));
     else losses.push(modelCouldInvoke(table, folder));
   }
@@ -173,18 +164,13 @@ function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
   // A shared folder is for skills that are the same, and as safe, for every host that reads it.
   const isShareable = explicitFolders.length === 0 && text === skill.original;
   const base = (isShareable && table.sharedFolder?.[target.scope]) || table.folder[target.scope];
-  const outputs = [...files.values()].map(
-    ({ path, bytes, executable }): FileOutput => ({
-      type: "file",
-      path: `${base}/${skill.name}/${path}`,
-      bytes,
-      executable,
-    }),
-  );
+  const outputs = [...files.values()].map(({ path, bytes, executable }): FileOutput => {
+    return { type: "file", path: `${base}/${skill.name}/${path}`, bytes, executable };
+  });
   return { outputs, losses };
 }
 
-/** By a skill's `ext`, which every copy of the resource shares. */
+/** Each skill's parsed file. The key is its `ext` object, since every copy of the resource shares that. */
 const knownFiles = new WeakMap<Fields, { document: Document; bytes?: Uint8Array }>();
 
 /** Most hosts get the text as it was read, and it is parsed, encoded and hashed once for them all. */
@@ -214,9 +200,8 @@ function fitToHost(table: SkillTable, skill: Skill, losses: Loss[]): string {
   if (skill.description.length > limit) {
     const cut = `${skill.description.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
     edits.push(setFrontmatterField(document, "description", cut));
-    losses.push(
-      loss("behaviour", "description", `It is cut to ${limit} characters, the most that ${table.label} loads.`),
-    );
+    const message = `It is cut to ${limit} characters, the most that ${table.label} loads.`;
+    losses.push(loss("behaviour", "description", message));
   }
   return applyEdits(skill.original, edits);
 }

@@ -1,5 +1,5 @@
 import type { Adapter } from "../model/adapter.js";
-import { loss } from "../model/loss.js";
+import { lossIf } from "../model/loss.js";
 import type { Resource } from "../model/resource.js";
 import { type Destination, emitForEach, type HostTranslation } from "./emit.js";
 import { translateInPlace } from "./in-place.js";
@@ -14,14 +14,7 @@ export function translateResource(
   destination: Destination,
 ): HostTranslation[] {
   if (destination.inPlace) return translateInPlace(resource, hosts, destination, destination.inPlace.memoryFiles);
-  const widened = subfolder
-    ? [
-        loss(
-          "permission",
-          "scope",
-          `In its source it holds only under ${subfolder}, and here it would hold everywhere.`,
-        ),
-      ]
-    : [];
+  const message = `In its source it holds only under ${subfolder}, and here it would hold everywhere.`;
+  const widened = lossIf(subfolder, "permission", "scope", message);
   return emitForEach(resource, hosts, destination).map((one) => ({ ...one, losses: [...widened, ...one.losses] }));
 }

@@ -67,7 +67,6 @@ export const closedAt =
     if (at === -1 || isFence) return run(file.document);
     const rejections = run(readFrontmatter(`${text.slice(0, dashes)}\n---\n`));
     if (rejections.length === 0 || status === "unclosed") return rejections;
-    return [
-      { cause: "early-fence", path: [], reason: 'it ends the frontmatter at the first "---", even within a value' },
-    ];
+    const reason = 'it ends the frontmatter at the first "---", even within a value';
+    return [{ cause: "early-fence", path: [], reason }];
   };

@@ -25,10 +25,8 @@ export function diagnose({ subjects, problems }: InspectedFile): ValidationDiagn
   const [{ file, document }] = subjects;
   if (problems.length === 0) return [];
   const spans = secretSpans(document.text);
-  const source = starred(
-    starred(document.text, spans),
-    subjects.flatMap(settingSpans).sort((a, b) => a.start - b.start),
-  );
+  const settings = subjects.flatMap(settingSpans).sort((a, b) => a.start - b.start);
+  const source = starred(starred(document.text, spans), settings);
   const hide = secretHider(document.text, spans);
   const shown = (text: string) => cut(hide(text.slice(0, 10 * LONGEST_MESSAGE)));
   return withoutFloods(problems).map(({ rule, finding, breaks, severity, offset }) => {

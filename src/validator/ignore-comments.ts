@@ -13,11 +13,8 @@ export function ignoreComments({ text, format }: Document): (rule: string, offse
     if (!matched) return [];
     const next = lines[index + 1] ?? line;
     const range = nextLine ? { start: next.start, end: next.start + next.text.length } : { start: 0, end: text.length };
-    return [{ ...range, rules: rest.split("--")[0]?.match(/[^\s,]+/g) ?? [] }];
+    return [{ ...range, rules: rest.split("--")[0]?.match(/[^\s,]+/g) }];
   });
   return (rule, offset) =>
-    directives.some(
-      ({ start, end, rules }) =>
-        start <= offset && offset <= end && (rules.length === 0 || rules.some((id) => id === rule)),
-    );
+    directives.some(({ start, end, rules }) => start <= offset && offset <= end && (!rules || rules.includes(rule)));
 }

@@ -49,10 +49,8 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
     }
   }
   const all = [...located.values()];
-  const checkSchema = await loadSchemaCheck(
-    session,
-    all.map(({ found }) => found),
-  );
+  const sources = all.map(({ found }) => found);
+  const checkSchema = await loadSchemaCheck(session, sources);
   for (const group of groupBy(toSubjects(all, checkSchema, hosts), ({ file }) => file).values()) {
     const subjects = group as InspectedFile["subjects"];
     inspection.files.push({ subjects, problems: await problemsIn(subjects, standard) });
@@ -60,7 +58,7 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
   return inspection;
 }
 
-/** Paths that the user typed may overlap. */
+/** A key that is the same for one resource reached twice, since the paths that the user typed may overlap. */
 const identify = (tree: FileTree, path: string, kind: Kind, entry: string): string =>
   `${kind} ${entry} ${tree.folder ? `${tree.folder.replaceAll("\\", "/")}/${path}` : tree.display(path)}`;
 

@@ -1,7 +1,7 @@
 import { findOffset } from "../formats/document.js";
 import { readJson } from "../formats/json.js";
 import { positionAt } from "../formats/text.js";
-import { type Diagnostic, fileDiagnostic, isError, type Severity } from "../model/diagnostic.js";
+import { type Diagnostic, fileDiagnostic, type Severity } from "../model/diagnostic.js";
 import { dotted, type FieldPath, isFields } from "../model/fields.js";
 import type { Resource } from "../model/resource.js";
 import { isUsableName } from "../package/repair.js";
@@ -27,19 +27,11 @@ export function diagnosticAt(found: SourceDocument, rule: string, severity: Seve
 
 const RULE_OF_VIOLATION = { missing: "required-field", "wrong-type": "field-type", "empty-body": "empty-body" };
 
-/** An unreadable file gets one diagnostic and no more. */
-function schemaDiagnostics(found: SourceDocument, checkSchema: SchemaCheck): Diagnostic[] {
-  if (!found.document.readable) {
-    return found.document.faults.map((fault) => diagnosticAt(found, "unreadable", "error", fault));
-  }
-  return checkSchema(found).map((violation) =>
-    diagnosticAt(found, RULE_OF_VIOLATION[violation.type], "error", violation),
-  );
-}
-
-/** What stops a repaired resource from being installed. */
+/** What stops a repaired resource from being installed. An unreadable file is not checked any further. */
 export function findErrors(found: SourceDocument, checkSchema: SchemaCheck): Diagnostic[] {
-  const errors = schemaDiagnostics(found, checkSchema).filter(isError);
+  const errors = found.document.readable
+    ? checkSchema(found).map((violation) => diagnosticAt(found, RULE_OF_VIOLATION[violation.type], "error", violation))
+    : found.document.faults.map((fault) => diagnosticAt(found, "unreadable", "error", fault));
   // Without a body there was nothing to repair the other fields from, so that is the one thing to say.
   const emptyBody = errors.find(({ rule }) => rule === "empty-body");
   if (errors.length > 0) return emptyBody ? [emptyBody] : errors;
@@ -61,11 +53,9 @@ export async function scriptWarnings(found: SourceDocument, resource: Resource, 
   if (found.kind !== "hook" && found.kind !== "mcp-server") return [];
   const warning = (message: string, hint: string) =>
     fileDiagnostic("script-missing", "warning", found.file, { message, hint });
+  const rebuild = "Build it in the source, and install again.";
   const missing = missingScripts({ ...found, fields: fieldsOf(found), tree }).map(({ file }) =>
-    warning(
-      `${file} is not in the package, so the command fails each time.`,
-      "Build it in the source, and install again.",
-    ),
+    warning(`${file} is not in the package, so the command fails each time.`, rebuild),
   );
   const manifest = under(found.folder, "package.json");
   const runsNode = resource.files.some(({ path }) => /\.[cm]?[jt]s$/.test(path)) && entryAt(tree, manifest);
@@ -73,7 +63,6 @@ export async function scriptWarnings(found: SourceDocument, resource: Resource, 
   const { dependencies } = readJson(text).fields;
   const names = Object.keys(isFields(dependencies) ? dependencies : {});
   const message = `The packages that ${manifest} depends on, such as ${names[0]}, are not installed with its scripts.`;
-  return names.length > 0
-    ? [...missing, warning(message, "If the scripts need them, install them beside the copy.")]
-    : missing;
+  const hint = "If the scripts need them, install them beside the copy.";
+  return names.length > 0 ? [...missing, warning(message, hint)] : missing;
 }

@@ -86,13 +86,14 @@ function addFixes(fixes: Map<string, FileFix>, { subjects: [{ path, document }],
 
 const touch = (a: TextEdit, b: TextEdit): boolean => a.start <= b.end && b.start <= a.end;
 
-const withFixes = (tree: FileTree, fixes: ReadonlyMap<string, FileFix>): FileTree =>
-  withUnsaved(
-    tree,
-    new Map(
-      [...fixes].map(([at, fix]) => [at, { path: fix.path, text: fix.text?.after, executable: fix.makeExecutable }]),
-    ),
-  );
+function withFixes(tree: FileTree, fixes: ReadonlyMap<string, FileFix>): FileTree {
+  const unsaved = ({ path, text, makeExecutable }: FileFix) => ({
+    path,
+    text: text?.after,
+    executable: makeExecutable,
+  });
+  return withUnsaved(tree, new Map([...fixes].map(([at, fix]) => [at, unsaved(fix)])));
+}
 
 const givenUpWarning = (tree: FileTree, { path, rules }: FileFix, isReadable: boolean): Diagnostic =>
   fileDiagnostic("not-fixed", "warning", tree.display(path), {
@@ -110,10 +111,8 @@ export interface FixedFile {
   madeExecutable?: boolean;
 }
 
-export async function describeFix(
-  tree: FileTree,
-  { path, newPath, text, makeExecutable, rules }: FileFix,
-): Promise<FixedFile> {
+export async function describeFix(tree: FileTree, fix: FileFix): Promise<FixedFile> {
+  const { path, newPath, text, makeExecutable, rules } = fix;
   const [file, newFile] = [tree.display(path), tree.display(newPath)];
   const diff = (text && (await unifiedDiff([file, newFile], starred(text.before), starred(text.after)))) ?? "";
   return { file, rules, diff, renamedTo: newPath === path ? undefined : newFile, madeExecutable: makeExecutable };

@@ -34,14 +34,11 @@ export function runScripts({ kind, document, at, fields, folder }: Runner): RunS
     ["command", "bash", "args"].flatMap((key) => {
       const line = [valueAt(entry.value, [key])].flat().filter(isText).join(" ").trim();
       const [program] = key === "args" ? [] : mentionedPaths(line.split(/\s/, 1)[0] ?? "");
-      return mentionedPaths(line)
-        .map(({ path, isBundled }) => ({
-          own: posix.normalize(path).replace(/\/$/, ""),
-          isBundled,
-          isProgram: path === program?.path,
-        }))
-        .filter(({ own }) => !/^\.\.?(\/|$)/.test(own))
-        .map(({ own, ...use }) => ({ ...use, file: under(folder, own), path: [...entry.at, key] }));
+      return mentionedPaths(line).flatMap(({ path, isBundled }) => {
+        const own = posix.normalize(path).replace(/\/$/, "");
+        if (/^\.\.?(\/|$)/.test(own)) return [];
+        return { isBundled, isProgram: path === program?.path, file: under(folder, own), path: [...entry.at, key] };
+      });
     }),
   );
 }

@@ -21,16 +21,13 @@ export interface Violation {
 export type SchemaCheck = (found: SourceDocument) => Violation[];
 
 /** A check for the kinds among `all`. */
-export async function loadSchemaCheck(
-  { adapters, schemaFor }: Session,
-  all: readonly SourceDocument[],
-): Promise<SchemaCheck> {
+export async function loadSchemaCheck(session: Session, all: readonly SourceDocument[]): Promise<SchemaCheck> {
   const compiled = new Map<Kind, CompiledSchema>();
-  for (const kind of unique(all.map((found) => found.kind))) compiled.set(kind, await schemaFor(kind));
+  for (const kind of unique(all.map((found) => found.kind))) compiled.set(kind, await session.schemaFor(kind));
   return (found) => {
     const { template, validate } = compiled.get(found.kind) as CompiledSchema;
     const { body, one_of: oneOf } = template;
-    const violations = listEntries(found, adapters).flatMap(({ at, value }) => {
+    const violations = listEntries(found, session.adapters).flatMap(({ at, value }) => {
       if (!isFields(value)) return [misshapen(found, at)];
       // `key:` with nothing after it says as much as no key.
       const fields = Object.fromEntries(Object.entries(value).filter(([, one]) => one !== null));
@@ -79,7 +76,7 @@ const TYPE_NAMES: Record<string, string> = {
   null: "empty",
 };
 
-function pathOf({ instancePath, params }: ErrorObject, fields: Fields): FieldPath {
+function findErrorPath({ instancePath, params }: ErrorObject, fields: Fields): FieldPath {
   const path: (string | number)[] = [];
   for (const step of instancePath.split("/").slice(1)) {
     const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
@@ -92,9 +89,9 @@ function pathOf({ instancePath, params }: ErrorObject, fields: Fields): FieldPat
 function explain(errors: readonly ErrorObject[], fields: Fields, at: FieldPath): Violation[] {
   const isInnermost = (error: ErrorObject) =>
     error.keyword === "required" || !errors.some((other) => other.instancePath.startsWith(`${error.instancePath}/`));
-  const byField = groupBy(errors.filter(isInnermost), (error) => dotted(pathOf(error, fields)));
+  const byField = groupBy(errors.filter(isInnermost), (error) => dotted(findErrorPath(error, fields)));
   return [...byField].map(([field, group]): Violation => {
-    const own = pathOf(group[0] as ErrorObject, fields);
+    const own = findErrorPath(group[0] as ErrorObject, fields);
     const path = [...at, ...own];
     const expected = unique(group.flatMap(({ keyword, params }) => (keyword === "type" ? params.type : [])));
     if (expected.length === 0) {

@@ -7,7 +7,7 @@ import { loadRules } from "./rule-set.js";
 import { readSettings, type Settings, unknownRuleWarnings } from "./settings.js";
 import type { Hosts } from "./subjects.js";
 
-/** All that one run is judged by. */
+/** The hosts, rules and settings that one run checks files against. */
 export interface Standard {
   hosts: Hosts;
   rules: readonly ValidationRule[];
@@ -22,17 +22,13 @@ export async function loadStandard(session: Session, typed: readonly string[] = 
   const { adapters, projectRoot, context } = session;
   const { hosts: projectHosts = [], validate: config = {} } = session.config;
   const rules = loadRules(session);
-  // What the project names may belong to a plugin that did not load, and that has been said already.
+  // An unknown host or rule in dotpack.yaml may belong to a plugin that did not load, which has its own warning.
   const isWhole = session.diagnostics.length === 0;
   const usable = projectHosts.filter((name) => isWhole || isHost(name, adapters));
   const named = resolveHosts(typed.length > 0 ? typed : usable, adapters);
   const settings = await readSettings(config, projectRoot, context.cwd);
-  const diagnostics = isWhole
-    ? unknownRuleWarnings(
-        config,
-        [...rules, ...NOTICES].map(({ id }) => id),
-      )
-    : [];
+  const ids = [...rules, ...NOTICES].map(({ id }) => id);
+  const diagnostics = isWhole ? unknownRuleWarnings(config, ids) : [];
   return { hosts: { adapters, named, areTyped: typed.length > 0 }, rules, settings, session, diagnostics };
 }
 

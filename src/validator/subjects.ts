@@ -29,12 +29,11 @@ export function toSubjects(
   { adapters, named, areTyped }: Hosts,
 ): Subject[] {
   const urn = (found: SourceDocument) => urnOf(found.kind, nameOf(found));
-  const byUrn = groupBy(
-    all.map(({ found }) => found),
-    urn,
-  );
+  const documents = all.map(({ found }) => found);
+  const byUrn = groupBy(documents, urn);
   const slugKey = (found: SourceDocument) => urnOf(found.kind, slugify(nameOf(found)));
-  let bySlug: Map<string, Located[]> | undefined;
+  const bySlug = memoise(() => groupBy(documents, slugKey));
+  const candidates = named.length > 0 ? named : adapters;
   return all.map(({ found, tree }) => {
     const adapter = adapters.find(({ id }) => id === found.dialect);
     const rejections = new Map(adapters.map((host) => [host.id, rejectionsOn(host, found)]));
@@ -50,14 +49,9 @@ export function toSubjects(
       namedHosts: areTyped ? named : [],
       violations: found.document.readable ? checkSchema(found) : [],
       rejections,
-      audience: (named.length > 0 ? named : adapters).filter((host) =>
-        isMeantFor(host, found, rejections.get(host.id)),
-      ),
+      audience: candidates.filter((host) => isMeantFor(host, found, rejections.get(host.id))),
       links: memoise(() => listBodyLinks(found.document)),
-      isSlugTaken() {
-        bySlug ??= groupBy(all, (one) => slugKey(one.found));
-        return bySlug.get(slugKey(found))?.some((other) => urn(other.found) !== urn(found)) ?? false;
-      },
+      isSlugTaken: () => (bySlug().get(slugKey(found)) ?? []).some((other) => urn(other) !== urn(found)),
       namesakes() {
         const same = byUrn.get(urn(found)) ?? [];
         return same.slice(0, same.indexOf(found));

@@ -39,9 +39,8 @@ const exampleText = (example: Example): string =>
     .map(([path, file]) => {
       const [text, mode] = typeof file === "string" ? [file, ""] : [file.executable, ", executable"];
       // Indented, so that nothing in it can end the block or pass for a conflict marker.
-      return `\`${path}\`${mode}\n\n${shownLines(text)
-        .map((line) => line && `    ${line}`)
-        .join("\n")}`;
+      const lines = shownLines(text).map((line) => line && `    ${line}`);
+      return `\`${path}\`${mode}\n\n${lines.join("\n")}`;
     })
     .join("\n\n");
 

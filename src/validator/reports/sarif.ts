@@ -23,20 +23,17 @@ function describeRule(id: string) {
 /** A report as a SARIF 2.1.0 log. */
 export function toSarif({ diagnostics }: ValidationReport, options: ContextOptions = {}): object {
   const place = repositoryPaths(options);
+  const locate = (file: string, startLine: number, startColumn: number) => ({
+    artifactLocation: { uri: toUri(place(file)) },
+    region: { startLine, startColumn },
+  });
   const ids = unique(diagnostics.map(({ rule }) => rule));
   const results = diagnostics.map(({ rule, severity, file, line, column, path, message, hint, category, hosts }) => ({
     ruleId: rule,
     ruleIndex: ids.indexOf(rule),
     level: LEVELS[severity],
     message: { text: plainText(hint ? `${message} ${hint}` : message) },
-    locations: [
-      {
-        physicalLocation: {
-          artifactLocation: { uri: toUri(place(file)) },
-          region: { startLine: line, startColumn: column },
-        },
-      },
-    ],
+    locations: [{ physicalLocation: locate(file, line, column) }],
     properties: { category, hosts, path },
   }));
   const driver = { name: packageJson.name, semanticVersion: packageJson.version, rules: ids.map(describeRule) };

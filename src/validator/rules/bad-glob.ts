@@ -20,15 +20,8 @@ export const badGlob: ValidationRule = {
   check: ({ fields }) =>
     globsIn(fields).flatMap(({ glob, path }): Finding[] => {
       const flaw = findFlaw(glob);
-      return flaw
-        ? [
-            {
-              message: `The glob "${glob}" ${flaw}.`,
-              hint: "Write it from the project's root, as in src/**/*.{ts,tsx}.",
-              path,
-            },
-          ]
-        : [];
+      const hint = "Write it from the project's root, as in src/**/*.{ts,tsx}.";
+      return flaw ? [{ message: `The glob "${glob}" ${flaw}.`, hint, path }] : [];
     }),
 };
 

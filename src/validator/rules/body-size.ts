@@ -16,13 +16,7 @@ export const bodySize: ValidationRule = {
     const tokens = estimateTokens(body);
     if (tokens <= MOST_TOKENS) return [];
     const message = `The body is about ${Math.ceil(tokens / 100) * 100} tokens, and ${MOST_TOKENS} is the most that is advised.`;
-    return [
-      {
-        message,
-        hint: "Move reference material into files beside it, and link to them.",
-        path: ["body"],
-        offset: document.bodyOffset,
-      },
-    ];
+    const hint = "Move reference material into files beside it, and link to them.";
+    return [{ message, hint, path: ["body"], offset: document.bodyOffset }];
   },
 };

@@ -17,13 +17,10 @@ export const conflictMarker: ValidationRule = {
   check({ document: { text } }) {
     if (!text.includes("<<<<<<<") && !text.includes(">>>>>>>")) return [];
     const markers = proseLines(text).filter((line) => /^(<{7}|>{7})( |$)/.test(line.text));
+    const message = "This is a marker of an unresolved merge conflict.";
     // One finding for each conflict, and one for a closing marker that was left behind.
     return markers
       .filter((line, index) => line.text.startsWith("<") || !markers[index - 1]?.text.startsWith("<"))
-      .map(({ start }) => ({
-        message: "This is a marker of an unresolved merge conflict.",
-        hint: "Keep one side, and remove the markers.",
-        offset: start,
-      }));
+      .map(({ start }) => ({ message, hint: "Keep one side, and remove the markers.", offset: start }));
   },
 };

@@ -6,7 +6,7 @@ import type { ValidationRule } from "../rule.js";
 const COLLECTION = /^(?:.*\/)?(?:skills|agents?|subagents|categories)(?=\/)/;
 
 /** The folder that a host would read as a whole. */
-const collectionOf = ({ file, kind }: SourceDocument): string =>
+const findCollection = ({ file, kind }: SourceDocument): string =>
   COLLECTION.exec(kind === "skill" ? folderOf(file) : file)?.[0] ?? folderOf(kind === "skill" ? folderOf(file) : file);
 
 export const duplicateName: ValidationRule = {
@@ -28,7 +28,7 @@ export const duplicateName: ValidationRule = {
   check(subject) {
     const { kind, name, document } = subject;
     const rival = subject.namesakes().find((other) => {
-      return other.document.format === document.format && collectionOf(other) === collectionOf(subject);
+      return other.document.format === document.format && findCollection(other) === findCollection(subject);
     });
     if (!rival) return [];
     return [{ message: `${rival.file} is also the ${kind} "${name}".`, hint: "Rename one of them.", path: ["name"] }];

@@ -19,12 +19,7 @@ export const fileName: ValidationRule = {
   check({ path }) {
     const name = fileNameOf(path);
     if (name === SKILL_FILE) return [];
-    return [
-      {
-        message: `The file is named ${name}, not ${SKILL_FILE}.`,
-        hint: `Rename it to ${SKILL_FILE}.`,
-        fix: { rename: SKILL_FILE },
-      },
-    ];
+    const message = `The file is named ${name}, not ${SKILL_FILE}.`;
+    return [{ message, hint: `Rename it to ${SKILL_FILE}.`, fix: { rename: SKILL_FILE } }];
   },
 };

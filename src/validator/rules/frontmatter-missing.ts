@@ -18,12 +18,7 @@ export const frontmatterMissing: ValidationRule = {
   check(subject) {
     if (subject.document.status !== "none") return [];
     const hint = 'Start the file with "---", a name, a description and "---", each on a line of its own.';
-    return [
-      {
-        message: "There is no frontmatter, so there is no name or description.",
-        hint,
-        fix: findRepair(subject, "name"),
-      },
-    ];
+    const message = "There is no frontmatter, so there is no name or description.";
+    return [{ message, hint, fix: findRepair(subject, "name") }];
   },
 };

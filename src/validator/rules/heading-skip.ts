@@ -21,11 +21,8 @@ export const headingSkip: ValidationRule = {
       const level = /^\uFEFF?(#{1,6})[ \t]/.exec(text)?.[1]?.length;
       if (level === undefined) continue;
       if (above !== undefined && level > above + 1) {
-        findings.push({
-          message: `A heading of level ${level} follows one of level ${above}.`,
-          hint: `Start it with ${"#".repeat(above + 1)}.`,
-          offset: start,
-        });
+        const message = `A heading of level ${level} follows one of level ${above}.`;
+        findings.push({ message, hint: `Start it with ${"#".repeat(above + 1)}.`, offset: start });
       }
       above = level;
     }

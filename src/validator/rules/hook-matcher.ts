@@ -25,14 +25,10 @@ export const hookMatcher: ValidationRule = {
       const matcher = textOf(group?.matcher ?? (isFields(value) ? value.matcher : undefined));
       if (!matcher || matcher === "*") return [];
       const path = [...(group ? at.slice(0, -2) : at), "matcher"];
-      if (!compiles(matcher))
-        return [
-          {
-            message: `The matcher "${matcher}" is not a regular expression.`,
-            hint: 'Write it as in "Write|Edit".',
-            path,
-          },
-        ];
+      if (!compiles(matcher)) {
+        const message = `The matcher "${matcher}" is not a regular expression.`;
+        return [{ message, hint: 'Write it as in "Write|Edit".', path }];
+      }
       // Only a matcher of plain names can be checked, and on other events it matches something else than a tool.
       const isOnTools = isToolEvent(event) || /Tool$/.test(event);
       const names = isOnTools && /^[\w|]+$/.test(matcher) ? matcher.split("|") : [];
@@ -47,7 +43,7 @@ export const hookMatcher: ValidationRule = {
     }),
 };
 
-/** It is only compiled, and never run. */
+/** The pattern is compiled and never run, since a file's own pattern could take very long. */
 function compiles(pattern: string): boolean {
   try {
     return new RegExp(pattern) instanceof RegExp;

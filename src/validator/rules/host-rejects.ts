@@ -23,9 +23,6 @@ export function rejectionFinding(rejections: readonly Rejection[]): Finding {
   const reasons = unique(rejections.map(({ reason }) => reason)).join("; ");
   const step =
     cause === "unknown-key" ? "Remove the key" : path.length > 0 ? `Mend "${dotted(path)}"` : "Mend the file";
-  return {
-    message: `The host refuses it, because ${reasons}.`,
-    hint: `${step}, or let dotpack install translate it for that host.`,
-    path,
-  };
+  const hint = `${step}, or let dotpack install translate it for that host.`;
+  return { message: `The host refuses it, because ${reasons}.`, hint, path };
 }

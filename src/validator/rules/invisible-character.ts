@@ -32,13 +32,9 @@ export const invisibleCharacter: ValidationRule = {
     if (!first) return [];
     const codes = unique(hits.map(([character]) => `U+${character.codePointAt(0)?.toString(16).toUpperCase()}`));
     const isHarmless = hits.every(([character]) => MEANINGLESS.test(character));
-    return [
-      {
-        message: `The file has ${hits.length === 1 ? "an invisible character" : `${hits.length} invisible characters`}: ${codes.slice(0, 4).join(", ")}.`,
-        hint: "Remove them, unless you know why they are there.",
-        offset: first.index,
-        fix: isHarmless ? hits.map(({ index }) => ({ start: index, end: index + 1, text: "" })) : undefined,
-      },
-    ];
+    const what = hits.length === 1 ? "an invisible character" : `${hits.length} invisible characters`;
+    const message = `The file has ${what}: ${codes.slice(0, 4).join(", ")}.`;
+    const fix = isHarmless ? hits.map(({ index }) => ({ start: index, end: index + 1, text: "" })) : undefined;
+    return [{ message, hint: "Remove them, unless you know why they are there.", offset: first.index, fix }];
   },
 };

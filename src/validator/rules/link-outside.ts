@@ -18,8 +18,7 @@ export const linkOutside: ValidationRule = {
     if (!first) return [];
     const others = outside.length > 1 ? `, and so do ${outside.length - 1} more` : "";
     const message = `The link to ${first.target} leaves the skill's folder${others}.`;
-    return [
-      { message, hint: "Copy the file into the folder, or link to it by URL.", path: ["body"], offset: first.offset },
-    ];
+    const hint = "Copy the file into the folder, or link to it by URL.";
+    return [{ message, hint, path: ["body"], offset: first.offset }];
   },
 };

@@ -26,10 +26,8 @@ export const nameSlug: ValidationRule = {
     invalid: [skillOf("name: Review", DESCRIPTION), skillOf("name: ../review", DESCRIPTION)],
   },
   check(subject) {
-    const {
-      kind,
-      fields: { name },
-    } = subject;
+    const { kind } = subject;
+    const { name } = subject.fields;
     if (!isText(name) || !name.trim()) return [];
     if (isUsableName(kind, name) && (kind === "agent" || isSpecified(name))) return [];
     const isTitle = kind === "agent" && !needsName(subject);
@@ -38,15 +36,10 @@ export const nameSlug: ValidationRule = {
     if (isTitle && !isPath) return [];
     // As a slug, a secret would no longer be seen to be one, and would be printed.
     const slug = holdsSecret(name) ? "" : slugify(name);
-    return [
-      {
-        message: isPath ? `The name "${name}" is a path.` : `The name "${name}" is not a slug.`,
-        hint: `Use lower-case letters, digits and single hyphens${slug && `, as in "${slug}"`}.`,
-        path: ["name"],
-        severity: isPath ? "error" : undefined,
-        fix: subject.isSlugTaken() ? undefined : findRepair(subject, "name"),
-      },
-    ];
+    const message = `The name "${name}" is ${isPath ? "a path" : "not a slug"}.`;
+    const hint = `Use lower-case letters, digits and single hyphens${slug && `, as in "${slug}"`}.`;
+    const fix = subject.isSlugTaken() ? undefined : findRepair(subject, "name");
+    return [{ message, hint, path: ["name"], severity: isPath ? "error" : undefined, fix }];
   },
 };
 
@@ -54,9 +47,6 @@ export const nameSlug: ValidationRule = {
 function needsName({ adapter, kind, path, document }: Subject): boolean {
   const fields = without(document.fields, ["name"]);
   const nameless = { path, document: { ...document, fields, strictFields: fields } };
-  return (
-    supportOf(adapter, kind)
-      ?.rejections(nameless)
-      .some((one) => one.path[0] === "name") ?? true
-  );
+  const rejections = supportOf(adapter, kind)?.rejections(nameless);
+  return rejections?.some((one) => one.path[0] === "name") ?? true;
 }

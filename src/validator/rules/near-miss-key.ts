@@ -32,23 +32,22 @@ export const nearMissKey: ValidationRule = {
     ),
 };
 
-const keysOf = ({ keys, reads }: Vocabulary = {}): readonly string[] => keys ?? reads ?? [];
+const listKeys = ({ keys, reads }: Vocabulary = {}): readonly string[] => keys ?? reads ?? [];
 
 function slipsIn(fields: Fields, at: FieldPath, { kind, vocabulary, violations, adapters }: Subject): Finding[] {
-  const known = keysOf(vocabulary);
+  const known = listKeys(vocabulary);
   const unknown = Object.keys(fields).filter((key) => !known.includes(key));
   // A misspelt key that is required is reported as missing.
   const required = violations.filter(({ type }) => type === "missing").map(({ path }) => dotted(path));
   if (unknown.length === 0 || required.includes(dotted(at))) return [];
   const absent = known.filter((key) => !(key in fields) && !required.includes(dotted([...at, key])));
-  const elsewhere = adapters.flatMap((host) => keysOf(supportOf(host, kind)?.vocabulary));
+  const elsewhere = adapters.flatMap((host) => listKeys(supportOf(host, kind)?.vocabulary));
   return unknown.flatMap((key): Finding[] => {
     const isMeantAsLimit = kind === "agent" && isRespelling(key, "allowed-tools") && absent.includes("tools");
     const meant = isMeantAsLimit ? "tools" : findNearMiss(key, absent);
     const isOwnWord = elsewhere.includes(key) || COMMON_WORDS.includes(key);
     if (!meant || (isOwnWord && !isMeantAsLimit && !isRespelling(key, meant))) return [];
-    return [
-      { message: `"${key}" is not a key that the host knows.`, hint: `Did you mean "${meant}"?`, path: [...at, key] },
-    ];
+    const message = `"${key}" is not a key that the host knows.`;
+    return [{ message, hint: `Did you mean "${meant}"?`, path: [...at, key] }];
   });
 }

@@ -12,10 +12,8 @@ export const scriptMissing: ValidationRule = {
   explanation:
     "The command fails each time, and a guard that fails does not block. Only paths below a plugin-root variable are checked.",
   examples: { valid: [{ ...hook, "scripts/check.sh": "npm test\n" }], invalid: [hook] },
-  check: (subject) =>
-    missingScripts(subject).map(({ file, path }) => ({
-      message: `${file} is not in the package.`,
-      hint: "Add the file, or mend the path.",
-      path,
-    })),
+  check(subject) {
+    const hint = "Add the file, or mend the path.";
+    return missingScripts(subject).map(({ file, path }) => ({ message: `${file} is not in the package.`, hint, path }));
+  },
 };

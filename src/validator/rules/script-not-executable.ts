@@ -41,14 +41,8 @@ export const scriptNotExecutable: ValidationRule = {
       if (!(bytes instanceof Uint8Array) || !SHEBANG.equals(bytes.subarray(0, 2))) return [];
       const offset = Math.max(0, document.text.indexOf(relative(path)));
       const hint = "Give it the executable bit with chmod +x, and commit that.";
-      return [
-        {
-          message: `${relative(path)} is a script, and is not executable.`,
-          hint,
-          offset,
-          fix: { makeExecutable: path },
-        },
-      ];
+      const message = `${relative(path)} is a script, and is not executable.`;
+      return [{ message, hint, offset, fix: { makeExecutable: path } }];
     });
   },
 };

@@ -25,11 +25,8 @@ export const unknownEvent: ValidationRule = {
       .filter((event) => !known.includes(event))
       .map((event) => {
         const { hint } = unknownChoice("event", event, unique(known))[1];
-        return {
-          message: `${kind === "skill" ? "No host has the" : `${adapter?.label} has no`} event "${event}", so its hooks never run.`,
-          hint,
-          path: ["hooks", event],
-        };
+        const lacks = kind === "skill" ? "No host has the" : `${adapter?.label} has no`;
+        return { message: `${lacks} event "${event}", so its hooks never run.`, hint, path: ["hooks", event] };
       });
   },
 };

@@ -1,5 +1,5 @@
 import type { Vocabulary } from "../../model/adapter.js";
-import { unique } from "../../model/collections.js";
+import { abridge, unique } from "../../model/collections.js";
 import { bareTool, splitToolList } from "../../translator/tool-names.js";
 import { agentWith, skillWith } from "../example-files.js";
 import { findNearMiss } from "../near-miss.js";
@@ -34,23 +34,13 @@ export const unknownTool: ValidationRule = {
       const [first] = unknown;
       if (first === undefined) return [];
       const index = Array.isArray(value) ? value.indexOf(first) : -1;
-      const guess = findNearMiss(
-        bareTool(first),
-        withTools.flatMap(({ tools = [] }) => tools),
-      );
-      const more = unknown.length > 5 ? ` and ${unknown.length - 5} more` : "";
-      const names = unknown
-        .slice(0, 5)
-        .map((name) => `"${name}"`)
-        .join(", ");
+      const known = withTools.flatMap(({ tools = [] }) => tools);
+      const guess = findNearMiss(bareTool(first), known);
+      const names = unknown.map((name) => `"${name}"`);
+      const message = `${isAgent ? `${subject.adapter?.label} has no` : "No host has a"} tool called ${abridge(names, 5)}.`;
+      const advice = "Use the host's own name for it. A tool of an MCP server needs the server's prefix.";
       return [
-        {
-          message: `${isAgent ? `${subject.adapter?.label} has no` : "No host has a"} tool called ${names}${more}.`,
-          hint: guess
-            ? `Did you mean "${guess}"?`
-            : "Use the host's own name for it. A tool of an MCP server needs the server's prefix.",
-          path: index === -1 ? [key] : [key, index],
-        },
+        { message, hint: guess ? `Did you mean "${guess}"?` : advice, path: index === -1 ? [key] : [key, index] },
       ];
     });
   },

@@ -23,24 +23,13 @@ export const versionFormat: ValidationRule = {
       const [meant, parsed] = [valueAt(document.fields, path), valueAt(document.strictFields, path)];
       if (meant === undefined || meant === null) return [];
       if (!isText(meant) || !VERSION.test(meant)) {
-        return [
-          {
-            message: `"${dotted(path)}" is not a version number.`,
-            hint: "Write it as major.minor.patch, as in 1.2.0.",
-            path,
-          },
-        ];
+        const hint = "Write it as major.minor.patch, as in 1.2.0.";
+        return [{ message: `"${dotted(path)}" is not a version number.`, hint, path }];
       }
       const span = typeof parsed === "number" && String(parsed) !== meant && document.locate(path);
       if (!span) return [];
       const fix = [{ start: span.start, end: span.end, text: quoteYaml(meant) }];
-      return [
-        {
-          message: `YAML reads the version ${meant} as the number ${parsed}.`,
-          hint: "Put it in double quotes.",
-          path,
-          fix,
-        },
-      ];
+      const message = `YAML reads the version ${meant} as the number ${parsed}.`;
+      return [{ message, hint: "Put it in double quotes.", path, fix }];
     }),
 };

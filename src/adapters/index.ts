@@ -1,7 +1,4 @@
 import type { Adapter } from "../model/adapter.js";
-import { unique } from "../model/collections.js";
-import { DotpackError } from "../model/error.js";
-import { unknownChoice } from "../model/suggest.js";
 import { antigravity } from "./antigravity.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
@@ -37,15 +34,10 @@ export const HOST_GROUPS = [
 /** For when no host's folder exists. */
 export const DEFAULT_HOSTS = [claudeCode.id, geminiCli.id, codex.id];
 
-/** Resolves names, aliases and groups. The result is in the order of `adapters`. */
-export function resolveHosts(names: readonly string[], adapters: readonly Adapter[]): Adapter[] {
-  const ids = names.flatMap((typed) => {
-    const isNamed = ({ id, aliases = [] }: Pick<Adapter, "id" | "aliases">) =>
-      [id, ...aliases].includes(typed.toLowerCase());
-    const found = HOST_GROUPS.find(isNamed)?.members ?? adapters.find(isNamed)?.id;
-    if (found) return found;
-    const known = unique([...adapters, ...HOST_GROUPS].map(({ id }) => id));
-    throw new DotpackError("usage", ...unknownChoice("host", typed, known));
-  });
-  return adapters.filter(({ id }) => ids.includes(id));
+/** The hosts that a name, an alias or a group stands for. */
+export function matchHosts(typed: string, adapters: readonly Adapter[]): Adapter[] {
+  const isNamed = ({ id, aliases = [] }: Pick<Adapter, "id" | "aliases">) =>
+    [id, ...aliases].includes(typed.toLowerCase());
+  const members = HOST_GROUPS.find(isNamed)?.members ?? [];
+  return adapters.filter((adapter) => isNamed(adapter) || members.includes(adapter.id));
 }

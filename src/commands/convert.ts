@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
-import { resolveHosts } from "../adapters/index.js";
 import {
   NEUTRAL_FILE,
   NEUTRAL_FORMAT,
@@ -17,6 +16,7 @@ import { planAndApply } from "../installer/plan-and-apply.js";
 import { joinRequests } from "../installer/resolve/request.js";
 import { DotpackError } from "../model/error.js";
 import { KINDS, parseKinds } from "../model/kind.js";
+import { findHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import { openSession } from "../session/session.js";
 
@@ -48,8 +48,8 @@ export async function convert(given: ConvertOptions): Promise<ConvertReport> {
   const { adapters } = session;
   const file = resolve(session.context.cwd, options.file ?? NEUTRAL_FILE);
   const kinds = parseKinds(options.kinds) ?? KINDS;
-  const [from, second] = options.from === NEUTRAL_FORMAT ? [] : resolveHosts([options.from], adapters);
-  const hosts = to.includes(NEUTRAL_FORMAT) && to.length === 1 ? [] : resolveHosts(to, adapters);
+  const [from, second] = options.from === NEUTRAL_FORMAT ? [] : findHosts(session, [options.from]);
+  const hosts = to.includes(NEUTRAL_FORMAT) && to.length === 1 ? [] : findHosts(session, to);
   if (second)
     throw new DotpackError("usage", `${options.from} is several hosts.`, { hint: `Name one, such as ${from?.id}.` });
   if (from ? hosts.includes(from) : hosts.length === 0)

@@ -1,8 +1,8 @@
 import type { z } from "zod/v3";
-import { resolveHosts } from "../adapters/index.js";
 import { type Adapter, type ByScope, supportOf } from "../model/adapter.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { KINDS, type Kind } from "../model/kind.js";
+import { findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, readOptions } from "../session/options.js";
 import { openSession } from "../session/session.js";
 
@@ -43,9 +43,10 @@ export async function hosts(
   given: z.input<typeof shape> = {},
 ): Promise<{ hosts: HostSummary[]; diagnostics: Diagnostic[] }> {
   const options = readOptions(shape, given);
-  const { adapters, diagnostics } = await openSession(options);
+  const session = await openSession(options);
+  const { adapters, diagnostics } = session;
   return {
-    hosts: (options.hosts?.length ? resolveHosts(options.hosts, adapters) : adapters).map(summarise),
+    hosts: (options.hosts?.length ? findHosts(session, options.hosts) : adapters).map(summarise),
     diagnostics,
   };
 }

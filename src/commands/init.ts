@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod/v3";
-import { resolveHosts } from "../adapters/index.js";
 import { transact } from "../installer/apply/transaction.js";
 import { type Dialog, declined } from "../installer/dialog.js";
 import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
-import { chooseHosts, detectHosts } from "../session/choose-hosts.js";
+import { chooseHosts, detectHosts, findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, option, readOptions, WRITING } from "../session/options.js";
 import { openSession, type Session } from "../session/session.js";
 import { type InitReport, proposeStart } from "../sync/starting-point.js";
@@ -51,5 +50,5 @@ async function proposeHosts(
   const byFile = adapters.filter((host) => memoryFilesOf([host]).some((file) => existsSync(join(root, file))));
   const inUse = unique([...detectHosts(session), ...byFile.map(({ id }) => id)]);
   const proposed = inUse.length > 0 ? inUse : usual.hosts.map(({ id }) => id);
-  return resolveHosts((await pick?.(adapters, proposed)) ?? proposed, adapters);
+  return findHosts(session, (await pick?.(adapters, proposed)) ?? proposed);
 }

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import type { z } from "zod/v3";
-import { resolveHosts } from "../adapters/index.js";
 import { listOwnPlaces, openLock } from "../installer/apply/transaction.js";
 import { type Dialog, INSTALLING } from "../installer/dialog.js";
 import { importSkillsLock } from "../installer/import/import-skills-lock.js";
@@ -17,7 +16,7 @@ import { DotpackError } from "../model/error.js";
 import { type Kind, parseKinds } from "../model/kind.js";
 import { nothingFound, type Package } from "../package/load.js";
 import { type ListedResource, listResources, select } from "../package/select.js";
-import { chooseHosts } from "../session/choose-hosts.js";
+import { chooseHosts, findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
 import { openSession, type Session } from "../session/session.js";
 import { openSource } from "../sources/open-source.js";
@@ -112,7 +111,7 @@ async function installFromLock(
       hint: "Name a source, as in: dotpack install owner/repo",
     });
   }
-  const hosts = options.hosts?.length ? resolveHosts(options.hosts, session.adapters) : undefined;
+  const hosts = options.hosts?.length ? findHosts(session, options.hosts) : undefined;
   return restore(
     session,
     lock,

@@ -1,5 +1,4 @@
 import type { z } from "zod/v3";
-import { resolveHosts } from "../adapters/index.js";
 import { transact } from "../installer/apply/transaction.js";
 import { declined } from "../installer/dialog.js";
 import type { LockRecord } from "../installer/lock/lockfile.js";
@@ -11,6 +10,7 @@ import { unique } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
+import { findHosts } from "../session/choose-hosts.js";
 import { commandFor, locate } from "../session/install-root.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import { openSession } from "../session/session.js";
@@ -55,7 +55,7 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     throw new DotpackError("usage", "Say what to remove.", { hint: "Pass either names or --all." });
   }
   const session = await openSession(options);
-  const only = options.hosts?.length ? resolveHosts(options.hosts, session.adapters).map(({ id }) => id) : undefined;
+  const only = options.hosts?.length ? findHosts(session, options.hosts).map(({ id }) => id) : undefined;
   const plan = (transaction: Transaction) => {
     const changes = recordsNamed({ resources: transaction.records }, names, options.kinds).map((record) =>
       withdraw(

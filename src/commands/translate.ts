@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
-import { resolveHosts } from "../adapters/index.js";
 import { GateError, type InstallReport } from "../installer/install-report.js";
 import { permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
@@ -8,6 +7,7 @@ import { loadSource, prepareAll } from "../installer/resolve/prepare.js";
 import { DotpackError } from "../model/error.js";
 import type { Resource } from "../model/resource.js";
 import { nothingFound } from "../package/load.js";
+import { findHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, FETCHING, option, readOptions, WRITING } from "../session/options.js";
 import { openSession } from "../session/session.js";
 import { openSource } from "../sources/open-source.js";
@@ -49,7 +49,7 @@ export async function translate(given: TranslateOptions): Promise<TranslateRepor
   const opened = await openSession(options);
   const root = resolve(opened.context.cwd, options.out ?? ".");
   const session = { ...opened, root, stateFolder: root };
-  const hosts = resolveHosts(options.to, session.adapters);
+  const hosts = findHosts(session, options.to);
   if (hosts.length === 0) throw new DotpackError("usage", "No host was named.", { hint: "Pass --to HOST." });
 
   const source = await loadSource(session, await openSource(options.path, session.context, session));

@@ -58,34 +58,30 @@ export const proseLines = (text: string): MarkdownLine[] => markdownLines(text).
 
 export interface Link {
   url: string;
-  /** Where the URL is written. Where it is written with escapes, this is the start of its paragraph. */
+  /** Where the URL is written. */
   offset: number;
 }
 
 /** The links, images and link definitions, outside code and comments. */
-export function findLinks(written: string): Link[] {
-  const text = withoutComments(written);
-  const lines = splitLines(text);
+export function findLinks(text: string): Link[] {
+  // The parser gives positions only by line, so whatever may be a URL carries its own offset through it.
+  const tagged = withoutComments(text).replace(
+    /\][(:][ \t]*<?/g,
+    (opener, at) => `${opener}\uE000${at + opener.length}\uE000`,
+  );
   const markdown = loadParser();
   const env: { references?: Record<string, { href: string }> } = {};
-  const locate = (url: string, opener: string, from: number): Link => {
-    const at = [opener, `${opener}<`].map((lead) => text.indexOf(lead + url, from)).find((one) => one !== -1);
-    return { url, offset: at === undefined ? from : text.indexOf(url, at + opener.length) };
-  };
-  const inline = parseBlocks(forParser(text), env).flatMap(({ type, map, content }) => {
-    const tokens: Token[] = [];
+  const tokens: Token[] = [];
+  for (const { type, content } of parseBlocks(forParser(tagged), env)) {
     if (type === "inline" && content.includes("](")) markdown.inline.parse(content, markdown, {}, tokens);
-    let from = lines[map?.[0] ?? 0]?.start ?? 0;
-    return tokens
-      .flatMap((token) => token.attrGet(token.type === "image" ? "src" : "href") ?? [])
-      .map((url) => {
-        const link = locate(String(url), "](", from);
-        from = link.offset;
-        return link;
-      });
+  }
+  const defined = Object.entries(env.references ?? {}).flatMap(([label, { href }]) =>
+    label.startsWith("^") ? [] : href,
+  );
+  return [...tokens.map((token) => token.attrGet("href") ?? token.attrGet("src")), ...defined].flatMap((href) => {
+    const [, offset, url] = /^\uE000(\d+)\uE000(.*)/s.exec(String(href)) ?? [];
+    return url ? { url, offset: Number(offset) } : [];
   });
-  const defined = Object.entries(env.references ?? {}).filter(([label]) => !label.startsWith("^"));
-  return [...inline, ...defined.map(([, { href }]) => locate(href, "]: ", 0))];
 }
 
 /** Every position stays. A comment that never closes is text. */

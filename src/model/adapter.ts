@@ -112,6 +112,8 @@ export interface KindLayout {
   marks?: readonly string[];
   /** For files whose ending does not tell their format. */
   format?: Format;
+  /** In a format that has no body of its own, the key that holds it. */
+  bodyKey?: string;
   /** Folders that hold no resources of the user's, such as bundled scripts. */
   excluded?: readonly string[];
 }

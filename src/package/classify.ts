@@ -49,7 +49,7 @@ export function classify(tree: Pick<FileTree, "entries" | "lead" | "focus">, hos
   const lead = meaningfulLead(tree.lead, paths, hosts);
   const skillFolders = new Set(paths.filter(isSkillFile).map(folderOf));
   const isTestData = (name: string) => NOT_SHIPPED.test(name) && hosts.kindsNamed(name).length === 0;
-return paths.flatMap((path): Candidate[] => {
+  return paths.flatMap((path): Candidate[] => {
     const own = folderOf(path).split("/").filter(Boolean);
     const folders = [...lead, ...own];
     if (hosts.isExcluded(path)) return [];
@@ -172,7 +172,7 @@ export function withDeclared(
         isOfKind(path) &&
         !DOCUMENTATION.test(fileNameOf(path)) &&
         known?.confidence !== "sure" &&
-!(known?.kind === kind && isReferencePage(known)) &&
+        !(known?.kind === kind && isReferencePage(known)) &&
         (place !== "" || kind === "skill")
       );
     });
@@ -198,4 +198,5 @@ export function withDeclared(
   return [...byPath.values()];
 }
 
-export const isReferencePage = ({ kind, namespace }: Candidate): boolean => kind === "command" && namespace.some((name) => /^references?$/.test(name));
+export const isReferencePage = ({ kind, namespace }: Candidate): boolean =>
+  kind === "command" && namespace.some((name) => /^references?$/.test(name));

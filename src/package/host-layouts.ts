@@ -50,7 +50,9 @@ export class HostLayouts {
   placesAround(path: string): HostPlace[] {
     const whole = `/${path}/`;
     const holds = ({ path: place, endings }: HostPlace) =>
-      !/^((sub)?agents|commands|rules|skills|hooks)$/.test(place) && whole.includes(`/${place}/`) && (endings?.some((one) => path.endsWith(one)) ?? true);
+      !/^((sub)?agents|commands|rules|skills|hooks)$/.test(place) &&
+      whole.includes(`/${place}/`) &&
+      (endings?.some((one) => path.endsWith(one)) ?? true);
     return this.places.filter(holds).filter((place, _, [longest]) => place.path === longest?.path);
   }
 

@@ -3,7 +3,7 @@ import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { type FileTree, folderOf, under } from "../sources/file-tree.js";
-import { type Candidate, classify, isSkillFile, withDeclared } from "./classify.js";
+import { type Candidate, classify, isReferencePage, isSkillFile, withDeclared } from "./classify.js";
 import type { HostLayouts } from "./host-layouts.js";
 import { type Manifests, pluginFinder, readManifests } from "./manifests.js";
 import { withDistinctNames } from "./place-names.js";

@@ -79,7 +79,8 @@ function resourcesIn(candidate: CandidateFile, tree: FileTree, hosts: HostLayout
   const stem = stemOf(path, hosts.markOn(path)?.ending ?? place?.endings?.find((ending) => path.endsWith(ending)));
   const as = (kind: Kind, placeName: string, folder: string, at: FieldPath = []): SourceDocument => {
     const dialect = detectDialect(kind, candidate, hosts.adapters);
-    return { kind, path, file: tree.display(path), document, dialect, at, placeName, folder };
+    const bodyKey = hosts.adapters.find(({ id }) => id === dialect)?.kinds[kind]?.layout?.bodyKey;
+    return { kind, path, file: tree.display(path), document, dialect, at, placeName, folder, bodyKey };
   };
   const folder = folderOf(path);
   switch (kind) {

@@ -14,6 +14,8 @@ export interface SourceDocument extends SourceFile {
   at: FieldPath;
   /** Its name according to its folder, file or key. */
   placeName: string;
+  /** The key that holds its body, where its dialect says so. */
+  bodyKey?: string;
   /** The folder that its bundled files are relative to. */
   folder: string;
 }
@@ -33,10 +35,14 @@ export const nameOf = (found: SourceDocument): string =>
 const TOML_BODY_KEYS: Partial<Record<Kind, string>> = { agent: "developer_instructions", command: "prompt" };
 
 /** The key that holds the body, in a format that has no body of its own. */
-export const bodyKeyOf = ({ kind, document }: Pick<SourceDocument, "kind" | "document">): string | undefined =>
-  document.format === "toml" ? TOML_BODY_KEYS[kind] : undefined;
+export const bodyKeyOf = ({
+  kind,
+  document,
+  bodyKey,
+}: Pick<SourceDocument, "kind" | "document" | "bodyKey">): string | undefined =>
+  document.format === "toml" ? (bodyKey ?? TOML_BODY_KEYS[kind]) : undefined;
 
-export function bodyOf(found: Pick<SourceDocument, "kind" | "document">): string {
+export function bodyOf(found: Pick<SourceDocument, "kind" | "document" | "bodyKey">): string {
   const key = bodyKeyOf(found);
   const body = key ? found.document.fields[key] : found.document.body;
   return isText(body) ? body : "";

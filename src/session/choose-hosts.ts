@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
-import { DEFAULT_HOSTS, HOST_GROUPS, resolveHosts } from "../adapters/index.js";
+import { DEFAULT_HOSTS, HOST_GROUPS, matchHosts } from "../adapters/index.js";
 import { type Adapter, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
+import { DotpackError } from "../model/error.js";
+import { unknownChoice } from "../model/suggest.js";
 import { locate } from "./install-root.js";
 import { readProjectConfig } from "./project-config.js";
 import type { Session } from "./session.js";
@@ -18,11 +20,10 @@ export function chooseHosts(
   named: readonly string[] | undefined,
   served: readonly string[] = [],
 ): HostChoice {
-  const { adapters } = session;
-  if (named?.length) return { hosts: resolveHosts(named, adapters), areNamed: true };
+  if (named?.length) return { hosts: findHosts(session, named), areNamed: true };
   const configured = readProjectConfig(session.stateFolder).hosts;
   const ids = configured?.length ? configured : detectHosts(session, served);
-  return { hosts: resolveHosts(ids.length > 0 ? ids : DEFAULT_HOSTS, adapters), areNamed: false };
+  return { hosts: findHosts(session, ids.length > 0 ? ids : DEFAULT_HOSTS), areNamed: false };
 }
 
 /** The hosts that have a config folder in the scope's root or in the home. `served` are those that the lock names. */
@@ -46,8 +47,13 @@ export function detectHosts(session: Session, served: readonly string[] = []): s
 /** An unknown name may be the host of a plugin that did not run, so the error says that too. */
 export function findHosts({ adapters, diagnostics }: Session, names: readonly string[]): Adapter[] {
   const unknown = names.find((name) => matchHosts(name, adapters).length === 0);
-  if (unknown === undefined) return adapters.filter((adapter) => names.some((name) => matchHosts(name, adapters).includes(adapter)));
-  const [message, { hint }] = unknownChoice("host", unknown, [...adapters, ...HOST_GROUPS].map(({ id }) => id));
+  if (unknown === undefined)
+    return adapters.filter((adapter) => names.some((name) => matchHosts(name, adapters).includes(adapter)));
+  const [message, { hint }] = unknownChoice(
+    "host",
+    unknown,
+    [...adapters, ...HOST_GROUPS].map(({ id }) => id),
+  );
   const plugins = diagnostics.map((one) => `${one.file}: ${one.message} ${one.hint}`);
   throw new DotpackError("usage", message, { hint: [hint, ...plugins].join(" ") });
 }

@@ -11,7 +11,7 @@ export const option = {
   flag: z.boolean().optional(),
   text: z.string().optional(),
   /** A list, or one text with commas, as on the command line. */
-  words: z.union([texts, z.string().transform((all) => all.match(/[^,\s](?:[^,]*[^,\s])?/g) ?? [])]),
+  words: z.union([texts, z.string().transform((all): string[] => all.match(/[^,\s](?:[^,]*[^,\s])?/g) ?? [])]),
   /** A list, or one path, which may hold a comma. */
   paths: z.union([texts, z.string().transform((path) => [path])]),
   callback: <Call>() => z.custom<Call>((value) => typeof value === "function", "Expected a function").optional(),

@@ -61,7 +61,7 @@ export function agentSupport(table: AgentTable): KindSupport<"agent"> {
   const rejections = runChecks([otherFormat(format), notText, ...table.rejects]);
   return {
     locations,
-    layout: { places: locations, endings: [extension], marks, format },
+    layout: { places: locations, endings: [extension], marks, format, bodyKey: table.promptKey },
     readsSubfolders: table.readsSubfolders,
     recognises: table.recognises,
     schemaFields: table.schemaFields,

@@ -77,7 +77,7 @@ export interface HostTranslation {
 /** Translates one resource for one host. */
 export function emit(resource: Resource, adapter: Adapter, destination: Destination): Emission {
   const support = supportOf(adapter, resource.kind);
-  if (!support) return unsupported(`${adapter.label} has no config file for a ${resource.kind}.`);
+  if (!support) return unsupported(`${adapter.label} has no file for a ${resource.kind}.`);
   if (support.locations[destination.scope].length === 0) {
     return unsupported(`${adapter.label} has no file for a ${resource.kind} in ${destination.scope} scope.`);
   }

@@ -1,5 +1,6 @@
-import { resolveHosts } from "../adapters/index.js";
+import { matchHosts } from "../adapters/index.js";
 import type { Diagnostic } from "../model/diagnostic.js";
+import { findHosts } from "../session/choose-hosts.js";
 import type { Session } from "../session/session.js";
 import { NOTICES } from "./notices.js";
 import type { ValidationRule } from "./rule.js";
@@ -24,18 +25,10 @@ export async function loadStandard(session: Session, typed: readonly string[] = 
   const rules = loadRules(session);
   // An unknown host or rule in dotpack.yaml may belong to a plugin that did not load, which has its own warning.
   const isWhole = session.diagnostics.length === 0;
-  const usable = projectHosts.filter((name) => isWhole || isHost(name, adapters));
-  const named = resolveHosts(typed.length > 0 ? typed : usable, adapters);
+  const usable = projectHosts.filter((name) => isWhole || matchHosts(name, adapters).length > 0);
+  const named = findHosts(session, typed.length > 0 ? typed : usable);
   const settings = await readSettings(config, projectRoot, context.cwd);
   const ids = [...rules, ...NOTICES].map(({ id }) => id);
   const diagnostics = isWhole ? unknownRuleWarnings(config, ids) : [];
   return { hosts: { adapters, named, areTyped: typed.length > 0 }, rules, settings, session, diagnostics };
-}
-
-function isHost(name: string, adapters: Standard["hosts"]["adapters"]): boolean {
-  try {
-    return resolveHosts([name], adapters).length > 0;
-  } catch {
-    return false;
-  }
 }

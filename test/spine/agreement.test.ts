@@ -9,11 +9,14 @@ import { markdown, openSandbox, writeTree } from "../support/sandbox.js";
 const ODD_HOST = `export default ({ agentSupport, allowList, checks, skillSupport, textFile }) => {
   const both = (path) => ({ project: [path], personal: ["~/" + path] });
   const folder = (path) => ({ project: path, personal: "~/" + path });
-  const byHand = (path, emit) => ({ locations: both(path), rejections: () => [], emit: (one) => ({ outputs: [emit(one)], losses: [] }) });
+  const byHand = (path, emit) => ({ locations: both(path), rejections: () => [], emit(one, { scope }) {
+    const output = emit(one);
+    return { outputs: [{ ...output, path: (scope === "personal" ? "~/" : "") + output.path }], losses: [] };
+  } });
   return { adapters: [{ id: "odd", label: "Odd", markers: both(".odd"), kinds: {
     skill: skillSupport({ label: "Odd", folder: folder(".odd/abilities"), rejects: [] }),
     agent: agentSupport({
-      label: "Odd", folder: folder(".odd/crew"), extension: ".persona", promptKey: "developer_instructions",
+      label: "Odd", folder: folder(".odd/crew"), extension: ".persona", promptKey: "orders",
       tools: allowList({ of: { Read: ["open"] } }), models: { known: /^odd-/ }, keys: {}, unknownKeys: "ignored",
       rejects: [checks.brokenSyntax],
     }),
@@ -131,6 +134,9 @@ it.each(HOSTS.flatMap((host) => ["project", "personal"].map((scope) => [host, sc
         const root = scope === "project" ? context.cwd : home;
         const found = await validate({ cwd: context.cwd, env: context.env, paths: [root] });
         expect(found.resources.map(({ file }) => file)).toEqual(expect.arrayContaining(written));
+        expect(found.resources.filter(({ ok }) => !ok).map(({ file }) => file)).not.toContainEqual(
+          expect.stringContaining(".odd/crew"),
+        );
         const neutral = await convert({ ...here, from: host, to: "ir", dryRun: true });
         expect(neutral.neutral.resources).toBeGreaterThanOrEqual(written.length);
       }),

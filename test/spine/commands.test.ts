@@ -157,3 +157,33 @@ it("a nested memory file holds only in its folder, for translate as for install"
   expect(results.map(({ status }) => status)).toEqual(["installed", "refused"]);
   expect(box.read("out/AGENTS.md")).not.toContain("Only here");
 });
+
+it("an unknown host is said to be, perhaps, that of a plugin that is not allowed", () => {
+  const box = sandbox();
+  box.write({ "dotpack.yaml": "plugins: [p.mjs]\n", "p.mjs": "" });
+  expect(box.run(["convert", "--from", "ours", "--to", "codex"]).stderr).toMatch(
+    /Unknown host[\s\S]*p\.mjs: This plugin was not run/,
+  );
+});
+
+it("--fix renames a link, and mends the file that it leads to", () => {
+  const box = sandbox();
+  box.write({ "real.txt": `\uFEFF${markdown("a")}`, "skills/a/skill.md": { link: "../../real.txt" } });
+  box.run(["validate", "--fix"]);
+  expect(snapshot(box.project)).toMatchObject({
+    "real.txt": markdown("a"),
+    "skills/a/SKILL.md": "link to ../../real.txt",
+  });
+});
+
+it("convert moves each real link, and none that is only shown", async () => {
+  const box = sandbox();
+  const links = (to) =>
+    `\`[r](../../agents/r.md)\` [r](${to}) [![i](${to})](https://example.com)\n\n[a]: ${to}\n[b]:  ${to}\n`;
+  box.write({
+    ".claude/skills/a/SKILL.md": markdown("a", "", links("../../agents/r.md")),
+    ".claude/agents/r.md": markdown("r"),
+  });
+  await library.convert({ ...box.context, from: "claude", to: "gemini" });
+  expect(box.read(".agents/skills/a/SKILL.md")).toBe(markdown("a", "", links("../../../.gemini/agents/r.md")));
+});

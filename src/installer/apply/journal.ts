@@ -24,8 +24,8 @@ export interface FileChange {
   /** Undefined keeps the mode of a file that is there. */
   executable?: boolean;
   /** The bytes are where a link leads. */
-isLink?: boolean;
-/** The mode of a file that is new. */
+  isLink?: boolean;
+  /** The mode of a file that is new. */
   mode?: number;
 }
 
@@ -89,7 +89,7 @@ function stage(work: string, changes: readonly FileChange[]): Journal {
     const before = isNew(dirname(place)) ? undefined : lstat(place);
     const existed = before !== undefined && !before.isDirectory();
     if (isLink) fs.symlinkSync(Buffer.from(bytes), stagedFile(work, step));
-else fs.writeFileSync(stagedFile(work, step), bytes, { mode: modeAfter(mode, executable) });
+    else fs.writeFileSync(stagedFile(work, step), bytes, { mode: modeAfter(mode, executable) });
     if (existed) copy(place, backup(work, step));
     if (before?.isFile()) {
       fs.chmodSync(stagedFile(work, step), modeAfter(before.mode & 0o777, executable));

@@ -1,18 +1,13 @@
 import { GateError } from "../installer/install-report.js";
 import { isInteractive, line, printAside } from "./terminal.js";
 
-interface Flags {
-  yes?: boolean;
-  json?: boolean;
-}
+type Flags = { yes?: boolean; json?: boolean };
+type Call<Options, Result> = (options: Options) => Promise<Result>;
 
 export const mayAsk = ({ yes, json }: Flags): boolean => isInteractive() && !yes && !json;
 
 /** Turns Ctrl-C into an abort for as long as the call runs, so that a write can be undone. A second one kills. */
-export async function interruptibly<Options, Result>(
-  call: (options: Options) => Promise<Result>,
-  options: Options,
-): Promise<Result> {
+export async function interruptibly<Options, Result>(call: Call<Options, Result>, options: Options): Promise<Result> {
   const controller = new AbortController();
   const abort = () => controller.abort();
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -29,10 +24,7 @@ export async function interruptibly<Options, Result>(
 }
 
 /** Adds what else a terminal gives: progress and, unless -y or --json was passed, questions. */
-export async function attended<Options extends Flags, Result>(
-  call: (options: Options) => Promise<Result>,
-  options: Options,
-): Promise<Result> {
+export async function attended<Options extends Flags, Result>(call: Call<Options, Result>, options: Options) {
   // A plain line and not a spinner, which would draw over anything that a credential helper says.
   const onFetch = (location: string) => process.stderr.isTTY && printAside([line`Fetching ${location}…`]);
   return interruptibly(call, { ...options, onFetch, dialog: (await loadPrompts(options))?.terminalDialog });

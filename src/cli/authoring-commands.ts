@@ -31,10 +31,6 @@ export function addAuthoringCommands(program: Command): void {
     .option("--force", "replace a file that exists")
     .action(runs(() => import("./commands/new.js")));
 
-  addPluginCommands(program);
-}
-
-function addPluginCommands(program: Command): void {
   const commands = () => import("./commands/plugins.js");
   const plugins = define(program, "plugins", "show the project's plugins, and whether each may run", [
     "dotpack plugins",

@@ -34,10 +34,8 @@ async function pickResources<Choice extends ListedResource>(choices: readonly Ch
     options: rows.map(({ label }, value) => ({ value, label: line`${fitted(label, MARGIN)}`.text })),
     filter: (search, { value }) => {
       const words = rows[value]?.words.toLowerCase() ?? "";
-      return search
-        .toLowerCase()
-        .split(" ")
-        .every((word) => words.includes(word));
+      const typed = search.toLowerCase().split(" ");
+      return typed.every((word) => words.includes(word));
     },
     maxItems: 14,
     required: true,

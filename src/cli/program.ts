@@ -19,12 +19,7 @@ export function createProgram(): Command {
   addProjectCommands(program.commandsGroup("Keep a project in step:"));
   addAuthoringCommands(program.commandsGroup("Author:"));
   addSurveyCommands(program.commandsGroup("Survey:"));
-  addReferenceCommands(program.commandsGroup("Look up:"));
-  // Set last, so that the commands do not inherit it.
-  return program.showHelpAfterError("  Write it as: dotpack <command> [flags]. dotpack --help lists the commands.");
-}
-
-function addReferenceCommands(program: Command): void {
+  program.commandsGroup("Look up:");
   define(program, "hosts [hosts...]", "show what each host takes, and where", [
     "dotpack hosts",
     "dotpack hosts codex",
@@ -34,4 +29,7 @@ function addReferenceCommands(program: Command): void {
     'eval "$(dotpack completion bash)"',
     "dotpack completion fish | source",
   ]).action(async (shell, flags) => (await import("./commands/completion.js")).run(program, shell, flags));
+
+  // Set last, so that the commands do not inherit it.
+  return program.showHelpAfterError("  Write it as: dotpack <command> [flags]. dotpack --help lists the commands.");
 }

@@ -2,17 +2,6 @@ import type { Command } from "commander";
 import { define, listOption, runs } from "./options.js";
 
 export function addSurveyCommands(program: Command): void {
-  addSurvey(program);
-  define(program, "schema [kind]", "show a kind's reviewed schema, or list the kinds", [
-    "dotpack schema skill",
-    "dotpack schema agent --json-schema > agent.schema.json",
-  ])
-    .option("--json-schema", "print the kind's JSON Schema")
-    .action(runs(() => import("./commands/schema.js")));
-  addAdr(program);
-}
-
-function addSurvey(program: Command): void {
   const survey = define(program, "survey [kinds...]", "count the fields of public files and derive the schemas", [
     "dotpack survey --offline",
     "dotpack survey --update --check",
@@ -45,9 +34,14 @@ function addSurvey(program: Command): void {
     .option("--query <query>", "search for this instead")
     .option("--limit <count>", "the most proposals for each kind (default: 10)", Number)
     .action(runs(() => import("./commands/survey-discover.js")));
-}
 
-function addAdr(program: Command): void {
+  define(program, "schema [kind]", "show a kind's reviewed schema, or list the kinds", [
+    "dotpack schema skill",
+    "dotpack schema agent --json-schema > agent.schema.json",
+  ])
+    .option("--json-schema", "print the kind's JSON Schema")
+    .action(runs(() => import("./commands/schema.js")));
+
   const load = () => import("./commands/adr.js");
   const adr = define(program, "adr", "read and check the architecture decision records", [
     "dotpack adr list",

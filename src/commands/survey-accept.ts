@@ -15,11 +15,11 @@ import { defineOptions, option, readOptions } from "../session/options.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import { draftAdr } from "../survey/adr/draft.js";
 import { ownFolder } from "../survey/corpus/own-folder.js";
-import { evidencePathOf, readEvidence, toCounts } from "../survey/count/evidence.js";
+import { evidencePathOf, readCounts, readEvidence, toCounts } from "../survey/count/evidence.js";
 import { countDrift, decisionDrift, needlessOverrides } from "../survey/review/drift.js";
 import { reviseSchema } from "../survey/review/revise-schema.js";
 import type { Finding } from "../survey/runtime/audit.js";
-import { readRun, workdirOf } from "../survey/runtime/workdir.js";
+import { findWorkdir, readRun } from "../survey/runtime/workdir.js";
 
 const shape = defineOptions({
   kind: z.string(),
@@ -49,7 +49,7 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
   const options = readOptions(shape, given);
   const { cwd } = resolveContext(options);
   const kind = parseKind(options.kind);
-  const workdir = workdirOf(cwd, kind);
+  const workdir = findWorkdir(cwd, kind);
   const run = readRun(workdir);
   const evidence = run && readEvidence(join(workdir, "evidence.json"));
   if (!run || !evidence) {
@@ -58,13 +58,8 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
     });
   }
   if (run.isAheadOfPins) {
-    throw new DotpackError(
-      "conflict",
-      "The last survey was a check, and counted commits that the corpus does not pin.",
-      {
-        hint: `Run \`dotpack survey ${kind} --update\`, then accept that.`,
-      },
-    );
+    const message = "The last survey was a check, and counted commits that the corpus does not pin.";
+    throw new DotpackError("conflict", message, { hint: `Run \`dotpack survey ${kind} --update\`, then accept that.` });
   }
   const root = ownFolder(run.home, cwd);
   const project = findProjectRoot(root);
@@ -74,9 +69,9 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
   const [schemaPath, evidencePath] = [`schema/${kind}.yaml`, evidencePathOf(kind, run.census)];
   const revised = run.census ? current.text : reviseSchema(current.text, grounds);
   const reviewed = parseSchema({ file: current.file, text: revised });
-  const shipped = run.census || current.file === join(root, schemaPath) ? undefined : join(PACKAGE_ROOT, evidencePath);
-  const recorded = readEvidence(join(root, evidencePath)) ?? (shipped ? readEvidence(shipped) : undefined);
-  const changes = [...(recorded ? countDrift(toCounts(recorded), grounds.counts) : []), ...decisionDrift(grounds)];
+  const usesShipped = !run.census && current.file !== join(root, schemaPath);
+  const recorded = readCounts(root, evidencePath) ?? (usesShipped ? readCounts(PACKAGE_ROOT, evidencePath) : undefined);
+  const changes = [...(recorded ? countDrift(recorded, grounds.counts) : []), ...decisionDrift(grounds)];
 
   const wanted = new Map([[evidencePath, readFileSync(join(workdir, "evidence.json"), "utf8")]]);
   if (!run.census) {

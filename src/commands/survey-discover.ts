@@ -8,7 +8,7 @@ import { defineOptions, option, readOptions } from "../session/options.js";
 import { openSession } from "../session/session.js";
 import { type ProposedSource, QUERIES, searchForSources } from "../survey/corpus/code-search.js";
 import { readCorpus } from "../survey/corpus/corpus.js";
-import { workdirsOf } from "../survey/corpus/own-folder.js";
+import { findWorkdirs } from "../survey/corpus/own-folder.js";
 
 import { openSurveyFolder } from "../survey/runtime/workdir.js";
 
@@ -32,10 +32,8 @@ export interface Proposals {
 /** Searches GitHub for one file from each owner that the corpus lacks. It changes no corpus: a person decides. */
 export async function proposeSources(given: ProposeOptions = {}): Promise<Proposals> {
   const options = readOptions(shape, given);
-  const {
-    context: { cwd, env },
-    layouts,
-  } = await openSession(options);
+  const { context, layouts } = await openSession(options);
+  const { cwd, env } = context;
   const corpus = readCorpus(cwd, options.corpus);
   const wanted = parseKinds(options.kinds) ?? KINDS;
   const api = new (await import("../sources/github-api.js")).GitHubApi(env);
@@ -45,13 +43,14 @@ export async function proposeSources(given: ProposeOptions = {}): Promise<Propos
     });
   }
   const kinds: Proposals["kinds"] = [];
-  for (const kind of wanted)
-    kinds.push(await searchForSources(api, layouts, kind, options.query ?? QUERIES[kind], corpus, options.limit));
+  for (const kind of wanted) {
+    const search = await searchForSources(api, layouts, corpus, kind, options.query ?? QUERIES[kind]);
+    kinds.push({ ...search, sources: search.sources.slice(0, options.limit) });
+  }
   const found = kinds.filter(({ sources }) => sources.length > 0).map(({ kind, sources }) => [kind, sources]);
   if (found.length === 0) return { kinds };
   const file = join(openSurveyFolder(cwd), "proposed.yaml");
-  applyNow(workdirsOf(cwd), [
-    textChange(file, stringify({ version: 1, census: "proposed", kinds: Object.fromEntries(found) })),
-  ]);
+  const proposed = stringify({ version: 1, census: "proposed", kinds: Object.fromEntries(found) });
+  applyNow(findWorkdirs(cwd), [textChange(file, proposed)]);
   return { kinds, file };
 }

@@ -6,9 +6,9 @@ import { defineOptions, option, readOptions } from "../session/options.js";
 import { openSession, type Session } from "../session/session.js";
 import { corpusOfFolders, kindsToSurvey, readCorpus, writableCorpusFile } from "../survey/corpus/corpus.js";
 import { gather } from "../survey/corpus/gather.js";
-import { ownFolder, workdirsOf } from "../survey/corpus/own-folder.js";
+import { findWorkdirs, ownFolder } from "../survey/corpus/own-folder.js";
 import { movePins } from "../survey/corpus/update.js";
-import type { Progress } from "../survey/count/collect.js";
+import type { OnProgress } from "../survey/count/collect.js";
 import { renderPage } from "../survey/report/page.js";
 import type { KindSurvey, SurveyReport } from "../survey/report/result.js";
 import { chooseRuntime, type Runtime } from "../survey/runtime/runtime.js";
@@ -31,7 +31,7 @@ const shape = defineOptions({
   timeout: z.number({ message: "Expected a number of seconds" }).optional(),
   /** Where to write the HTML report, in place of the workdir. */
   report: option.text,
-  onProgress: option.callback<(progress: Progress) => void>(),
+  onProgress: option.callback<OnProgress>(),
 });
 
 export type SurveyOptions = z.input<typeof shape>;
@@ -56,15 +56,10 @@ export async function survey(given: SurveyOptions = {}): Promise<SurveyReport> {
   const runtime = await chooseRuntime(session.context, options.runtime, options.timeout);
   await settle(ownFolder(session.projectRoot, cwd), session.signal);
   // Surveys of one project share a workdir, so they take turns.
-  return exclusively(workdirsOf(cwd), session.signal, (apply) => run(session, options, runtime, apply));
+  return exclusively(findWorkdirs(cwd), session.signal, (apply) => run(session, options, runtime, apply));
 }
 
-async function run(
-  session: Session,
-  options: z.output<typeof shape>,
-  runtime: Runtime,
-  apply: Apply,
-): Promise<SurveyReport> {
+async function run(session: Session, options: z.output<typeof shape>, runtime: Runtime, apply: Apply) {
   const { context, diagnostics } = session;
   const corpus = options.from ? corpusOfFolders(context.cwd, options.from) : readCorpus(context.cwd, options.corpus);
   const gathered = await gather(corpus, kindsToSurvey(corpus, options.kinds), session, options);

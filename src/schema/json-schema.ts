@@ -9,20 +9,9 @@ function anyOf(options: z.ZodTypeAny[]): z.ZodTypeAny {
 }
 
 function zodType(type: ValueType, items: ValueType[], required: boolean): z.ZodTypeAny {
-  switch (type) {
-    case "string":
-      return required ? z.string().regex(/\S/) : z.string();
-    case "number":
-      return z.number();
-    case "boolean":
-      return z.boolean();
-    case "null":
-      return z.null();
-    case "list":
-      return z.array(anyOf(items.map((item) => zodType(item, [], false))));
-    case "map":
-      return z.record(z.unknown());
-  }
+  if (type === "string") return required ? z.string().regex(/\S/) : z.string();
+  if (type === "list") return z.array(anyOf(items.map((item) => zodType(item, [], false))));
+  return { number: z.number(), boolean: z.boolean(), null: z.null(), map: z.record(z.unknown()) }[type];
 }
 
 function zodField(field: SchemaField & { required?: boolean }): z.ZodTypeAny {

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
+import { listAncestors } from "../sources/project-root.js";
+
+const here = dirname(fileURLToPath(import.meta.url));
 
 /** The folder of dotpack's own package, whether this runs from its source or from its bundle. */
-export const PACKAGE_ROOT = findPackageAbove(dirname(fileURLToPath(import.meta.url)));
-
-function findPackageAbove(folder: string): string {
-  const isLast = dirname(folder) === folder;
-  return isLast || existsSync(join(folder, "package.json")) ? folder : findPackageAbove(dirname(folder));
-}
+export const PACKAGE_ROOT =
+  listAncestors(here).find((folder) => existsSync(join(folder, "package.json"))) ?? parse(here).root;

@@ -3,7 +3,7 @@ import { parseOwnFile } from "../formats/own-file.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { findSchemaFile, type SchemaFile } from "./find-schema.js";
 
-const valueType = z.enum(["string", "number", "boolean", "list", "map", "null"]);
+export const valueType = z.enum(["string", "number", "boolean", "list", "map", "null"]);
 const types = z.union([valueType, z.array(valueType).nonempty()]);
 
 const decision = z.enum(["required", "optional", "excluded"]);

@@ -11,6 +11,9 @@ export interface TreeEntry {
   problem?: DotpackError;
 }
 
+/** A file of a repository, with its git blob id. */
+export type BlobEntry = TreeEntry & { id: string };
+
 /** A source's files: paths first, bytes on demand. */
 export interface FileTree {
   /** Sorted by path. */

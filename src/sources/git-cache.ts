@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { rename } from "node:fs/promises";
 import { join } from "node:path";
-import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
+import { DotpackError, messageOf } from "../model/error.js";
 import { sha256 } from "../model/hash.js";
 import type { Remote, Revision } from "./git-refs.js";
 import { runGit } from "./run-git.js";
@@ -16,10 +17,7 @@ export const isBeyondServer = (error: unknown): boolean =>
   /unadvertised object|not our ref|does not support shallow/.test(messageOf(error));
 
 /** A bare repository that holds one commit. */
-export interface CachedCommit {
-  folder: string;
-  commit: string;
-}
+export type CachedCommit = { folder: string; commit: string };
 
 /**
  * The commit and its trees, and with `whole` its files too. Each is fetched into a private folder and then renamed
@@ -27,16 +25,16 @@ export interface CachedCommit {
  */
 export async function cachedCommit(remote: Remote, revision: Revision, cache: string, whole = false) {
   const home = join(cache, LAYOUT, sha256(withoutCredentials(remote.url)).slice(0, 24));
-  const entryOf = (commit: string): CachedCommit => ({
-    commit,
-    folder: join(home, whole ? `${commit}-whole` : commit),
-  });
+  const entryOf = (commit: string): CachedCommit => ({ commit, folder: join(home, commit + (whole ? "-whole" : "")) });
   if (revision.commit && existsSync(entryOf(revision.commit).folder)) return entryOf(revision.commit);
   const scratch = scratchFolder(join(cache, LAYOUT, "incoming"));
   try {
     const entry = entryOf(await download(remote, revision, scratch, whole));
     mkdirSync(home, { recursive: true });
-    publish(scratch, entry.folder);
+    await rename(scratch, entry.folder).catch((error) => {
+      // Another run may have got there first, with the same commit.
+      if (!existsSync(entry.folder)) throw error;
+    });
     return entry;
   } finally {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
@@ -55,15 +53,6 @@ function scratchFolder(incoming: string): string {
   } catch (cause) {
     const hint = "Make room there, or set DOTPACK_HOME to a folder that you may write to.";
     throw new DotpackError("write-failed", `Cannot write to the cache: ${messageOf(cause)}`, { hint, cause });
-  }
-}
-
-function publish(scratch: string, folder: string): void {
-  try {
-    renameSync(scratch, folder);
-  } catch (error) {
-    // Another run got there first, with the same commit.
-    if (!systemCodeOf(error) || !existsSync(folder)) throw error;
   }
 }
 

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
@@ -6,16 +7,12 @@ import type { Remote } from "./git-refs.js";
 import { runGit } from "./run-git.js";
 
 /** One line of `git ls-tree`. */
-export interface GitEntry {
-  path: string;
-  mode: string;
-  id: string;
-}
+export type GitEntry = { path: string; mode: string; id: string };
 
 /** A cached commit's objects. Files are read from the object store and never checked out, so no filter runs. */
 export class GitObjects {
   private sizes: Map<string, number> | undefined;
-  private lastRead: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     private readonly remote: Remote,
@@ -31,9 +28,7 @@ export class GitObjects {
 
   /** The content of each blob, fetching in one request those that are missing. One past the limit is left out. */
   read(ids: readonly string[]): Promise<Map<string, Buffer>> {
-    const result = this.lastRead.then(() => this.readNow(unique(ids)));
-    this.lastRead = result.catch(() => undefined);
-    return result;
+    return this.oneAtATime(() => this.readNow(unique(ids)));
   }
 
   private async readNow(ids: readonly string[]): Promise<Map<string, Buffer>> {

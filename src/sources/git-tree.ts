@@ -1,7 +1,7 @@
 import { compareText } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
-import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, type TreeEntry, under } from "./file-tree.js";
+import { type BlobEntry, entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "./file-tree.js";
 import type { GitEntry, GitObjects } from "./git-objects.js";
 import { tooLarge, tooManyFiles, unsafeLink } from "./local.js";
 
@@ -17,13 +17,8 @@ interface Repository {
   targets: Map<string, string>;
 }
 
-type BlobEntry = TreeEntry & { id: string };
-
 /** A commit, or one folder or file of it, with each link that stays in the repository replaced by its target. */
-export async function gitTree(
-  objects: GitObjects,
-  { label, subpath = "" }: { label: string; subpath?: string },
-): Promise<{ tree: FileTree; folder: string }> {
+export async function gitTree(objects: GitObjects, label: string, subpath = "") {
   const listed = (await objects.list()).sort((a, b) => compareText(a.path, b.path));
   const repository: Repository = { entries: listed, objects, targets: new Map() };
   const named = await realPath(repository, subpath);

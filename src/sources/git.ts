@@ -1,5 +1,4 @@
 import type { Environment } from "../model/context.js";
-import type { FileTree } from "./file-tree.js";
 import { cachedCommit } from "./git-cache.js";
 import { GitObjects } from "./git-objects.js";
 import { resolveRef } from "./git-refs.js";
@@ -16,15 +15,8 @@ export interface GitRequest extends Omit<GitSpec, "location"> {
   signal?: AbortSignal;
 }
 
-export interface OpenedGit extends Pick<GitSpec, "ref" | "subpath"> {
-  tree: FileTree;
-  commit: string;
-  /** The tree's root within the repository. */
-  folder: string;
-}
-
 /** A commit of any git URL, through the user's own git. A file's bytes are fetched only when it is read. */
-export async function openGit(request: GitRequest): Promise<OpenedGit> {
+export async function openGit(request: GitRequest) {
   const { url, refAndPath, cache, env, signal, location = withoutCredentials(url) } = request;
   assertSafeUrl(url);
   const remote = { url, env, signal };
@@ -33,6 +25,6 @@ export async function openGit(request: GitRequest): Promise<OpenedGit> {
   const revision = await resolveRef(remote, candidates);
   const subpath = safeSubpath(refAndPath?.slice(revision.ref.length) ?? request.subpath);
   const cached = await cachedCommit(remote, revision, cache);
-  const opened = await gitTree(new GitObjects(remote, cache, cached), { label: location, subpath });
+  const opened = await gitTree(new GitObjects(remote, cache, cached), location, subpath);
   return { ...opened, commit: cached.commit, subpath, ref: revision.ref === "HEAD" ? undefined : revision.ref };
 }

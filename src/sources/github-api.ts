@@ -80,8 +80,3 @@ async function fetchPromptly(url: string, options: RequestInit): Promise<Respons
     clearTimeout(timer);
   }
 }
-
-export function ownerAndName(fullName: string): { owner: string; repo: string } {
-  const [owner = "", repo = ""] = fullName.split("/");
-  return { owner, repo };
-}

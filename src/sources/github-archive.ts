@@ -1,12 +1,9 @@
 import { once } from "node:events";
 import { Parser } from "tar";
+import type { BlobCache } from "./blob-cache.js";
 
-/** Hands over the wanted files of a repository's archive as it streams by. Nothing is unpacked to disk. */
-export async function readArchive(
-  archive: AsyncIterable<Uint8Array>,
-  wanted: ReadonlySet<string>,
-  onFile: (bytes: Uint8Array) => void,
-): Promise<void> {
+/** Caches the wanted files of a repository's archive as it streams by. No path in it is ever written to. */
+export async function readArchive(archive: AsyncIterable<Uint8Array>, wanted: Set<string>, cache: BlobCache) {
   const files: Buffer[] = [];
   const parser = new Parser({
     strict: true,
@@ -23,7 +20,7 @@ export async function readArchive(
   });
   const ended = once(parser, "end").catch(() => undefined);
   const handOver = () => {
-    for (const bytes of files.splice(0)) onFile(bytes);
+    for (const bytes of files.splice(0)) cache.addBlob(bytes);
     if (failure) throw failure;
   };
   for await (const chunk of archive) {

@@ -4,16 +4,14 @@ import { compareText } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
 import type { BlobCache } from "./blob-cache.js";
-import { entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
-import { type GitHubApi, ownerAndName } from "./github-api.js";
+import { type BlobEntry, entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
+import type { GitHubApi } from "./github-api.js";
 
 /** Past this many files, one archive is cheaper than a request for each. A huge archive must save more. */
 const MOST_SINGLE_FILES = { usual: 2, huge: 20 };
 const HUGE_BYTES = 200 * 1024 * 1024;
 const ARCHIVE_ATTEMPTS = 2;
 const LISTING_VERSION = 1;
-
-type BlobEntry = TreeEntry & { id: string };
 
 export interface GitHubTree extends FileTree {
   /** Brings these files into the cache in as few requests as will do. */
@@ -43,7 +41,8 @@ export class GitHub {
   async open(repo: string, commit: string): Promise<GitHubTree> {
     const entries = await this.listEntries(repo, commit);
     const isHuge = entries.reduce((bytes, { size = 0 }) => bytes + size, 0) > HUGE_BYTES;
-    const blobAt = (path: string) => entryAt({ entries }, path) as BlobEntry | undefined;
+    const blobAt = (path: string) => entryAt({ entries }, path);
+    const blobsAt = (paths: readonly string[]) => paths.flatMap((path) => blobAt(path) ?? []);
     const readOne = (path: string) => {
       const entry = blobAt(path);
       if (!entry) return new DotpackError("not-found", "There is no such file at that commit.");
@@ -55,13 +54,7 @@ export class GitHub {
       lead: repo.split("/").slice(1),
       display: (path) => `${repo}/${path}`,
       read: (paths) => Promise.all(paths.map(readOne)),
-      prefetch: (paths) =>
-        this.prefetch(
-          repo,
-          commit,
-          paths.flatMap((path) => blobAt(path) ?? []),
-          isHuge,
-        ),
+      prefetch: (paths) => this.prefetch(repo, commit, blobsAt(paths), isHuge),
     };
   }
 
@@ -109,12 +102,12 @@ export class GitHub {
     await Promise.all(missing().map(async (entry) => void (await this.file(repo, commit, entry))));
   }
 
-  private async cacheArchive(repo: string, ref: string, paths: ReadonlySet<string>): Promise<void> {
+  private async cacheArchive(repo: string, ref: string, paths: Set<string>): Promise<void> {
     const { readArchive } = await import("./github-archive.js");
     await this.api.call(async (rest) => {
       const request = { parseSuccessResponseBody: false };
       const { data } = await rest.repos.downloadTarballArchive({ ...ownerAndName(repo), ref, request });
-      await readArchive(data as AsyncIterable<Uint8Array>, paths, (bytes) => this.cache.addBlob(bytes));
+      await readArchive(data as AsyncIterable<Uint8Array>, paths, this.cache);
     });
   }
 
@@ -130,6 +123,11 @@ export class GitHub {
       return bytes;
     });
   }
+}
+
+function ownerAndName(fullName: string): { owner: string; repo: string } {
+  const [owner = "", repo = ""] = fullName.split("/");
+  return { owner, repo };
 }
 
 const isTooLarge = ({ size = 0 }: TreeEntry): boolean => size > LIMITS.documentBytes;

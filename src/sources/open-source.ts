@@ -5,18 +5,14 @@ import { type LocalOptions, openLocal } from "./local.js";
 import { type GitSpec, parseRemote } from "./source-spec.js";
 
 /** Where a tree came from, exactly enough to open it again. It holds no credential. */
-export type Origin =
-  | {
-      type: "local";
-      /** An absolute path. */
-      location: string;
-    }
-  | (Pick<GitSpec, "location" | "ref" | "subpath"> & {
-      type: "git";
-      commit: string;
-      /** The tree's root within the repository. */
-      folder: string;
-    });
+export type Origin = { type: "local" /** An absolute path. */; location: string } | GitOrigin;
+
+interface GitOrigin extends Pick<GitSpec, "location" | "ref" | "subpath"> {
+  type: "git";
+  commit: string;
+  /** The tree's root within the repository. */
+  folder: string;
+}
 
 export interface OpenedSource {
   tree: FileTree;

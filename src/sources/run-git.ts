@@ -61,18 +61,12 @@ export async function runGit(args: readonly string[], { env, signal, url, input 
       hint: "Install git, or download the source and name its folder.",
     });
   }
-  const said = Buffer.from(result.stderr ?? [])
-    .toString()
-    .replace(/[\r\0]/g, "")
-    .trim();
+  const stderr = Buffer.from(result.stderr ?? []).toString();
+  const said = stderr.replace(/[\r\0]/g, "").trim();
   const cause = said || `git ended with ${result.code ?? result.signal ?? `status ${result.exitCode}`}`;
-  throw new DotpackError(
-    "fetch-failed",
-    withoutCredentials(url ? `Cannot fetch ${url} through git:\n${cause}` : cause),
-    {
-      hint: "Check the address, and that git can reach it without asking you anything. A local path starts with ./",
-    },
-  );
+  const message = withoutCredentials(url ? `Cannot fetch ${url} through git:\n${cause}` : cause);
+  const hint = "Check the address, and that git can reach it without asking you anything. A local path starts with ./";
+  throw new DotpackError("fetch-failed", message, { hint });
 }
 
 function endGroup(pid: number): void {
@@ -86,8 +80,6 @@ function endGroup(pid: number): void {
 /** True only when the path is in a work tree and git does not track it, so it cannot have come with a clone. */
 export async function isUntracked(place: string, env: Environment): Promise<boolean> {
   const args = ["-C", dirname(place), "ls-files", "--", `:(icase,literal)${basename(place)}`];
-  return runGit(args, { env }).then(
-    (listing) => listing.length === 0,
-    () => false,
-  );
+  const listing = await runGit(args, { env }).catch(() => undefined);
+  return listing?.length === 0;
 }

@@ -13,24 +13,19 @@ import { spellingClusters } from "./runtime/cluster.js";
 import { type Runtime, runUnderAudit } from "./runtime/runtime.js";
 import { layOutWorkdir, recordRun } from "./runtime/workdir.js";
 
+type Setting = { runtime: Runtime; session: Session; isAheadOfPins: boolean };
+
 /** Derives one kind's schema from its counts, and has the runtime's answer audited. */
-export async function surveyKind(
-  kind: Kind,
-  collected: Collected,
-  { corpus, before, moves }: Gathered,
-  {
-    runtime,
-    session: { context, adapters },
-    isAheadOfPins,
-  }: { runtime: Runtime; session: Session; isAheadOfPins: boolean },
-): Promise<KindSurvey> {
+export async function surveyKind(kind: Kind, collected: Collected, gathered: Gathered, setting: Setting) {
+  const { corpus, before, moves } = gathered;
+  const { context, adapters } = setting.session;
   const { counts } = collected;
   const reviewed = loadSchema(kind, corpus.home);
   const grounds = { counts, reviewed, floor: corpus.floor };
   const fields = derive(grounds, adapters);
   const workdir = layOutWorkdir(context.cwd, grounds, collected.inputs);
-  const audited = await runUnderAudit(runtime, workdir, grounds, fields, context);
-  recordRun(workdir, corpus, renderEvidence(kind, corpus, collected), isAheadOfPins);
+  const audited = await runUnderAudit(setting.runtime, workdir, grounds, fields);
+  recordRun(workdir, corpus, renderEvidence(kind, corpus, collected), setting.isAheadOfPins);
 
   const earlier = before.get(kind);
   const news = moves.flatMap(({ from, news }) => (news && (from.kind ?? kind) === kind ? [news] : []));
@@ -52,5 +47,5 @@ export async function surveyKind(
     proposals: corpus.census ? decisionDrift(grounds) : [],
     needlessOverrides: corpus.census ? [] : needlessOverrides(grounds),
     workdir,
-  };
+  } satisfies KindSurvey;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { checkAdrs, findAdr, listAdrs } from "../../commands/adr.js";
 import { plural } from "../../model/collections.js";
-import type { AdrCheck } from "../../survey/adr/check.js";
+import type { AdrCheck, AdrProblem } from "../../survey/adr/check.js";
 import { isInForce } from "../../survey/adr/records.js";
 import { type JsonOption, type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
@@ -21,11 +21,9 @@ export function check({ json }: JsonOption): void {
   report(checkAdrs(), json, renderCheck);
 }
 
-const renderCheck = ({ root, adrs, counts, decisions, problems }: AdrCheck): Line[] => [
-  ...problems.map(
-    ({ file, line: at, message }) => line`${shortPath(join(root, file))}${at ? `:${at}` : ""}: ${message}`,
-  ),
-  `Checked ${plural(adrs, "ADR")}, ${plural(counts, "cited count")} and ${plural(decisions, "schema decision")}: ${
-    problems.length > 0 ? plural(problems.length, "problem") : "all agree"
-  }.`,
-];
+function renderCheck({ root, adrs, counts, decisions, problems }: AdrCheck): Line[] {
+  const locate = ({ file, line: row }: AdrProblem) => shortPath(join(root, file)) + (row ? `:${row}` : "");
+  const checked = `${plural(adrs, "ADR")}, ${plural(counts, "cited count")} and ${plural(decisions, "schema decision")}`;
+  const verdict = problems.length > 0 ? plural(problems.length, "problem") : "all agree";
+  return [...problems.map((one) => line`${locate(one)}: ${one.message}`), `Checked ${checked}: ${verdict}.`];
+}

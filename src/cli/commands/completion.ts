@@ -22,9 +22,9 @@ const valuesFor = (name = ""): readonly string[] => lookUp(VALUES, name.replace(
 const listValues = (option: Option): readonly string[] =>
   option.argChoices ?? valuesFor(/<(\w+)/.exec(option.flags)?.[1]);
 
-const namesOf = (command: Command): string[] => [command.name(), ...command.aliases()];
+const listNames = (command: Command): string[] => [command.name(), ...command.aliases()];
 
-const optionsOf = (command: Command): Option[] => [command, ...command.commands].flatMap(({ options }) => options);
+const listOptions = (command: Command): Option[] => [command, ...command.commands].flatMap(({ options }) => options);
 
 const wordsAfter = (command: Command): string[] => [
   ...command.commands.map((inner) => inner.name()),
@@ -34,21 +34,14 @@ const wordsAfter = (command: Command): string[] => [
 /** Each script is made from the commands' own declarations, so it cannot fall behind them. */
 function bash({ commands }: Command): string {
   const cases = commands.flatMap((command) => {
-    const patterns = (ends: string[]) =>
-      namesOf(command)
-        .flatMap((name) => ends.map((end) => `${name}:${end}`))
-        .join("|");
-    const flags = optionsOf(command)
-      .map(({ long }) => long)
-      .join(" ");
+    const pattern = (ends: string[]) => listNames(command).flatMap((name) => ends.map((end) => `${name}:${end}`));
+    const options = listOptions(command);
+    const flags = options.map(({ long }) => long).join(" ");
+    const valueCase = (option: Option) =>
+      `    ${pattern([option.long ?? [], option.short ?? []].flat()).join("|")}) words="${listValues(option).join(" ")}" ;;`;
     return [
-      ...optionsOf(command)
-        .filter(({ required }) => required)
-        .map(
-          (option) =>
-            `    ${patterns([option.long ?? [], option.short ?? []].flat())}) words="${listValues(option).join(" ")}" ;;`,
-        ),
-      `    ${patterns(["*"])}) [[ $word == -* ]] && words="${flags} --help" || words="${wordsAfter(command).join(" ")}" ;;`,
+      ...options.filter(({ required }) => required).map(valueCase),
+      `    ${pattern(["*"]).join("|")}) [[ $word == -* ]] && words="${flags} --help" || words="${wordsAfter(command).join(" ")}" ;;`,
     ];
   });
   return `_dotpack() {
@@ -64,15 +57,13 @@ complete -o default -F _dotpack dotpack`;
 function fish({ commands }: Command): string {
   const quoted = (text: string) => `'${text.replace(/['\\]/g, "\\$&")}'`;
   const lines = commands.flatMap((command) => {
-    const within = `complete -c dotpack -n '__fish_seen_subcommand_from ${namesOf(command).join(" ")}'`;
+    const within = `complete -c dotpack -n '__fish_seen_subcommand_from ${listNames(command).join(" ")}'`;
     const taking = (option: Option) =>
       listValues(option).length > 0 ? ` -x -a '${listValues(option).join(" ")}'` : option.required ? " -r" : "";
     return [
       `complete -c dotpack -f -n __fish_use_subcommand -a ${command.name()} -d ${quoted(command.description())}`,
       ...(wordsAfter(command).length > 0 ? [`${within} -a '${wordsAfter(command).join(" ")}'`] : []),
-      ...optionsOf(command).map(
-        (option) => `${within} -l ${option.name()}${taking(option)} -d ${quoted(option.description)}`,
-      ),
+      ...listOptions(command).map((one) => `${within} -l ${one.name()}${taking(one)} -d ${quoted(one.description)}`),
     ];
   });
   return lines.join("\n");

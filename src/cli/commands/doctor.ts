@@ -1,5 +1,4 @@
 import { type DoctorOptions, type DoctorReport, doctor } from "../../commands/doctor.js";
-import type { DoctorFinding } from "../../installer/doctor/finding.js";
 import { groupBy, plural } from "../../model/collections.js";
 import { attended } from "../attended.js";
 import { renderDiagnostics, SEVERITY_COLOURS } from "../render/diagnostics.js";
@@ -22,13 +21,10 @@ function render({ scope, findings, listings, fixed, diagnostics }: DoctorReport)
     ...renderDiagnostics(diagnostics),
     ...(fixed ? renderInstall({ ...fixed, approvals: [] }, "Restored") : []),
     ...[...groupBy(findings, ({ hint }) => hint)].flatMap(([hint, own]) => [
-      ...own.map(renderFinding),
+      ...own.map(({ check, severity, message }) => line`${paint(SEVERITY_COLOURS[severity], check)} ${message}`),
       line`  ${paint("dim", hint)}`,
     ]),
     ...(rows.length > 0 ? [paint("bold", "Skill listing in each request:"), ...table(rows)] : []),
     `${problems} in the ${scope} scope${warnings}.`,
   ];
 }
-
-const renderFinding = ({ check, severity, message }: DoctorFinding): Line =>
-  line`${paint(SEVERITY_COLOURS[severity], check)} ${message}`;

@@ -20,9 +20,8 @@ const renderGrid = (all: readonly HostSummary[]): Line[] =>
 function renderPaths({ label, kinds }: HostSummary): Line[] {
   const rows = KINDS.filter((kind) => kinds[kind].support !== "unsupported").map((kind) => {
     const { mappedTo, paths } = kinds[kind];
-    return mappedTo
-      ? [`  ${kind}`, paint("dim", mappedTo)]
-      : [`  ${kind}`, paths.project[0] ?? "-", paths.personal[0] ?? "-"];
+    if (mappedTo) return [`  ${kind}`, paint("dim", mappedTo)];
+    return [`  ${kind}`, paths.project[0] ?? "-", paths.personal[0] ?? "-"];
   });
   return ["", paint("bold", label), ...table(rows)];
 }

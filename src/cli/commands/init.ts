@@ -11,11 +11,8 @@ export async function run(options: InitOptions): Promise<void> {
   const prompts = await loadPrompts(options);
   const confirm =
     prompts && ((proposal: InitReport) => prompts.confirmPlan(render({ ...proposal, dryRun: true }), "Go ahead?"));
-  report(
-    await interruptibly(init, { ...options, pickHosts: prompts?.terminalDialog.pickHosts, confirm }),
-    options.json,
-    render,
-  );
+  const result = await interruptibly(init, { ...options, pickHosts: prompts?.terminalDialog.pickHosts, confirm });
+  report(result, options.json, render);
 }
 
 const NOT_COVERED = "AGENTS.md lacks some of this text. Move it there before you adopt such a file.";
@@ -27,9 +24,8 @@ function render({ dryRun, files, sources, toAdopt, diagnostics }: InitReport): L
     if (status === "exists") return [`${path} exists, and is left as it is.`];
     const verb = dryRun ? "Would create" : "Created";
     if (path === CONFIG_FILE) return [paint("bold", `${verb} ${path}:`), text.trimEnd().replace(/^/gm, "  ")];
-    return [
-      line`${paint("bold", `${verb} ${path}`)}${sources.length > 0 ? ` from ${abridge(pathsOf(true), 5)}` : ""}.`,
-    ];
+    const origin = sources.length > 0 ? ` from ${abridge(pathsOf(true), 5)}` : "";
+    return [line`${paint("bold", `${verb} ${path}`)}${origin}.`];
   });
   const differing = pathsOf(false);
   const adoption = toAdopt.length > 0 ? ` --adopt ${shellWord(toAdopt.join(","))}` : "";

@@ -4,14 +4,10 @@ import { type JsonOption, type Line, paint, report, table } from "../terminal.js
 
 export const run = async (options: JsonOption) => report(await list(options), options.json, render);
 
-const render = (result: ListReport): Line[] => [
-  ...result.diagnostics.flatMap(renderDiagnostic),
-  ...renderResources(result),
-];
-
-function renderResources({ scope, resources }: ListReport): Line[] {
-  if (resources.length === 0) return [`Nothing is installed in the ${scope} scope.`];
-  return table([
+function render({ scope, resources, diagnostics }: ListReport): Line[] {
+  const problems = diagnostics.flatMap(renderDiagnostic);
+  if (resources.length === 0) return [...problems, `Nothing is installed in the ${scope} scope.`];
+  const rows = table([
     ["kind", "name", "state", "hosts", "source"].map((title) => paint("dim", title)),
     ...resources.map(({ kind, name, state, hosts, source, commit, managedBy }) => [
       kind,
@@ -21,4 +17,5 @@ function renderResources({ scope, resources }: ListReport): Line[] {
       [source, commit && `(${commit.slice(0, 7)})`, managedBy && `(${managedBy})`].filter(Boolean).join(" "),
     ]),
   ]);
+  return [...problems, ...rows];
 }

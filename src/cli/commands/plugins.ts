@@ -1,10 +1,5 @@
-import {
-  allowPlugins,
-  listPlugins,
-  type PluginChoice,
-  type PluginsReport,
-  revokePlugins,
-} from "../../commands/plugins.js";
+import type { PluginChoice, PluginsReport } from "../../commands/plugins.js";
+import { allowPlugins, listPlugins, revokePlugins } from "../../commands/plugins.js";
 import { type JsonOption, type Line, report, table } from "../terminal.js";
 
 export const list = ({ json }: JsonOption): void => report(listPlugins(), json, render);

@@ -14,13 +14,10 @@ export async function run(options: RemoveOptions): Promise<void> {
 function render({ results, dryRun, diagnostics }: RemoveReport): Line[] {
   const removed = results.filter(({ status }) => status === "removed");
   const hosts = unique(removed.map(({ host }) => host)).join(", ");
+  const nothing = results.length > 0 ? "No resource was removed whole." : "Nothing is installed there.";
   return [
     ...diagnostics.flatMap(renderDiagnostic),
     ...renderHeld(results.filter(({ reason }) => reason).map((one) => ({ ...one, status: "kept" }))),
-    removed.length > 0
-      ? `${dryRun ? "Would remove" : "Removed"} ${countByKind(removed)} from ${hosts}.`
-      : results.length > 0
-        ? "No resource was removed whole."
-        : "Nothing is installed there.",
+    removed.length > 0 ? `${dryRun ? "Would remove" : "Removed"} ${countByKind(removed)} from ${hosts}.` : nothing,
   ];
 }

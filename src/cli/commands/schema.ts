@@ -1,5 +1,4 @@
-import type { SchemaOptions, ShownSchema } from "../../commands/schema.js";
-import { schema } from "../../commands/schema.js";
+import { type SchemaOptions, type ShownSchema, schema } from "../../commands/schema.js";
 import { type SchemaField, typesOf } from "../../schema/schema-file.js";
 import { type Line, line, paint, report, shortPath, table } from "../terminal.js";
 

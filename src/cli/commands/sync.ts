@@ -11,24 +11,20 @@ export const run = async (options: SyncOptions) => report(await interruptibly(sy
 function render(result: SyncReport): Line[] {
   const { targets, withdrawn, promotedTo, dryRun, results } = result;
   const did = (past: string, present: string) => (dryRun ? `Would ${present}` : past);
-  const pathsOf = (all: readonly TargetResult[]) =>
-    abridge(
-      all.map(({ path }) => path),
-      6,
-    );
+  const pathOf = ({ path }: TargetResult) => path;
+  const listPaths = (all: readonly TargetResult[]) => abridge(all.map(pathOf), 6);
   const changed = targets.filter(({ action }) => action === "written" || action === "deleted");
   const warned = changed.flatMap((target) => target.warnings.map((warning) => ({ ...target, warning })));
   const current = targets.filter(({ state }) => state === "current");
   const gone = unique(withdrawn.filter(({ reason }) => !reason).map(({ urn }) => urn.replace(/^urn:(.*?):/, "$1 ")));
+  const kept = unique(withdrawn.flatMap(({ reason }) => reason ?? []));
   return [
     ...targets.flatMap(({ diff }) => (diff ? renderDiff(diff) : [])),
     ...(results.length > 0 ? renderInstall(result) : renderDiagnostics(result.diagnostics)),
     ...(gone.length > 0 ? [line`${did("Withdrew", "withdraw")} ${abridge(gone, 6)}.`] : []),
-    ...unique(withdrawn.flatMap(({ reason }) => reason ?? [])).map(
-      (reason) => line`${paint("yellow", "kept")} ${reason}`,
-    ),
+    ...kept.map((reason) => line`${paint("yellow", "kept")} ${reason}`),
     ...[...groupBy(warned, ({ warning }) => warning)].map(
-      ([warning, own]) => line`${paint("yellow", "warning")} ${pathsOf(own)}: ${warning}`,
+      ([warning, own]) => line`${paint("yellow", "warning")} ${listPaths(own)}: ${warning}`,
     ),
     ...targets.flatMap(({ path, action, reason = "" }) =>
       action === "skipped" ? line`${paint("yellow", "skipped")} ${path}: ${reason}` : [],
@@ -39,7 +35,7 @@ function render(result: SyncReport): Line[] {
     ),
     ...[...groupBy(changed, ({ action, state }) => `${action} ${state}`).values()].map((own) => {
       const verb = own[0]?.action === "written" ? did("Wrote", "write") : did("Deleted", "delete");
-      return line`${verb} ${pathsOf(own)}${dryRun ? ` (${own[0]?.state})` : ""}.`;
+      return line`${verb} ${listPaths(own)}${dryRun ? ` (${own[0]?.state})` : ""}.`;
     }),
     ...(current.length > 0 ? [`${plural(current.length, "target is", "targets are")} current.`] : []),
     ...(targets.length + results.length === 0 ? ["Nothing to render: every host here reads AGENTS.md itself."] : []),

@@ -11,26 +11,19 @@ export const run = async (options: UpdateOptions) => report(await attended(updat
 
 function render(result: UpdateReport): Line[] {
   const { results, dryRun } = result;
-  const byStatus = groupBy(results, ({ status }) => status);
-  const [updated = [], refused = [], unchecked = [], current = []] = (
-    ["updated", "refused", "could-not-check", "current"] as const
-  ).map((status) => byStatus.get(status));
-  const tally = (label: string, own: UpdateResult[]) =>
-    own.length > 0
-      ? [
-          line`${label}: ${countByKind(own)} (${abridge(
-            own.map(({ name }) => name),
-            5,
-          )}).`,
-        ]
-      : [];
+  const having = (status: UpdateResult["status"]) => results.filter((one) => one.status === status);
+  const [updated, refused, current] = [having("updated"), having("refused"), having("current")];
+  const tally = (label: string, own: UpdateResult[]) => {
+    const names = own.map(({ name }) => name);
+    return own.length > 0 ? [line`${label}: ${countByKind(own)} (${abridge(names, 5)}).`] : [];
+  };
   return [
     ...renderDiagnostics(result.diagnostics),
     ...(dryRun ? [...updated, ...refused].flatMap(({ changes }) => renderDifferences(changes)) : []),
     ...refused.flatMap(({ edits }) => renderDifferences(edits)),
     ...renderCommands([...updated, ...refused]),
     ...renderLosses(updated),
-    ...renderHeld([...refused, ...unchecked, ...current.filter(({ reason }) => reason)]),
+    ...renderHeld([...refused, ...having("could-not-check"), ...current.filter(({ reason }) => reason)]),
     ...tally(dryRun ? "Would update" : "Updated", updated),
     ...tally("Current", current),
     ...(results.length === 0 ? ["Nothing is installed there."] : []),

@@ -20,20 +20,12 @@ export function renderMarkdown(text: string, width: number): Line[] {
       lines.push(...renderTable(rows ?? [], width));
       rows = undefined;
     } else if (token.type === "fence" || token.type === "code_block") {
-      lines.push(
-        ...token.content
-          .trimEnd()
-          .split("\n")
-          .map((code) => `${indent}    ${code}`),
-      );
+      for (const code of token.content.trimEnd().split("\n")) lines.push(`${indent}    ${code}`);
     } else if (token.type === "inline") {
       const words = plainText(token);
       if (rows) rows.at(-1)?.push(words);
       else if (tokens[index - 1]?.type === "heading_open") lines.push(paint("bold", words));
-      else
-        lines.push(
-          ...wrap(words, width - indent.length).map((part, at) => (at === 0 && bullet ? bullet : indent) + part),
-        );
+      else lines.push(...wrap(words, width - indent.length).map((part, at) => ((at === 0 && bullet) || indent) + part));
       bullet = "";
     }
   }
@@ -50,13 +42,11 @@ function wrap(text: string, width: number): string[] {
 /** The last column takes what width is left, and runs on below. */
 function renderTable(rows: string[][], width: number): Line[] {
   const taken = table(rows.map((row) => [...row.slice(0, -1), ""].map((cell) => cell || "."))).at(0)?.text.length ?? 0;
-  return table(
-    rows.flatMap((row, index) =>
-      wrap(row.at(-1) ?? "", width - taken).map((part, at) =>
-        [...row.slice(0, -1).map((cell) => (at === 0 ? cell : "")), part].map((cell) =>
-          index === 0 ? paint("dim", cell) : cell,
-        ),
-      ),
-    ),
+  const [head = [], ...body] = rows.map((row) =>
+    wrap(row.at(-1) ?? "", width - taken).map((part, at) => [
+      ...row.slice(0, -1).map((cell) => (at ? "" : cell)),
+      part,
+    ]),
   );
+  return table([...head.map((row) => row.map((cell) => paint("dim", cell))), ...body.flat()]);
 }

@@ -6,15 +6,11 @@ import { renderDiagnostics } from "./diagnostics.js";
 import { countByKind } from "./install.js";
 
 /** Plugins by name, and then what belongs to none, by kind. */
-export function groupResources<Item extends ListedResource>(
-  items: readonly Item[],
-): { title: string; members: Item[] }[] {
+export function groupResources<Item extends ListedResource>(items: readonly Item[]) {
   const inPlugins = items.flatMap((item) => item.plugins.map((plugin) => ({ plugin, item })));
   const plugins = [...groupBy(inPlugins, ({ plugin }) => plugin)].sort(([a], [b]) => compareText(a, b));
-  const loose = groupBy(
-    items.filter((item) => item.plugins.length === 0),
-    ({ kind }) => kind,
-  );
+  const inNoPlugin = items.filter((item) => item.plugins.length === 0);
+  const loose = groupBy(inNoPlugin, ({ kind }) => kind);
   return [
     ...plugins.map(([plugin, own]) => ({ title: `plugin:${plugin}`, members: own.map(({ item }) => item) })),
     ...[...loose].map(([kind, members]) => ({ title: kind === "memory" ? kind : `${kind}s`, members })),
@@ -36,11 +32,7 @@ export function fitted(text: string, margin: number): string {
 export function renderSourceListing({ source, commit, resources, elsewhere, diagnostics }: SourceListing): Line[] {
   const groups = groupResources(resources).flatMap(({ title, members }) => {
     const margin = 18 + members.reduce((most, { name }) => Math.max(most, name.length), 0);
-    const rows = members.map(({ kind, name, description }) => [
-      `  ${kind}`,
-      name,
-      paint("dim", fitted(description, margin)),
-    ]);
+    const rows = members.map((one) => [`  ${one.kind}`, one.name, paint("dim", fitted(one.description, margin))]);
     return [paint("bold", line`${title}`), ...table(rows)];
   });
   const others = table(elsewhere.map((plugin) => [`  ${plugin.name}`, plugin.source]));

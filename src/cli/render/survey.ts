@@ -1,5 +1,5 @@
 import { abridge, plural } from "../../model/collections.js";
-import type { KindSurvey, SurveyReport } from "../../survey/report/result.js";
+import { describeDisagreements, type KindSurvey, type SurveyReport } from "../../survey/report/result.js";
 import type { FieldDecision } from "../../survey/review/derive.js";
 import type { Finding } from "../../survey/runtime/audit.js";
 import { type Line, line, paint, shortPath, table } from "../terminal.js";
@@ -9,15 +9,13 @@ const MOST_FINDINGS = 20;
 
 export function renderSurvey({ offline, kinds, pins, report }: SurveyReport): Line[] {
   const drifted = kinds.filter(({ drift }) => drift.length > 0).map(({ kind }) => kind);
-  const toAccept = pins?.movedIn ? kinds.map(({ kind }) => kind) : [];
+  const surveyed = kinds.map(({ kind }) => kind).join(", ");
   return [
     ...(offline ? ["Offline: derived from the recorded evidence. Nothing was fetched.", ""] : []),
     ...kinds.flatMap(renderKind),
     ...(pins ? [describePins(pins)] : []),
     drifted.length > 0 ? paint("yellow", `Drift in ${drifted.join(", ")}.`) : "No drift.",
-    ...(toAccept.length > 0
-      ? [`Record the new pins with \`dotpack survey accept <kind>\` for: ${toAccept.join(", ")}.`]
-      : []),
+    ...(pins?.movedIn ? [`Record the new pins with \`dotpack survey accept <kind>\` for: ${surveyed}.`] : []),
     line`Report: ${shortPath(report)}`,
   ];
 }
@@ -32,6 +30,9 @@ function renderKind(result: KindSurvey): Line[] {
   const usages = (all: KindSurvey["sections"]) => all.map(({ name, count }) => `${name} ${count}/${total}`);
   const listed = (label: string, items: string[], most: number) =>
     items.length > 0 ? [line`  ${label}: ${abridge(items, most)}`] : [];
+  const spellings = result.clusters.map((names) => names.join(" ~ "));
+  const proposed = result.proposals.map(({ field }) => field);
+  const mismatches = describeDisagreements(result, abridge);
   const examples = plural(total, unit === "files" ? "file" : "entry", unit);
   return [
     paint("bold", `${kind}: ${examples} from ${plural(owners, "owner")}; ${template.shape}, body ${template.body}`),
@@ -39,29 +40,15 @@ function renderKind(result: KindSurvey): Line[] {
     ...(fields.length === 0 ? ["  No example has a field."] : []),
     ...(fields.length > MOST_FIELDS ? [`  and ${fields.length - MOST_FIELDS} rarer fields, in the report`] : []),
     ...listed(`Adapter layer, 0/${total}`, unseen, 12),
-    ...listed(
-      "Spellings of one field",
-      result.clusters.map((names) => names.join(" ~ ")),
-      5,
-    ),
+    ...listed("Spellings of one field", spellings, 5),
     ...listed(kind === "hook" ? "Events" : "Common sections", usages(sections), 4),
     ...listed("Refused by a strict parser", usages(failures), 4),
     ...(disagreements.length === 0 ? ["  The second count agrees."] : []),
-    ...renderFindings(
-      "The two counts disagree",
-      disagreements.map(({ field, parsed, matched, files }) => ({
-        field,
-        message: `${parsed} parsed, ${matched} by line, in ${abridge(files)}`,
-      })),
-    ),
+    ...renderFindings("The two counts disagree", mismatches),
     ...(result.attempts > 1 && result.audit.length === 0 ? ["  The runtime's second answer passed the audit."] : []),
     ...renderFindings("Audit of the runtime (the counts win)", result.audit),
     ...renderFindings("Drift", result.drift),
-    ...listed(
-      "Would change in the schema",
-      result.proposals.map(({ field }) => field),
-      8,
-    ),
+    ...listed("Would change in the schema", proposed, 8),
     ...renderFindings("Overrides", result.needlessOverrides),
     paint("dim", line`  Workdir: ${shortPath(result.workdir)}`),
     "",

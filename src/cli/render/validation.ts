@@ -13,11 +13,10 @@ export function renderValidation(report: ValidationReport, dryRun: boolean): Lin
   const fixable = diagnostics.filter((one) => one.fixable).length;
   const advice = fixable > 0 && !report.fixed ? [`--fix mends ${fixable} of these; add --dry-run to see how.`] : [];
   const outcome = report.fixed ? [`${dryRun ? "Would fix" : "Fixed"} ${plural(fixed.length, "file")}.`] : [];
+  const nameFix = ({ file, rules }: FixedFile) => line`${paint("green", "fixed")} ${file}: ${rules.join(", ")}`;
   const blocks = [
     ...diagnostics.map(renderFinding),
-    dryRun
-      ? fixed.flatMap(renderFix)
-      : fixed.map(({ file, rules }) => line`${paint("green", "fixed")} ${file}: ${rules.join(", ")}`),
+    dryRun ? fixed.flatMap(renderFix) : fixed.map(nameFix),
     renderGrid(report),
     [...outcome, summarise(report), ...advice],
   ];

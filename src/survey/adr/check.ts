@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { unique } from "../../model/collections.js";
 import { KINDS, type Kind } from "../../model/kind.js";
+import { memoise } from "../../model/memoise.js";
 import { findSchemaFile, schemaPathIn } from "../../schema/find-schema.js";
 import { parseSchema } from "../../schema/schema-file.js";
 import { type Counts, fractionOf } from "../count/counts.js";
-import { evidencePathOf, readEvidence, toCounts } from "../count/evidence.js";
+import { evidencePathOf, readCounts, readEvidence, toCounts } from "../count/evidence.js";
 import { listedFields, reviewedDecision } from "../review/derive.js";
 import { decisionDrift } from "../review/drift.js";
 import { miscount } from "../runtime/citations.js";
@@ -35,19 +35,13 @@ export function checkRecords(root: string): AdrCheck {
     .flatMap((adr) => claimsIn(adr).map((claim) => ({ ...claim, file: adr.path })))
     // Away from any evidence, a bare fraction is not a count of the survey's.
     .filter(({ evidence, field }) => evidence ?? field);
-  const counts = new Map(
-    unique(claims.flatMap(({ evidence }) => evidence ?? [])).map((path) => {
-      const evidence = readEvidence(join(root, path));
-      return [path, evidence && toCounts(evidence)];
-    }),
-  );
-  const schemas = KINDS.filter((kind) => findSchemaFile(kind, root).file === schemaPathIn(root, kind)).map((kind) =>
-    checkSchema(root, kind, claims),
-  );
+  const countsAt = memoise((path: string) => readCounts(root, path));
+  const ownKinds = KINDS.filter((kind) => findSchemaFile(kind, root).file === schemaPathIn(root, kind));
+  const schemas = ownKinds.map((kind) => checkSchema(root, kind, claims));
   const problems = [
     ...adrs.flatMap((adr) => faultsOfForm(adr, adrs).map((message) => ({ file: adr.path, line: 1, message }))),
     ...claims.flatMap((claim) => {
-      const message = faultOfClaim(claim, counts.get(claim.evidence ?? ""));
+      const message = faultOfClaim(claim, claim.evidence ? countsAt(claim.evidence) : undefined);
       return message ? [{ file: claim.file, line: claim.line, message }] : [];
     }),
     ...schemas.flatMap((schema) => schema.problems),
@@ -58,13 +52,12 @@ export function checkRecords(root: string): AdrCheck {
 
 function faultsOfForm(adr: Adr, all: readonly Adr[]): string[] {
   const twin = all.find((other) => other.number === adr.number && other !== adr);
-  return [
-    new RegExp(`^\uFEFF?# ${adr.number}\\. \\S`).test(adr.text) ? [] : `It must start with "# ${adr.number}. Title".`,
-    /^(accepted|proposed|rejected|superseded)/i.test(adr.status)
-      ? []
-      : 'It needs a line "Status:" with accepted, proposed, rejected or superseded.',
-    twin ? `${twin.path} has the same number.` : [],
-  ].flat();
+  const hasTitle = new RegExp(`^\uFEFF?# ${adr.number}\\. \\S`).test(adr.text);
+  const hasStatus = /^(accepted|proposed|rejected|superseded)/i.test(adr.status);
+  const faults = hasTitle ? [] : [`It must start with "# ${adr.number}. Title".`];
+  if (!hasStatus) faults.push('It needs a line "Status:" with accepted, proposed, rejected or superseded.');
+  if (twin) faults.push(`${twin.path} has the same number.`);
+  return faults;
 }
 
 export function faultOfClaim(claim: Claim, counts: Counts | undefined): string | undefined {
@@ -91,15 +84,13 @@ function checkSchema(root: string, kind: Kind, claims: readonly Claim[]) {
   });
   if (evidence) {
     const counts = toCounts(evidence);
-    const stale = fields.filter(({ name, appears_in: cited }) => cited && cited !== fractionOf(counts, name));
-    messages.push(
-      ...stale.map(
-        ({ name, appears_in }) => `${name} has ${appears_in}; counted as ${fractionOf(counts, name)}. ${accept}`,
-      ),
-      ...decisionDrift({ counts, reviewed, floor: evidence.floor }).map(
-        ({ field, message }) => `${field}: ${message} A departure from the counts needs an override.`,
-      ),
-    );
+    for (const { name, appears_in: cited } of fields) {
+      const counted = fractionOf(counts, name);
+      if (cited && cited !== counted) messages.push(`${name} has ${cited}; counted as ${counted}. ${accept}`);
+    }
+    for (const { field, message } of decisionDrift({ counts, reviewed, floor: evidence.floor })) {
+      messages.push(`${field}: ${message} A departure from the counts needs an override.`);
+    }
   } else messages.push(`It has no evidence. ${accept}`);
   return { decisions: fields.length, problems: messages.map((message) => ({ file: `schema/${kind}.yaml`, message })) };
 }

@@ -15,12 +15,10 @@ export function draftAdr(root: string, grounds: Grounds, changes: Finding[], cen
   const adrs = readAdrs(root);
   const number = Math.max(0, ...adrsSeenFrom(root).map((adr) => adr.number)) + 1;
   const evidence = evidencePathOf(reviewed.kind, census);
-  const isUntrue = (claim: Claim) =>
-    claim.evidence === evidence &&
-    claim.field !== undefined &&
-    Boolean(
-      faultOfClaim(claim, counts) || (claim.decision && claim.decision !== decide(claim.field, grounds).decision),
-    );
+  const isUntrue = (claim: Claim) => {
+    if (claim.evidence !== evidence || claim.field === undefined) return false;
+    return faultOfClaim(claim, counts) || (claim.decision && claim.decision !== decide(claim.field, grounds).decision);
+  };
   const superseded = adrs.filter((adr) => isInForce(adr) && claimsIn(adr).some(isUntrue));
   const title = census ? `What the ${census} census says of ${reviewed.kind}` : `The ${reviewed.kind} schema`;
   const names = census ? changes.map(({ field }) => field) : listedFields(reviewed).map(({ name }) => name);
@@ -43,13 +41,9 @@ ${decisionTable(unique(names).filter(Boolean), grounds)}
 ${changes.length > 0 ? fenced(changes.map(({ field, message }) => (field ? `${field}: ${message}` : message).replaceAll("\n", " ")).join("\n")) : "No count or decision changes."}
 `;
   const slug = census ? `${census}-${reviewed.kind}-census` : `${reviewed.kind}-schema`;
-  return [
-    [`adr/${String(number).padStart(4, "0")}-${slug}.md`, text],
-    ...superseded.map((adr): [string, string] => [
-      adr.path,
-      adr.text.replace(/^Status:.*/m, `Status: superseded by ${number}`),
-    ]),
-  ];
+  const markSuperseded = (old: string) => old.replace(/^Status:.*/m, `Status: superseded by ${number}`);
+  const marked = superseded.map((adr): [string, string] => [adr.path, markSuperseded(adr.text)]);
+  return [[`adr/${String(number).padStart(4, "0")}-${slug}.md`, text], ...marked];
 }
 
 function decisionTable(names: readonly string[], grounds: Grounds): string {

@@ -2,7 +2,7 @@ import type { Kind } from "../../model/kind.js";
 import { classify } from "../../package/classify.js";
 import { type HostLayouts, toFileKind } from "../../package/host-layouts.js";
 import type { GitHubApi } from "../../sources/github-api.js";
-import { type Corpus, GITHUB_NAME, ownerOf, sourcesFor } from "./corpus.js";
+import { type Corpus, findOwner, GITHUB_NAME, sourcesFor } from "./corpus.js";
 
 /** One search for each kind, since code search allows ten requests a minute. */
 export const QUERIES: Record<Kind, string> = {
@@ -21,16 +21,10 @@ export interface ProposedSource {
   path: string;
 }
 
-export async function searchForSources(
-  api: GitHubApi,
-  hosts: HostLayouts,
-  kind: Kind,
-  query: string,
-  corpus: Corpus,
-  limit: number,
-) {
+/** One matching file from each owner that the corpus lacks. */
+export async function searchForSources(api: GitHubApi, hosts: HostLayouts, corpus: Corpus, kind: Kind, query: string) {
   const { data } = await api.call((rest) => rest.search.code({ q: query, per_page: 100 }));
-  const owners = new Set(sourcesFor(corpus.sources, [kind]).map((source) => ownerOf(source, "").toLowerCase()));
+  const owners = new Set(sourcesFor(corpus.sources, [kind]).map((source) => findOwner(source, "").toLowerCase()));
   const sources = data.items.flatMap(({ path, url, repository }): ProposedSource[] => {
     const { full_name: repo, fork, private: isPrivate } = repository;
     const owner = repo.split("/")[0]?.toLowerCase() ?? "";
@@ -42,11 +36,5 @@ export async function searchForSources(
     owners.add(owner);
     return [{ repo, commit, path }];
   });
-  return {
-    kind,
-    query,
-    matches: data.total_count,
-    incomplete: data.incomplete_results,
-    sources: sources.slice(0, limit),
-  };
+  return { kind, query, matches: data.total_count, incomplete: data.incomplete_results, sources };
 }

@@ -8,11 +8,15 @@ import type { FieldPath } from "../../model/fields.js";
 import { KINDS, type Kind, parseKind } from "../../model/kind.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
+import { type Floor, floorShape } from "../count/counts.js";
 import { ownFolder } from "./own-folder.js";
 
 const CORPUS_FILE = "schema-corpus.yaml";
 
 export const GITHUB_NAME = /^[\w-]+\/(?!\.\.?$)[\w.-]+$/;
+
+const commitId = z.string().regex(/^[0-9a-f]{40}$/, "expected a full commit id");
+const censusName = z.string().regex(/^[a-z][a-z0-9-]*$/, "expected lower-case letters, digits and hyphens");
 
 const sourceShape = z
   .object({
@@ -22,43 +26,27 @@ const sourceShape = z
     git: z.string().optional(),
     /** A folder, relative to the corpus file. */
     folder: z.string().optional(),
-    commit: z
-      .string()
-      .regex(/^[0-9a-f]{40}$/, "expected a full commit id")
-      .optional(),
+    commit: commitId.optional(),
     /** A file, a folder or a glob. Without it, the whole tree. */
     path: z.string().min(1).optional(),
     /** Defaults to what the repository, URL or folder suggests. */
     owner: z.string().optional(),
   })
   .strict()
-  .refine(
-    ({ repo, git, folder }) => [repo, git, folder].filter(Boolean).length === 1,
-    "give one of repo, git and folder",
-  )
+  .refine((one) => [one.repo, one.git, one.folder].filter(Boolean).length === 1, "give one of repo, git and folder")
   .refine(({ folder, commit }) => Boolean(folder) || Boolean(commit), "a repository needs a pinned commit");
-
-export const floorShape = z
-  .object({ examples: z.number().int().min(1).default(2), owners: z.number().int().min(1).default(1) })
-  .strict()
-  .default({});
 
 const corpusShape = z
   .object({
     version: z.literal(1),
     /** Names a corpus that informs the review and never changes a schema. Its evidence has a folder of that name. */
-    census: z
-      .string()
-      .regex(/^[a-z][a-z0-9-]*$/, "expected lower-case letters, digits and hyphens")
-      .optional(),
+    census: censusName.optional(),
     floor: floorShape,
     kinds: z.record(z.enum(KINDS), z.array(sourceShape).min(1)).default({}),
     /** Sources that are searched for every kind. */
     sources: z.array(sourceShape).default([]),
   })
   .strict();
-
-export type Floor = z.output<typeof floorShape>;
 
 export interface Source extends z.output<typeof sourceShape> {
   /** Absent for a source of every kind. */
@@ -122,7 +110,7 @@ export const locationOf = ({ repo, git, folder }: Source): string => repo ?? git
 /** A folder of snapshots, laid out as `<owner>/<repository>/<commit>/`, tells each file's owner. */
 const SNAPSHOT = /([^/\\]+)[/\\][^/\\]+[/\\][0-9a-f]{40}[/\\]/;
 
-export function ownerOf(source: Source, path: string): string {
+export function findOwner(source: Source, path: string): string {
   if (source.owner) return source.owner;
   if (source.folder === undefined) return locationOf(source).split(/[/:]/).filter(Boolean).at(-2) ?? locationOf(source);
   const isListed = source.at.length > 0;

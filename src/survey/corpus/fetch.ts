@@ -6,7 +6,7 @@ import { memoise } from "../../model/memoise.js";
 import type { Session } from "../../session/session.js";
 import { BlobCache } from "../../sources/blob-cache.js";
 import type { FileTree } from "../../sources/file-tree.js";
-import type { GitHub, GitHubTree } from "../../sources/github.js";
+import type { GitHubTree } from "../../sources/github.js";
 import { openLocal } from "../../sources/local.js";
 import { type Corpus, describeSource, locationOf, type Source } from "./corpus.js";
 
@@ -18,7 +18,6 @@ export const treeKeyOf = (source: Source): string => `${locationOf(source)}\0${s
 export class Fetcher {
   /** Two commits of one URL share a repository in the cache. */
   private readonly oneGit = pLimit(1);
-  private github: Promise<GitHub> | undefined;
 
   /** With `ownCache`, the user's cache is only read, and what is fetched goes there instead. */
   constructor(
@@ -34,9 +33,7 @@ export class Fetcher {
   }, treeKeyOf);
 
   /** The source at the newest commit of its default branch. */
-  async atHead(source: Source): Promise<Source> {
-    return { ...source, ...(await this.head(source)) };
-  }
+  readonly atHead = async (source: Source): Promise<Source> => ({ ...source, ...(await this.head(source)) });
 
   private readonly head = memoise(async ({ repo, git }: Source) => {
     if (repo) return (await this.gitHub()).head(repo);
@@ -48,12 +45,11 @@ export class Fetcher {
     return this.ownCache ? new BlobCache(this.ownCache, users) : new BlobCache(users);
   }
 
-  private gitHub(): Promise<GitHub> {
-    this.github ??= Promise.all([import("../../sources/github.js"), import("../../sources/github-api.js")]).then(
-      ([{ GitHub }, { GitHubApi }]) => new GitHub(new GitHubApi(this.session.context.env), this.cache()),
-    );
-    return this.github;
-  }
+  private readonly gitHub = memoise(async () => {
+    const { GitHub } = await import("../../sources/github.js");
+    const { GitHubApi } = await import("../../sources/github-api.js");
+    return new GitHub(new GitHubApi(this.session.context.env), this.cache());
+  });
 
   private async git(url: string, ref?: string) {
     const { openGit } = await import("../../sources/git.js");
@@ -61,10 +57,7 @@ export class Fetcher {
   }
 }
 
-export interface Failure {
-  source: Source;
-  error: DotpackError;
-}
+export type Failure = { source: Source; error: DotpackError };
 
 /** Anything that is not a source's own failure ends the run at once. */
 export function toFailure(source: Source, error: unknown): Failure {
@@ -74,21 +67,15 @@ export function toFailure(source: Source, error: unknown): Failure {
 
 const NAMED_FAILURES = 20;
 
-/** A source that cannot be had fails the run by name: a total never shrinks. */
+/** A source that cannot be had fails the run by name, since skipping it would silently shrink the totals. */
 export function assertFetched(failures: readonly Failure[], total: number): void {
   const [first] = failures;
   if (!first) return;
   const errors = failures.map(({ source, error }) => ({ path: describeSource(source), message: error.message }));
   const lines = errors.slice(0, NAMED_FAILURES).map(({ path, message }) => `\n  ${path}: ${message}`);
-  const more =
-    errors.length > NAMED_FAILURES ? `\n  and ${errors.length - NAMED_FAILURES} more, which --json lists` : "";
+  if (errors.length > lines.length) lines.push(`\n  and ${errors.length - lines.length} more, which --json lists`);
   const offline = first.source.folder ? "" : " --offline uses the recorded evidence instead.";
-  throw new DotpackError(
-    "fetch-failed",
-    `Could not fetch ${errors.length} of ${total} sources:${lines.join("")}${more}`,
-    {
-      hint: `${first.error.hint ?? "Mend or remove them in the corpus."}${offline}`,
-      errors,
-    },
-  );
+  const message = `Could not fetch ${errors.length} of ${total} sources:${lines.join("")}`;
+  const hint = `${first.error.hint ?? "Mend or remove them in the corpus."}${offline}`;
+  throw new DotpackError("fetch-failed", message, { hint, errors });
 }

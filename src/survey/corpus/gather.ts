@@ -3,17 +3,9 @@ import type { Kind } from "../../model/kind.js";
 import type { Session } from "../../session/session.js";
 import { type Collected, type CollectOptions, collect } from "../count/collect.js";
 import type { Counts } from "../count/counts.js";
-import {
-  evidencePathOf,
-  noEvidence,
-  readEvidence,
-  recordedExamples,
-  recordedFor,
-  toCounts,
-} from "../count/evidence.js";
-import type { Observation } from "../count/observe.js";
+import { evidencePathOf, noEvidence, readCounts, recordedExamples, recordedFor } from "../count/evidence.js";
 import { openSurveyFolder } from "../runtime/workdir.js";
-import { type Corpus, type Source, sourcesFor } from "./corpus.js";
+import { type Corpus, sourcesFor } from "./corpus.js";
 import { Fetcher } from "./fetch.js";
 import { followSources, type Move } from "./update.js";
 
@@ -52,18 +44,14 @@ export async function gather(
     if (lacking) throw noEvidence(corpus, lacking);
     return { corpus, kinds: known, before, moves: [] };
   }
-  const fetcher = new Fetcher(
-    corpus,
-    session,
-    options.check ? join(openSurveyFolder(session.context.cwd), "cache") : undefined,
-  );
+  const ownCache = options.check ? join(openSurveyFolder(session.context.cwd), "cache") : undefined;
+  const fetcher = new Fetcher(corpus, session, ownCache);
   const sources = sourcesFor(corpus.sources, kinds);
   const unrecorded = kinds.filter((kind) => !before.get(kind));
   if (!options.update) {
     // Pins that moved since the last review are compared with that review.
     for (const kind of corpus.file ? unrecorded : []) {
-      const accepted = readEvidence(join(corpus.home, evidencePathOf(kind, corpus.census)));
-      before.set(kind, accepted && toCounts(accepted));
+      before.set(kind, readCounts(corpus.home, evidencePathOf(kind, corpus.census)));
     }
     return { corpus, kinds: await collect(sources, kinds, fetcher, options), before, moves: [] };
   }
@@ -73,11 +61,8 @@ export async function gather(
     const atOldPins = await collect(sourcesFor(sources, unrecorded), unrecorded, fetcher);
     for (const [kind, { counts }] of atOldPins) before.set(kind, counts);
   }
-  const standIns = new Map<Source, Observation[]>();
-  for (const { from } of moves.filter(({ vanished }) => vanished)) {
-    const examples = recordedExamples(corpus, from);
-    if (examples) standIns.set(from, examples);
-  }
+  const vanished = moves.filter((move) => move.vanished);
+  const standIns = new Map(vanished.map(({ from }) => [from, recordedExamples(corpus, from)]));
   const moved = { ...corpus, sources: moves.map(({ to }) => to) };
   const collected = await collect(moved.sources, kinds, fetcher, { ...options, recorded: standIns });
   return { corpus: moved, kinds: collected, before, moves };

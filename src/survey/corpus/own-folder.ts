@@ -21,4 +21,4 @@ export function ownFolder(folder: string, cwd: string): string {
 }
 
 /** The folder that holds the survey's workdirs. */
-export const workdirsOf = (cwd: string): string => join(ownFolder(findProjectRoot(cwd), cwd), ".dotpack-workdirs");
+export const findWorkdirs = (cwd: string): string => join(ownFolder(findProjectRoot(cwd), cwd), ".dotpack-workdirs");

@@ -9,7 +9,6 @@ import { listManifests } from "../../package/manifests.js";
 import { readCandidates } from "../../package/read-candidates.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import { entriesUnder, entryAt, type FileTree, folderOf } from "../../sources/file-tree.js";
-import type { SurveyedFile } from "../count/observe.js";
 import type { Source } from "./corpus.js";
 import type { SourceTree } from "./fetch.js";
 
@@ -45,12 +44,8 @@ export async function select(
   const matches = await matcherFor(tree, path);
   const isWanted = (candidate: Candidate) => wanted.has(candidate.kind) && matches(candidate.path);
   // The manifests come in the same download as what the paths alone suggest.
-  await tree.prefetch?.([
-    ...classify(tree, hosts)
-      .filter(isWanted)
-      .map((one) => one.path),
-    ...listManifests(tree, hosts),
-  ]);
+  const suggested = tree.prefetch ? classify(tree, hosts).filter(isWanted) : [];
+  await tree.prefetch?.([...suggested.map((one) => one.path), ...listManifests(tree, hosts)]);
   const candidates = (await listPackage(tree, hosts)).candidates.filter(isWanted);
   return { source, kinds, candidates, isNamed: false };
 }
@@ -67,22 +62,16 @@ async function matcherFor(tree: FileTree, path: string | undefined): Promise<(fi
 }
 
 /** Reads a selection in batches, so that memory does not grow with the bytes read. */
-export async function* readSelection(
-  tree: FileTree,
-  selection: Selection,
-  hosts: HostLayouts,
-): AsyncGenerator<SurveyedFile> {
+export async function* readSelection(tree: FileTree, selection: Selection, hosts: HostLayouts) {
   const { source, kinds, isNamed } = selection;
-  for (const batch of batchesOf(tree, selection.candidates)) {
+  for (const batch of splitIntoBatches(tree, selection.candidates)) {
     const paths = batch.map(({ path }) => path);
     const answers = await tree.read(paths);
     const contents = new Map(paths.map((path, index) => [path, answers[index] ?? new Uint8Array()]));
     const lost = answers.find((answer) => answer instanceof DotpackError && answer.code === "fetch-failed");
     if (lost) throw lost;
     const read: FileTree["read"] = async (wanted) =>
-      wanted.every((path) => contents.has(path))
-        ? wanted.flatMap((path) => contents.get(path) ?? [])
-        : tree.read(wanted);
+      wanted.every((one) => contents.has(one)) ? wanted.flatMap((one) => contents.get(one) ?? []) : tree.read(wanted);
     const found = await readCandidates({ ...tree, read }, batch, hosts, kinds);
     const examples: Pick<SourceDocument, "kind" | "path" | "dialect" | "document">[] = [...found];
     if (isNamed && source.kind && source.path && found.length === 0) {
@@ -97,7 +86,7 @@ export async function* readSelection(
 }
 
 /** A folder stays in one batch where it can, since a broken agent is known by its neighbours. */
-function* batchesOf(tree: FileTree, candidates: readonly Candidate[]): Generator<Candidate[]> {
+function* splitIntoBatches(tree: FileTree, candidates: readonly Candidate[]): Generator<Candidate[]> {
   let batch: Candidate[] = [];
   let bytes = 0;
   for (const neighbours of groupBy(candidates, ({ path }) => folderOf(path)).values()) {

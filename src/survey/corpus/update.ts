@@ -6,7 +6,7 @@ import { DotpackError } from "../../model/error.js";
 import { dotted } from "../../model/fields.js";
 import { entriesUnder, entryAt, type FileTree, fileNameOf } from "../../sources/file-tree.js";
 import { type Corpus, describeSource, type Source } from "./corpus.js";
-import { assertFetched, type Failure, type Fetcher, toFailure } from "./fetch.js";
+import { assertFetched, type Fetcher, toFailure } from "./fetch.js";
 import { isGlob } from "./select.js";
 
 export interface Move {
@@ -21,11 +21,9 @@ export interface Move {
 /** Follows each source to the newest commit of its default branch. */
 export async function followSources(sources: readonly Source[], fetcher: Fetcher): Promise<Move[]> {
   const outcomes = await Promise.allSettled(sources.map((source) => follow(source, fetcher)));
-  const failures = outcomes.flatMap((outcome, index): Failure[] =>
-    outcome.status === "rejected" ? [toFailure(sources[index] as Source, outcome.reason)] : [],
-  );
+  const failures = outcomes.flatMap((one, at) => ("reason" in one ? toFailure(sources[at] as Source, one.reason) : []));
   assertFetched(failures, sources.length);
-  return outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
+  return outcomes.flatMap((one) => ("value" in one ? one.value : []));
 }
 
 async function follow(from: Source, fetcher: Fetcher): Promise<Move> {

@@ -1,12 +1,13 @@
 import { groupBy } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
+import { memoise } from "../../model/memoise.js";
 import type { Source } from "../corpus/corpus.js";
 import { assertFetched, type Failure, type Fetcher, type SourceTree, toFailure, treeKeyOf } from "../corpus/fetch.js";
 import { readSelection, type Selection, select } from "../corpus/select.js";
 import { Counter } from "./count.js";
 import type { Counts } from "./counts.js";
-import { type Observation, observe, type SurveyedFile } from "./observe.js";
+import { type Observation, observe } from "./observe.js";
 import { type Input, Sample } from "./sample.js";
 
 /** What was seen of one kind. */
@@ -17,16 +18,12 @@ export interface Collected {
   inputs: Input[];
 }
 
-export interface Progress {
-  step: "fetched" | "read";
-  done: number;
-  total: number;
-}
+export type OnProgress = (progress: { step: "fetched" | "read"; done: number; total: number }) => void;
 
 export interface CollectOptions {
-  onProgress?(progress: Progress): void;
+  onProgress?: OnProgress;
   /** Recorded examples that stand in for a source which no longer exists. */
-  recorded?: ReadonlyMap<Source, Observation[]>;
+  recorded?: ReadonlyMap<Source, Observation[] | undefined>;
 }
 
 class Collector {
@@ -41,6 +38,8 @@ class Collector {
       this.examples?.push(example);
     }
   }
+
+  result = (): Collected => ({ counts: this.counter.result(), examples: this.examples, inputs: this.sample.inputs });
 }
 
 /** Fetches every source, then counts each kind's examples in the corpus's order. */
@@ -50,43 +49,42 @@ export async function collect(
   fetcher: Fetcher,
   { onProgress, recorded = new Map() }: CollectOptions = {},
 ): Promise<Map<Kind, Collected>> {
-  const failures: Failure[] = [];
-  const live = sources.filter((source) => !recorded.has(source));
-  const selections = await fetchAll(live, kinds, fetcher, failures, onProgress);
+  const live = sources.filter((source) => !recorded.get(source));
+  const { selections, failures } = await fetchAll(live, kinds, fetcher, onProgress);
   assertFetched(failures, sources.length);
 
   const collectors = new Map(kinds.map((kind) => [kind, new Collector()]));
   // Sources may overlap, and a config file is found once for each of its servers.
-  const seen = new Map(sources.map((source) => [treeKeyOf(source), new Set<string>()]));
+  const seenIn = memoise((_: Source) => new Set<string>(), treeKeyOf);
+  const read = async (tree: SourceTree, selection: Selection) => {
+    const { source, isNamed } = selection;
+    const seen = seenIn(source);
+    let isEmpty = true;
+    for await (const file of readSelection(tree, selection, fetcher.session.layouts)) {
+      isEmpty = false;
+      const key = `${file.kind} ${file.path}`;
+      const collector = collectors.get(file.kind);
+      if (!collector || seen.has(key)) continue;
+      seen.add(key);
+      const examples = observe(file);
+      collector.add(examples, isNamed);
+      collector.sample.offer(file, examples[0]?.owner ?? "");
+    }
+    if (isEmpty && source.kind) throw new DotpackError("not-found", `No ${source.kind} was found there.`);
+  };
   for (const [index, source] of sources.entries()) {
     const { tree, selection } = selections.get(source) ?? {};
-    if (tree && selection) {
-      await read(
-        readSelection(tree, selection, fetcher.session.layouts),
-        selection,
-        collectors,
-        seen.get(treeKeyOf(source)) ?? new Set(),
-      ).catch((error) => failures.push(toFailure(source, error)));
-    } else if (source.kind) collectors.get(source.kind)?.add(recorded.get(source) ?? [], true);
+    if (tree && selection) await read(tree, selection).catch((error) => failures.push(toFailure(source, error)));
+    else if (source.kind) collectors.get(source.kind)?.add(recorded.get(source) ?? [], true);
     onProgress?.({ step: "read", done: index + 1, total: sources.length });
   }
   assertFetched(failures, sources.length);
-  return new Map(
-    [...collectors].map(([kind, { counter, examples, sample }]) => [
-      kind,
-      { counts: counter.result(), examples, inputs: sample.inputs },
-    ]),
-  );
+  return new Map([...collectors].map(([kind, collector]) => [kind, collector.result()]));
 }
 
 /** All that is wanted from one commit is asked for together, whatever its kind. */
-async function fetchAll(
-  sources: readonly Source[],
-  kinds: readonly Kind[],
-  fetcher: Fetcher,
-  failures: Failure[],
-  onProgress: CollectOptions["onProgress"],
-) {
+async function fetchAll(sources: Source[], kinds: readonly Kind[], fetcher: Fetcher, onProgress?: OnProgress) {
+  const failures: Failure[] = [];
   const selections = new Map<Source, { tree: SourceTree; selection: Selection }>();
   let done = 0;
   const fetchTree = async (own: Source[]) => {
@@ -109,26 +107,5 @@ async function fetchAll(
   // Requests that are under way when a rate limit strikes still reach the cache.
   const outcomes = await Promise.allSettled([...groupBy(sources, treeKeyOf).values()].map(fetchTree));
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
-  return selections;
-}
-
-async function read(
-  files: AsyncIterable<SurveyedFile>,
-  selection: Selection,
-  collectors: Map<Kind, Collector>,
-  seen: Set<string>,
-) {
-  let isEmpty = true;
-  for await (const file of files) {
-    isEmpty = false;
-    const key = `${file.kind} ${file.path}`;
-    const collector = collectors.get(file.kind);
-    if (!collector || seen.has(key)) continue;
-    seen.add(key);
-    const examples = observe(file);
-    collector.add(examples, selection.isNamed);
-    collector.sample.offer(file, examples[0]?.owner ?? "");
-  }
-  const { kind } = selection.source;
-  if (isEmpty && kind) throw new DotpackError("not-found", `No ${kind} was found there.`);
+  return { selections, failures };
 }

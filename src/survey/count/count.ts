@@ -1,7 +1,7 @@
 import { compareText } from "../../model/collections.js";
-import { type Counts, commonestFirst, type FieldCount, type Usage } from "./counts.js";
+import { type Counts, commonestFirst, type FieldCount, type Place, type Usage } from "./counts.js";
 import { rounded, shareInterval } from "./interval.js";
-import type { Observation, Place } from "./observe.js";
+import type { Observation } from "./observe.js";
 import { detached, WordCounter } from "./word-counter.js";
 
 const EXAMPLES = 3;
@@ -48,10 +48,10 @@ class FieldUses extends Uses {
   readonly nested = new WordCounter();
 }
 
-interface Mismatch {
-  onlyParsed: number;
-  onlyMatched: number;
-  files: Set<string>;
+class Mismatch {
+  onlyParsed = 0;
+  onlyMatched = 0;
+  readonly files = new Set<string>();
 }
 
 function slot<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
@@ -99,11 +99,7 @@ export class Counter {
     const [parsed, matched] = [new Set(fields.map(({ name }) => name)), new Set(lineKeys)];
     for (const key of [...parsed, ...matched]) {
       if (parsed.has(key) && matched.has(key)) continue;
-      const mismatch = slot<Mismatch>(this.mismatches, key, () => ({
-        onlyParsed: 0,
-        onlyMatched: 0,
-        files: new Set(),
-      }));
+      const mismatch = slot(this.mismatches, key, () => new Mismatch());
       mismatch[parsed.has(key) ? "onlyParsed" : "onlyMatched"] += 1;
       if (mismatch.files.size < DISAGREEING_FILES) mismatch.files.add(`${source}/${path}`);
     }
@@ -112,15 +108,14 @@ export class Counter {
   result(): Counts {
     // A heading that only one owner uses is that owner's own words, and no convention.
     const isConvention = ({ count, owners }: Usage) => count >= 2 && owners >= Math.min(2, this.owners.size);
+    const failures = [...this.failures].map(([name, uses]) => ({ ...uses.usage(name), examples: uses.examples }));
     return {
       total: this.total,
       distinct: this.contents.size,
       owners: this.owners.size,
       dialects: this.dialects.toRecord(),
       statuses: this.statuses.toRecord(),
-      failures: [...this.failures]
-        .map(([name, uses]) => ({ ...uses.usage(name), examples: uses.examples }))
-        .sort(commonestFirst),
+      failures: failures.sort(commonestFirst),
       fields: [...this.fields].map(([name, uses]) => this.fieldCount(name, uses)).sort((a, b) => b.count - a.count),
       sections: this.sections.commonest(LISTED_WORDS, isConvention),
       disagreements: [...this.mismatches].map(([field, { onlyParsed, onlyMatched, files }]) => {

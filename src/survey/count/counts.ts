@@ -1,6 +1,15 @@
 import { z } from "zod/v3";
 import { compareText } from "../../model/collections.js";
-import { placeShape } from "./observe.js";
+
+export const placeShape = z.object({ source: z.string(), commit: z.string().optional(), path: z.string() });
+
+const atLeastOne = z.number().int().min(1);
+
+/** How many examples and owners a field needs to enter a schema. */
+export const floorShape = z
+  .object({ examples: atLeastOne.default(2), owners: atLeastOne.default(1) })
+  .strict()
+  .default({});
 
 const tallyShape = z.record(z.number());
 const usageShape = z.object({ name: z.string(), count: z.number(), owners: z.number() });
@@ -33,15 +42,13 @@ export const countsShape = z.object({
   sections: z.array(usageShape),
   /** Keys that only one of the two counts saw in some example. */
   disagreements: z.array(
-    z.object({
-      field: z.string(),
-      parsed: z.number(),
-      matched: z.number(),
-      files: z.array(z.string()),
-    }),
+    z.object({ field: z.string(), parsed: z.number(), matched: z.number(), files: z.array(z.string()) }),
   ),
 });
 
+export type Floor = z.output<typeof floorShape>;
+/** Where an example lies. */
+export type Place = z.output<typeof placeShape>;
 export type Counts = z.output<typeof countsShape>;
 export type FieldCount = z.output<typeof fieldCountShape>;
 export type Usage = z.output<typeof usageShape>;

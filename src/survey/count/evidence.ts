@@ -6,19 +6,11 @@ import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
-import {
-  type Corpus,
-  describeSource,
-  floorShape,
-  locationOf,
-  ownerOf,
-  type Source,
-  sourcesFor,
-} from "../corpus/corpus.js";
+import { type Corpus, describeSource, findOwner, locationOf, type Source, sourcesFor } from "../corpus/corpus.js";
 import type { Collected } from "./collect.js";
 import { count } from "./count.js";
-import { type Counts, countsShape } from "./counts.js";
-import { type Observation, observationShape, placeShape } from "./observe.js";
+import { type Counts, countsShape, floorShape, placeShape } from "./counts.js";
+import { type Observation, observationShape } from "./observe.js";
 
 const common = z.object({ version: z.literal(1), kind: z.enum(KINDS), floor: floorShape });
 
@@ -34,18 +26,21 @@ export type Evidence = z.output<typeof evidenceShape>;
 export const evidencePathOf = (kind: Kind, census?: string): string =>
   `schema/evidence/${census ? `${census}/` : ""}${kind}.json`;
 
+const REMEDY = "Delete it, then run `dotpack survey` and `dotpack survey accept` to record it afresh.";
+
 export const readEvidence = (file: string): Evidence | undefined =>
-  readOwnFile(file, {
-    syntax: "json",
-    version: 1,
-    shape: evidenceShape,
-    hint: "Delete it, then run `dotpack survey` and `dotpack survey accept` to record it afresh.",
-  });
+  readOwnFile(file, { syntax: "json", version: 1, shape: evidenceShape, hint: REMEDY });
 
 export const toCounts = (evidence: Evidence): Counts =>
   "counts" in evidence ? evidence.counts : count(evidence.examples);
 
-const placesOf = (sources: readonly Source[]) =>
+/** The counts in the evidence file at `path` below `root`, if there is one. */
+export function readCounts(root: string, path: string): Counts | undefined {
+  const evidence = readEvidence(join(root, path));
+  return evidence && toCounts(evidence);
+}
+
+const listPlaces = (sources: readonly Source[]) =>
   sources.map((source) => ({ source: locationOf(source), commit: source.commit, path: source.path }));
 
 /** Facts and hashes. Of the headings, only those that are a convention across owners are kept. */
@@ -53,7 +48,7 @@ export function renderEvidence(kind: Kind, { floor, sources }: Corpus, { counts,
   const shared = new Set(counts.sections.map(({ name }) => name));
   const facts = examples
     ? { examples: examples.map((one) => ({ ...one, sections: one.sections.filter((name) => shared.has(name)) })) }
-    : { sources: placesOf(sourcesFor(sources, [kind])), counts };
+    : { sources: listPlaces(sourcesFor(sources, [kind])), counts };
   return `${oneItemPerLine({ version: 1, kind, floor, ...facts }, "")}\n`;
 }
 
@@ -77,7 +72,7 @@ const evidenceFor = (corpus: Corpus, kind: Kind): Evidence[] =>
 const examplesIn = (evidence: Evidence, source: Source): Observation[] =>
   ("examples" in evidence ? evidence.examples : [])
     .filter((one) => one.source === locationOf(source) && one.commit === source.commit && one.path === source.path)
-    .map((one) => ({ ...one, owner: ownerOf(source, one.path) }));
+    .map((one) => ({ ...one, owner: findOwner(source, one.path) }));
 
 export const recordedExamples = (corpus: Corpus, source: Source): Observation[] | undefined =>
   (source.kind ? evidenceFor(corpus, source.kind) : [])
@@ -89,7 +84,7 @@ export function recordedFor(corpus: Corpus, kind: Kind): Collected | undefined {
   const sources = sourcesFor(corpus.sources, [kind]);
   for (const evidence of evidenceFor(corpus, kind)) {
     if ("counts" in evidence) {
-      const places = JSON.parse(JSON.stringify(placesOf(sources)));
+      const places = JSON.parse(JSON.stringify(listPlaces(sources)));
       if (isDeepStrictEqual(evidence.sources, places)) return { counts: evidence.counts, inputs: [] };
       continue;
     }

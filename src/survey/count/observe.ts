@@ -5,14 +5,11 @@ import { type Fields, isFields, isText, typeOf } from "../../model/fields.js";
 import { sha256 } from "../../model/hash.js";
 import type { Kind } from "../../model/kind.js";
 import { bodyOf } from "../../package/source-document.js";
-import { locationOf, ownerOf, type Source } from "../corpus/corpus.js";
+import { valueType } from "../../schema/schema-file.js";
+import { findOwner, locationOf, type Source } from "../corpus/corpus.js";
+import { placeShape } from "./counts.js";
 import { findSections } from "./headings.js";
 import { matchKeys } from "./verify.js";
-
-export const placeShape = z.object({ source: z.string(), commit: z.string().optional(), path: z.string() });
-
-/** Where an example lies. */
-export type Place = z.output<typeof placeShape>;
 
 export const observationShape = placeShape.extend({
   owner: z.string(),
@@ -22,12 +19,7 @@ export const observationShape = placeShape.extend({
   /** Why a strict parser refuses it. */
   fault: z.string().optional(),
   fields: z.array(
-    z.object({
-      name: z.string(),
-      type: z.enum(["string", "number", "boolean", "list", "map", "null"]),
-      shape: z.string(),
-      nested: z.array(z.string()).optional(),
-    }),
+    z.object({ name: z.string(), type: valueType, shape: z.string(), nested: z.array(z.string()).optional() }),
   ),
   /** The keys that the second count saw. */
   lineKeys: z.array(z.string()),
@@ -64,7 +56,7 @@ export function observe(file: SurveyedFile): Observation[] {
   const keysAt = matchKeys(path, bytes);
   const { status } = document;
   const fault = status === "ok" || status === "none" ? undefined : document.faults.at(-1)?.code;
-  const where = { source: locationOf(source), commit: source.commit, path, owner: ownerOf(source, path), dialect };
+  const where = { source: locationOf(source), commit: source.commit, path, owner: findOwner(source, path), dialect };
   if (!isCountedByEntry(kind)) {
     const fields = describe(document.strictFields ?? document.fields);
     const sections = findSections(bodyOf(file));
@@ -73,13 +65,8 @@ export function observe(file: SurveyedFile): Observation[] {
   const entries = listEntries(file).map(({ at, value, event }): Observation => {
     const health = isFields(value) ? { status, fault } : ({ status: "invalid", fault: "malformed-entry" } as const);
     const facts = { fields: describe(isFields(value) ? value : {}), lineKeys: keysAt(at) };
-    return {
-      ...where,
-      sha256: sha256(JSON.stringify(value ?? null)),
-      ...health,
-      ...facts,
-      sections: event ? [event] : [],
-    };
+    const hash = sha256(JSON.stringify(value ?? null));
+    return { ...where, sha256: hash, ...health, ...facts, sections: event ? [event] : [] };
   });
   const nothing = { status: document.readable ? "none" : status, fault, fields: [], lineKeys: [], sections: [] };
   return entries.length > 0 ? entries : [{ ...where, sha256: sha256(bytes), ...nothing }];
@@ -89,11 +76,11 @@ const describe = (fields: Fields): Observation["fields"] =>
   Object.entries(fields).map(([name, value]) => ({
     name,
     type: typeOf(value),
-    shape: shapeOf(value),
+    shape: describeShape(value),
     nested: isFields(value) && !HOLDS_CHOSEN_NAMES.test(name) ? Object.keys(value) : undefined,
   }));
 
-function shapeOf(value: unknown): string {
+function describeShape(value: unknown): string {
   if (Array.isArray(value)) return value.length === 0 ? "empty list" : "list";
   if (!isText(value)) return typeOf(value);
   const text = value.trim();

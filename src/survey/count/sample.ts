@@ -21,19 +21,17 @@ export class Sample {
     if (this.inputs.length === SAMPLE_SIZE) {
       const [richest, most] = [...this.held].reduce((a, b) => (b[1] > a[1] ? b : a));
       if (most < own + 2) return;
-      this.inputs.splice(
-        this.inputs.findLastIndex((input) => input.owner === richest),
-        1,
-      );
+      const newest = this.inputs.findLastIndex((input) => input.owner === richest);
+      this.inputs.splice(newest, 1);
       this.held.set(richest, most - 1);
     }
     this.held.set(owner, own + 1);
-    this.inputs.push({ ...contentOf(file), owner });
+    this.inputs.push({ ...excerptFile(file), owner });
   }
 }
 
 /** A config file holds other settings, and perhaps secrets. Only its entries are shown, without those values. */
-function contentOf(file: SurveyedFile): Pick<Input, "name" | "bytes"> {
+function excerptFile(file: SurveyedFile): Pick<Input, "name" | "bytes"> {
   const name = fileNameOf(file.path);
   if (!isCountedByEntry(file.kind)) return { name, bytes: file.bytes };
   const hideValues = (key: string, value: unknown) =>

@@ -1,6 +1,5 @@
 import { GITHUB_NAME } from "../corpus/corpus.js";
-import type { Usage } from "../count/counts.js";
-import type { Place } from "../count/observe.js";
+import type { Place, Usage } from "../count/counts.js";
 import { type Html, html } from "./html.js";
 
 export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;

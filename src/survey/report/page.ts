@@ -5,7 +5,7 @@ import type { FieldDecision } from "../review/derive.js";
 import type { Finding } from "../runtime/audit.js";
 import { barPair, chartHead, exampleLink, percent } from "./charts.js";
 import { type Html, html } from "./html.js";
-import type { KindSurvey, SurveyReport } from "./result.js";
+import { describeDisagreements, type KindSurvey, type SurveyReport } from "./result.js";
 import { STYLE } from "./style.js";
 
 const OPEN_FIELDS = 16;
@@ -44,7 +44,7 @@ ${rest.length > 0 && html`<details class="more"><summary>${plural(rest.length, "
 <h3>Drift</h3>${findings(result.drift) || html`<p>None.</p>`}
 ${titled("What these counts would change in the schema", findings(result.proposals))}
 ${titled("Audit of the runtime", findings(result.audit))}
-${titled("Where the two counts disagree", findings(result.disagreements.map(disagreement)))}
+${titled("Where the two counts disagree", findings(describeDisagreements(result, (files) => files.join(", "))))}
 ${titled("Spellings of one field", findings(result.clusters.map((names) => ({ field: "", message: names.join(", ") }))))}
 <h3>Parse failures</h3>
 ${failures.length === 0 && html`<p>None.</p>`}
@@ -79,11 +79,6 @@ const inWords = (tally: Record<string, number>): string =>
   Object.entries(tally)
     .map(([name, count]) => `${name} ${count}`)
     .join(", ");
-
-const disagreement = ({ field, parsed, matched, files }: KindSurvey["disagreements"][number]): Finding => ({
-  field,
-  message: `${parsed} parsed, ${matched} by line, in ${files.join(", ")}`,
-});
 
 const findings = (all: readonly Finding[]): Html | false =>
   all.length > 0 &&

@@ -41,3 +41,9 @@ export interface SurveyReport {
   /** The HTML report. */
   report: string;
 }
+
+export const describeDisagreements = ({ disagreements }: KindSurvey, list: (files: string[]) => string): Finding[] =>
+  disagreements.map(({ field, parsed, matched, files }) => ({
+    field,
+    message: `${parsed} parsed, ${matched} by line, in ${list(files)}`,
+  }));

@@ -1,8 +1,6 @@
 import { type Adapter, supportOf } from "../../model/adapter.js";
-import type { Kind } from "../../model/kind.js";
 import type { Decision, KindSchema, SchemaField } from "../../schema/schema-file.js";
-import type { Floor } from "../corpus/corpus.js";
-import { type Counts, type FieldCount, fieldIn } from "../count/counts.js";
+import { type Counts, type FieldCount, type Floor, fieldIn } from "../count/counts.js";
 
 export interface Ruling {
   decision: Decision;
@@ -24,11 +22,13 @@ export interface Grounds {
 }
 
 export function derive(grounds: Grounds, adapters: readonly Adapter[]): FieldDecision[] {
+  const hostsReading = (name: string) =>
+    adapters.filter((adapter) => supportOf(adapter, grounds.reviewed.kind)?.vocabulary?.reads?.includes(name));
   return grounds.counts.fields.map((field) => ({
     ...field,
     ...decide(field.name, grounds, field),
     concentrated: field.owners === 1,
-    hosts: hostsReading(grounds.reviewed.kind, field.name, adapters),
+    hosts: hostsReading(field.name).map(({ id }) => id),
   }));
 }
 
@@ -37,19 +37,15 @@ export function decide(name: string, grounds: Grounds, field = fieldIn(grounds.c
   return override ? { decision: override.decision, basis: "override" } : decideByRules(name, grounds, field);
 }
 
-export function decideByRules(
-  name: string,
-  { counts, reviewed, floor }: Grounds,
-  field = fieldIn(counts, name),
-): Ruling {
+export function decideByRules(name: string, grounds: Grounds, field = fieldIn(grounds.counts, name)): Ruling {
+  const { counts, reviewed, floor } = grounds;
   if (listAdapterFields(reviewed).includes(name)) return { decision: "excluded", basis: "adapter-layer" };
-  // A copy does not make a second owner either.
+  // Byte-identical copies count once, towards the floor of owners too.
   if (!field || field.distinct < floor.examples || Math.min(field.owners, field.distinct) < floor.owners) {
     return { decision: "excluded", basis: "below-floor" };
   }
-  return field.count === counts.total
-    ? { decision: "required", basis: "every-example" }
-    : { decision: "optional", basis: "above-floor" };
+  if (field.count === counts.total) return { decision: "required", basis: "every-example" };
+  return { decision: "optional", basis: "above-floor" };
 }
 
 export const listedFields = ({ fields, excluded }: KindSchema): SchemaField[] => [...fields, ...excluded];
@@ -65,7 +61,3 @@ export function reviewedDecision({ fields }: KindSchema, name: string): Decision
 
 export const listAdapterFields = ({ excluded }: KindSchema): string[] =>
   excluded.filter(({ reason }) => reason === "adapter-layer").map(({ name }) => name);
-
-function hostsReading(kind: Kind, name: string, adapters: readonly Adapter[]): string[] {
-  return adapters.filter((adapter) => supportOf(adapter, kind)?.vocabulary?.reads?.includes(name)).map(({ id }) => id);
-}

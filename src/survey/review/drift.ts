@@ -33,10 +33,9 @@ export function decisionDrift(grounds: Grounds, standing?: Counts): Finding[] {
 
 /** Overrides that say what the counts would say anyway. */
 export function needlessOverrides(grounds: Grounds): Finding[] {
-  return listedFields(grounds.reviewed)
-    .filter(({ name, override }) => override?.decision === decideByRules(name, grounds).decision)
-    .map(({ name, override }) => ({
-      field: name,
-      message: `The override is no longer needed: ${fractionOf(grounds.counts, name)} makes it ${override?.decision} anyway.`,
-    }));
+  return listedFields(grounds.reviewed).flatMap(({ name, override }) => {
+    const { decision } = decideByRules(name, grounds);
+    const message = `The override is no longer needed: ${fractionOf(grounds.counts, name)} makes it ${decision} anyway.`;
+    return override?.decision === decision ? [{ field: name, message }] : [];
+  });
 }

@@ -81,6 +81,11 @@ function auditSchema(text: string, grounds: Grounds): Finding[] {
   ];
 }
 
+const WHY_EXCLUDED = {
+  "adapter-layer": "it is a run-time setting, which belongs to an adapter",
+  override: "a reviewed override excludes it",
+};
+
 function findFaults(name: string, claim: Fields, grounds: Grounds): string[] {
   const counted = fractionOf(grounds.counts, name);
   const { decision, basis } = decide(name, grounds);
@@ -88,12 +93,11 @@ function findFaults(name: string, claim: Fields, grounds: Grounds): string[] {
   const claimed = asText(claim.appears_in ?? "nothing").replace(/\s*\/\s*/, "/");
   const faults = claimed === counted ? [] : [`Reported as ${claimed}; counted as ${counted}.`];
   if (decision === "excluded") {
-    const why = {
-      "adapter-layer": "it is a run-time setting, which belongs to an adapter",
-      override: "a reviewed override excludes it",
-    };
     const reason = textOf(claim.reason) ? " The reason given needs a reviewer's override." : "";
-    return [...faults, `Included at ${counted}, though ${lookUp(why, basis) ?? "that is below the floor"}.${reason}`];
+    return [
+      ...faults,
+      `Included at ${counted}, though ${lookUp(WHY_EXCLUDED, basis) ?? "that is below the floor"}.${reason}`,
+    ];
   }
   // Either side of an override is a fair reading.
   const fair = [decision, decideByRules(name, grounds).decision].map((one) => one === "required");
@@ -104,20 +108,16 @@ function findFaults(name: string, claim: Fields, grounds: Grounds): string[] {
   return [...faults, ...typeFaults(name, claim.type, grounds)];
 }
 
-const TYPE_WORDS: Record<string, string> = {
-  str: "string",
-  text: "string",
-  enum: "string",
-  int: "number",
-  integer: "number",
-  float: "number",
-  bool: "boolean",
-  array: "list",
-  sequence: "list",
-  object: "map",
-  mapping: "map",
-  dict: "map",
+const TYPE_SYNONYMS = {
+  string: ["str", "text", "enum"],
+  number: ["int", "integer", "float"],
+  boolean: ["bool"],
+  list: ["array", "sequence"],
+  map: ["object", "mapping", "dict"],
 };
+
+const toTypeName = (word: string): string =>
+  Object.entries(TYPE_SYNONYMS).find(([, synonyms]) => synonyms.includes(word))?.[0] ?? word;
 
 /** Models write `string | string[]`, `array of strings` or `[string, list]`. */
 function claimedTypes(type: unknown): string[] {
@@ -129,9 +129,7 @@ function claimedTypes(type: unknown): string[] {
     .replace(/\w+\[\]/g, "list")
     .replace(/<[^<>]*>|\[[^[\]]*\]|\([^()]*\)| of \w+/g, "")
     .match(/[a-z]+/g);
-  return unique((words ?? []).map((word) => lookUp(TYPE_WORDS, word) ?? word)).filter(
-    (word) => !/^(or|null)$/.test(word),
-  );
+  return unique((words ?? []).map(toTypeName)).filter((word) => word !== "or" && word !== "null");
 }
 
 function typeFaults(name: string, type: unknown, { counts, reviewed }: Grounds): string[] {

@@ -33,7 +33,6 @@ export function citationsIn(line: string): Citation[] {
 export function miscount(field: string, { fraction, owners }: Citation, counts: Counts): string | undefined {
   if (fraction !== fractionOf(counts, field)) return `cites ${fraction}; counted as ${fractionOf(counts, field)}.`;
   const counted = fieldIn(counts, field)?.owners ?? 0;
-  return owners === undefined || owners === counted
-    ? undefined
-    : `cites ${owners} as its owners; counted as ${counted}.`;
+  if (owners === undefined || owners === counted) return undefined;
+  return `cites ${owners} as its owners; counted as ${counted}.`;
 }

@@ -12,11 +12,9 @@ const MOST_COMPARED = 500;
 
 /** Keys that differ only in case, separators, a plural or one slip of the hand. The commonest spelling is first. */
 export function spellingClusters(fields: readonly Pick<FieldCount, "name">[]): string[][] {
-  const stemOf = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]|s$/gu, "");
-  const clusters = groupBy(
-    fields.map(({ name }) => name),
-    stemOf,
-  );
+  const toStem = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]|s$/gu, "");
+  const names = fields.map(({ name }) => name);
+  const clusters = groupBy(names, toStem);
   const stems = [...clusters.keys()].slice(0, MOST_COMPARED).filter((stem) => stem.length >= 8);
   for (const [index, stem] of stems.entries()) {
     const commoner = stems.slice(0, index).find((other) => clusters.has(other) && distance(other, stem) === 1);

@@ -21,9 +21,8 @@ export function promptFor({ counts, reviewed, floor }: Grounds, inputs: readonly
   const fields = counts.fields.map(({ name, count, distinct, owners, types, shapes, dialects }) => {
     return { name, appears_in: `${count}/${total}`, distinct, owners, types, shapes, dialects };
   });
-  const overrides = listedFields(reviewed).flatMap(({ name, override }) =>
-    override ? [`${asCode(name)} is ${override.decision}: ${override.reason}`] : [],
-  );
+  const overridden = listedFields(reviewed).flatMap(({ name, override }) => (override ? { name, ...override } : []));
+  const overrides = overridden.map(({ name, decision, reason }) => `${asCode(name)} is ${decision}: ${reason}`);
   return withoutMentions(`# Cluster the fields of ${total} public ${kind} ${unitOf(kind)}
 
 Write two files, and do nothing else:

@@ -5,7 +5,7 @@ import { DotpackError } from "../../model/error.js";
 import { unknownChoice } from "../../model/suggest.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import type { FieldDecision, Grounds } from "../review/derive.js";
-import { audit, type Finding } from "./audit.js";
+import { audit } from "./audit.js";
 import { runBuiltIn } from "./cluster.js";
 import { prepareSecondAttempt } from "./workdir.js";
 
@@ -19,45 +19,41 @@ export interface Runtime {
   /** Absent for the built-in runtime. */
   command?: string[];
   seconds: number;
+  context: Context;
 }
 
 /** The named binding, else `$DOTPACK_AGENT_CMD`, else the built-in runtime. No model is called unasked. */
-export async function chooseRuntime({ cwd, env }: Context, name?: string, seconds = DEFAULT_SECONDS): Promise<Runtime> {
+export async function chooseRuntime(context: Context, name?: string, seconds = DEFAULT_SECONDS): Promise<Runtime> {
+  const { cwd, env } = context;
   if (!(seconds > 0 && seconds <= LONGEST_SECONDS)) {
     const message = `The timeout must be a number of seconds up to ${LONGEST_SECONDS}.`;
     throw new DotpackError("usage", message, { hint: "For example, --timeout 300." });
   }
   if (name !== undefined && name !== BUILT_IN) {
     const bindings = readdirSync(BINDINGS).map((file) => basename(file, ".sh"));
-    if (bindings.includes(name)) return { name, command: ["bash", join(BINDINGS, `${name}.sh`)], seconds };
+    if (bindings.includes(name)) return { name, command: ["bash", join(BINDINGS, `${name}.sh`)], seconds, context };
     throw new DotpackError("usage", ...unknownChoice("runtime", name, [BUILT_IN, ...bindings]));
   }
   const typed = env.DOTPACK_AGENT_CMD?.trim();
-  if (name || !typed) return { name: BUILT_IN, seconds };
+  if (name || !typed) return { name: BUILT_IN, seconds, context };
   const { parseCommandString } = await import("execa");
   const command = existsSync(resolve(cwd, typed)) ? [resolve(cwd, typed)] : parseCommandString(typed);
-  return { name: typed, command, seconds };
+  return { name: typed, command, seconds, context };
 }
 
 /** Runs the cluster step and audits it. Findings go back to the runtime once; those that remain are returned. */
-export async function runUnderAudit(
-  runtime: Runtime,
-  workdir: string,
-  grounds: Grounds,
-  decisions: readonly FieldDecision[],
-  context: Context,
-): Promise<{ audit: Finding[]; attempts: number }> {
-  if (runtime.command) await runCommand(runtime, workdir, context);
+export async function runUnderAudit(runtime: Runtime, workdir: string, grounds: Grounds, decisions: FieldDecision[]) {
+  if (runtime.command) await runCommand(runtime, workdir);
   else runBuiltIn(workdir, grounds, decisions);
   const findings = audit(workdir, grounds);
   if (findings.length === 0 || !runtime.command) return { audit: findings, attempts: 1 };
   prepareSecondAttempt(workdir, findings);
-  await runCommand(runtime, workdir, context);
+  await runCommand(runtime, workdir);
   return { audit: audit(workdir, grounds), attempts: 2 };
 }
 
 /** Runs `<command> <workdir>`, never through a shell. Its output is kept in the workdir. */
-async function runCommand({ name, command = [], seconds }: Runtime, workdir: string, { cwd, env }: Context) {
+async function runCommand({ name, command = [], seconds, context: { cwd, env } }: Runtime, workdir: string) {
   const { execa } = await import("execa");
   const [program = "", ...args] = command;
   const logFile = join(workdir, "runtime.log");

@@ -5,17 +5,17 @@ import { z } from "zod/v3";
 import { readOwnFile } from "../../formats/own-file.js";
 import type { Kind } from "../../model/kind.js";
 import type { Corpus } from "../corpus/corpus.js";
-import { workdirsOf } from "../corpus/own-folder.js";
+import { findWorkdirs } from "../corpus/own-folder.js";
 import type { Input } from "../count/sample.js";
 import { type Grounds, listAdapterFields } from "../review/derive.js";
 import type { Finding } from "./audit.js";
 import { correctionFor, inputNameOf, promptFor } from "./prompt.js";
 
-export const workdirOf = (cwd: string, kind: Kind): string => join(workdirsOf(cwd), "survey", kind);
+export const findWorkdir = (cwd: string, kind: Kind): string => join(findWorkdirs(cwd), "survey", kind);
 
 /** Creates `.dotpack-workdirs/survey/`, hidden from git since it holds other people's files, and returns it. */
 export function openSurveyFolder(cwd: string): string {
-  const top = workdirsOf(cwd);
+  const top = findWorkdirs(cwd);
   mkdirSync(join(top, "survey"), { recursive: true });
   if (!existsSync(join(top, ".gitignore"))) writeFileSync(join(top, ".gitignore"), "*\n");
   return join(top, "survey");
@@ -58,10 +58,7 @@ export function recordRun(workdir: string, { home, census }: Corpus, evidence: s
   writeFileSync(join(workdir, "run.json"), `${JSON.stringify({ version: 1, home, census, isAheadOfPins })}\n`);
 }
 
-export const readRun = (workdir: string) =>
-  readOwnFile(join(workdir, "run.json"), {
-    syntax: "json",
-    version: 1,
-    shape: runShape,
-    hint: "Run the survey again.",
-  });
+export function readRun(workdir: string) {
+  const hint = "Run the survey again.";
+  return readOwnFile(join(workdir, "run.json"), { syntax: "json", version: 1, shape: runShape, hint });
+}

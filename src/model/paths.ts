@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { dirname, isAbsolute, relative, sep } from "node:path";
 
 export const toPosix = (path: string): string => path.split(sep).join("/");
 
@@ -6,4 +6,10 @@ export const toPosix = (path: string): string => path.split(sep).join("/");
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The folder itself, then each parent up to the root. */
+export function listAncestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...listAncestors(parent)];
 }

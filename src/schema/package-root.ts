@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
-import { listAncestors } from "../sources/project-root.js";
+import { listAncestors } from "../model/paths.js";
 
 const here = dirname(fileURLToPath(import.meta.url));
 

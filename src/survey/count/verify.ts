@@ -36,7 +36,7 @@ function matchFrontmatter(bytes: Uint8Array, add: Add): void {
 }
 
 function matchToml(text: string, add: Add): void {
-  const listLocked = (dotted: string) => (dotted.match(/"[^"]*"|'[^']*'|[\w-]+/g) ?? []).map(unquote);
+  const splitDottedKey = (dotted: string) => (dotted.match(/"[^"]*"|'[^']*'|[\w-]+/g) ?? []).map(unquote);
   const addEach = (parts: string[]) => {
     for (const [depth, key] of parts.entries()) add(parts.slice(0, depth), key);
   };
@@ -44,8 +44,8 @@ function matchToml(text: string, add: Add): void {
   for (const line of text.replace(/"""[\s\S]*?"""|'''[\s\S]*?'''/g, '""').split("\n")) {
     const header = /^\s*\[\[?([^[\],]+)\]\]?\s*(#.*)?\r?$/.exec(line)?.[1];
     const key = /^\s*((?:[\w.-]|"[^"]*")+)\s*=/.exec(line)?.[1];
-    if (header) table = listLocked(header);
-    if (header || key) addEach(key ? [...table, ...listLocked(key)] : table);
+    if (header) table = splitDottedKey(header);
+    if (header || key) addEach(key ? [...table, ...splitDottedKey(key)] : table);
   }
 }
 

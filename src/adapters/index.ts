@@ -1,11 +1,11 @@
 import type { Adapter } from "../model/adapter.js";
-import { antigravity } from "./antigravity.js";
-import { claudeCode } from "./claude-code.js";
-import { codex } from "./codex.js";
-import { copilot } from "./copilot.js";
-import { cursor } from "./cursor.js";
-import { geminiCli } from "./gemini-cli.js";
-import { opencode } from "./opencode.js";
+import { antigravity } from "./antigravity/index.js";
+import { claudeCode } from "./claude-code/index.js";
+import { codex } from "./codex/index.js";
+import { copilot } from "./copilot/index.js";
+import { cursor } from "./cursor/index.js";
+import { geminiCli } from "./gemini-cli/index.js";
+import { opencode } from "./opencode/index.js";
 
 /** A file that nothing marks as another host's is taken to be written for the first. */
 export const BUILT_IN_ADAPTERS: readonly Adapter[] = [

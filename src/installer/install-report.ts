@@ -124,7 +124,7 @@ function listResults(
       const isRefused =
         refusal.cause !== "exec" &&
         refusal.cause !== "skipped" &&
-        ((choice.areNamed && isChosen) || reason || refusal.cause === "taken");
+        ((choice.areNamed && isChosen) || reason || refusal.cause === "taken" || refusal.cause === "private");
       const needs = refusal.cause === "exec" || refusal.cause === "lossy" ? refusal.cause : undefined;
       return result(isRefused ? "refused" : "skipped", { reason: refusal.message, needs });
     }

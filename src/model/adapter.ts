@@ -1,6 +1,7 @@
 import type { Environment } from "./context.js";
 import type { Document, Format } from "./document.js";
 import type { FieldPath, Fields } from "./fields.js";
+import type { HostSettings } from "./host-settings.js";
 import type { Kind } from "./kind.js";
 import type { Loss } from "./loss.js";
 import type { Output } from "./output.js";
@@ -34,17 +35,6 @@ export interface Adapter {
   borrows?: readonly { kind: Kind; from: string; scopes: readonly HostScope[] }[];
   settings?: HostSettings;
   kinds: { [K in Kind]?: KindSupport<K> };
-}
-
-/** What belongs to a set-up and is no resource. `convert` heeds it, or says that it stays behind. */
-export interface HostSettings {
-  /** A project's settings that only one person has. */
-  privateFile?: string;
-  /** Where the settings list the skills that are off. */
-  disabledSkills?: FieldPath;
-  /** Dotted. */
-  uncarriedKeys: readonly string[];
-  uncarriedPlaces?: Partial<ByScope<readonly string[]>>;
 }
 
 /** When `variable` is set, a personal path that starts with `from` starts with `to` instead. */

@@ -2,13 +2,19 @@ import { DotpackError } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
 import { isWindowsDevice } from "../model/name.js";
 import type { BundledFile } from "../model/resource.js";
-import { entriesUnder, type FileTree, type TreeEntry } from "../sources/file-tree.js";
+import { entriesUnder, entryAt, type FileTree, type TreeEntry } from "../sources/file-tree.js";
 import { importedEntries, scriptEntries } from "./companions.js";
 import type { SourceDocument } from "./source-document.js";
 
 /** The files that travel with a resource, by their entries in the tree. */
 export async function bundledEntries(found: SourceDocument, tree: FileTree): Promise<readonly TreeEntry[]> {
-  if (found.kind === "skill") return entriesUnder(tree, found.folder).filter(({ path }) => path !== found.path);
+  if (found.kind === "skill") {
+    // What git ignores in a shared skill, such as its `.env`, is one person's and no part of it.
+    const isAllPrivate = entryAt(tree, found.path)?.isPrivate;
+    return entriesUnder(tree, found.folder).filter(
+      ({ path, isPrivate }) => path !== found.path && (isAllPrivate || !isPrivate),
+    );
+  }
   if (found.kind === "memory") return importedEntries(found, tree);
   return found.kind === "hook" || found.kind === "mcp-server" ? scriptEntries(found, tree) : [];
 }

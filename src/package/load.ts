@@ -2,7 +2,7 @@ import { resolveImport } from "../formats/imports.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { KINDS, type Kind } from "../model/kind.js";
-import { type FileTree, folderOf, under } from "../sources/file-tree.js";
+import { entryAt, type FileTree, folderOf, under } from "../sources/file-tree.js";
 import { type Candidate, classify, isReferencePage, isSkillFile, withDeclared } from "./classify.js";
 import type { HostLayouts } from "./host-layouts.js";
 import { type Manifests, pluginFinder, readManifests } from "./manifests.js";
@@ -41,7 +41,9 @@ export async function loadPackage(
   // One file and one kind say that the file is of that kind.
   const [kind, second] = kinds;
   const isNamed = kind && !second && kind !== "skill" && tree.focus !== undefined && !isSkillFile(tree.focus);
-  const candidates = isNamed ? withDeclared(listed, [{ kind, path: tree.focus ?? "" }], tree) : listed;
+  const all = isNamed ? withDeclared(listed, [{ kind, path: tree.focus ?? "" }], tree) : listed;
+  const isLeftOut = ({ path }: Candidate) => !tree.listsPrivate && entryAt(tree, path)?.isPrivate;
+  const candidates = all.filter((one) => !isLeftOut(one));
   const found = await readCandidates(tree, candidates, hosts, kinds);
   const memories = new Set(found.filter((one) => one.kind === "memory").map(({ path }) => path));
   const pointers = found.filter((one) => onlyImports(one, memories));
@@ -53,11 +55,16 @@ export async function loadPackage(
     pluginsAround: pluginFinder(manifests.plugins),
     diagnostics: [
       ...manifests.diagnostics,
-      ...unexplored(tree, candidates, hosts),
+      ...unexplored(tree, all, hosts),
+      ...all
+        .filter((one) => isLeftOut(one) && one.confidence === "sure")
+        .map(({ path }) => fileDiagnostic("unexplored", "info", tree.display(path), IGNORED)),
       ...(kinds.includes("command") ? referencePages(tree, candidates, found) : []),
     ],
   };
 }
+
+const IGNORED = { message: "Git ignores this file, so it is left out.", hint: "Name it to use it." };
 
 function onlyImports({ kind, path, document: { text } }: SourceDocument, memories: ReadonlySet<string>): boolean {
   const words = kind === "memory" ? text.trim().split(/\s+/, 10) : [];

@@ -8,6 +8,7 @@ import { memoise } from "../model/memoise.js";
 import { parseScope, type Scope } from "../model/scope.js";
 import { HostLayouts } from "../package/host-layouts.js";
 import { type CompiledSchema, loadCompiledSchema } from "../schema/compiled-schema.js";
+import { GitIgnores } from "../sources/git-ignores.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import { type InstallRoot, resolveScope } from "./install-root.js";
 import { admitAdapter } from "./plugin-adapter.js";
@@ -22,6 +23,7 @@ export interface Session extends InstallRoot {
   /** The built-in hosts, then those of the plugins that may run. */
   adapters: readonly Adapter[];
   layouts: HostLayouts;
+  ignores: GitIgnores;
   plugins: LoadedPlugin[];
   /** A warning for each plugin that is not allowed or is broken. More are added if one fails while it is used. */
   diagnostics: Diagnostic[];
@@ -58,6 +60,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     config,
     adapters,
     layouts,
+    ignores: new GitIgnores(context.env),
     plugins,
     diagnostics,
     schemaFor,

@@ -9,6 +9,8 @@ export interface TreeEntry {
   size?: number;
   /** Why this entry cannot be used, such as a link that leaves the source. */
   problem?: DotpackError;
+  /** Git ignores it, and the user did not name it: it must not reach a file that git would take. */
+  isPrivate?: boolean;
 }
 
 /** A file of a repository, with its git blob id. */
@@ -25,6 +27,8 @@ export interface FileTree {
   lead: readonly string[];
   /** Set when the user named one file: the rest of the tree is only its surroundings. */
   focus?: string;
+  /** Set for a set-up that is read as a whole, in which a private resource counts like any other. */
+  listsPrivate?: boolean;
   /** How to name a file to the user. */
   display(path: string): string;
   /** The place on this machine, for trees that the user may edit. */

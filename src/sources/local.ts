@@ -5,11 +5,14 @@ import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
 import { isInside, toPosix } from "../model/paths.js";
 import { entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
+import type { GitIgnores } from "./git-ignores.js";
 
 export interface LocalOptions {
   cwd: string;
   /** Real paths to leave out, such as what dotpack itself installed there. */
   exclude?: ReadonlySet<string>;
+  /** Marks what git ignores as private, unless it ignores the very file or folder that is opened. */
+  ignores?: GitIgnores;
   /** Whether to list a file, or to look into a folder. `siblings` are the names in the folder that holds it. */
   admits?(path: string, child: Dirent, siblings: readonly Dirent[]): boolean;
 }
@@ -21,8 +24,16 @@ export function openLocal(typed: string, { cwd, ...options }: LocalOptions): Fil
   const folder = isFile ? dirname(target) : target;
   const focus = isFile ? basename(target) : undefined;
   const shown = isFile ? dirname(typed) : typed;
-  const walk: Walk = { ...options, realRoot: realpathSync(folder), entries: [], isLenient: isFile, focus };
+  const walk: Walk = {
+    ...options,
+    realRoot: realpathSync(folder),
+    entries: [],
+    places: new Map(),
+    isLenient: isFile,
+    focus,
+  };
   listFolder(walk, walk.realRoot, "", [walk.realRoot], false);
+  markPrivate(walk, realpathSync(target));
   const entries = walk.entries.sort((a, b) => compareText(a.path, b.path));
   return {
     entries,
@@ -33,6 +44,12 @@ export function openLocal(typed: string, { cwd, ...options }: LocalOptions): Fil
     placeOf: (path) => join(folder, path),
     read: async (paths) => paths.map((path) => readEntry(folder, path, entryAt({ entries }, path))),
   };
+}
+
+function markPrivate({ ignores, places }: Walk, named: string): void {
+  const ignored = ignores?.ignored([named, ...places.values()]);
+  if (!ignored || ignored.has(named)) return;
+  for (const [entry, place] of places) if (ignored.has(place)) entry.isPrivate = true;
 }
 
 function statTarget(typed: string, target: string): Stats {
@@ -54,6 +71,8 @@ function findLead(folder: string, wanted = 4): string[] {
 interface Walk extends Omit<LocalOptions, "cwd"> {
   realRoot: string;
   entries: TreeEntry[];
+  /** Where each file really is. */
+  places: Map<TreeEntry, string>;
   focus: string | undefined;
   /** The surroundings of one file may be a whole home folder: they are listed only as far as is cheap. */
   isLenient: boolean;
@@ -91,7 +110,9 @@ function listChild(walk: Walk, child: Dirent, place: string, path: string, visit
     }
     const stats = child.isDirectory() ? undefined : statSync(real);
     if (stats?.isFile()) {
-      walk.entries.push({ path, executable: (stats.mode & 0o100) !== 0, size: stats.size });
+      const entry = { path, executable: (stats.mode & 0o100) !== 0, size: stats.size };
+      walk.entries.push(entry);
+      walk.places.set(entry, real);
     } else if (stats && !stats.isDirectory()) {
       refuse(new DotpackError("unsafe", `${path} is not a regular file.`, { hint: "Remove it from the source." }));
     } else if (visiting.includes(real)) refuse(unsafeLink(path, "leads back to its own folder"));

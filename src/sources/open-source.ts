@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { type Context, resolveDotpackHome } from "../model/context.js";
 import type { FileTree } from "./file-tree.js";
+import { GitIgnores } from "./git-ignores.js";
 import { type LocalOptions, openLocal } from "./local.js";
 import { type GitSpec, parseRemote } from "./source-spec.js";
 
@@ -31,8 +32,8 @@ export async function openSource(typed: string, context: Context, options: OpenO
   return spec ? openRemote(spec, context, options) : openPath(typed, context, options);
 }
 
-export const openPath = (path: string, { cwd }: Context, { exclude }: OpenOptions): OpenedSource => ({
-  tree: openLocal(path, { cwd, exclude }),
+export const openPath = (path: string, { cwd, env }: Context, { exclude }: OpenOptions): OpenedSource => ({
+  tree: openLocal(path, { cwd, exclude, ignores: new GitIgnores(env) }),
   origin: { type: "local", location: resolve(cwd, path) },
 });
 

@@ -1,9 +1,9 @@
-import { devNull } from "node:os";
 import { basename, dirname } from "node:path";
 import { execa } from "execa";
 import type { Environment } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
+import { GIT_SETTINGS, gitEnvironment } from "./git-environment.js";
 import { withoutCredentials } from "./source-spec.js";
 
 export interface GitCall {
@@ -14,30 +14,11 @@ export interface GitCall {
   input?: string;
 }
 
-/** Set when dotpack runs inside a git hook. They would point git at the user's own repository. */
-const REPOSITORY_VARIABLES =
-  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|PREFIX)$/;
-
-const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
-
-function gitEnvironment(env: Environment): Environment {
-  return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name))),
-    GIT_TERMINAL_PROMPT: "0",
-    // ssh sends its questions to this program and not to the terminal. Unlike a BatchMode flag, that leaves the
-    // user's own ssh command alone.
-    SSH_ASKPASS: env.SSH_ASKPASS ?? "false",
-    SSH_ASKPASS_REQUIRE: "force",
-    // Some of git's messages decide what is tried next.
-    LANGUAGE: "en",
-  };
-}
-
 /** Runs the user's own git, never through a shell, and returns its output. A failure carries git's own words. */
 export async function runGit(args: readonly string[], { env, signal, url, input = "" }: GitCall): Promise<Buffer> {
   const interrupted = () => new DotpackError("interrupted", "Interrupted. Nothing was changed.");
   if (signal?.aborted) throw interrupted();
-  const settings = [...SETTINGS, ...(url ? [`remote.origin.url=${url}`] : [])].flatMap((one) => ["-c", one]);
+  const settings = [...GIT_SETTINGS, ...(url ? [`remote.origin.url=${url}`] : [])].flatMap((one) => ["-c", one]);
   // A group of its own lets an abort end git's transport helpers too.
   const isGroup = signal !== undefined && process.platform !== "win32";
   const child = execa("git", [...settings, ...args], {

@@ -6,6 +6,7 @@ import { type Loss, loss } from "../model/loss.js";
 import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
+import { hiddenMemory } from "./hidden-memory.js";
 
 /** What translation may know about the place that it writes for. */
 export interface Destination {
@@ -60,9 +61,11 @@ export interface Refusal {
    * - `unsupported`: the host cannot take it. `skipped`: it could, but not whole.
    * - `exec`, `lossy`: the user's consent is missing.
    * - `taken`: something of the user's has its name or place.
+   * - `private`: it would put private text or a secret where others can read it.
+   * - `unguarded`: the host cannot take what guards or limits it.
    * - `present`, `source`: the destination is the source itself, which does or does not serve as it is.
    */
-  cause: "unsupported" | "skipped" | "exec" | "lossy" | "taken" | "present" | "source";
+  cause: "unsupported" | "skipped" | "exec" | "lossy" | "taken" | "private" | "unguarded" | "present" | "source";
   message: string;
 }
 
@@ -106,21 +109,14 @@ export function emitForEach(
     return { adapter, emission };
   });
   return emissions.map(({ adapter, emission }) => {
-    const hidden = created.size > 0 ? hiddenMemory(adapter, destination, after) : [];
+    const hidden =
+      created.size > 0 ? hiddenMemory(adapter, targetFor(adapter, destination), targetFor(adapter, after)) : [];
     const isExplicitSkill = resource.kind === "skill" && resource.explicitOnly;
     const lent = isExplicitSkill ? lentSkill(adapter, emission, adapters, destination) : [];
     const { outputs, losses, unsupported: message } = emission;
     const refusal: Refusal | undefined = message ? { cause: "unsupported", message } : undefined;
     return { host: adapter.id, outputs, losses: [...losses, ...hidden, ...lent], refusal };
   });
-}
-
-function hiddenMemory(adapter: Adapter, before: Destination, after: Destination): Loss[] {
-  const filesRead = (now: Destination) => adapter.kinds.memory?.memory?.filesRead(targetFor(adapter, now)) ?? [];
-  const read = filesRead(after);
-  const hidden = filesRead(before).filter((file) => !read.includes(file));
-  const message = `${adapter.label} stops reading ${hidden.join(", ")} once ${read.join(", ")} exists, which another host needs.`;
-  return hidden.length > 0 ? [loss("behaviour", "memory", message)] : [];
 }
 
 /** An explicit-only skill in a folder that a host without such skills reads too. */

@@ -11,6 +11,7 @@ import { judgeConsent, type Translation } from "./consent.js";
 import { decide } from "./decide.js";
 import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
+import { keepPrivate } from "./privacy.js";
 import { UserFiles } from "./user-files.js";
 
 export function toDestination(
@@ -56,7 +57,7 @@ export async function planRequests(transaction: Transaction, requests: readonly 
     const isNew = !recorded && !policy.force && !request.makeRoom;
     judged.push(policy.isPreview ? translation : await userFiles.spare(translation, isNew));
   }
-  const decisions = linkReferences(judged, destination).map((one) =>
+  const decisions = linkReferences(keepPrivate(transaction, judged), destination).map((one) =>
     decide(one, policy, staged, records[one.resource.urn]),
   );
 

@@ -12,6 +12,7 @@ import { mentionedPaths } from "../../package/script-paths.js";
 import { hostScopeOf, type InstallRoot, locate } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
 import { type FileTree, folderOf, type TreeEntry, under } from "../../sources/file-tree.js";
+import type { GitIgnores } from "../../sources/git-ignores.js";
 import { openLocal } from "../../sources/local.js";
 import type { LoadedSource } from "./prepare.js";
 import { findInProject } from "./project-files.js";
@@ -30,7 +31,7 @@ export async function loadHostFiles(
       ? [...(findLayout(host, kind)?.places[hostScopeOf(session)] ?? []), ...(kind === "rule" ? nestedRules : [])]
       : [];
   const paths = unique(KINDS.flatMap(listPlaces));
-  const loaded = await loadPackage(mountPlaces(session, host, paths), session.layouts);
+  const loaded = await loadPackage(mountPlaces(session, host, paths, session.ignores), session.layouts);
   const documents = loaded.documents
     .filter(({ kind, path }) => listPlaces(kind).some((place) => `${path}/`.startsWith(`${withoutHome(place)}/`)))
     // A file in a folder that several hosts read is taken as this one reads it.
@@ -45,7 +46,9 @@ export async function loadHostFiles(
     .map(({ path }) => folderOf(path))
     .filter((folder) => /^\.\w[^/]*\/[^.]/.test(folder) && !folder.includes(".."));
   const tree =
-    scriptFolders.length > 0 ? mountPlaces(session, host, unique([...paths, ...scriptFolders])) : loaded.tree;
+    scriptFolders.length > 0
+      ? mountPlaces(session, host, unique([...paths, ...scriptFolders]), session.ignores)
+      : loaded.tree;
   return { ...loaded, tree, documents, origin: { type: "local", location: session.root } };
 }
 
@@ -57,17 +60,26 @@ export function nestedRuleFolders(session: Session, host: Adapter): string[] {
 }
 
 /** One tree out of several places. Each place may be a link: that is the user's own arrangement. */
-export function mountPlaces(installRoot: InstallRoot, host: Adapter, paths: readonly string[]): FileTree {
+export function mountPlaces(
+  installRoot: InstallRoot,
+  host: Adapter,
+  paths: readonly string[],
+  ignores?: GitIgnores,
+): FileTree {
   const outermost = paths.filter((path) => !paths.some((other) => path.startsWith(`${other}/`)));
   const mounted = outermost.flatMap((path) => {
     const place = locate(installRoot, relocate(host, path, installRoot.context.env));
     return place && existsSync(place) ? filesAt(installRoot, realpathSync(place), withoutHome(path)) : [];
   });
+  const ignored = ignores?.ignored(mounted.map(({ place }) => place));
   const byPath = new Map(mounted.map((one) => [one.entry.path, one]));
   const readOne = (path: string) =>
     byPath.get(path)?.read() ?? new DotpackError("not-found", `${path} does not exist.`);
   return {
-    entries: mounted.map(({ entry }) => entry).sort((a, b) => compareText(a.path, b.path)),
+    entries: mounted
+      .map(({ entry, place }) => ({ ...entry, isPrivate: ignored?.has(place) }))
+      .sort((a, b) => compareText(a.path, b.path)),
+    listsPrivate: true,
     lead: [installRoot.scope === "personal" ? "personal" : basename(installRoot.root)],
     display: (path) => (installRoot.scope === "personal" ? `~/${path}` : path),
     placeOf: (path) => byPath.get(path)?.place ?? "",

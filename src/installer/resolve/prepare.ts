@@ -88,9 +88,18 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
       const resource = readResource(found, files, session.scope, session.adapters);
       const paths = [found.path, ...files.map(({ path }) => under(found.folder, path))];
       const sourceFiles = paths.flatMap((path) => tree.placeOf?.(path) ?? []);
+      const privateSources = paths.filter((path) => entryAt(tree, path)?.isPrivate).map(tree.display);
       const subfolder = findSubfolder(resource, source);
       return [
-        { ...rest, found, resource, sourceFiles, subfolder, source: toLockedSource(session, origin, found.path) },
+        {
+          ...rest,
+          found,
+          resource,
+          sourceFiles,
+          privateSources,
+          subfolder,
+          source: toLockedSource(session, origin, found.path),
+        },
       ];
     } catch (error) {
       if (!(error instanceof DotpackError)) throw error;

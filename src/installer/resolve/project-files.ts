@@ -1,4 +1,6 @@
 import type { Dirent } from "node:fs";
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { compareText } from "../../model/collections.js";
 import { memoise } from "../../model/memoise.js";
 import { SKILL_FILE } from "../../package/source-document.js";
@@ -10,10 +12,10 @@ const NOT_THE_PROJECTS_OWN = /^(\..*|node_modules|vendor|third_party|dist|build|
 
 /**
  * The files or folders with one of these names, at the root and in the project's own subfolders. Other repositories,
- * skills and plugins are not its own, and links to folders are not followed.
+ * skills, plugins and what git ignores in a subfolder are not its own, and links to folders are not followed.
  */
 export function findInProject(
-  { root, adapters }: Session,
+  { root, adapters, ignores }: Session,
   names: readonly string[],
   ignored: readonly string[] = [],
 ): string[] {
@@ -32,5 +34,9 @@ export function findInProject(
       return child.isDirectory() && !NOT_THE_PROJECTS_OWN.test(child.name);
     },
   });
-  return found.sort((a, b) => compareText(folderOf(a), folderOf(b)) || compareText(a, b));
+  const placeOf = (path: string) => join(realpathSync(root), path);
+  const hidden = ignores.ignored(found.filter(folderOf).map(placeOf));
+  return found
+    .filter((path) => !hidden.has(placeOf(path)))
+    .sort((a, b) => compareText(folderOf(a), folderOf(b)) || compareText(a, b));
 }

@@ -13,6 +13,8 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   subfolder?: string;
   /** The files on this machine that it was read from. They are never written to. */
   sourceFiles: string[];
+  /** Those of its files that git ignores, or that are personal, as they are shown to the user. */
+  privateSources?: string[];
   /** Its repairs and warnings. */
   diagnostics: Diagnostic[];
   /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */

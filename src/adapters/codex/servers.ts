@@ -1,9 +1,9 @@
-import { shellWordWithVariables } from "../formats/shell.js";
-import { unique } from "../model/collections.js";
-import { definedOnly, type Fields, isFields, isText, isTextList } from "../model/fields.js";
-import { loss, lossIf } from "../model/loss.js";
-import type { Written } from "../translator/server.js";
-import { type Connection, throughShell, VARIABLE, variablesIn } from "../translator/server-values.js";
+import { shellWordWithVariables } from "../../formats/shell.js";
+import { unique } from "../../model/collections.js";
+import { definedOnly, type Fields, isFields, isText, isTextList } from "../../model/fields.js";
+import { loss, lossIf } from "../../model/loss.js";
+import type { Written } from "../../translator/server.js";
+import { type Connection, throughShell, VARIABLE, variablesIn } from "../../translator/server-values.js";
 
 // Codex expands no variables. It has keys that forward them by name instead.
 

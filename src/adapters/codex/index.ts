@@ -1,14 +1,11 @@
-import { readToml } from "../formats/toml.js";
-import type { Adapter, SourceFile } from "../model/adapter.js";
-import { isFields, isText, isTextList, typeOf, valueAt } from "../model/fields.js";
-import { GIT_ROOT } from "../package/script-paths.js";
-import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../translator/agent.js";
-import { type ToolDialect, unlimitedLosses } from "../translator/agent-tools.js";
-import { commandsAsSkills } from "../translator/command.js";
-import { information, isBoolean, isNumber, power, setting } from "../translator/extra-keys.js";
-import { hookSupport } from "../translator/hook.js";
-import { sameEvents } from "../translator/hook-table.js";
-import { memorySupport } from "../translator/memory.js";
+import { readToml } from "../../formats/toml.js";
+import type { Adapter } from "../../model/adapter.js";
+import { isFields, isText, isTextList, typeOf, valueAt } from "../../model/fields.js";
+import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../../translator/agent.js";
+import { type ToolDialect, unlimitedLosses } from "../../translator/agent-tools.js";
+import { commandsAsSkills } from "../../translator/command.js";
+import { information, isBoolean, isNumber, power, setting } from "../../translator/extra-keys.js";
+import { memorySupport } from "../../translator/memory.js";
 import {
   brokenSyntax,
   faults,
@@ -18,19 +15,17 @@ import {
   mustBeScalar,
   mustBeText,
   noFrontmatter,
-  otherFormat,
   parsedFields,
   repeated,
   unknownKeys,
   when,
-} from "../translator/rejections.js";
-import { ruleSupport } from "../translator/rule.js";
-import { serverSupport } from "../translator/server.js";
-import { skillSupport } from "../translator/skill.js";
-import { afterRetry, quoting } from "../translator/yaml-retry.js";
-import { readCodexServer, writeCodexServer } from "./codex-servers.js";
-
-const label = "Codex";
+} from "../../translator/rejections.js";
+import { ruleSupport } from "../../translator/rule.js";
+import { skillSupport } from "../../translator/skill.js";
+import { afterRetry, quoting } from "../../translator/yaml-retry.js";
+import { configKinds } from "./config.js";
+import { label } from "./names.js";
+import { hostSettings } from "./settings.js";
 
 /**
  * Codex has no tool list. It parses `sandbox_mode` without being seen to enforce it, and its shell is also how it
@@ -145,11 +140,6 @@ const memory = memorySupport({
   byteLimit: 32_768,
 });
 
-const scripts = { project: ".codex/dotpack", personal: "~/.codex/dotpack" };
-
-const hasOtherKeys = ({ document: { format, fields } }: SourceFile): boolean =>
-  format === "json" && Object.keys(fields).some((key) => !["hooks", "description"].includes(key));
-
 export const codex: Adapter = {
   id: "codex",
   label,
@@ -159,10 +149,7 @@ export const codex: Adapter = {
   dialectFolders: [".codex", ".codex-plugin"],
   manifests: [".codex-plugin/plugin.json"],
   homeOverrides: [{ variable: "CODEX_HOME", from: "~/.codex" }],
-  settings: {
-    uncarriedKeys: ["approval_policy", "sandbox_mode", "skills.config"],
-    uncarriedPlaces: { project: [".codex/rules"], personal: ["~/.codex/rules"] },
-  },
+  settings: hostSettings,
   gates: [
     {
       kinds: ["agent", "hook", "mcp-server"],
@@ -183,42 +170,6 @@ export const codex: Adapter = {
     command: commandsAsSkills(label, skills),
     memory,
     rule: ruleSupport({ label, skills, memory }),
-    hook: hookSupport({
-      label,
-      file: { project: ".codex/hooks.json", personal: "~/.codex/hooks.json" },
-      alsoReads: { project: [".codex/config.toml"], personal: ["~/.codex/config.toml"] },
-      scripts,
-      layout: "grouped",
-      events: sameEvents(
-        ...["PreToolUse", "PostToolUse", "PermissionRequest", "UserPromptSubmit", "Stop", "SessionStart", "SessionEnd"],
-        ...["PreCompact", "PostCompact", "Interrupt", "SubagentStart", "SubagentStop", "PreModelRequest"],
-        "PostModelRequest",
-      ),
-      tools: { of: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] } },
-      mcpPattern: (pattern) => pattern.replace(/^mcp__[\w-]+?__/, (server) => server.replaceAll("-", "_")),
-      handlerKeys: ["statusMessage", "commandWindows"],
-      timeoutUnit: "seconds",
-      projectRoot: GIT_ROOT,
-      conventions: ["exit2", "permissionDecision", "decision", "toolInput", "bashName"],
-      rejects: [
-        faults("bom", "loose-json"),
-        when("unknown-key", 'it refuses top-level keys other than "hooks" and "description"', hasOtherKeys),
-      ],
-    }),
-    "mcp-server": serverSupport({
-      label,
-      files: { project: [".codex/config.toml"], personal: ["~/.codex/config.toml"] },
-      scripts,
-      key: "mcp_servers",
-      normalise: readCodexServer,
-      write: writeCodexServer,
-      disabled: { enabled: false },
-      toolsKey: "enabled_tools",
-      deniedToolsKey: "disabled_tools",
-      timeout: { key: "tool_timeout_sec", perSecond: 1 },
-      keys: { startup_timeout_sec: setting(isNumber), required: setting(isBoolean), scopes: setting(isTextList) },
-      recognises: ({ document }) => document.format === "toml",
-      rejectsFile: [otherFormat("toml")],
-    }),
+    ...configKinds,
   },
 };

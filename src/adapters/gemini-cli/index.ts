@@ -1,16 +1,13 @@
-import { hookEntries } from "../formats/config-entries.js";
-import { readJson } from "../formats/json.js";
-import type { Adapter, ApprovalProbe, SourceFile } from "../model/adapter.js";
-import { isFields, isText, valueAt } from "../model/fields.js";
-import { sha256 } from "../model/hash.js";
-import { loss } from "../model/loss.js";
-import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../translator/agent.js";
-import { allowList, ownToolsOnly } from "../translator/agent-tools.js";
-import { commandSupport, explicitSkillsAsCommands } from "../translator/command.js";
-import { information, isBoolean, isCount, isNumber, power, setting } from "../translator/extra-keys.js";
-import { hookSupport } from "../translator/hook.js";
-import { sameEvents } from "../translator/hook-table.js";
-import { memorySupport } from "../translator/memory.js";
+import { readJson } from "../../formats/json.js";
+import type { Adapter, ApprovalProbe, SourceFile } from "../../model/adapter.js";
+import { isFields, isText, valueAt } from "../../model/fields.js";
+import { sha256 } from "../../model/hash.js";
+import { loss } from "../../model/loss.js";
+import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../../translator/agent.js";
+import { allowList, ownToolsOnly } from "../../translator/agent-tools.js";
+import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
+import { information, isCount, isNumber, power, setting } from "../../translator/extra-keys.js";
+import { memorySupport } from "../../translator/memory.js";
 import {
   absentOrEmpty,
   bareDate,
@@ -22,44 +19,13 @@ import {
   noFrontmatter,
   unknownKeys,
   when,
-} from "../translator/rejections.js";
-import { ruleSupport } from "../translator/rule.js";
-import { serverSupport } from "../translator/server.js";
-import { commonEntry } from "../translator/server-values.js";
-import { skillSupport } from "../translator/skill.js";
-import { hostToolList, splitToolList, type ToolNames } from "../translator/tool-names.js";
-
-const label = "Gemini CLI";
-
-const toolNames: ToolNames = {
-  of: {
-    Read: ["read_file"],
-    Write: ["write_file"],
-    Edit: ["replace"],
-    Bash: ["run_shell_command"],
-    Grep: ["grep_search"],
-    Glob: ["glob", "list_directory"],
-    WebFetch: ["web_fetch"],
-    WebSearch: ["google_web_search"],
-    Agent: ["invoke_agent"],
-    Skill: ["activate_skill"],
-    TodoWrite: ["write_todos"],
-    AskUserQuestion: ["ask_user"],
-  },
-  aliases: { read_many_files: ["Read"], search_file_content: ["Grep"] },
-  isOwn: (name) =>
-    /^(\*|mcp_\*|discovered_tool_.*|(enter|exit)_plan_mode|get_internal_docs|update_topic|complete_task)$/.test(name) ||
-    /^(tracker_((create|update|get)_task|list_tasks|add_dependency|visualize)|read_mcp_resource|list_mcp_resources)$/.test(
-      name,
-    ),
-  mcp: {
-    write: (server, tool) => [`mcp_${server}_${tool}`].find((name) => toolNames.mcp?.read(name)),
-    read(name) {
-      const [, server, tool] = /^mcp_([a-z0-9.:-]+)_(\*|(?!_*$)[\w.:-]+)$/i.exec(name) ?? [];
-      return server && tool ? [server, tool] : undefined;
-    },
-  },
-};
+} from "../../translator/rejections.js";
+import { ruleSupport } from "../../translator/rule.js";
+import { skillSupport } from "../../translator/skill.js";
+import { hostToolList, splitToolList } from "../../translator/tool-names.js";
+import { configKinds } from "./config.js";
+import { label, settings, toolNames } from "./names.js";
+import { hostSettings } from "./settings.js";
 
 const PROMPT_VARIABLES = ["query", "cliVersion", "activeModel", "today"];
 
@@ -159,8 +125,6 @@ const commands = commandSupport({
   rejects: [brokenSyntax, faults("bom"), missing("prompt"), mustBeText("prompt"), mustBeText("description")],
 });
 
-const settings = { project: ".gemini/settings.json", personal: "~/.gemini/settings.json" };
-const scripts = { project: ".gemini/dotpack", personal: "~/.gemini/dotpack" };
 const MEMORY_NAMES = ["GEMINI.md", "AGENTS.md", "CLAUDE.md"];
 
 const memory = memorySupport({
@@ -176,9 +140,6 @@ const memory = memorySupport({
   manglesMentions: true,
 });
 
-const isInExtension = ({ path, document }: SourceFile): boolean =>
-  path.endsWith("gemini-extension.json") || document.text.includes("${extensionPath}");
-
 export const geminiCli: Adapter = {
   id: "gemini-cli",
   label,
@@ -188,11 +149,7 @@ export const geminiCli: Adapter = {
   dialectFolders: [".gemini"],
   manifests: ["gemini-extension.json"],
   homeOverrides: [{ variable: "GEMINI_CLI_HOME", from: "~" }],
-  settings: {
-    disabledSkills: ["skills", "disabled"],
-    uncarriedKeys: ["tools.exclude", "tools.core", "tools.allowed", "excludeTools", "coreTools", "agents.overrides"],
-    uncarriedPlaces: { project: [".gemini/policies"], personal: ["~/.gemini/policies", "~/.gemini/extensions"] },
-  },
+  settings: hostSettings,
   gates: [
     {
       kinds: ["skill", "agent", "command", "memory", "rule", "hook", "mcp-server"],
@@ -215,52 +172,6 @@ export const geminiCli: Adapter = {
     command: commands,
     memory,
     rule: ruleSupport({ label, skills: explicitSkillsAsCommands(label, skills, commands), memory }),
-    hook: hookSupport({
-      label,
-      file: settings,
-      scripts,
-      layout: "grouped",
-      events: {
-        PreToolUse: "BeforeTool",
-        PostToolUse: "AfterTool",
-        UserPromptSubmit: "BeforeAgent",
-        Stop: "AfterAgent",
-        PreCompact: "PreCompress",
-        PreModelRequest: "BeforeModel",
-        PostModelRequest: "AfterModel",
-        ...sameEvents("SessionStart", "SessionEnd", "Notification"),
-      },
-      ownEvents: ["BeforeToolSelection"],
-      tools: toolNames,
-      isUnanchored: true,
-      hasExactMatchers: true,
-      fillsDefaults: true,
-      mcpPattern: (pattern) => pattern.replaceAll("__", "_"),
-      handlerKeys: ["name", "description"],
-      timeoutUnit: "milliseconds",
-      // Without the braces it pastes the path in with quotes of its own, which break within double quotes.
-      projectRoot: "${GEMINI_PROJECT_DIR}",
-      variables: ["CLAUDE_PROJECT_DIR"],
-      conventions: ["exit2", "exit3", "decision", "toolInput", "filePath", "snakeNames"],
-      recognises: (file) =>
-        isInExtension(file) ||
-        hookEntries(file.document).some(({ event }) => /^(Before|After)(Tool|Agent|Model)|^PreCompress/.test(event)),
-      rejects: [faults("bom")],
-    }),
-    "mcp-server": serverSupport({
-      label,
-      files: { project: [settings.project], personal: [settings.personal] },
-      scripts,
-      key: "mcpServers",
-      expandsBareVariables: true,
-      write: (connection) => ({ fields: commonEntry(connection), losses: [] }),
-      toolsKey: "includeTools",
-      deniedToolsKey: "excludeTools",
-      timeout: { key: "timeout", perSecond: 1000 },
-      keys: { description: information(isText), trust: setting(isBoolean), oauth: setting(isFields) },
-      recognises: (file) => isInExtension(file) || /"(httpUrl|includeTools|excludeTools)"/.test(file.document.text),
-      rejectsFile: [faults("bom")],
-      rejectsEntry: ({ command }) => (Array.isArray(command) ? '"command" must be text' : undefined),
-    }),
+    ...configKinds,
   },
 };

@@ -1,11 +1,11 @@
-import type { Adapter } from "../model/adapter.js";
-import { definedOnly, type Fields, isFields, isText, isTextList, valueAt, without } from "../model/fields.js";
-import { type AgentTable, agentSupport, invalidKeys } from "../translator/agent.js";
-import { hasLimits, type ToolDialect, translateAllowed } from "../translator/agent-tools.js";
-import { commandSupport, explicitSkillsAsCommands } from "../translator/command.js";
-import { information, isBoolean, isCount, isNumber, power, runsAs, setting } from "../translator/extra-keys.js";
-import { memorySupport } from "../translator/memory.js";
-import { COMMON_SYNTAX } from "../translator/prompt-syntax.js";
+import type { Adapter } from "../../model/adapter.js";
+import { type Fields, isFields, isText, valueAt, without } from "../../model/fields.js";
+import { type AgentTable, agentSupport, invalidKeys } from "../../translator/agent.js";
+import { hasLimits, type ToolDialect, translateAllowed } from "../../translator/agent-tools.js";
+import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
+import { information, isBoolean, isCount, isNumber, power, runsAs, setting } from "../../translator/extra-keys.js";
+import { memorySupport } from "../../translator/memory.js";
+import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
 import {
   absent,
   bareDate,
@@ -15,43 +15,14 @@ import {
   invalid,
   mustBeText,
   noFrontmatter,
-} from "../translator/rejections.js";
-import { ruleSupport } from "../translator/rule.js";
-import { type ServerTable, serverSupport } from "../translator/server.js";
-import { listValues, respelled, withoutCwd } from "../translator/server-values.js";
-import { skillSupport } from "../translator/skill.js";
-import {
-  hostToolList,
-  parseMcpTool,
-  TOOLS,
-  type ToolNames,
-  toHostTools,
-  toNeutralTools,
-} from "../translator/tool-names.js";
-import { afterRetry, closedAt, type Requote, withSpaces } from "../translator/yaml-retry.js";
-
-const label = "OpenCode";
-const HOME = "~/.config/opencode";
-
-/** The names of its permissions: `edit` covers every tool that changes a file. */
-const toolNames: ToolNames = {
-  of: {
-    Read: ["read"],
-    Write: ["edit"],
-    Edit: ["edit"],
-    Bash: ["bash"],
-    Grep: ["grep"],
-    Glob: ["glob", "list"],
-    WebFetch: ["webfetch"],
-    WebSearch: ["websearch"],
-    Agent: ["task"],
-    Skill: ["skill"],
-    TodoWrite: ["todowrite"],
-    AskUserQuestion: ["question"],
-  },
-  aliases: { write: ["Write", "Edit"], patch: ["Edit"] },
-  mcp: { write: (server, tool) => `${server}_${tool}`, read: () => undefined },
-};
+} from "../../translator/rejections.js";
+import { ruleSupport } from "../../translator/rule.js";
+import { skillSupport } from "../../translator/skill.js";
+import { hostToolList, parseMcpTool, TOOLS, toHostTools, toNeutralTools } from "../../translator/tool-names.js";
+import { afterRetry, closedAt, type Requote, withSpaces } from "../../translator/yaml-retry.js";
+import { configKinds } from "./config.js";
+import { HOME, label, toolNames } from "./names.js";
+import { hostSettings } from "./settings.js";
 
 const BUILT_IN = hostToolList({ of: toolNames.of });
 const ANY_MCP_TOOL = "*_*";
@@ -198,21 +169,6 @@ const memory = memorySupport({
   files: { project: [["AGENTS.md"], ["CLAUDE.md"]], personal: [[`${HOME}/AGENTS.md`], ["~/.claude/CLAUDE.md"]] },
 });
 
-const writeServer: ServerTable["write"] = (neutral) => {
-  if (listValues(neutral).some(({ value }) => value.includes("{file:"))) {
-    return { unsupported: `${label} would put a file's content in place of {file:…}, so write this server by hand.` };
-  }
-  const started = withoutCwd(neutral, label);
-  const { connection, losses } = respelled(started.connection, label, (name) => `{env:${name}}`);
-  const { command, args = [], env, url, headers } = connection;
-  const fields = command
-    ? { type: "local", command: [command, ...args], environment: env }
-    : { type: "remote", url, headers };
-  return { fields: definedOnly(fields), losses: [...started.losses, ...losses] };
-};
-
-const configsIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((name) => folder + name);
-
 export const opencode: Adapter = {
   id: "opencode",
   label,
@@ -221,13 +177,7 @@ export const opencode: Adapter = {
   markers: { project: [".opencode", "opencode.json", "opencode.jsonc"], personal: [HOME] },
   dialectFolders: [".opencode", "opencode"],
   homeOverrides: [{ variable: "XDG_CONFIG_HOME", from: "~/.config" }],
-  settings: {
-    uncarriedKeys: ["permission", "tools", "agent", "command", "instructions", "plugin"],
-    uncarriedPlaces: {
-      project: [".opencode/plugins", ".opencode/tools"],
-      personal: [`${HOME}/plugins`, `${HOME}/tools`],
-    },
-  },
+  settings: hostSettings,
   borrows: ["claude-code", "gemini-cli", "codex"].map((from) => ({
     kind: "skill",
     from,
@@ -239,21 +189,6 @@ export const opencode: Adapter = {
     command: commands,
     memory,
     rule: ruleSupport({ label, skills: skillsOrCommands, memory }),
-    "mcp-server": serverSupport({
-      label,
-      files: { project: configsIn(""), personal: configsIn(`${HOME}/`) },
-      scripts: { project: ".opencode/dotpack", personal: `${HOME}/dotpack` },
-      key: "mcp",
-      normalise: ({ environment, ...fields }) => definedOnly({ env: environment, ...fields }),
-      write: writeServer,
-      disabled: { enabled: false },
-      timeout: { key: "timeout", perSecond: 1000 },
-      keys: { oauth: setting((value) => value === false || isFields(value)) },
-      recognises: ({ document }) => isFields(document.fields.mcp),
-      rejectsEntry: ({ type, command, url }) =>
-        (type === "local" && isTextList(command)) || (type === "remote" && isText(url))
-          ? undefined
-          : 'it needs the type "local" with a list for "command", or "remote" with a "url"',
-    }),
+    ...configKinds,
   },
 };

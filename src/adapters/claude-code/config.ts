@@ -1,0 +1,58 @@
+import type { Adapter } from "../../model/adapter.js";
+import { isFields, isText } from "../../model/fields.js";
+import { information, setting } from "../../translator/extra-keys.js";
+import { hookSupport } from "../../translator/hook.js";
+import { sameEvents } from "../../translator/hook-table.js";
+import { faults } from "../../translator/rejections.js";
+import { type ServerTable, serverSupport } from "../../translator/server.js";
+import { commonEntry, withoutCwd } from "../../translator/server-values.js";
+import { label, toolNames } from "./names.js";
+
+const scripts = { project: ".claude/dotpack", personal: "~/.claude/dotpack" };
+
+/** Other hosts read its `.mcp.json` too, and must write the same entries there. */
+export const claudeServers: ServerTable = {
+  label,
+  files: { project: [".mcp.json"], personal: ["~/.claude.json"] },
+  scripts,
+  key: "mcpServers",
+  write(connection) {
+    const started = withoutCwd(connection, label);
+    return { fields: commonEntry(started.connection), losses: started.losses };
+  },
+  keys: { oauth: setting(isFields), headersHelper: setting(isText), timeout: setting(), description: information() },
+  rejectsFile: [faults("loose-json")],
+  rejectsEntry({ type, command, url }) {
+    if (url !== undefined && type === undefined) return 'a "url" needs a "type"';
+    return command !== undefined && !isText(command) ? '"command" must be text' : undefined;
+  },
+};
+
+export const configKinds: Adapter["kinds"] = {
+  hook: hookSupport({
+    label,
+    file: { project: ".claude/settings.json", personal: "~/.claude/settings.json" },
+    scripts,
+    layout: "grouped",
+    events: sameEvents(
+      ...["PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "UserPromptSubmit", "Stop"],
+      ...["SessionStart", "SessionEnd", "PreCompact", "PostCompact", "Interrupt", "Notification"],
+      ...["SubagentStart", "SubagentStop"],
+    ),
+    ownEvents: [
+      ...["PostToolBatch", "PermissionDenied", "UserPromptExpansion", "StopFailure", "PreModelSwitch", "Setup"],
+      ...["PostModelSwitch", "TeammateIdle", "TaskCreated", "TaskCompleted", "Elicitation", "ElicitationResult"],
+      ...["ConfigChange", "InstructionsLoaded", "WorktreeCreate", "WorktreeRemove", "CwdChanged", "FileChanged"],
+      ...["DirectoryAdded", "MessageDisplay", "PreSkillShellCommand"],
+    ],
+    tools: toolNames,
+    mcpPattern: (pattern) => pattern,
+    handlerKeys: ["prompt", "args", "async", "once", "if", "shell", "statusMessage"],
+    timeoutUnit: "seconds",
+    projectRoot: "${CLAUDE_PROJECT_DIR}",
+    variables: ["CLAUDE_PROJECT_DIR"],
+    conventions: ["exit2", "permissionDecision", "decision", "toolInput", "filePath", "bashName", "writeName"],
+    rejects: [faults("loose-json")],
+  }),
+  "mcp-server": serverSupport(claudeServers),
+};

@@ -1,0 +1,136 @@
+import type { Adapter } from "../../model/adapter.js";
+import { isText } from "../../model/fields.js";
+import { agentSupport } from "../../translator/agent.js";
+import { allowAndDenyLists } from "../../translator/agent-tools.js";
+import { commandSupport } from "../../translator/command.js";
+import { information, ownHooks, power, runsAs, setting } from "../../translator/extra-keys.js";
+import { memorySupport } from "../../translator/memory.js";
+import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
+import { absentOrEmpty, invalid, missing, mustBeText, noFrontmatter } from "../../translator/rejections.js";
+import { ruleSupport } from "../../translator/rule.js";
+import { SKILL_SETTING_KEYS, skillSupport } from "../../translator/skill.js";
+import { afterRetry, closedAt, quoting, withSpaces } from "../../translator/yaml-retry.js";
+import { configKinds } from "./config.js";
+import { label, toolNames } from "./names.js";
+import { hostSettings } from "./settings.js";
+
+const MANIFEST = ".claude-plugin/plugin.json";
+
+const models = {
+  known: /^(inherit|(haiku|sonnet|opus|fable|opusplan)(\[1m\])?$|(.*\.)?claude-)/,
+  unmistakable: /^(haiku|sonnet|opus|fable)$/,
+};
+
+const skills = skillSupport({
+  label,
+  folder: { project: ".claude/skills", personal: "~/.claude/skills" },
+  explicitOnly: "frontmatter",
+  honours: [...SKILL_SETTING_KEYS, "argument-hint"],
+  expands: ["arguments", "shell", "skillFolder"],
+  rejects: [],
+});
+
+const memory = memorySupport({
+  label,
+  files: {
+    project: [["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], ["AGENTS.md"]],
+    personal: [["~/.claude/CLAUDE.md"]],
+  },
+  hasImports: true,
+});
+
+/** Its second try at broken YAML quotes every top-level value with punctuation, even the `>-` of a folded one. */
+const quoteSpecialValues = quoting(
+  /^([a-zA-Z_-]+:)\s(.+)$/,
+  (value) => !/^(["']).*\1$/.test(value) && /[{}[\]*&#!|>%@`]|: /.test(value),
+);
+
+const agentChecks = [
+  missing("name"),
+  invalid("name", 'text with no ":" in it and no "-" at its start', (name) => isText(name) && !/:|^-/.test(name)),
+  absentOrEmpty("description"),
+  mustBeText("description"),
+];
+
+export const claudeCode: Adapter = {
+  id: "claude-code",
+  label,
+  aliases: ["claude"],
+  checkedAgainst: "2.1.358",
+  markers: { project: [".claude"], personal: ["~/.claude"] },
+  dialectFolders: [".claude", ".claude-plugin"],
+  manifests: [MANIFEST, ".claude-plugin/marketplace.json"],
+  pluginInSkill: [MANIFEST, "hooks/hooks.json", ".mcp.json"],
+  homeOverrides: [
+    { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude" },
+    { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude.json", to: ".claude.json" },
+  ],
+  settings: hostSettings,
+  gates: [
+    {
+      kinds: ["hook", "mcp-server"],
+      scopes: ["project"],
+      message: `${label} asks you to trust the folder, and to approve each of its servers, before it runs them.`,
+    },
+  ],
+  kinds: {
+    skill: skills,
+    agent: agentSupport({
+      label,
+      folder: { project: ".claude/agents", personal: "~/.claude/agents" },
+      readsSubfolders: true,
+      extension: ".md",
+      tools: allowAndDenyLists(toolNames, "disallowedTools"),
+      models,
+      maxTurnsKey: "maxTurns",
+      keys: {
+        color: information(isText),
+        effort: setting(),
+        skills: setting(),
+        background: setting(),
+        isolation: setting(),
+        initialPrompt: setting(),
+        omitClaudeMd: setting(),
+        // It also turns on the tools that write the agent's memory.
+        memory: power("behaviour"),
+        permissionMode: power((mode) => (mode === "plan" ? "permission" : mode === "default" ? "note" : "behaviour")),
+        hooks: ownHooks,
+        mcpServers: power("behaviour"),
+      },
+      unknownKeys: "ignored",
+      rejects: [
+        closedAt("---", [noFrontmatter, afterRetry((line) => quoteSpecialValues(withSpaces(line)), agentChecks)]),
+      ],
+    }),
+    command: commandSupport({
+      label,
+      folder: { project: ".claude/commands", personal: "~/.claude/commands" },
+      syntax: COMMON_SYNTAX,
+      isOpenToModel: true,
+      honoursAllowedTools: true,
+      models,
+      keys: {
+        "argument-hint": information(isText),
+        ...Object.fromEntries(["effort", "context", "user-invocable", "when_to_use"].map((key) => [key, setting()])),
+        agent: runsAs("Plan", "Explore"),
+        "disallowed-tools": power("permission"),
+        hooks: ownHooks,
+      },
+      unknownKeys: "ignored",
+      rejects: [],
+    }),
+    memory,
+    rule: ruleSupport({
+      label,
+      format: {
+        folder: { project: ".claude/rules", personal: "~/.claude/rules" },
+        extension: ".md",
+        globsKey: "paths",
+        activations: { always: () => ({}), glob: (paths) => ({ paths }) },
+      },
+      skills,
+      memory,
+    }),
+    ...configKinds,
+  },
+};

@@ -1,0 +1,16 @@
+import { bareTool, parseMcpTool, TOOLS, type ToolNames } from "../../translator/tool-names.js";
+
+export const label = "Claude Code";
+
+const OWN_TOOLS = [
+  ...TOOLS,
+  ...["Task", "MultiEdit", "LS", "NotebookEdit", "NotebookRead", "BashOutput", "KillShell", "KillBash", "LSP"],
+  ...["SlashCommand", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree", "PowerShell", "Monitor"],
+  ...["TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "TeamCreate", "TeamDelete"],
+  ...["SendMessage", "ToolSearch", "ListMcpResourcesTool", "ReadMcpResourceTool", "Workflow"],
+];
+
+export const toolNames: ToolNames = {
+  of: Object.fromEntries(OWN_TOOLS.map((tool) => [tool, [tool]])),
+  isOwn: (name) => OWN_TOOLS.includes(bareTool(name)) || parseMcpTool(name) !== undefined,
+};

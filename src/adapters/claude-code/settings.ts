@@ -1,0 +1,6 @@
+import type { HostSettings } from "../../model/host-settings.js";
+
+export const hostSettings: HostSettings = {
+  privateFile: ".claude/settings.local.json",
+  uncarriedKeys: ["permissions", "sandbox", "enabledPlugins"],
+};

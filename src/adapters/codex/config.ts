@@ -1,0 +1,55 @@
+import type { Adapter, SourceFile } from "../../model/adapter.js";
+import { isTextList } from "../../model/fields.js";
+import { GIT_ROOT } from "../../package/script-paths.js";
+import { isBoolean, isNumber, setting } from "../../translator/extra-keys.js";
+import { hookSupport } from "../../translator/hook.js";
+import { sameEvents } from "../../translator/hook-table.js";
+import { faults, otherFormat, when } from "../../translator/rejections.js";
+import { serverSupport } from "../../translator/server.js";
+import { label } from "./names.js";
+import { readCodexServer, writeCodexServer } from "./servers.js";
+
+const scripts = { project: ".codex/dotpack", personal: "~/.codex/dotpack" };
+
+const hasOtherKeys = ({ document: { format, fields } }: SourceFile): boolean =>
+  format === "json" && Object.keys(fields).some((key) => !["hooks", "description"].includes(key));
+
+export const configKinds: Adapter["kinds"] = {
+  hook: hookSupport({
+    label,
+    file: { project: ".codex/hooks.json", personal: "~/.codex/hooks.json" },
+    alsoReads: { project: [".codex/config.toml"], personal: ["~/.codex/config.toml"] },
+    scripts,
+    layout: "grouped",
+    events: sameEvents(
+      ...["PreToolUse", "PostToolUse", "PermissionRequest", "UserPromptSubmit", "Stop", "SessionStart", "SessionEnd"],
+      ...["PreCompact", "PostCompact", "Interrupt", "SubagentStart", "SubagentStop", "PreModelRequest"],
+      "PostModelRequest",
+    ),
+    tools: { of: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] } },
+    mcpPattern: (pattern) => pattern.replace(/^mcp__[\w-]+?__/, (server) => server.replaceAll("-", "_")),
+    handlerKeys: ["statusMessage", "commandWindows"],
+    timeoutUnit: "seconds",
+    projectRoot: GIT_ROOT,
+    conventions: ["exit2", "permissionDecision", "decision", "toolInput", "bashName"],
+    rejects: [
+      faults("bom", "loose-json"),
+      when("unknown-key", 'it refuses top-level keys other than "hooks" and "description"', hasOtherKeys),
+    ],
+  }),
+  "mcp-server": serverSupport({
+    label,
+    files: { project: [".codex/config.toml"], personal: ["~/.codex/config.toml"] },
+    scripts,
+    key: "mcp_servers",
+    normalise: readCodexServer,
+    write: writeCodexServer,
+    disabled: { enabled: false },
+    toolsKey: "enabled_tools",
+    deniedToolsKey: "disabled_tools",
+    timeout: { key: "tool_timeout_sec", perSecond: 1 },
+    keys: { startup_timeout_sec: setting(isNumber), required: setting(isBoolean), scopes: setting(isTextList) },
+    recognises: ({ document }) => document.format === "toml",
+    rejectsFile: [otherFormat("toml")],
+  }),
+};

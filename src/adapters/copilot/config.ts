@@ -1,0 +1,90 @@
+import { hookEntries } from "../../formats/config-entries.js";
+import type { Adapter, Emission, Target } from "../../model/adapter.js";
+import { isFields } from "../../model/fields.js";
+import { loss } from "../../model/loss.js";
+import type { McpServer } from "../../model/resource.js";
+import { hookSupport } from "../../translator/hook.js";
+import { sameEvents } from "../../translator/hook-table.js";
+import { faults, when } from "../../translator/rejections.js";
+import { serverSupport } from "../../translator/server.js";
+import { commonEntry } from "../../translator/server-values.js";
+import { claudeServers } from "../claude-code/config.js";
+import { claudeCode } from "../claude-code/index.js";
+import { label, toolNames } from "./names.js";
+
+const scripts = { project: ".github/dotpack", personal: "~/.copilot/dotpack" };
+
+/** Its own spelling of each event, which comes with a payload of its own. */
+const NATIVE_EVENTS = {
+  PreToolUse: "preToolUse",
+  PostToolUse: "postToolUse",
+  PostToolUseFailure: "postToolUseFailure",
+  PermissionRequest: "permissionRequest",
+  UserPromptSubmit: "userPromptSubmitted",
+  Stop: "agentStop",
+  SessionStart: "sessionStart",
+  SessionEnd: "sessionEnd",
+  PreCompact: "preCompact",
+  Notification: "notification",
+  SubagentStart: "subagentStart",
+  SubagentStop: "subagentStop",
+};
+
+const HOOK_TOOLS = ["Read", "Write", "Edit", "Bash", "Grep", "Glob", "WebFetch", "Agent"];
+
+const ownServers = serverSupport({
+  label,
+  files: { project: claudeServers.files.project, personal: ["~/.copilot/mcp-config.json"] },
+  alsoReads: { project: [".github/mcp.json", ".vscode/mcp.json"] },
+  scripts: { ...scripts, project: claudeServers.scripts.project },
+  key: "mcpServers",
+  expandsBareVariables: true,
+  write: (connection) => ({ fields: commonEntry(connection), losses: [] }),
+  disabled: { disabled: true },
+  toolsKey: "tools",
+  recognises: ({ document }) => isFields(document.fields.servers),
+});
+
+const OWN_SERVERS = ".github/mcp.json";
+
+const sharedServers = serverSupport({ ...claudeServers, label });
+
+function emitInProject(server: McpServer, target: Target): Emission {
+  const emission = sharedServers.emit(server, { ...target, host: claudeCode.id });
+  if (target.read(OWN_SERVERS) === undefined) return emission;
+  const message = `${label} does not read ${OWN_SERVERS} while .mcp.json exists. Move the servers in it there.`;
+  return { ...emission, losses: [...emission.losses, loss("behaviour", "config", message)] };
+}
+
+export const configKinds: Adapter["kinds"] = {
+  hook: hookSupport({
+    label,
+    file: { project: ".github/hooks", personal: "~/.copilot/hooks" },
+    scripts,
+    layout: "own-file",
+    header: { version: 1 },
+    refusesEmptyMatcher: true,
+    events: sameEvents(...Object.keys(NATIVE_EVENTS)),
+    eventAliases: Object.fromEntries(Object.entries(NATIVE_EVENTS).map(([neutral, own]) => [own, [neutral]])),
+    ownEvents: ["errorOccurred"],
+    tools: { of: Object.fromEntries(HOOK_TOOLS.map((tool) => [tool, [tool]])), aliases: toolNames.aliases },
+    handlerKeys: ["bash", "powershell", "timeoutSec", "cwd", "env"],
+    timeoutUnit: "seconds",
+    projectRoot: "${CLAUDE_PROJECT_DIR}",
+    variables: ["CLAUDE_PROJECT_DIR"],
+    conventions: ["exit1", "exit2", "exit3", "permissionDecision", "toolInput", "bashName", "writeName"],
+    nativeConventions: ["toolArgs"],
+    recognises: ({ document }) => hookEntries(document).some(({ value }) => isFields(value) && "bash" in value),
+    rejects: [
+      faults("bom", "loose-json"),
+      when("invalid-field", "a matcher is empty", ({ document }) =>
+        hookEntries(document).some(({ group }) => group?.matcher === ""),
+      ),
+    ],
+  }),
+  "mcp-server": {
+    ...ownServers,
+    emit: (server, target) =>
+      target.scope === "project" ? emitInProject(server, target) : ownServers.emit(server, target),
+  },
+};

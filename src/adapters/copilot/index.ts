@@ -1,0 +1,77 @@
+import { commaSeparated } from "../../formats/globs.js";
+import type { Adapter } from "../../model/adapter.js";
+import { commandsAsSkills } from "../../translator/command.js";
+import { power, runsAs } from "../../translator/extra-keys.js";
+import { memorySupport } from "../../translator/memory.js";
+import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
+import { ruleSupport } from "../../translator/rule.js";
+import { claudeCode } from "../claude-code/index.js";
+import { agents, skills } from "./agents.js";
+import { configKinds } from "./config.js";
+import { label } from "./names.js";
+import { hostSettings } from "./settings.js";
+
+const memory = memorySupport({
+  label,
+  files: {
+    project: [[".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"]],
+    personal: [["~/.copilot/copilot-instructions.md"]],
+  },
+  hasImports: true,
+});
+
+export const copilot: Adapter = {
+  id: "copilot",
+  label,
+  aliases: ["github-copilot", "copilot-cli"],
+  checkedAgainst: "1.0.102",
+  markers: {
+    // Nearly every repository has a .github folder, whether or not it uses Copilot.
+    project: ["copilot-instructions.md", "instructions", "agents", "skills"].map((name) => `.github/${name}`),
+    personal: ["~/.copilot"],
+  },
+  dialectFolders: [".github", ".copilot", ".vscode"],
+  sharedFolders: [".github", ".vscode"],
+  homeOverrides: [{ variable: "COPILOT_HOME", from: "~/.copilot" }],
+  borrows: (["skill", "agent", "command", "rule", "hook"] as const).map((kind) => ({
+    kind,
+    from: claudeCode.id,
+    scopes: ["project"],
+  })),
+  settings: hostSettings,
+  gates: [
+    {
+      kinds: ["hook", "mcp-server"],
+      scopes: ["project"],
+      message: `${label} runs a project's hooks and servers only once you have trusted the folder.`,
+    },
+  ],
+  kinds: {
+    skill: skills,
+    agent: agents,
+    command: commandsAsSkills(label, skills, {
+      folder: ".github/prompts",
+      ending: ".prompt.md",
+      syntax: { ...COMMON_SYNTAX, shell: undefined },
+      normalise: (prompt) => prompt.replace(/\$\{input:[^{}]{1,200}\}/g, "$$ARGUMENTS"),
+      keys: { tools: power("permission"), agent: runsAs("ask", "plan"), mode: runsAs("ask", "plan") },
+      recognises: ({ path }) => path.endsWith(".prompt.md"),
+    }),
+    memory,
+    rule: ruleSupport({
+      label,
+      format: {
+        folder: { project: ".github/instructions", personal: "~/.copilot/instructions" },
+        extension: ".instructions.md",
+        marks: [".instructions.md"],
+        globsKey: "applyTo",
+        // The CLI takes no key for always. The editor needs the pattern.
+        activations: { always: () => ({ applyTo: "**" }), glob: (globs) => ({ applyTo: commaSeparated(globs) }) },
+        recognises: ({ path, document }) => path.endsWith(".instructions.md") || "applyTo" in document.fields,
+      },
+      skills,
+      memory,
+    }),
+    ...configKinds,
+  },
+};

@@ -1,0 +1,97 @@
+import { writeFrontmatter } from "../../formats/frontmatter.js";
+import { commaSeparated } from "../../formats/globs.js";
+import type { Adapter } from "../../model/adapter.js";
+import { agentSupport } from "../../translator/agent.js";
+import { hasLimits, ruledOut, type ToolDialect, unlimitedLosses } from "../../translator/agent-tools.js";
+import { commandSupport } from "../../translator/command.js";
+import { isBoolean, setting } from "../../translator/extra-keys.js";
+import { memorySupport } from "../../translator/memory.js";
+import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
+import { brokenSyntax, missing, noFrontmatter } from "../../translator/rejections.js";
+import { type RuleFormat, ruleSupport } from "../../translator/rule.js";
+import { skillSupport } from "../../translator/skill.js";
+import { configKinds } from "./config.js";
+import { label } from "./names.js";
+import { hostSettings } from "./settings.js";
+
+/** Its one limit is `readonly`, which stops changes to files and leaves the shell. */
+const tools: ToolDialect = {
+  keys: ["readonly"],
+  write(limits) {
+    const writing = hasLimits(limits) && ruledOut(limits).writing;
+    return { fields: { readonly: writing || undefined }, losses: unlimitedLosses(limits, label, { writing }) };
+  },
+};
+
+const skills = skillSupport({
+  label,
+  folder: { project: ".cursor/skills", personal: "~/.cursor/skills" },
+  explicitOnly: "frontmatter",
+  honours: ["paths", "user-invocable"],
+  rejects: [noFrontmatter, brokenSyntax, missing("name"), missing("description")],
+});
+
+const memory = memorySupport({ label, files: { project: [["AGENTS.md"]], personal: [] } });
+
+/** Cursor reads `globs` as bare text, with any quotes as part of it. */
+const writeMdc: RuleFormat["write"] = (fields, body) =>
+  writeFrontmatter({ ...fields, ...(fields.globs !== undefined && { globs: "" }) }, body).replace(
+    /^globs: ""$/m,
+    () => `globs: ${fields.globs}`,
+  );
+
+export const cursor: Adapter = {
+  id: "cursor",
+  label,
+  markers: { project: [".cursor", ".cursorrules"], personal: ["~/.cursor"] },
+  dialectFolders: [".cursor", ".cursor-plugin"],
+  manifests: [".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json"],
+  settings: hostSettings,
+  kinds: {
+    skill: skills,
+    agent: agentSupport({
+      label,
+      folder: { project: ".cursor/agents", personal: "~/.cursor/agents" },
+      extension: ".md",
+      tools,
+      models: { known: /\S/ },
+      keys: { is_background: setting(isBoolean) },
+      unknownKeys: "ignored",
+      recognises: ({ document: { fields } }) =>
+        "readonly" in fields || "is_background" in fields || fields.model === "fast",
+      rejects: [noFrontmatter, brokenSyntax, missing("name")],
+    }),
+    command: commandSupport({
+      label,
+      folder: { project: ".cursor/commands", personal: "~/.cursor/commands" },
+      syntax: { file: COMMON_SYNTAX.file },
+      hasNoFrontmatter: true,
+      keys: {},
+      unknownKeys: "refused",
+      rejects: [],
+    }),
+    memory,
+    rule: ruleSupport({
+      label,
+      format: {
+        folder: { project: ".cursor/rules" },
+        legacyFiles: [".cursorrules"],
+        extension: ".mdc",
+        marks: [".mdc", ".cursorrules"],
+        globsKey: "globs",
+        activations: {
+          always: () => ({ alwaysApply: true }),
+          glob: (globs) => ({ globs: commaSeparated(globs), alwaysApply: false }),
+          description: () => ({ alwaysApply: false }),
+          manual: () => ({ alwaysApply: false }),
+        },
+        isOffByDefault: true,
+        write: writeMdc,
+        recognises: ({ path, document }) => /\.(mdc|cursorrules)$/.test(path) || "alwaysApply" in document.fields,
+      },
+      skills,
+      memory,
+    }),
+    ...configKinds,
+  },
+};

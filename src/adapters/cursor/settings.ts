@@ -1,0 +1,3 @@
+import type { HostSettings } from "../../model/host-settings.js";
+
+export const hostSettings: HostSettings = { uncarriedKeys: [] };

@@ -1,0 +1,25 @@
+import type { ToolNames } from "../../translator/tool-names.js";
+
+export const label = "OpenCode";
+
+export const HOME = "~/.config/opencode";
+
+/** The names of its permissions: `edit` covers every tool that changes a file. */
+export const toolNames: ToolNames = {
+  of: {
+    Read: ["read"],
+    Write: ["edit"],
+    Edit: ["edit"],
+    Bash: ["bash"],
+    Grep: ["grep"],
+    Glob: ["glob", "list"],
+    WebFetch: ["webfetch"],
+    WebSearch: ["websearch"],
+    Agent: ["task"],
+    Skill: ["skill"],
+    TodoWrite: ["todowrite"],
+    AskUserQuestion: ["question"],
+  },
+  aliases: { write: ["Write", "Edit"], patch: ["Edit"] },
+  mcp: { write: (server, tool) => `${server}_${tool}`, read: () => undefined },
+};

@@ -1,0 +1,56 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { groupBy } from "../model/collections.js";
+import type { Environment } from "../model/context.js";
+import { LIMITS } from "../model/limits.js";
+import { memoise } from "../model/memoise.js";
+import { GIT_SETTINGS, gitEnvironment } from "./git-environment.js";
+
+/**
+ * Git's own word on which files it would take. Places are real paths, and need not exist. Each is judged by the
+ * repository nearest to it, so a nested one answers for its own files.
+ */
+export class GitIgnores {
+  private readonly rootOf = memoise((folder: string): string | undefined => {
+    if (existsSync(join(folder, ".git"))) return folder;
+    return dirname(folder) === folder ? undefined : this.rootOf(dirname(folder));
+  });
+
+  /** Files that were added in spite of a pattern. Asking for them apart is much quicker than a check against the index. */
+  private readonly forcedIn = memoise((root: string) => {
+    const paths = this.ask(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+    return new Set(paths.map((path) => join(root, path)));
+  });
+
+  constructor(private readonly env: Environment) {}
+
+  /** Outside a repository nothing is ignored, and a tracked file never is. */
+  ignored(places: readonly string[]): Set<string> {
+    const byRoot = [...groupBy(places, (place) => this.rootOf(dirname(place)) ?? "")].filter(([root]) => root);
+    const check = ["check-ignore", "-z", "--stdin", "--no-index"];
+    return new Set(
+      byRoot.flatMap(([root, inside]) =>
+        this.ask(root, check, inside.join("\0")).filter((place) => !this.forcedIn(root).has(place)),
+      ),
+    );
+  }
+
+  /** Those that lie in a repository, and that it does not ignore. */
+  taken(places: readonly string[]): Set<string> {
+    const ignored = this.ignored(places);
+    return new Set(places.filter((place) => this.rootOf(dirname(place)) && !ignored.has(place)));
+  }
+
+  private ask(root: string, args: readonly string[], input?: string): string[] {
+    // A checkout that belongs to another user, as in a container, has its ignores all the same.
+    const settings = [...GIT_SETTINGS, `safe.directory=${root}`].flatMap((one) => ["-c", one]);
+    const { stdout } = spawnSync("git", [...settings, "-C", root, ...args], {
+      env: gitEnvironment(this.env),
+      input,
+      encoding: "utf8",
+      maxBuffer: LIMITS.installBytes,
+    });
+    return (stdout ?? "").split("\0").filter(Boolean);
+  }
+}

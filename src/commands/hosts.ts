@@ -1,7 +1,8 @@
 import type { z } from "zod/v3";
-import { type Adapter, type ByScope, supportOf } from "../model/adapter.js";
+import { type Adapter, supportOf } from "../model/adapter.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { KINDS, type Kind } from "../model/kind.js";
+import type { ByScope } from "../model/scope.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, readOptions } from "../session/options.js";
 import { openSession } from "../session/session.js";

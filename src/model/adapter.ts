@@ -6,11 +6,7 @@ import type { Kind } from "./kind.js";
 import type { Loss } from "./loss.js";
 import type { Output } from "./output.js";
 import type { BundledFile, ResourceOf } from "./resource.js";
-
-/** To a host, a workspace is a project. */
-export type HostScope = "project" | "personal";
-
-export type ByScope<Value> = Record<HostScope, Value>;
+import type { ByScope, HostScope } from "./scope.js";
 
 /** Everything that dotpack knows about one host. It takes values and returns values. */
 export interface Adapter {

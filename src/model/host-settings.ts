@@ -1,5 +1,5 @@
-import type { ByScope } from "./adapter.js";
 import type { FieldPath } from "./fields.js";
+import type { ByScope } from "./scope.js";
 
 /** What belongs to a set-up and is no resource. `convert` heeds it, or says that it stays behind. */
 export interface HostSettings {

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import type { HostScope } from "../model/adapter.js";
 import { type Context, requireHome, resolveDotpackHome } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
 import { listAncestors } from "../model/paths.js";
+import type { HostScope } from "../model/scope.js";
 import { SCOPES, type Scope } from "../model/scope.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import { CONFIG_FILE, readProjectConfig } from "./project-config.js";

@@ -4,7 +4,6 @@ import { parseDocument } from "../formats/read-document.js";
 import { withLf } from "../formats/text.js";
 import { writeToml } from "../formats/toml.js";
 import {
-  type ByScope,
   type Emission,
   joinByScope,
   type KindLayout,
@@ -18,6 +17,7 @@ import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../mo
 import { type Loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Agent } from "../model/resource.js";
+import type { ByScope } from "../model/scope.js";
 import { LIMIT_KEYS, readToolLimits, type ToolDialect } from "./agent-tools.js";
 import { gradeKeys, isCount, type KeyTable, placeExtraKeys, restorable } from "./extra-keys.js";
 import { type ModelNames, translateModel } from "./model-names.js";

@@ -4,7 +4,6 @@ import { parseDocument } from "../formats/read-document.js";
 import { withLf } from "../formats/text.js";
 import { writeToml } from "../formats/toml.js";
 import {
-  type ByScope,
   type Emission,
   joinByScope,
   type KindSupport,
@@ -18,6 +17,7 @@ import { urnOf } from "../model/kind.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Command, Skill } from "../model/resource.js";
+import type { ByScope } from "../model/scope.js";
 import { asSkill } from "./as-skill.js";
 import { gradeKeys, information, type KeyTable, placeExtraKeys, restorable } from "./extra-keys.js";
 import { type ModelNames, translateModel } from "./model-names.js";

@@ -1,5 +1,6 @@
-import type { ByScope, SourceFile } from "../model/adapter.js";
+import type { SourceFile } from "../model/adapter.js";
 import type { Fields } from "../model/fields.js";
+import type { ByScope } from "../model/scope.js";
 import type { MatcherSyntax } from "./hook-matcher.js";
 import type { Protocol } from "./hook-protocol.js";
 import type { Check } from "./rejections.js";

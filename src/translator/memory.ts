@@ -2,7 +2,6 @@ import { findBlocks } from "../formats/blocks.js";
 import { findImports, inlineImports, resolveImport } from "../formats/imports.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import {
-  type ByScope,
   type Emission,
   joinByScope,
   type KindSupport,
@@ -14,6 +13,7 @@ import { unique } from "../model/collections.js";
 import { formatBytes } from "../model/limits.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { Memory } from "../model/resource.js";
+import type { ByScope } from "../model/scope.js";
 import { isPrivateFile } from "../package/source-document.js";
 import { notText, runChecks } from "./rejections.js";
 

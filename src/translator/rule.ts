@@ -3,7 +3,6 @@ import { splitGlobs } from "../formats/globs.js";
 import { appendMeta, takeMeta } from "../formats/meta-comment.js";
 import { withLf } from "../formats/text.js";
 import {
-  type ByScope,
   type Emission,
   joinByScope,
   type KindLayout,
@@ -18,6 +17,7 @@ import { definedOnly, type Fields, isTrue, lookUp, textOf, without } from "../mo
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Activation, Rule } from "../model/resource.js";
+import type { ByScope } from "../model/scope.js";
 import { asSkill } from "./as-skill.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
 

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import {
-  type ByScope,
   type Emission,
   joinByScope,
   type KindSupport,
@@ -23,6 +22,7 @@ import {
 } from "../model/fields.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
+import type { ByScope } from "../model/scope.js";
 import {
   PLUGIN_ROOT,
   PROJECT_ROOT,

@@ -3,7 +3,6 @@ import { readFrontmatter, setFrontmatterField } from "../formats/frontmatter.js"
 import { applyEdits, withLf } from "../formats/text.js";
 import { readYamlMapping } from "../formats/yaml.js";
 import {
-  type ByScope,
   type Emission,
   joinByScope,
   type KindSupport,
@@ -17,6 +16,7 @@ import { type Fields, isFields, isTrue, textOf, valueAt, without } from "../mode
 import { type Grade, type Loss, loss } from "../model/loss.js";
 import type { FileOutput } from "../model/output.js";
 import type { BundledFile, Skill } from "../model/resource.js";
+import type { ByScope } from "../model/scope.js";
 import { SKILL_FILE } from "../package/source-document.js";
 import { hasGuardHook } from "./declared-commands.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";

@@ -60,7 +60,8 @@ export interface Change {
   hosts: ReadonlyMap<string, readonly Output[] | null>;
   /** Written even though their hashes match. */
   rewrite?: readonly Output[];
-
+  /** A host's setting, which is of no kind. Its paths come from the host's table alone. */
+  isSetting?: boolean;
   /** The subfolder of the scope that its outputs are in, as a nested memory file is. */
   subfolder?: string;
 }

@@ -9,7 +9,7 @@ export interface Import {
   /** Of the `@`. */
   start: number;
   end: number;
-  /** False for a mention such as `@octocat` or `@types/node`. */
+  /** False for a mention such as `@octocat`, `@types/node` or `@/components/ui`. */
   looksLikeFile: boolean;
 }
 
@@ -23,7 +23,7 @@ export function findImports(text: string): Import[] {
     return [...outsideCode.matchAll(/(?<![^\s\uFEFF])@([\p{L}\p{N}._~/][^\s`]{0,1000})/gu)].map((match) => {
       const path = (match[1] ?? "").replace(/[.,;:!?)\]]{1,8}$/, "");
       const start = line.start + match.index;
-      const looksLikeFile = /^(\.{1,2}|~)?\/\S|\.(md|mdc|markdown|txt|json|ya?ml|toml)$/i.test(path);
+      const looksLikeFile = /^(\.{1,2}|~)\/\S|\.(md|mdc|markdown|txt|json|ya?ml|toml)$/i.test(path);
       return { path, start, end: start + 1 + path.length, looksLikeFile };
     });
   });
@@ -35,8 +35,14 @@ export function resolveImport(from: string, path: string): string | undefined {
   return /^[/~]/.test(path) || resolved === ".." || resolved.startsWith("../") ? undefined : resolved;
 }
 
+const PERSONAL =
+  /(^|[\\/])(\.git[\\/].*|\.env(?!\.(example|sample|template|dist)$)(\.[^\\/]*)?|[^\\/]*\.local(\.\w+)?)$/;
+
+/** By its name a file holds one person's settings or secrets, whether or not git ignores it. */
+export const isPersonalFile = (path: string): boolean => !/(^|[\\/])\.local$/.test(path) && PERSONAL.test(path);
+
 export interface ImportProblem {
-  type: "missing" | "loop" | "too-deep" | "outside";
+  type: "missing" | "loop" | "too-deep" | "outside" | "private";
   /** The file that holds the import, and where. */
   file: string;
   offset: number;
@@ -51,24 +57,37 @@ export interface Inlined {
   problems: ImportProblem[];
 }
 
+interface InlineOptions {
+  /** A file whose text must stay where it is, as that of a personal file always does. */
+  isPrivate?(path: string): boolean;
+  /** Adapts the text of the file `from` to the file that imports it. */
+  move?(text: string, from: string, holder: string): string;
+}
+
 /** Replaces imports with the text that they name, each file once. `read` takes a path from the tree's root. */
-export function inlineImports(file: string, text: string, read: (path: string) => string | undefined): Inlined {
+export function inlineImports(
+  file: string,
+  text: string,
+  read: (path: string) => string | undefined,
+  { isPrivate, move = (inner) => inner }: InlineOptions = {},
+): Inlined {
   const result: Inlined = { text, inlined: [], problems: [] };
   const expand = (from: string, source: string, trail: string[]): string => {
     const edits = findImports(source).flatMap(({ path, start, end, looksLikeFile }) => {
       const target = resolveImport(from, path);
-      const content = target === undefined ? undefined : read(target);
       const leave = (type: ImportProblem["type"]) => {
         result.problems.push({ type, file: from, offset: start, path });
         return [];
       };
+      if (target !== undefined && (isPersonalFile(target) || isPrivate?.(target))) return leave("private");
+      const content = target === undefined ? undefined : read(target);
       if (target === undefined || content === undefined)
         return looksLikeFile ? leave(target ? "missing" : "outside") : [];
       if (trail.includes(target)) return leave("loop");
       if (trail.length > MAX_IMPORT_DEPTH) return leave("too-deep");
       if (result.inlined.includes(target)) return [{ start, end, text: path }];
       result.inlined.push(target);
-      const inner = expand(target, withLf(withoutBom(content)), [...trail, target]).trim();
+      const inner = move(expand(target, withLf(withoutBom(content)), [...trail, target]), target, from).trim();
       const standsAlone = (start === 0 || source[start - 1] === "\n") && /^\r?(\n|$)/.test(source.slice(end, end + 2));
       if (standsAlone) return [{ start, end, text: inner }];
       // Within a sentence the name stays, and the text follows the line.
@@ -97,7 +116,8 @@ export async function readImports(
     for (const [from, { text = "", entry }] of level.map((path) => [path, all.get(path) ?? {}] as const)) {
       for (const { path, start } of findImports(text)) {
         const target = resolveImport(from, path);
-        if (target !== undefined && !all.has(target)) all.set(target, { entry: entry ?? start });
+        if (target === undefined || all.has(target) || isPersonalFile(target)) continue;
+        all.set(target, { entry: entry ?? start });
       }
     }
     level = [...all.keys()].slice(known);

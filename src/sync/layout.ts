@@ -72,11 +72,13 @@ export function renderAll(
 ): { renders: Render[]; diagnostics: Diagnostic[] } {
   const all = sources.map((file) => parseInstructions(staged.text(file) ?? "", file));
   const diagnostics = all.flatMap((from) =>
-    checkImports(staged, from.file, handWritten(from), adopted).map(({ file, line, path }) => ({
-      ...fileDiagnostic("import-missing", "warning", file, {
-        message: `The import @${path} does not exist.`,
-        hint: "It stays as text.",
-      }),
+    checkImports(staged, from.file, handWritten(from), adopted).map(({ type, file, line, path }) => ({
+      ...(type === "private"
+        ? fileDiagnostic("import-outside", "info", file, { message: `@${path} is private, so its text is not copied.` })
+        : fileDiagnostic("import-missing", "warning", file, {
+            message: `The import @${path} does not exist.`,
+            hint: "It stays as text.",
+          })),
       line,
     })),
   );

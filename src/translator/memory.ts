@@ -120,6 +120,7 @@ const IMPORT_FAULTS = {
   missing: "is not in the package",
   outside: "is outside the package",
   loop: "loops",
+  private: "is private",
   "too-deep": "is too deep",
 };
 

@@ -1,18 +1,44 @@
-import { type ImportProblem, type Inlined, inlineImports, resolveImport } from "../../formats/imports.js";
+import { statSync } from "node:fs";
+import {
+  findImports,
+  type ImportProblem,
+  type Inlined,
+  inlineImports,
+  isPersonalFile,
+  resolveImport,
+} from "../../formats/imports.js";
+import { rebaseLinks } from "../../formats/relative-links.js";
 import { findSyncSource } from "../../formats/sync-marker.js";
 import { positionAt, withLf, withoutBom } from "../../formats/text.js";
 import { DotpackError } from "../../model/error.js";
-import { isInside } from "../../model/paths.js";
+import { folderOf } from "../../sources/file-tree.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
+import { PrivateFiles } from "./private-files.js";
 
-const leavesProject = (staged: StagedChanges, path: string): boolean =>
-  !isInside(staged.real(staged.installRoot.root), staged.placeOf(path, true));
+/** Undefined for what is no text file, or cannot be looked at. */
+function readText(staged: StagedChanges, path: string): string | undefined {
+  try {
+    return path.startsWith("$") || PrivateFiles.of(staged).leavesProject(path) ? undefined : staged.text(path);
+  } catch (error) {
+    if (error instanceof DotpackError) return undefined;
+    throw error;
+  }
+}
 
-/** Inlines a project file's imports. A link that leaves the project is not read. */
-export const inlineProjectImports = (staged: StagedChanges, file: string, text: string): Inlined =>
-  inlineImports(file, text, (path) =>
-    path.startsWith("$") || leavesProject(staged, path) ? undefined : staged.text(path),
-  );
+/**
+ * Inlines a project file's imports, with their links as that file would write them. It never reads a link that leaves
+ * the project, nor a private file for one that is shared: such an import stays as text, and is among the problems.
+ */
+export function inlineProjectImports(staged: StagedChanges, file: string, text: string): Inlined {
+  const files = PrivateFiles.of(staged);
+  const isPrivate = (path: string) =>
+    readText(staged, path) !== undefined &&
+    (isPersonalFile(staged.placeOf(path, true)) || (files.isPrivate(path) && !files.isPrivate(file)));
+  return inlineImports(file, text, (path) => readText(staged, path), {
+    isPrivate,
+    move: (inner, from, holder) => rebaseLinks(inner, folderOf(from), folderOf(holder)),
+  });
+}
 
 const FAULTS = {
   loop: "loops back to a file that imports it",
@@ -20,7 +46,15 @@ const FAULTS = {
   "too-deep": "is nested too deep",
 };
 
-/** Stops at an import that loops or leaves the project, and returns those that are only missing. */
+function isFile(place: string): boolean {
+  try {
+    return statSync(place).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Stops at an import that loops or leaves the project, and returns those that are only missing or private. */
 export function checkImports(
   staged: StagedChanges,
   file: string,
@@ -40,15 +74,19 @@ export function checkImports(
       { hint: "Put that file's text in place of the import." },
     );
   }
-  return problems.map((problem) => {
+  // `@/components/ui` is an alias in the project's code. It is an import only where it names a file of this machine.
+  const absolute = findImports(text)
+    .filter(({ path }) => path.startsWith("/") && isFile(path))
+    .map(({ path, start }): ImportProblem => ({ type: "outside", file, offset: start, path }));
+  return [...problems.filter(({ path }) => !path.startsWith("/")), ...absolute].map((problem) => {
     const holder = problem.file === file ? text : withLf(withoutBom(staged.text(problem.file) ?? ""));
     const { line } = positionAt(holder, problem.offset);
     const target = resolveImport(problem.file, problem.path);
-    const type =
-      problem.type === "missing" && target && !target.startsWith("$") && leavesProject(staged, target)
-        ? "outside"
-        : problem.type;
-    if (type === "missing") return { ...problem, line };
+    const isLinkOut = target && !target.startsWith("$") && PrivateFiles.of(staged).leavesProject(target);
+    const type = problem.type === "missing" && isLinkOut ? "outside" : problem.type;
+    if (type === "missing" || type === "private") return { ...problem, line };
+    // Instructions in the home are each person's own addition to the project's.
+    if (/^~\/.*\.md$/.test(problem.path)) return { ...problem, type: "private", line };
     throw new DotpackError("unsafe", `${problem.file}:${line}: the import @${problem.path} ${FAULTS[type]}.`, { hint });
   });
 }

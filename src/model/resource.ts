@@ -34,6 +34,8 @@ export interface ResourceBase<K extends Kind> {
   /** The text that this was read from. For a hook or server, its own part of the config, as JSON. */
   original: string;
   files: BundledFile[];
+  /** The variables that stand where its source has a literal secret. */
+  secretVariables?: string[];
 }
 
 export interface Skill extends ResourceBase<"skill"> {

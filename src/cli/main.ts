@@ -3,6 +3,7 @@ import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { createProgram } from "./program.js";
 import { printAside, printJson } from "./terminal.js";
 
+const REFUSED = 1;
 const COULD_NOT_RUN = 2;
 const INTERRUPTED = 130;
 
@@ -26,7 +27,7 @@ function fail(error: unknown): void {
   }
   if (!isUsage) printAside([`error: ${message}`, ...(hint ? [`  ${hint}`] : [])]);
   if (process.env.DOTPACK_DEBUG && error instanceof Error) printAside([error.stack ?? ""]);
-  process.exitCode = known?.code === "interrupted" ? INTERRUPTED : COULD_NOT_RUN;
+  process.exitCode = known?.code === "interrupted" ? INTERRUPTED : known?.code === "private" ? REFUSED : COULD_NOT_RUN;
 }
 
 // A plugin's code is loaded from a data URL.

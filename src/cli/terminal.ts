@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import { stripVTControlCharacters, styleText } from "node:util";
+import { withoutSecrets, withSecretsHidden } from "../formats/secrets.js";
 import { isInside } from "../model/paths.js";
 
 type Style = Parameters<typeof styleText>[0];
@@ -9,8 +10,13 @@ const escapeCharacter = (character: string) => `\\u${character.charCodeAt(0).toS
 /** Control characters and direction overrides, which could rewrite the screen. Tabs and line feeds are not among them. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** A package's text, made safe to show. */
-export const printable = (text: string): string => text.replace(UNPRINTABLE, escapeCharacter);
+const escaped = (text: string): string => text.replace(UNPRINTABLE, escapeCharacter);
+
+/** A package's text, made safe to show. All that is printed passes through here, so no secret gets out. */
+export const printable = (text: string): string => escaped(withoutSecrets(text));
+
+/** For a document that must stay whole, and whose secrets were hidden or refused before it was put together. */
+export const verbatim = (text: string): Styled => new Styled(escaped(text));
 
 /** Text that is ready for the terminal: already escaped, and perhaps coloured. */
 export class Styled {
@@ -42,8 +48,10 @@ export const print = (lines: readonly Line[]): void => void process.stdout.write
 /** Progress and errors go to stderr. */
 export const printAside = (lines: readonly Line[]): void => void process.stderr.write(asText(lines));
 
-export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNPRINTABLE, escapeCharacter)}\n`);
+/** The keys of `whole` are added as they are, as with `verbatim`. */
+export function printJson(value: unknown, whole?: object): void {
+  const masked: unknown = withSecretsHidden(JSON.parse(JSON.stringify(value)));
+  print([verbatim(JSON.stringify(whole ? { ...(masked as object), ...whole } : masked, null, 2))]);
 }
 
 /** Prints a report in the form asked for. Exit 1 means findings or refusals. */

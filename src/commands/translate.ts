@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { GateError, type InstallReport } from "../installer/install-report.js";
+import { findSecretIn, secretsInBytes } from "../installer/outputs/secrets-in.js";
 import { permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
 import { loadSource, prepareAll } from "../installer/resolve/prepare.js";
@@ -34,9 +35,9 @@ export interface TranslatedFile {
 }
 
 export interface TranslateReport extends InstallReport {
-  /** The neutral form of each resource that passed the schema check. */
+  /** The neutral form of each resource that passed the schema check, and holds no secret. */
   resources: Resource[];
-  /** The files that are new or would change. */
+  /** The files that are new or would change, less those that hold a secret. */
   files: TranslatedFile[];
 }
 
@@ -61,8 +62,12 @@ export async function translate(given: TranslateOptions): Promise<TranslateRepor
     ...{ hosts, areNamed: true, purpose: "install", owner: "nobody", isPreview },
     allowExec: isPreview || options.allowExec,
   });
-  const files = writes.flatMap(({ path, bytes, executable = false }) => (bytes ? [{ path, bytes, executable }] : []));
-  const result = { ...report, approvals: [], resources: wanted.requests.map(({ resource }) => resource), files };
+  // A file below `out` may hold a secret of the user's, or one that was let into a private place.
+  const files = writes.flatMap(({ path, bytes, executable = false }) =>
+    bytes && secretsInBytes(path, bytes).length === 0 ? [{ path, bytes, executable }] : [],
+  );
+  const resources = wanted.requests.map(({ resource }) => resource).filter((one) => !findSecretIn(one));
+  const result = { ...report, approvals: [], resources, files };
   if (wanted.requests.length === 0) throw new GateError(wanted, result);
   return result;
 }

@@ -1,10 +1,14 @@
+import { secretMask } from "./secrets.js";
+
 /** Past this many changed lines, finding the shortest diff takes longer than it is worth. */
 const MOST_EDITS = 4000;
 
-/** Undefined for binary files, and for texts with next to nothing in common. Line ends make no difference. */
+/** Undefined for binary files, and for texts with next to nothing in common. Line ends make no difference, and secrets are hidden. */
 export async function unifiedDiff(labels: [string, string], before = "", after = ""): Promise<string | undefined> {
   if (/[\0\uFFFD]/.test(before + after)) return undefined;
   const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import("diff");
   const options = { context: 3, stripTrailingCr: true, maxEditLength: MOST_EDITS, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(...labels, before, after, undefined, undefined, options);
+  // A hunk may start in the middle of a key, so the texts are masked and not their diff.
+  const mask = secretMask();
+  return createTwoFilesPatch(...labels, mask(before), mask(after), undefined, undefined, options);
 }

@@ -11,6 +11,8 @@ export type ErrorCode =
   | "limit"
   /** A path, link or reference would reach where it must not. */
   | "unsafe"
+  /** A secret would reach a file that others can read. It is a refusal, so the command exits with 1. */
+  | "private"
   /** A resource failed the schema gate. */
   | "invalid-resource"
   /** The request contradicts what is recorded or on disk. */

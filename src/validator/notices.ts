@@ -20,6 +20,13 @@ export const NOTICES: readonly Notice[] = [
       "Packages often hold one copy for each host. A memory file that only imports another is left out in the same way. Nothing is lost.",
   },
   {
+    id: "backup",
+    category: "advice",
+    severity: "info",
+    summary: "What --force replaced or deleted was saved first.",
+    explanation: "The copy is in the backups folder of $DOTPACK_HOME, which only you can read and git does not take.",
+  },
+  {
     id: "unexplored",
     category: "advice",
     summary: "A place was not searched for resources.",

@@ -1,6 +1,6 @@
 import { type ValidateOptions, validate } from "../../commands/validate.js";
 import { renderValidation, summarise } from "../render/validation.js";
-import { report } from "../terminal.js";
+import { report, verbatim } from "../terminal.js";
 
 export async function run(flags: ValidateOptions): Promise<void> {
   const result = await validate(flags);
@@ -8,6 +8,6 @@ export async function run(flags: ValidateOptions): Promise<void> {
   report(result, json || format === "json", ({ formatted }) =>
     formatted === undefined
       ? renderValidation(result, dryRun)
-      : [formatted || [], format === "github" ? summarise(result) : []].flat(),
+      : [formatted ? verbatim(formatted) : [], format === "github" ? summarise(result) : []].flat(),
   );
 }

@@ -1,0 +1,131 @@
+import type { TextEdit } from "../model/document.js";
+import { classifyName, isBlankToken, isLiteralSecret, looksRandom, type NameClass } from "./secret-values.js";
+
+export type TextSpan = Omit<TextEdit, "text">;
+
+export interface SecretSpan extends TextSpan {
+  /** The name that it stands under, or what its format calls it. */
+  name: string;
+  /** What gives it away. */
+  sign: NameClass | "format";
+}
+
+const TOKEN_FORMATS = [
+  /(?:gh[pousr]|npm|hf|gsk|r8|ntn|secret|sbp|whsec|shp(?:at|ca|pa|ss)|lin_api|do[opr]_v1|pplx|xai|fc|nvapi)[_-][A-Za-z\d]{30,255}/,
+  /(?:github_pat_|glpat-|glrt-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|xapp-|tvly-|figd_|sntry[su]_|lsv2_|GOCSPX-|PMAK-)[\w-]{16,255}/,
+  /(?:pypi-AgE|ya29\.|hvs\.|ops_eyJ|ATATT3|dckr_pat_|glsa_|sb_secret_|ctx7sk-|AGE-SECRET-KEY-)[\w=-]{20,2000}/,
+  /(?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{35}|dapi[a-f\d]{32}|SG\.[\w-]{16,32}\.[\w-]{16,64}|\d{8,10}:AA[\w-]{33}/,
+  /eyJ[\w-]{10,999}\.eyJ[\w-]{10,4000}\.[\w-]{10,999}/,
+];
+/** In JSON a token may follow an escape such as `\n`. */
+const TOKEN = new RegExp(`(?:\\b|(?<=\\\\[nrt]|_))(?:${TOKEN_FORMATS.map(({ source }) => source).join("|")})`, "g");
+
+const WEBHOOK =
+  /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks|mcp\.zapier\.com\/api\/mcp\/s)\/([\w/=-]{20,200}?)(?=\/mcp\b|\/sse\b|[^\w/=-]|$)/g;
+
+const KEY_BODY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]){0,40}((?:[\w-]+: .*\s+){0,4}[A-Za-z\d+/=\s\\]{40,20000})/g;
+
+/** A password in a URL, in a DSN without a scheme, and after `curl -u`. A lone user in a URL may be a token. */
+const LOGINS: readonly [RegExp, NameClass][] = [
+  [/:\/\/[^\s:/"']{0,200}:([^\s/"']{1,200})@(?=[\w[$])/dg, "password"],
+  [/:([^\s:"']{1,200})@(?:tcp|unix)\(/dg, "password"],
+  [/(?:\s-u|--user)[ =]["']?[\w.@-]{1,100}:([^\s"']{1,200})/dg, "password"],
+  [/https?:\/\/([\w-]{16,200})(?::x-oauth-basic)?@/dg, "vague"],
+  [/\bBearer ([\w.~+/=-]{6,4000})/dg, "vague"],
+];
+
+/** The end of a name that may speak of a secret, and what parts it from a value. */
+const NAME_END =
+  /(?:token|secret|pass|pw|key|pat|auth|credential|cookie|sig)[\w-]{0,30}(?=(\\?["'`*]{0,2}\]?[ \t]{0,8}(?::[-=]|=>?|:)\*{0,2}[ \t]{0,8}| is |\\?["']?,\s{0,40}| ))/gi;
+const QUOTED = /^(\\?["'`])(?=\S)(.*?)(?<!\\)\1/;
+const BARE = /^((?:[^\s"'`;&,\\]|[;&,](?![\w ]{1,30}=|[\s"'`\\]|$)|\\(?![nrt"'\s]|$))*)/;
+const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey) /i;
+const LONGEST_VALUE = 4000;
+
+/** Everything in a text that would be a secret in a config, in order and without overlaps. */
+export const secretSpans = (text: string): SecretSpan[] =>
+  merged([...formatSpans(text), ...loginSpans(text), ...namedSpans(text)]);
+
+/** The same for a value that stands alone under a name, as in `env`. There the secret may hold any character. */
+export function spansUnder(name: string, value: string): SecretSpan[] {
+  const inside = secretSpans(value);
+  const whole = spanOfValue(name, value, 0);
+  return whole.length > 0 ? merged([...whole, ...inside]) : inside;
+}
+
+function merged(spans: SecretSpan[]): SecretSpan[] {
+  const kept: SecretSpan[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = kept.at(-1);
+    if (!last || span.start >= last.end) kept.push(span);
+    else kept[kept.length - 1] = { ...last, end: Math.max(last.end, span.end), sign: strongest(last, span) };
+  }
+  return kept;
+}
+
+const strongest = (a: SecretSpan, b: SecretSpan) => (b.sign === "format" ? b.sign : a.sign);
+
+export function formatSpans(text: string): SecretSpan[] {
+  const patterns = [TOKEN, WEBHOOK, ...(text.includes("PRIVATE KEY") ? [KEY_BODY] : [])];
+  return patterns.flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: whole, 1: tail = whole, index }): SecretSpan[] => {
+      const [start, value] = [index + whole.length - tail.length, tail.trimEnd()];
+      const isReal =
+        pattern === KEY_BODY ? /[A-Za-z\d+/]{40}/.test(value) : hasRandomPart(value) && !isBlankToken(value);
+      const name = pattern === KEY_BODY ? "key" : "token";
+      return isReal ? [{ start, end: start + value.length, name, sign: "format" }] : [];
+    }),
+  );
+}
+
+/** A prefix such as `sk-` also starts ordinary names. */
+const hasRandomPart = (token: string): boolean => looksRandom(token) || /[A-Za-z\d]{20}/.test(token);
+
+const loginSpans = (text: string): SecretSpan[] =>
+  LOGINS.flatMap(([pattern, sign]) =>
+    [...text.matchAll(pattern)].flatMap(({ 1: value = "", indices }) => {
+      const [start, end] = indices?.[1] ?? [0, 0];
+      const name = sign === "password" ? sign : "token";
+      return isLiteralSecret(sign, value) ? [{ start, end, name, sign }] : [];
+    }),
+  );
+
+function namedSpans(text: string): SecretSpan[] {
+  const spans: SecretSpan[] = [];
+  for (const { 0: ending, 1: joint = "", index } of text.matchAll(NAME_END)) {
+    const isListed = /^ $|,/.test(joint);
+    let first = index;
+    while (first > index - 60 && /[\w-]/.test(text[first - 1] ?? "")) first--;
+    const name = text.slice(first, index) + ending;
+    // Only a flag is parted from its value by a space or a comma. Packed data is full of `Pw:`.
+    if ((isListed && !name.startsWith("--")) || (joint === ":" && /pw$/i.test(name)) || !classifyName(name)) continue;
+    const from = index + ending.length + joint.length;
+    const rest = text.slice(from, from + LONGEST_VALUE);
+    const [, quote = "", quoted] = QUOTED.exec(rest) ?? [];
+    const value = quoted ?? bareValue(rest, text[first - 1] === "{" && joint.startsWith(":"));
+    const isSentence =
+      quoted === undefined && /[: ]/.test(joint) && !name.startsWith("--") && /^\p{L}+\W?$/u.test(value);
+    if ((isSentence && rest[value.length] === " ") || (isListed && value.startsWith("-"))) continue;
+    spans.push(...spanOfValue(joint === " is " ? `${name} is` : name, value, from + quote.length));
+  }
+  return spans;
+}
+
+/** It ends where the next setting starts, and takes no bracket or full stop from the text around it. */
+function bareValue(rest: string, isDefault: boolean): string {
+  if (isDefault) return /^[^}?+\s][^}\s]*(?=\})/.exec(rest)?.[0] ?? "";
+  const scheme = SCHEME.exec(rest)?.[0] ?? "";
+  const word = BARE.exec(rest.slice(scheme.length))?.[0] ?? "";
+  if (/^[<[]/.test(word) && !looksRandom(word)) return "";
+  return scheme + (/[({[]|\.\.\./.test(word) ? word : word.replace(/[.)}\]]{1,9}$/, ""));
+}
+
+function spanOfValue(name: string, whole: string, offset: number): SecretSpan[] {
+  const sign = classifyName(name);
+  const scheme = SCHEME.exec(whole)?.[0] ?? "";
+  const [, opening = "", value = whole.slice(scheme.length)] =
+    /^(\$\{\w+:-)(.*)\}$/.exec(whole.slice(scheme.length)) ?? [];
+  const start = offset + scheme.length + opening.length;
+  return sign && isLiteralSecret(sign, value) ? [{ start, end: start + value.length, name, sign }] : [];
+}

@@ -1,0 +1,106 @@
+// What a name or a value says about itself. ADR 19 has the reasons for these rules.
+
+/** `apiKey`, `API_KEY` and `x-api-key` all end in the words `api` and `key`. */
+const piecesOf = (text: string): string[] => text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+
+const wordsOf = (text: string): string[] => piecesOf(text).map((piece) => piece.toLowerCase());
+
+const PASSWORD_WORD = /(?:passw(?:or)?d|passphrase|passcode|secret)$|^(?:db)?(?:pwd?|pass)$/;
+const TOKEN_WORD = /(?:token|(?:api|access|secret|private|auth)key)$|^(?:authorization|cookie|credentials?|pat)$/;
+/** These name much that opens nothing, as in `sort_key` or `auth: oauth`. */
+const VAGUE_WORD = /^(?:key|keys|tokens|secrets|auth|sig|bearer)$/;
+const KEY_THAT_OPENS =
+  /^(?:api|access|secret|private|auth|signing|encryption|master|license|subscription|account|role)$/;
+/** After a secret's word, these name something about the secret. */
+const ABOUT_A_SECRET =
+  /^(?:env|var|file|path|dir|url|uri|endpoint|name|id|arn|ref|type|mode|header|prefix|hash|sha|length|pattern|regex|command|cmd|helper)$/;
+
+export type NameClass = "password" | "token" | "vague";
+
+/** Undefined for a name that does not speak of a secret. */
+export function classifyName(name: string): NameClass | undefined {
+  const words = wordsOf(name).filter((word) => !/^\d+$/.test(word));
+  const at = words.findLastIndex((word) => [PASSWORD_WORD, TOKEN_WORD, VAGUE_WORD].some((one) => one.test(word)));
+  const [before = "", word, after] = [words[at - 1], words[at], words.slice(at + 1)];
+  if (!word || after.some((one) => ABOUT_A_SECRET.test(one)) || /publi(c|shable).?(key|token)/i.test(name))
+    return undefined;
+  if (after.length > 0) return "vague";
+  if (PASSWORD_WORD.test(word)) return "password";
+  return TOKEN_WORD.test(word) || (word === "key" && KEY_THAT_OPENS.test(before)) ? "token" : "vague";
+}
+
+const REFERENCE = /\$\{(?:env:|input:)?[\w.-]+(?::-)?\}|\{env:\w+\}|\$[A-Z_][A-Z\d_]*\b/g;
+
+/** The value only names variables, perhaps after the scheme of an `Authorization` header. */
+export const isReference = (value: string): boolean =>
+  value.includes("$") || value.includes("{env:") ? /^(\w+ )?$/.test(value.replace(REFERENCE, "")) : false;
+
+const FILLED_IN_ELSEWHERE =
+  /\$[{(]|\{\{|\{(?:env|file):|^%\w+%$|^<.*>$|^\[.*\]$|^\{[\w. -]*\}$|^(?:env|file|vault|arn|secretref):|^[a-z][\w+]*:\/\//i;
+
+const BLANK_WORDS =
+  "your|my|the|a|an|some|new|old|own|real|actual|super|very|top|secure|strong|long|random|default|local|dev|prod|test|demo|db|" +
+  "api|access|auth|app|client|user|name|admin|root|guest|postgres|mysql|redis|jwt|bearer|personal|private|" +
+  "key|token|secret|pass|password|passwd|pwd|value|string|change|me|it|this|not|set|needed|required|optional|" +
+  "true|false|yes|no|on|off|none|null|undefined|empty|include|omit|same|origin|basic|oauth|foo|bar|abc|xyz";
+const ONLY_BLANK_WORDS = new RegExp(`^(?:${BLANK_WORDS})$|^(?:${BLANK_WORDS}){2,4}$`);
+const ASKS_TO_BE_FILLED =
+  /^(?:your|here|replace|insert|enter|paste|change|todo|example|sample|dummy|fake|mock|placeholder|redacted|x{3,})$/;
+
+/** A variable such as `API_KEY`, whose name does not say what it opens. */
+export const isVagueVariable = (name: string): boolean =>
+  wordsOf(name).every((word) => ONLY_BLANK_WORDS.test(word) || /^(?:pw|pat|database|mcp|credentials?)$/.test(word));
+
+const isWord = (piece: string): boolean => /^[a-z]{4,}$/i.test(piece) && /[aeiouy]/i.test(piece);
+
+/** A value that no person would make of words: short runs of letters and digits take turns in it. */
+export function looksRandom(value: string): boolean {
+  const pieces = piecesOf(value);
+  const length = pieces.join("").length;
+  const inWords = pieces.filter(isWord).join("").length / length;
+  const turns = value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g)?.length ?? 0;
+  return length >= 8 && turns >= 3 && inWords < (turns >= 8 && /\d/.test(value) ? 0.75 : 0.55);
+}
+
+/** The whole value is a blank to fill in, or a default that everybody knows. How it starts decides nothing. */
+export function isPlaceholder(value: string): boolean {
+  if (/\.\.\.|…|\*{3}|^(.)\1+$/.test(value)) return true;
+  if (looksRandom(value)) return false;
+  const words = wordsOf(value).filter((word) => !/^(?:123\d*|\d)$/.test(word));
+  if (words.some((word) => /\d/.test(word))) return false;
+  return words.some((word) => ASKS_TO_BE_FILLED.test(word)) || words.every((word) => ONLY_BLANK_WORDS.test(word));
+}
+
+const isPath = (value: string): boolean =>
+  /^(?:\.{0,2}|~)\/[\w.@/ -]*$|^[A-Z]:\\|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)$/.test(value) &&
+  !value.split("/").every((part) => /^[.~]*$/.test(part) || looksRandom(part));
+
+/** The name of a variable, or code that fetches the value. */
+const namesAnother = (value: string): boolean =>
+  /^\$?[A-Z]+\d?(?:_[A-Z\d]+)+$|^\$[A-Z]+$|^[a-z_][\w.]*(?:\(|\[)(?:["'$]|[\w., ]*[)\]]|$)/.test(value) ||
+  (/^\$\w[\w:.]*$|^[a-z_]\w*(?:\??\.[a-z_]\w*)+!?$/i.test(value) && !looksRandom(value));
+
+/** Whether a value that stands under such a name in a config is the secret itself. */
+export function isLiteralSecret(nameClass: NameClass, value: string): boolean {
+  if (value.length < 6 || FILLED_IN_ELSEWHERE.test(value) || namesAnother(value) || isPath(value)) return false;
+  if (/^\d+$/.test(value)) return nameClass === "password" || (nameClass === "token" && value.length >= 12);
+  return !isPlaceholder(value) && (nameClass !== "vague" || looksRandom(value));
+}
+
+/** A blank in the form of a token, as in `ghp_xxxx…`. */
+export const isBlankToken = (token: string): boolean =>
+  /example|placeholder|redacted|x{6}|0{12}|[_-](?:your|here)(?:[_-]|$)/i.test(token);
+
+const TYPED_OUT = /([^A])\1{7}|123456|abc123|abcdef|a1b2c3|1a2b3c|sample|dummy|(?:^|[_-])(?:fake|test)[_-]/i;
+const SPELLS_ITS_NAME = /example|p[a@4][s$5]{2}w[o0]rd|[s$5][e3]cr[e3]t|t[o0]k[e3]n|api.?key|admin/i;
+
+/** A value that was typed for a manual: a run along the keyboard, or a word such as `P@ssw0rd`, also in base64. */
+export function isIllustration(value: string): boolean {
+  const spelled = `${value} ${Buffer.from(value, "base64")}`;
+  return isBlankToken(value) || TYPED_OUT.test(spelled) || SPELLS_ITS_NAME.test(spelled);
+}
+
+/** A token's format gives it away, unless it was plainly typed out. The manuals' JWT is that of user 1234567890. */
+export const isIllustrativeToken = (token: string): boolean =>
+  token.includes(".eyJzdWIiOiIxMjM0NTY3ODkw") ||
+  (TYPED_OUT.test(token) && !(/[a-z]/.test(token.slice(8)) && /[A-Z]/.test(token) && /\d/.test(token.slice(8))));

@@ -1,0 +1,68 @@
+import { isUtf8 } from "node:buffer";
+import { listSecrets, type SecretField, secretsInFile } from "../../formats/secrets.js";
+import { positionAt } from "../../formats/text.js";
+import { dotted } from "../../model/fields.js";
+import type { Output } from "../../model/output.js";
+import type { Resource } from "../../model/resource.js";
+
+/** A literal secret, with its line or field for a message. */
+export interface FoundSecret {
+  value: string;
+  where: string;
+}
+
+const inText = (path: string, text: string): FoundSecret[] =>
+  secretsInFile(path, text).map(({ start, end }, index) => ({
+    value: text.slice(start, end),
+    // Only the first is named, and counting lines for each would be slow.
+    where: index === 0 ? `line ${positionAt(text, start).line}` : "its text",
+  }));
+
+const inFields = (fields: readonly SecretField[]): FoundSecret[] =>
+  fields.flatMap(({ path, value, spans }) =>
+    spans.map(({ start, end }) => ({ value: value.slice(start, end), where: dotted(path) })),
+  );
+
+/** Text in any encoding that keeps ASCII's letters, UTF-16 included. */
+export function lenientText(bytes: Uint8Array): string {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (/^(\xff\xfe|\xfe\xff)/.test(buffer.toString("latin1", 0, 2)))
+    return buffer.toString("latin1").replaceAll("\0", "");
+  return buffer.toString(isUtf8(bytes) ? "utf8" : "latin1");
+}
+
+/** One bundled file goes to several hosts, and is looked at again before it is written. */
+const searched = new WeakMap<Uint8Array, FoundSecret[]>();
+
+export function secretsInBytes(path: string, bytes: Uint8Array): FoundSecret[] {
+  const found = searched.get(bytes) ?? inText(path, lenientText(bytes));
+  searched.set(bytes, found);
+  return found;
+}
+
+export function secretsInOutput(output: Output): FoundSecret[] {
+  if (output.type === "entry") return inFields(listSecrets(output.value));
+  return output.type === "file" ? secretsInBytes(output.path, output.bytes) : inText(output.path, output.text);
+}
+
+/** What a resource holds as settings: all of a hook or server, and the hooks and servers that another kind declares. */
+export function secretsInSettings(resource: Resource): FoundSecret[] {
+  const { ext } = resource;
+  if (resource.kind === "mcp-server") {
+    const { command, args, env, url, headers } = resource;
+    return inFields(listSecrets({ ...ext, command, args, env, url, headers }));
+  }
+  if (resource.kind === "hook") return inFields(listSecrets({ hooks: resource.handlers.map((one) => one.authored) }));
+  const declared = Object.entries(ext).filter(([key]) => /^(hooks|mcp.?servers|env)$/i.test(key));
+  return inFields(listSecrets(Object.fromEntries(declared)));
+}
+
+/** The first secret anywhere in a resource, with the file that holds it. */
+export function findSecretIn(resource: Resource): FoundSecret | undefined {
+  const { source, original, content, files } = resource;
+  const at = (path: string, found: FoundSecret[]) => found.map((one) => ({ ...one, where: `${path}, ${one.where}` }));
+  return [
+    ...at(source.path, [...secretsInSettings(resource), ...inText("", original), ...inText("", content)]),
+    ...files.flatMap(({ path, bytes }) => at(path, secretsInBytes(path, bytes))),
+  ][0];
+}

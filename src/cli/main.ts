@@ -32,9 +32,10 @@ function fail(error: unknown): void {
 
 // A plugin's code is loaded from a data URL.
 process.on("uncaughtException", (error: unknown) => {
-  if (error instanceof Error && error.stack?.includes("data:text/javascript"))
-    printAside([`warning: a plugin failed in the background: ${error.message}`]);
-  else fail(error);
+  if (!(error instanceof Error && error.stack?.includes("data:text/javascript"))) return fail(error);
+  printAside([`warning: a plugin failed in the background: ${error.message}`]);
+  // Its rule may have left a file unchecked.
+  if (process.argv[2] === "validate") process.exitCode ||= REFUSED;
 });
 
 void createProgram()

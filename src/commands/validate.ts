@@ -13,6 +13,7 @@ import { toAnnotations } from "../validator/reports/annotations.js";
 import { toSarif } from "../validator/reports/sarif.js";
 import { PLUGINS } from "../validator/rule-set.js";
 import { loadStandard, type Standard } from "../validator/standard.js";
+import { asFailure } from "../validator/unchecked.js";
 
 const shape = defineOptions({
   ...HOSTS,
@@ -44,7 +45,7 @@ export async function validate(given: ValidateOptions = {}): Promise<ValidationR
     });
   }
   const session = await openSession(options);
-  const standard = await loadStandard(session, options.hosts);
+  const standard = await loadStandard(session, options.hosts, () => listInstalled(session));
   if (fix && !dryRun) await (await import("../installer/apply/exclusive.js")).settle(session.projectRoot);
   const failures = new Map<string, DotpackError>();
   let sources = await openAll(options.paths?.length ? options.paths : ["."], session, failures);
@@ -58,18 +59,30 @@ export async function validate(given: ValidateOptions = {}): Promise<ValidationR
   for (const { typed, tree } of sources) if (empty.includes(tree)) failures.set(typed, nothingFound(typed));
   const [firstFailure] = failures.values();
   if (firstFailure && empty.length === sources.length) throw firstFailure;
+  // A file that was named, as by a commit hook, may well be one that the project ignores.
+  if (files.length === 0 && sources.every(({ tree }) => tree.focus === undefined)) {
+    const hint = "Narrow validate.ignore in dotpack.yaml.";
+    throw new DotpackError("not-found", "Every resource that was found is ignored, so nothing was checked.", { hint });
+  }
   const notices = [
-    ...session.diagnostics,
-    ...standard.diagnostics,
+    ...[...session.diagnostics, ...standard.diagnostics].map(asFailure),
     ...[...failures].map(([typed, error]) => fileDiagnostic("unreadable", "error", typed, error)),
     ...diagnostics,
-    ...(fixing?.diagnostics ?? []),
+    ...(fixing?.diagnostics ?? []).map(asFailure),
   ];
   const report = { ...validationReport(files, notices, standard, options.strict), fixed: fixing?.fixed };
   if (format === "github") return { ...report, formatted: toAnnotations(report, session.context).join("\n") };
   return format === "sarif"
     ? { ...report, formatted: JSON.stringify(toSarif(report, session.context), null, 2) }
     : report;
+}
+
+/** The files that came from packages. What `sync` copied is the project's own. */
+async function listInstalled(session: Session): Promise<Set<string>> {
+  const { listOwnPlaces, openLock } = await import("../installer/apply/transaction.js");
+  const lock = await openLock(session);
+  const fromPackages = Object.entries(lock.resources).filter(([, { managedBy }]) => managedBy !== "sync");
+  return listOwnPlaces(session, { ...lock, resources: Object.fromEntries(fromPackages) });
 }
 
 /** A path that cannot be opened does not stop the others. */

@@ -1,4 +1,5 @@
-import { type FieldPath, isFields, isText } from "../model/fields.js";
+import { isUtf8 } from "node:buffer";
+import { type FieldPath, type Fields, isFields, isText } from "../model/fields.js";
 import { formatSpans, type SecretSpan, secretSpans, spansUnder, type TextSpan } from "./secret-search.js";
 import { isIllustration, isIllustrativeToken, looksRandom } from "./secret-values.js";
 import { applyEdits } from "./text.js";
@@ -53,6 +54,18 @@ const HOLDS_SETTINGS =
 
 export const secretsInFile = (path: string, text: string): SecretSpan[] =>
   HOLDS_SETTINGS.test(path) ? secretSpans(text) : secretsInProse(text);
+
+/** Text in any encoding that keeps ASCII's letters, UTF-16 included. */
+export function lenientText(bytes: Uint8Array): string {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (/^(\xff\xfe|\xfe\xff)/.test(buffer.toString("latin1", 0, 2)))
+    return buffer.toString("latin1").replaceAll("\0", "");
+  return buffer.toString(isUtf8(bytes) ? "utf8" : "latin1");
+}
+
+/** The keys of a skill, agent or command that hold hooks and servers, and so are settings and not prose. */
+export const declaredSettings = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([key]) => /^(hooks|mcp.?servers|env)$/i.test(key)));
 
 /** A text in a config that holds secrets. */
 export interface SecretField {

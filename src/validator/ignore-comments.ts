@@ -3,9 +3,12 @@ import type { Document } from "../model/document.js";
 
 const DIRECTIVE = /^\s*(?:<!--|#|\/\/)\s*dotpack-ignore(-next-line)?(?=\s|-->|$)(.*)/;
 
-/** Returns whether the file's own comments turn a rule off at a position. */
-export function ignoreComments({ text, format }: Document): (rule: string, offset: number) => boolean {
-  if (!text.includes("dotpack-ignore")) return () => false;
+/** Returns whether the file's comments turn a rule off at a position. A package never judges itself, so only the user's own do. */
+export async function ignoreComments(
+  { text, format }: Document,
+  isOwn: () => Promise<boolean>,
+): Promise<(rule: string, offset: number) => boolean> {
+  if (!text.includes("dotpack-ignore") || !(await isOwn())) return () => false;
   // In a code fence the comment is only being shown.
   const lines = format === "markdown" ? proseLines(text) : splitLines(text);
   const directives = lines.flatMap((line, index) => {

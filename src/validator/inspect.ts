@@ -11,6 +11,7 @@ import { type Subject, severityOf } from "./rule.js";
 import { loadSchemaCheck } from "./schema-check.js";
 import type { Standard } from "./standard.js";
 import { type Located, toSubjects } from "./subjects.js";
+import { judgeNotices } from "./unchecked.js";
 
 /** A judgement that the project's settings let through, at its final severity. */
 export interface Problem extends Judgement {
@@ -42,7 +43,7 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
   for (const tree of trees) {
     const { documents, pointers, diagnostics } = await loadPackage(tree, session.layouts);
     if (documents.length + pointers.length === 0) inspection.empty.push(tree);
-    inspection.diagnostics.push(...diagnostics);
+    inspection.diagnostics.push(...judgeNotices(diagnostics, tree, session));
     for (const found of [...documents, ...pointers].filter(({ file }) => !settings(file).isIgnored)) {
       const identity = identify(tree, found.path, found.kind, found.at.join("."));
       if (!located.has(identity)) located.set(identity, { found, tree });
@@ -62,10 +63,11 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
 const identify = (tree: FileTree, path: string, kind: Kind, entry: string): string =>
   `${kind} ${entry} ${tree.folder ? `${tree.folder.replaceAll("\\", "/")}/${path}` : tree.display(path)}`;
 
-async function problemsIn(subjects: InspectedFile["subjects"], { rules, settings }: Standard): Promise<Problem[]> {
-  const [{ file, document }] = subjects;
+async function problemsIn(subjects: InspectedFile["subjects"], standard: Standard): Promise<Problem[]> {
+  const { rules, settings, isOwn } = standard;
+  const [{ file, document, tree, path }] = subjects;
   const { levelOf } = settings(file);
-  const isIgnored = ignoreComments(document);
+  const isIgnored = await ignoreComments(document, () => isOwn(tree.placeOf?.(path)));
   const problems = new Map<string, Problem>();
   for (const [index, subject] of subjects.entries()) {
     const judgements = await judge(subject, index === 0 ? rules : rules.filter(({ perFile }) => !perFile));

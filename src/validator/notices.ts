@@ -29,15 +29,18 @@ export const NOTICES: readonly Notice[] = [
   {
     id: "unexplored",
     category: "advice",
+    severity: "error",
     summary: "A place was not searched for resources.",
     explanation:
-      "A link that leaves the source or leads nowhere, or a folder that cannot be read, may hide resources. A skill among test data is left out on purpose: name its folder to check it.",
+      "A folder that cannot be read, or a link among resources that leaves the source or leads nowhere, may hide some, so `validate` fails. Such a link elsewhere is a warning. A skill among test data is left out on purpose: name its folder to check it.",
   },
   {
     id: "manifest",
     category: "advice",
+    severity: "error",
     summary: "A plugin's or marketplace's manifest cannot be read, or names a place that the source lacks.",
-    explanation: "What it declares there is not found. Resources in the usual folders still are.",
+    explanation:
+      "What it declares there is not found, so `validate` fails. Resources in the usual folders are still found.",
   },
   {
     id: "skills-lock",
@@ -49,18 +52,22 @@ export const NOTICES: readonly Notice[] = [
   {
     id: "plugin",
     category: "advice",
+    severity: "error",
     summary: "A plugin is not allowed yet, or is broken.",
-    explanation: "The run goes on without it. Read the plugin's file, and run `dotpack plugins allow` if you trust it.",
+    explanation:
+      "The run goes on without it, and `validate` fails, since its rules did not run. Read the plugin's file, and run `dotpack plugins allow` if you trust it.",
   },
   {
     id: "config",
     category: "advice",
+    severity: "error",
     summary: "dotpack.yaml names a rule that does not exist.",
-    explanation: "The setting has no effect. `dotpack rules` lists the ids.",
+    explanation: "The setting has no effect, so `validate` fails. `dotpack rules` lists the ids.",
   },
   {
     id: "not-fixed",
     category: "advice",
+    severity: "error",
     summary: "A file that --fix would change was left as it is.",
     explanation: "It could not be written, or its fixes would break it or never settle.",
   },

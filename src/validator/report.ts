@@ -35,7 +35,9 @@ function applySettings(notice: Diagnostic, { settings }: Standard): ValidationDi
   const { isIgnored, levelOf } = settings(notice.file);
   const severity = levelOf(notice.rule) ?? notice.severity;
   const shown = { ...asValidationDiagnostic(notice), file: starred(notice.file), message: starred(notice.message) };
-  return isIgnored || severity === "off" ? [] : [{ ...shown, severity }];
+  // A glob that leaves a folder unchecked does not excuse the plugin that lies in it.
+  const isExcused = isIgnored && !["plugin", "config"].includes(notice.rule);
+  return isExcused || severity === "off" ? [] : [{ ...shown, severity }];
 }
 
 function listVerdicts(file: InspectedFile, fails: (problem: { severity: Severity }) => boolean): ValidatedResource[] {

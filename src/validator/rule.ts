@@ -1,8 +1,10 @@
 import type { Adapter, Rejection, Vocabulary } from "../model/adapter.js";
 import type { Severity } from "../model/diagnostic.js";
 import type { TextEdit } from "../model/document.js";
+import type { DotpackError } from "../model/error.js";
 import type { FieldPath, Fields } from "../model/fields.js";
 import { KINDS, type Kind } from "../model/kind.js";
+import type { BundledFile } from "../model/resource.js";
 import type { FileLink } from "../package/links.js";
 import type { SourceDocument } from "../package/source-document.js";
 import type { FileTree } from "../sources/file-tree.js";
@@ -39,6 +41,8 @@ export interface Subject extends SourceDocument {
   audience: readonly Adapter[];
   /** The files that its body links to. */
   links(): readonly FileLink[];
+  /** The files that travel with it, or why they cannot. */
+  bundle(): Promise<BundledFile[] | DotpackError>;
   /** The resources of the same kind and name that came before it in this run. */
   namesakes(): readonly SourceDocument[];
   /** Another resource of its kind has another name with the same slug. */

@@ -1,8 +1,10 @@
 import { type Adapter, type Rejection, supportOf } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
+import { DotpackError } from "../model/error.js";
 import { urnOf } from "../model/kind.js";
 import { memoise } from "../model/memoise.js";
 import { slugify } from "../model/name.js";
+import { readBundles } from "../package/bundle.js";
 import { listBodyLinks } from "../package/links.js";
 import { bodyOf, fieldsOf, nameOf, type SourceDocument } from "../package/source-document.js";
 import type { FileTree } from "../sources/file-tree.js";
@@ -34,6 +36,7 @@ export function toSubjects(
   const slugKey = (found: SourceDocument) => urnOf(found.kind, slugify(nameOf(found)));
   const bySlug = memoise(() => groupBy(documents, slugKey));
   const candidates = named.length > 0 ? named : adapters;
+  const readBundle = bundleReader(all);
   return all.map(({ found, tree }) => {
     const adapter = adapters.find(({ id }) => id === found.dialect);
     const rejections = new Map(adapters.map((host) => [host.id, rejectionsOn(host, found)]));
@@ -51,6 +54,7 @@ export function toSubjects(
       rejections,
       audience: candidates.filter((host) => isMeantFor(host, found, rejections.get(host.id))),
       links: memoise(() => listBodyLinks(found.document)),
+      bundle: memoise(() => readBundle(found, tree)),
       isSlugTaken: () => (bySlug().get(slugKey(found)) ?? []).some((other) => urn(other) !== urn(found)),
       namesakes() {
         const same = byUrn.get(urn(found)) ?? [];
@@ -58,6 +62,23 @@ export function toSubjects(
       },
     };
   });
+}
+
+/** A remote tree fetches a batch about as fast as one file, so its bundles are read together where the limit allows. */
+function bundleReader(all: readonly Located[]) {
+  const together = memoise(async (tree: FileTree) => {
+    const documents = all.filter((one) => one.tree === tree).map(({ found }) => found);
+    const bundles = await readBundles(documents, tree).catch(unlessLimit);
+    return new Map(Array.isArray(bundles) ? documents.map((found, index) => [found, bundles[index]]) : []);
+  });
+  return async (found: SourceDocument, tree: FileTree): ReturnType<Subject["bundle"]> =>
+    (tree.folder ? undefined : (await together(tree)).get(found)) ??
+    readBundles([found], tree).then(([files = []]) => files, unlessLimit);
+}
+
+function unlessLimit(error: unknown): DotpackError {
+  if (error instanceof DotpackError && error.code === "limit") return error;
+  throw error;
 }
 
 function rejectionsOn(host: Adapter, found: SourceDocument): Rejection[] {

@@ -1,5 +1,4 @@
-import { isUtf8 } from "node:buffer";
-import { listSecrets, type SecretField, secretsInFile } from "../../formats/secrets.js";
+import { declaredSettings, lenientText, listSecrets, type SecretField, secretsInFile } from "../../formats/secrets.js";
 import { positionAt } from "../../formats/text.js";
 import { dotted } from "../../model/fields.js";
 import type { Output } from "../../model/output.js";
@@ -23,14 +22,6 @@ const inFields = (fields: readonly SecretField[]): FoundSecret[] =>
     spans.map(({ start, end }) => ({ value: value.slice(start, end), where: dotted(path) })),
   );
 
-/** Text in any encoding that keeps ASCII's letters, UTF-16 included. */
-export function lenientText(bytes: Uint8Array): string {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (/^(\xff\xfe|\xfe\xff)/.test(buffer.toString("latin1", 0, 2)))
-    return buffer.toString("latin1").replaceAll("\0", "");
-  return buffer.toString(isUtf8(bytes) ? "utf8" : "latin1");
-}
-
 /** One bundled file goes to several hosts, and is looked at again before it is written. */
 const searched = new WeakMap<Uint8Array, FoundSecret[]>();
 
@@ -53,8 +44,7 @@ export function secretsInSettings(resource: Resource): FoundSecret[] {
     return inFields(listSecrets({ ...ext, command, args, env, url, headers }));
   }
   if (resource.kind === "hook") return inFields(listSecrets({ hooks: resource.handlers.map((one) => one.authored) }));
-  const declared = Object.entries(ext).filter(([key]) => /^(hooks|mcp.?servers|env)$/i.test(key));
-  return inFields(listSecrets(Object.fromEntries(declared)));
+  return inFields(listSecrets(declaredSettings(ext)));
 }
 
 /** The first secret anywhere in a resource, with the file that holds it. */

@@ -1,16 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { lenientText } from "../../formats/secrets.js";
 import { DotpackError } from "../../model/error.js";
 import type { Output } from "../../model/output.js";
 import type { Session } from "../../session/session.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import type { FileChange } from "../apply/journal.js";
-import {
-  type FoundSecret,
-  lenientText,
-  secretsInBytes,
-  secretsInOutput,
-  secretsInSettings,
-} from "../outputs/secrets-in.js";
+import { type FoundSecret, secretsInBytes, secretsInOutput, secretsInSettings } from "../outputs/secrets-in.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Translation } from "./consent.js";
 import type { Transaction } from "./plan.js";

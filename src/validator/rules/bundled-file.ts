@@ -1,4 +1,3 @@
-import { bundledEntries, bundleProblem } from "../../package/bundle.js";
 import { skillWith } from "../example-files.js";
 import type { ValidationRule } from "../rule.js";
 
@@ -14,7 +13,7 @@ export const bundledFile: ValidationRule = {
     invalid: [{ ...skillWith(), "skills/review/notes.md": "Notes\n", "skills/review/Notes.md": "Other notes\n" }],
   },
   async check(subject) {
-    const problem = bundleProblem(subject, await bundledEntries(subject, subject.tree));
-    return problem ? [{ message: problem.message, hint: problem.hint }] : [];
+    const files = await subject.bundle();
+    return Array.isArray(files) ? [] : [{ message: files.message, hint: files.hint }];
   },
 };

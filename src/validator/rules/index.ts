@@ -39,6 +39,7 @@ import { requiredField } from "./required-field.js";
 import { scopeKey } from "./scope-key.js";
 import { scriptMissing } from "./script-missing.js";
 import { scriptNotExecutable } from "./script-not-executable.js";
+import { shellPosition } from "./shell-position.js";
 import { tagsFormat } from "./tags-format.js";
 import { timeoutUnit } from "./timeout-unit.js";
 import { unknownEvent } from "./unknown-event.js";
@@ -78,6 +79,7 @@ export const BUILT_IN_RULES: readonly ValidationRule[] = [
   linkMissing,
   linkOutside,
   scriptMissing,
+  shellPosition,
   scriptNotExecutable,
   importMissing,
   importLoop,

@@ -7,6 +7,7 @@ const hook = hookOn("Stop", { command: "sh ${CLAUDE_PLUGIN_ROOT}/scripts/check.s
 export const scriptMissing: ValidationRule = {
   id: "script-missing",
   category: "advice",
+  severity: "error",
   kinds: ["hook", "mcp-server"],
   summary: "A hook or server runs a file that its package does not have.",
   explanation:

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { applyNow, textChange } from "../installer/apply/exclusive.js";
+import { Backups } from "../installer/outputs/backups.js";
 import { resolveContext } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
 import { type Kind, parseKind } from "../model/kind.js";
@@ -30,6 +31,8 @@ export interface ScaffoldReport {
   file: string;
   text: string;
   dryRun: boolean;
+  /** Where the file that `force` replaced was saved. */
+  backup?: string;
 }
 
 /** Writes the start of a resource, which passes `validate --strict`. */
@@ -45,13 +48,18 @@ export function scaffold(given: ScaffoldOptions): ScaffoldReport {
   const description = options.description?.trim() || `Say what ${name} does, and when it should be used.`;
   const [path, text] = startResource(kind, name, description, options.sections?.(kind) ?? []);
   const file = join(dir, path);
-  const folder = resolve(resolveContext(options).cwd, dir);
+  const context = resolveContext(options);
+  const folder = resolve(context.cwd, dir);
   const place = join(folder, path);
   if (existsSync(place) && !options.force) {
     throw new DotpackError("conflict", `${file} already exists.`, {
       hint: "Edit it, or name another folder with --dir. --force replaces it.",
     });
   }
-  if (!dryRun) applyNow(findProjectRoot(folder), [textChange(place, text)]);
-  return { kind, name, file, text, dryRun };
+  if (dryRun) return { kind, name, file, text, dryRun };
+  const [change, stateFolder] = [textChange(place, text), findProjectRoot(folder)];
+  const backups = new Backups({ context, stateFolder }, () => ({ bytes: change.expected ?? undefined }));
+  const backup = change.expected && !Buffer.from(text).equals(change.expected) ? backups.keep(path) : undefined;
+  applyNow(stateFolder, [...backups.changes(), change]);
+  return { kind, name, file, text, dryRun, backup };
 }

@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
+import { sep } from "node:path";
 import type { z } from "zod/v3";
 import type { Span } from "../model/document.js";
 import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { dotted, type FieldPath, type Fields } from "../model/fields.js";
+import { listAncestors } from "../model/paths.js";
 import { findOffset } from "./document.js";
 import { readJson } from "./json.js";
 import { pasteDamageAt } from "./paste-damage.js";
@@ -84,4 +86,14 @@ function parseYaml(text: string): Parsed {
   const locate = (path: FieldPath): Span | undefined =>
     path.length === 0 ? undefined : (locateInYaml(reading.tree, path) ?? locate(path.slice(0, -1)));
   return { fields: reading.fields, findOffset: (path: FieldPath) => locate(path)?.key ?? 0 };
+}
+
+/** For a folder that need not exist yet. */
+export function canWriteIn(folder: string): boolean {
+  try {
+    accessSync(`${listAncestors(folder).find((one) => existsSync(one))}${sep}`, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

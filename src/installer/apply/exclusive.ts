@@ -1,8 +1,10 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { readIfPresent } from "../../formats/own-file.js";
 import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
-import { begin, commit, type FileChange, hasJournal, removeIfEmpty, tidy, undo } from "./journal.js";
+import { lstat, removeIfEmpty, tidy } from "./disk.js";
+import { begin, commit, type FileChange, hasJournal, undo } from "./journal.js";
 import { Ticket } from "./process-lock.js";
 
 export type Apply = (changes: readonly FileChange[], foldersToPrune?: readonly string[]) => Promise<void>;
@@ -60,6 +62,7 @@ export async function settle(root: string, signal?: AbortSignal): Promise<void> 
 export const textChange = (file: string, text: string): FileChange => ({
   place: existsSync(file) ? realpathSync(file) : file,
   bytes: Buffer.from(text),
+  expected: lstat(file)?.isDirectory() ? null : (readIfPresent(file) ?? null),
 });
 
 class Turn {

@@ -47,12 +47,18 @@ function toChanges(folder: string, { path, newPath, text, makeExecutable }: File
   const now = readFileSync(real);
   if (text && !now.equals(Buffer.from(text.before))) throw new Error("it changed while it was being checked");
   for (const one of [real, dirname(real)]) accessSync(one, constants.W_OK);
-  const change = { place: real, bytes: text ? Buffer.from(text.after) : now, executable: makeExecutable };
+  const change = {
+    place: real,
+    bytes: text ? Buffer.from(text.after) : now,
+    executable: makeExecutable,
+    expected: now,
+  };
   if (newPath === path) return [change];
   // Where case makes no difference, the target is the file itself.
   if (existsSync(target) && lstatSync(target).ino !== lstatSync(place).ino)
     throw new Error(`${newPath} already exists`);
   const gone = { place, bytes: undefined };
-  if (!lstatSync(place).isSymbolicLink()) return [gone, { ...change, place: target, mode: statSync(real).mode }];
+  const renamed = { ...change, place: target, mode: statSync(real).mode, expected: null };
+  if (!lstatSync(place).isSymbolicLink()) return [{ ...gone, expected: now }, renamed];
   return [change, gone, { place: target, bytes: Buffer.from(readlinkSync(place)), isLink: true }];
 }

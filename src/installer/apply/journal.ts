@@ -1,16 +1,29 @@
 import * as fs from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { z } from "zod/v3";
 import { readIfPresent, readOwnFile } from "../../formats/own-file.js";
-import { DotpackError, systemCodeOf } from "../../model/error.js";
+import { DotpackError } from "../../model/error.js";
 import { rememberedHash, sha256 } from "../../model/hash.js";
+import { isInside, listAncestors } from "../../model/paths.js";
+import { besideTarget, copy, keepOwner, lstat, move, overwrite, removeIfEmpty, tidy } from "./disk.js";
+
+const stepShape = z.object({
+  place: z.string(),
+  existed: z.boolean(),
+  /** That of the new content. Absent for a deletion. */
+  hash: z.string().optional(),
+  /** The file has other names, which a rename would part it from. */
+  inPlace: z.boolean().optional(),
+});
+type Step = z.output<typeof stepShape>;
 
 const journalShape = z.object({
   version: z.literal(1),
   /** Ties the journal to this disk, so that one that came with a clone is never obeyed. */
   origin: z.string(),
-  /** `hash` is that of the new content, and absent for a deletion. */
-  steps: z.array(z.object({ place: z.string(), existed: z.boolean(), hash: z.string().optional() })),
+  /** Where the scope was, in case it is moved. */
+  root: z.string().optional(),
+  steps: z.array(stepShape),
   /** Outermost first. */
   newFolders: z.array(z.string()),
 });
@@ -21,29 +34,35 @@ export interface FileChange {
   place: string;
   /** Undefined deletes the file. */
   bytes: Uint8Array | undefined;
+  /** What the plan found there: `null` for no file. Anything else there at the last moment stops the run. */
+  expected?: Uint8Array | null;
   /** Undefined keeps the mode of a file that is there. */
   executable?: boolean;
   /** The bytes are where a link leads. */
   isLink?: boolean;
   /** The mode of a file that is new. */
   mode?: number;
+  /** The most that the mode may allow, whether the file is new or not. */
+  modeLimit?: number;
+  /** The file is dotpack's own copy, so a hard link to it, as in a snapshot, keeps the old content. */
+  isCopy?: boolean;
+}
+
+/** Another program wrote a file between the plan and its last look. */
+export class ChangedMeanwhile extends DotpackError {
+  constructor(place: string) {
+    super("conflict", `${place} was changed by another program during this run. Nothing was changed.`, {
+      hint: "Run it again.",
+    });
+  }
 }
 
 const JOURNAL = "journal.json";
 /** Present from the last deletion on. Before that, a path to write may still lead through a link that is to go. */
 const WRITING = "writing";
 const stagedFile = (work: string, step: number) => `${work}${sep}new-${step}`;
-const backup = (work: string, step: number) => `${work}${sep}old-${step}`;
-const besideTarget = (place: string) => join(dirname(place), ".dotpack-tmp");
-
-function lstat(place: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(place, { throwIfNoEntry: false });
-  } catch (error) {
-    if (systemCodeOf(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
-}
+const savedFile = (work: string, step: number) => `${work}${sep}old-${step}`;
+const rootOf = (work: string) => fs.realpathSync(dirname(dirname(work)));
 
 /**
  * Makes every change or none. New content is staged in `work`, a journal is written, and then files are renamed
@@ -51,26 +70,31 @@ function lstat(place: string): fs.Stats | undefined {
  */
 export function begin(work: string, changes: readonly FileChange[], prune: readonly string[] = []): void {
   const { steps, newFolders } = stage(work, changes);
+  const deleted = new Set(steps.flatMap(({ place, hash }) => (hash ? [] : place.toLowerCase())));
+  const assertAsPlanned = (step: number, at: string) => {
+    const { place, expected } = changes[step] as FileChange;
+    const now = expected !== undefined && lstat(at)?.isFile() ? fs.readFileSync(at) : null;
+    // Where case makes no difference, the file may have gone under its other spelling.
+    const isSame = now ? expected && now.equals(expected) : !expected || deleted.has(place.toLowerCase());
+    if (!isSame) throw new ChangedMeanwhile(place);
+  };
   // Deletions go first, so that a file can take a folder's name, or a folder a file's.
-  for (const [step, { place, hash }] of steps.entries()) if (!hash) move(place, backup(work, step));
+  for (const [step, { place, hash }] of steps.entries()) if (!hash && lstat(place)) move(place, savedFile(work, step));
   for (const folder of prune) removeIfEmpty(folder);
   fs.writeFileSync(join(work, WRITING), "");
   for (const folder of newFolders) fs.mkdirSync(folder, { recursive: true });
-  for (const [step, { place, hash }] of steps.entries()) if (hash) move(stagedFile(work, step), place);
+  for (const [step, { place, hash, inPlace }] of steps.entries()) {
+    if (!hash) continue;
+    assertAsPlanned(step, place);
+    (inPlace ? overwrite : move)(stagedFile(work, step), place);
+  }
+  // What was saved is the old file itself, so it shows a write that came even after the look above.
+  for (const [step, { existed }] of steps.entries()) if (existed) assertAsPlanned(step, savedFile(work, step));
 }
 
 export function commit(work: string): void {
   fs.unlinkSync(join(work, JOURNAL));
   tidy(() => fs.rmSync(work, { recursive: true, force: true }));
-}
-
-/** For clearing up. The outcome stands whether or not it works, and the next run clears what is left. */
-export function tidy(clear: () => void): void {
-  try {
-    clear();
-  } catch (error) {
-    if (!systemCodeOf(error)) throw error;
-  }
 }
 
 function stage(work: string, changes: readonly FileChange[]): Journal {
@@ -84,30 +108,29 @@ function stage(work: string, changes: readonly FileChange[]): Journal {
     }
     return folders.get(folder) === true;
   };
-  const steps = changes.map(({ place, bytes, executable, isLink, mode = 0o666 }, step) => {
+  const steps = changes.map((change, step): Step => {
+    const { place, bytes, executable, isLink, isCopy, mode = 0o666, modeLimit = 0o777 } = change;
     if (!bytes) return { place, existed: true };
+    const [staged, saved] = [stagedFile(work, step), savedFile(work, step)];
     const before = isNew(dirname(place)) ? undefined : lstat(place);
     const existed = before !== undefined && !before.isDirectory();
-    if (isLink) fs.symlinkSync(Buffer.from(bytes), stagedFile(work, step));
-    else fs.writeFileSync(stagedFile(work, step), bytes, { mode: modeAfter(mode, executable) });
-    if (existed) copy(place, backup(work, step));
+    if (isLink) fs.symlinkSync(Buffer.from(bytes), staged);
+    else fs.writeFileSync(staged, bytes, { mode: modeAfter(mode, executable) & modeLimit });
     if (before?.isFile()) {
-      fs.chmodSync(stagedFile(work, step), modeAfter(before.mode & 0o777, executable));
-      keepOwner(stagedFile(work, step), before);
+      fs.chmodSync(staged, modeAfter(before.mode & 0o777, executable) & modeLimit);
+      keepOwner(staged, before);
     }
-    return { place, existed, hash: rememberedHash(bytes) };
+    const inPlace = (before?.isFile() && before.nlink > 1 && !isCopy) || undefined;
+    const isSaved = before?.isFile() && !inPlace && tidy(() => fs.linkSync(place, saved));
+    if (existed && !isSaved) copy(place, saved);
+    return { place, existed, hash: rememberedHash(bytes), inPlace };
   });
   fs.writeFileSync(join(work, "origin"), "");
   const newFolders = [...folders.keys()].filter(isNew);
-  const journal: Journal = { version: 1, origin: readOrigin(work), steps, newFolders };
+  const journal: Journal = { version: 1, origin: readOrigin(work), root: rootOf(work), steps, newFolders };
   fs.writeFileSync(join(work, "journal.new"), JSON.stringify(journal));
   fs.renameSync(join(work, "journal.new"), join(work, JOURNAL));
   return journal;
-}
-
-/** Under sudo, a user's file must not become root's. Others may not be allowed to give a file away. */
-function keepOwner(place: string, { uid, gid }: fs.Stats): void {
-  if (uid !== process.getuid?.() || gid !== process.getgid?.()) tidy(() => fs.chownSync(place, uid, gid));
 }
 
 /** Whoever may read a file may run it. */
@@ -125,58 +148,57 @@ export const hasJournal = (work: string): boolean => fs.existsSync(join(work, JO
 export function undo(work: string): void {
   const hint = `Check the hosts' folders, then delete ${dirname(work)}.`;
   const journal = readOwnFile(join(work, JOURNAL), { syntax: "json", version: 1, shape: journalShape, hint });
-  if (journal && (journal.origin === "none" || journal.origin !== readOrigin(work))) {
-    throw new DotpackError("unsafe", `${work} holds an unfinished run that was not made here.`, { hint });
+  if (journal) {
+    const placeNow = followMove(work, journal, hint);
+    const undoAll = (areWrites: boolean) => {
+      for (const [step, one] of journal.steps.entries()) {
+        const place = Boolean(one.hash) === areWrites && placeNow(one.place);
+        if (place) undoStep({ ...one, place }, savedFile(work, step), stagedFile(work, step));
+      }
+    };
+    if (lstat(join(work, WRITING))) {
+      undoAll(true);
+      for (const folder of journal.newFolders.toReversed().flatMap((one) => placeNow(one) ?? [])) removeIfEmpty(folder);
+      fs.unlinkSync(join(work, WRITING));
+    }
+    undoAll(false);
+    fs.unlinkSync(join(work, JOURNAL));
   }
-  const steps = [...(journal?.steps ?? []).entries()];
-  if (journal && lstat(join(work, WRITING))) {
-    for (const [step, one] of steps) if (one.hash) undoStep(one, backup(work, step));
-    for (const folder of journal.newFolders.toReversed()) removeIfEmpty(folder);
-    fs.unlinkSync(join(work, WRITING));
-  }
-  for (const [step, one] of steps) if (!one.hash) undoStep(one, backup(work, step));
-  fs.rmSync(join(work, JOURNAL), { force: true });
   fs.rmSync(work, { recursive: true, force: true });
 }
 
-function undoStep({ place, existed, hash }: Journal["steps"][number], saved: string): void {
+/**
+ * Where each place is now that the scope may have moved. A move to another disk keeps a file's time and not its
+ * inode. So does an archive, which anyone can make: such a journal reaches nothing outside the scope, nor git's folder.
+ */
+function followMove(work: string, { origin, root: former }: Journal, hint: string) {
+  const [now, root] = [readOrigin(work), rootOf(work)];
+  const isSameTime = former && now.split(":")[1] === origin.split(":")[1];
+  if (now === "none" || (now !== origin && !isSameTime))
+    throw new DotpackError("unsafe", `${work} holds an unfinished run that was not made here.`, { hint });
+  return (recorded: string): string | undefined => {
+    const place = former && isInside(former, recorded) ? join(root, relative(former, recorded)) : recorded;
+    if (now === origin) return place;
+    const folder = fs.realpathSync(listAncestors(dirname(place)).find((one) => fs.existsSync(one)) ?? sep);
+    const isInGit = [folder, place].some((one) => relative(root, one).toLowerCase().split(sep).includes(".git"));
+    return isInside(root, folder) && !isInGit ? place : undefined;
+  };
+}
+
+function undoStep({ place, existed, hash, inPlace }: Step, saved: string, staged: string): void {
   if (lstat(besideTarget(place))) fs.unlinkSync(besideTarget(place));
   const now = lstat(place);
-  // What the user changed after a crash is newer than either state, and stays.
   const content = now?.isSymbolicLink() ? fs.readlinkSync(place) : now?.isFile() && readIfPresent(place);
+  if (inPlace && content instanceof Uint8Array) {
+    // A write in place can be cut short, and so can its undoing.
+    const isStartOf = (file: string) => fs.readFileSync(file).subarray(0, content.length).equals(content);
+    if (sha256(content) === hash || isStartOf(staged) || isStartOf(saved)) overwrite(saved, place);
+    return;
+  }
+  // What the user changed after a crash is newer than either state, and stays.
   if (now && (!content || sha256(content) !== hash)) return;
   if (existed && lstat(saved)) {
     fs.mkdirSync(dirname(place), { recursive: true });
     move(saved, place);
   } else if (now && !existed) fs.unlinkSync(place);
-}
-
-function copy(from: string, to: string): void {
-  const stats = fs.lstatSync(from);
-  if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from), to);
-  else {
-    fs.copyFileSync(from, to);
-    fs.utimesSync(to, stats.atime, stats.mtime);
-    keepOwner(to, stats);
-  }
-}
-
-/** A rename, which a home on another disk turns into a copy beside the target and then a rename. */
-function move(from: string, to: string): void {
-  try {
-    fs.renameSync(from, to);
-  } catch (error) {
-    if (systemCodeOf(error) !== "EXDEV") throw error;
-    copy(from, besideTarget(to));
-    fs.renameSync(besideTarget(to), to);
-    fs.unlinkSync(from);
-  }
-}
-
-export function removeIfEmpty(folder: string): void {
-  try {
-    fs.rmdirSync(folder);
-  } catch (error) {
-    if (!["ENOTEMPTY", "EEXIST", "ENOENT", "ENOTDIR", "EBUSY"].includes(systemCodeOf(error) ?? "")) throw error;
-  }
 }

@@ -1,15 +1,18 @@
+import { readIfPresent } from "../../formats/own-file.js";
 import { DotpackError } from "../../model/error.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
 import { Consents } from "../lock/consents.js";
 import { isWholeFile } from "../lock/locked-output.js";
-import { emptyLock, LOCK_FILE, type Lock, listAllLocked, lockPathOf, readLock, renderLock } from "../lock/lockfile.js";
+import { LOCK_FILE, type Lock, listAllLocked, lockPathOf, parseLock, renderLock } from "../lock/lockfile.js";
 import { StagedChanges, type Write } from "../outputs/staged-changes.js";
 import { Confinement } from "../plan/confinement.js";
 import { stillKept, type Transaction } from "../plan/plan.js";
 import type { WriteOptions } from "../plan/policy.js";
+import { guardSecrets } from "../plan/privacy.js";
+import { removeIfEmpty, tidy } from "./disk.js";
 import { type Apply, exclusively, settle, TRANSACTION_FOLDER } from "./exclusive.js";
-import { type FileChange, removeIfEmpty, tidy } from "./journal.js";
+import { ChangedMeanwhile, type FileChange } from "./journal.js";
 import { assertUsersOwn, linksLeadingOut } from "./outside-links.js";
 
 /** Plans against the scope's present state and applies the plan, with no other run in between. */
@@ -20,7 +23,8 @@ export async function transact<Planned>(
 ): Promise<{ planned: Planned; writes: Write[]; before: Lock }> {
   const confinement = new Confinement(session, session.adapters);
   const run = async (apply?: Apply) => {
-    const before = isPreview ? emptyLock() : readLock(session);
+    const lockBytes = isPreview ? undefined : readIfPresent(lockPathOf(session));
+    const before = parseLock(session, lockBytes);
     confinement.checkLock(before);
     const staged = new StagedChanges(session, { lock: before, isBlank: isPreview, locations: confinement.locations });
     const consents = new Consents(staged);
@@ -35,22 +39,38 @@ export async function transact<Planned>(
     if (frozen) assertSameRecords(before, after);
     consents.forgetRemoved(before, after);
     const own = consents.pending();
-    const changes = [...writes, ...own.changes, ...(frozen ? [] : lockChange(staged, before, after))];
+    const checked = guardSecrets(session, staged, [
+      ...writes,
+      ...(frozen ? [] : lockChange(staged, before, after, lockBytes)),
+    ]);
+    const changes = [...staged.backups.changes(), ...own.changes, ...checked];
     await apply?.(changes, [...staged.foldersToPrune(), ...own.foldersToPrune]);
+    if (apply) session.diagnostics.unshift(...staged.backups.describe());
     return { planned, writes, before };
   };
   if (isPreview) return run();
   if (dryRun) return settle(session.stateFolder, session.signal).then(() => run());
-  const result = await exclusively(session.stateFolder, session.signal, run);
+  const result = await untilUndisturbed(() => exclusively(session.stateFolder, session.signal, run));
   // dotpack's own folder in the home goes with the last thing in it.
   if (session.scope === "personal" && !session.context.env.DOTPACK_HOME) tidy(() => removeIfEmpty(session.stateFolder));
   return result;
 }
 
+const MOST_TRIES = 5;
+
+/** A host may write its config at any time. The run is then undone, and planned again on top of that change. */
+async function untilUndisturbed<Result>(attempt: () => Promise<Result>, tries = 1): Promise<Result> {
+  return attempt().catch((error) =>
+    error instanceof ChangedMeanwhile && tries < MOST_TRIES
+      ? untilUndisturbed(attempt, tries + 1)
+      : Promise.reject(error),
+  );
+}
+
 /** The lock, once any killed run has been undone. It is refused if it records anything outside the hosts' folders. */
 export async function openLock(session: Session): Promise<Lock> {
   await settle(session.stateFolder, session.signal);
-  const lock = readLock(session);
+  const lock = parseLock(session, readIfPresent(lockPathOf(session)));
   new Confinement(session, session.adapters).checkLock(lock);
   return lock;
 }
@@ -73,7 +93,7 @@ function assertSameRecords(before: Lock, after: Lock): void {
   });
 }
 
-function lockChange(staged: StagedChanges, before: Lock, after: Lock): FileChange[] {
+function lockChange(staged: StagedChanges, before: Lock, after: Lock, read?: Uint8Array): FileChange[] {
   const text = renderLock(after);
   if (text === renderLock(before)) return [];
   const { installRoot } = staged;
@@ -82,5 +102,5 @@ function lockChange(staged: StagedChanges, before: Lock, after: Lock): FileChang
     const hint = "Replace the link with the file itself.";
     throw new DotpackError("unsafe", `${lockPathOf(installRoot)} is a link that leaves the project.`, { hint });
   }
-  return [{ place, bytes: text === undefined ? undefined : Buffer.from(text) }];
+  return [{ place, bytes: text === undefined ? undefined : Buffer.from(text), expected: read ?? null }];
 }

@@ -97,8 +97,10 @@ function clearCopies(staged: StagedChanges, hosts: readonly HostTranslation[], e
     const wanted = new Map(outputs.map(({ path, bytes }) => [path, bytes]));
     for (const { path, bytes } of files) {
       const next = wanted.get(`${folder}/${path}`);
-      if (!isAsLeft && next && !force && contentHash(next) !== contentHash(bytes)) {
-        return `${folder}/${path} is neither as the skills tool installed it nor as its source has it. Pass --force to discard the difference.`;
+      if (!isAsLeft && next && contentHash(next) !== contentHash(bytes)) {
+        if (!force)
+          return `${folder}/${path} is neither as the skills tool installed it nor as its source has it. Pass --force to discard the difference.`;
+        if (!links.includes(folder)) staged.backups.keep(`${folder}/${path}`);
       }
       if ((isAsLeft || next) && !links.includes(folder)) ours.push(`${folder}/${path}`);
     }

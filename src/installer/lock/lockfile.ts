@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
-import { parseOwnFile, readIfPresent } from "../../formats/own-file.js";
+import { parseOwnFile } from "../../formats/own-file.js";
 import { decodeText } from "../../formats/text.js";
 import { compareText, sortedByKey, unique } from "../../model/collections.js";
 import { KINDS, urnOf } from "../../model/kind.js";
@@ -70,7 +70,7 @@ export type LockedSource = z.output<typeof sourceShape>;
 export type LockRecord = z.output<typeof recordShape>;
 export type Lock = z.output<typeof lockShape>;
 
-export const emptyLock = (): Lock => ({ version: LOCK_VERSION, kept: [], resources: {} });
+const emptyLock = (): Lock => ({ version: LOCK_VERSION, kept: [], resources: {} });
 
 export const lockPathOf = (installRoot: InstallRoot): string => join(installRoot.stateFolder, LOCK_FILE);
 
@@ -79,9 +79,8 @@ export const listLocked = ({ hosts }: LockRecord): LockedOutput[] => Object.valu
 export const listAllLocked = ({ resources }: Lock): LockedOutput[] => Object.values(resources).flatMap(listLocked);
 
 /** A missing lock is empty. A broken one is an error, since guessing would lose what it records. */
-export function readLock(session: Session): Lock {
+export function parseLock(session: Session, bytes: Uint8Array | undefined): Lock {
   const file = lockPathOf(session);
-  const bytes = readIfPresent(file);
   if (!bytes) return emptyLock();
   const text = decodeText(bytes, file);
   // Nothing changes a `Lock` in place, so one reading can be shared.

@@ -11,6 +11,7 @@ import { folderOf } from "../../sources/file-tree.js";
 import type { FileChange } from "../apply/journal.js";
 import type { LockedOutput } from "../lock/locked-output.js";
 import { type Lock, listAllLocked } from "../lock/lockfile.js";
+import { Backups } from "./backups.js";
 import { ConfigFile } from "./config-file.js";
 import { BlockFile, type SharedFile } from "./shared-file.js";
 
@@ -53,12 +54,26 @@ export class StagedChanges {
   );
   /** What was there, and empty, before dotpack wrote into it. */
   readonly kept: Set<string>;
+  readonly backups: Backups;
+  /** The first name seen of each file that has several, by its inode. */
+  private readonly hardLinks = new Map<string, string>();
+  private readonly modes = new Map<string, Pick<Write, "mode" | "modeLimit">>();
 
   constructor(
     readonly installRoot: InstallRoot,
     private readonly options: StagingOptions = {},
   ) {
     this.kept = new Set(options.lock?.kept);
+    this.backups = new Backups(installRoot, (path, followLink) => {
+      const place = this.placeOf(path, followLink);
+      const stats = this.stat(place);
+      if (stats?.isSymbolicLink()) return { bytes: Buffer.from(this.real(place)), isLink: true };
+      return { bytes: this.readDisk(place), executable: ((stats?.mode ?? 0) & 0o100) !== 0 };
+    });
+  }
+
+  get isBlank(): boolean {
+    return this.options.isBlank === true;
   }
 
   canPlace(path: string): boolean {
@@ -130,7 +145,8 @@ export class StagedChanges {
     const path = this.unrendered.get(place);
     if (path === undefined) return;
     const text = this.sharedFiles.get(place)?.render() ?? "";
-    if (text === "" && !this.keptPlaces().has(place)) this.delete(path, true);
+    const stays = () => this.keptPlaces().has(place) || (this.stat(place)?.nlink ?? 1) > 1;
+    if (text === "" && !stays()) this.delete(path, true);
     else this.write(path, Buffer.from(text), undefined, true);
   }
 
@@ -197,7 +213,18 @@ export class StagedChanges {
   write(path: string, bytes: Uint8Array, executable?: boolean, followLink = false): void {
     const place = this.placeOf(path, followLink);
     this.noteEmptyFolder(folderOf(path));
-    this.stage({ path, place, bytes, executable });
+    this.stage({ path, place, bytes, executable, isCopy: !followLink });
+  }
+
+  /** For a file that is written: the mode if it is new, and the most that its mode may allow. */
+  setMode(path: string, followLink: boolean, mode: Pick<Write, "mode" | "modeLimit">): void {
+    const place = this.placeOf(path, followLink);
+    this.modes.set(place, { ...this.modes.get(place), ...mode });
+  }
+
+  /** What is on the disk, for the journal's last look. */
+  expectedAt(place: string): Uint8Array | null {
+    return this.readDisk(place) ?? null;
   }
 
   delete(path: string, followLink = false): void {
@@ -213,13 +240,18 @@ export class StagedChanges {
   /** Only what differs from the disk. */
   writes(): Write[] {
     for (const place of this.unrendered.keys()) this.render(place);
-    return [...this.changes.values()].filter(({ place, bytes, executable }) => {
+    const differing = [...this.changes.values()].filter(({ place, bytes, executable }) => {
       const stats = this.stat(place);
       if (!bytes || !stats) return Boolean(bytes) !== Boolean(stats) || this.droppedLinks.has(place);
       const before = this.readDisk(place);
       const isModeKept = executable === undefined || executable === ((stats.mode & 0o100) !== 0);
       return !before || Buffer.compare(before, bytes) !== 0 || !isModeKept;
     });
+    return differing.map((write) => ({
+      ...write,
+      ...this.modes.get(write.place),
+      expected: this.expectedAt(write.place),
+    }));
   }
 
   /** The folders that the deletions may leave empty, deepest first. */
@@ -262,7 +294,7 @@ export class StagedChanges {
     return !this.options.isBlank && (parent === place || this.stat(parent)?.isDirectory()) ? lstat(place) : undefined;
   });
 
-  /** Like `realpath`, for places that need not exist yet. */
+  /** Like `realpath`, for places that need not exist yet. Hard links to one file have one answer too. */
   real(place: string, linksFollowed = 0): string {
     const known = this.realPlaces.get(place);
     if (known !== undefined) return known;
@@ -271,8 +303,13 @@ export class StagedChanges {
     }
     const parent = dirname(place);
     let real = parent === place ? place : joinChild(this.real(parent, linksFollowed), basename(place));
-    if (this.stat(real)?.isSymbolicLink())
-      real = this.real(resolve(dirname(real), readlinkSync(real)), linksFollowed + 1);
+    const stats = this.stat(real);
+    if (stats?.isSymbolicLink()) real = this.real(resolve(dirname(real), readlinkSync(real)), linksFollowed + 1);
+    else if (stats?.isFile() && stats.nlink > 1) {
+      const { dev, ino } = lstatSync(real, { bigint: true });
+      real = this.hardLinks.get(`${dev} ${ino}`) ?? real;
+      this.hardLinks.set(`${dev} ${ino}`, real);
+    }
     this.realPlaces.set(place, real);
     return real;
   }

@@ -58,8 +58,14 @@ export function planChanges(
   const isRemoval = (change: Change) => [...change.hosts.values()].every((outputs) => outputs === null);
   return [...changes.filter(isRemoval), ...changes.filter((change) => !isRemoval(change))].flatMap((change) => {
     const outcomes = planChange(state, change);
-    // A marked file's path comes from the user's own settings, and any other from a package or a lock.
-    if (owner !== "marker") for (const outcome of outcomes) confinement.checkOutputs(outcome, change.subfolder);
+    // A marked file's path comes from the user's own settings, a setting's from a host's table, and any other from a
+    // package or a lock.
+    if (owner !== "marker" && !change.isSetting)
+      for (const outcome of outcomes) confinement.checkOutputs(outcome, change.subfolder);
+    // What a marker owns has its backup beside it.
+    for (const { status, overridden } of owner === "marker" ? [] : outcomes)
+      if (status !== "conflict")
+        for (const { locked } of overridden) staged.backups.keep(locked.path, !isWholeFile(locked));
     return outcomes;
   });
 }

@@ -1,0 +1,67 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { systemCodeOf } from "../../model/error.js";
+
+export const besideTarget = (place: string): string => join(dirname(place), ".dotpack-tmp");
+
+export function lstat(place: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(place, { throwIfNoEntry: false });
+  } catch (error) {
+    if (systemCodeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** For steps that the outcome does not rest on, such as clearing up. It tells whether the step worked. */
+export function tidy(step: () => void): boolean {
+  try {
+    step();
+    return true;
+  } catch (error) {
+    if (!systemCodeOf(error)) throw error;
+    return false;
+  }
+}
+
+/** Under sudo, a user's file must not become root's. Others may not be allowed to give a file away. */
+export function keepOwner(place: string, { uid, gid }: fs.Stats): void {
+  if (uid !== process.getuid?.() || gid !== process.getgid?.()) tidy(() => fs.chownSync(place, uid, gid));
+}
+
+export function copy(from: string, to: string): void {
+  const stats = fs.lstatSync(from);
+  if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from), to);
+  else {
+    fs.copyFileSync(from, to);
+    fs.utimesSync(to, stats.atime, stats.mtime);
+    keepOwner(to, stats);
+  }
+}
+
+/** A rename, which a home on another disk turns into a copy beside the target and then a rename. */
+export function move(from: string, to: string): void {
+  try {
+    fs.renameSync(from, to);
+  } catch (error) {
+    if (systemCodeOf(error) !== "EXDEV") throw error;
+    copy(from, besideTarget(to));
+    fs.renameSync(besideTarget(to), to);
+    fs.unlinkSync(from);
+  }
+}
+
+/** Gives a file the bytes and mode of another, under all the names that it has. */
+export function overwrite(from: string, to: string): void {
+  const { mode } = fs.statSync(from);
+  if (fs.statSync(to).mode !== mode) fs.chmodSync(to, mode);
+  fs.writeFileSync(to, fs.readFileSync(from));
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch (error) {
+    if (!["ENOTEMPTY", "EEXIST", "ENOENT", "ENOTDIR", "EBUSY"].includes(systemCodeOf(error) ?? "")) throw error;
+  }
+}

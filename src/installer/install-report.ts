@@ -28,7 +28,7 @@ export interface InstallResult {
   losses: Loss[];
   /** Why it was refused or skipped, with the next step. */
   reason?: string;
-  /** What the host would run by itself. */
+  /** What a host would run by itself, or is allowed to, because of this copy. */
   commands?: string[];
   /** The consent that it waits for: to its commands, or to wider permissions. */
   needs?: "exec" | "lossy";
@@ -102,12 +102,12 @@ function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
 }
 
 function listResults(
-  { resource, commands, hosts, reason }: Translation,
+  { resource, hosts, reason }: Translation,
   outcomes: readonly Outcome[],
   known: ReturnType<typeof placesIn>,
   choice: HostChoice,
 ): InstallResult[] {
-  return hosts.flatMap(({ host, outputs, losses, refusal }): InstallResult[] => {
+  return hosts.flatMap(({ host, outputs, losses, refusal, commands = [] }): InstallResult[] => {
     const outcome = outcomes.find((one) => one.host === host);
     const isChosen = choice.hosts.some(({ id }) => id === host);
     // A host from an earlier install follows along, and is only worth a line when that changed something.
@@ -123,7 +123,6 @@ function listResults(
     if (refusal && !(reason && refusal.cause === "exec")) {
       const isRefused =
         refusal.cause !== "exec" &&
-        refusal.cause !== "skipped" &&
         ((choice.areNamed && isChosen) || reason || refusal.cause === "taken" || refusal.cause === "private");
       const needs = refusal.cause === "exec" || refusal.cause === "lossy" ? refusal.cause : undefined;
       return result(isRefused ? "refused" : "skipped", { reason: refusal.message, needs });

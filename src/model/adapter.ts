@@ -1,6 +1,7 @@
 import type { Environment } from "./context.js";
 import type { Document, Format } from "./document.js";
 import type { FieldPath, Fields } from "./fields.js";
+import type { Grant } from "./grant.js";
 import type { HostSettings } from "./host-settings.js";
 import type { Kind } from "./kind.js";
 import type { Loss } from "./loss.js";
@@ -23,11 +24,11 @@ export interface Adapter {
   sharedFolders?: readonly string[];
   /** The files that make a folder one of its plugins or marketplaces. */
   manifests?: readonly string[];
-  /** A skill's folder that holds the first of these files is loaded as a whole plugin, with the commands in them all. */
+  /** A skill's folder that holds the first of these files is loaded as a whole plugin, which may run what the others hold. */
   pluginInSkill?: readonly string[];
   homeOverrides?: readonly HomeOverride[];
   gates?: readonly HostApproval[];
-  /** What it also loads from another host's folders, so that an install for both reaches it twice. */
+  /** The rules and hooks that it also loads from another host's files, so that an install for both reaches it twice. */
   borrows?: readonly { kind: Kind; from: string; scopes: readonly HostScope[] }[];
   settings?: HostSettings;
   kinds: { [K in Kind]?: KindSupport<K> };
@@ -71,8 +72,16 @@ export interface KindSupport<K extends Kind> {
   layout?: KindLayout;
   /** For agents: it finds one in a subfolder too. */
   readsSubfolders?: boolean;
-  /** For skills: its model may invoke any skill that it finds. */
-  ignoresExplicitOnly?: boolean;
+  /** Other hosts' folders from which it loads this kind too. A copy there is judged by this host as well. */
+  borrowedFolders?: Partial<ByScope<readonly string[]>>;
+  /** Of two copies with one name, it loads only the one in its own folder. */
+  prefersOwnCopy?: boolean;
+  /** What it does without asking once it has loaded this file, apart from the hooks and servers that the file declares. */
+  grants?(file: SourceFile): Grant[];
+  /** For skills: whether these files keep its model from invoking the skill. */
+  isHiddenFromModel?(files: readonly BundledFile[]): boolean;
+  /** For skills: the setting that keeps its model from invoking one, if its config has room for that. */
+  hideFromModel?(name: string, target: Target): Output | undefined;
   /** Whether a file that lies in no host's folder is written for this host. */
   recognises?(file: SourceFile): boolean;
   /** Absent where the host has no format of its own for the kind. */
@@ -150,6 +159,8 @@ export type Reading<K extends Kind> = Omit<
 
 export interface Target {
   host: string;
+  /** The hosts that the resource is written for in this run, this one among them. */
+  hosts?: readonly string[];
   scope: HostScope;
   /** The project is a workspace, which need not be the root of a repository. */
   isWorkspace?: boolean;

@@ -103,10 +103,16 @@ export interface Hook extends ResourceBase<"hook"> {
   handlers: HookHandler[];
   /** The payloads and ways of blocking that its dialect offers, and that its scripts may rely on. */
   conventions: string[];
+  /** Handlers that cannot run, each with the reason. They are never written. */
+  broken?: (HookHandler & { fault: string })[];
+  /** The servers of its package, which its matchers may name: each one's key in the source, and the keys that it is installed under. */
+  servers?: { key: string; installedAs: string[] }[];
 }
 
 /** Variable references in its values are spelled `${NAME}` or `${NAME:-default}`. */
 export interface McpServer extends ResourceBase<"mcp-server"> {
+  /** Its key in the source, where its name had to be made from that. Hosts build the names of its tools from the key. */
+  key?: string;
   transport: "stdio" | "http" | "sse";
   command?: string;
   args?: string[];

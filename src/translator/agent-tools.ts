@@ -4,10 +4,10 @@ import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { Agent } from "../model/resource.js";
 import { type Check, invalid } from "./rejections.js";
 import {
-  bareTool,
   canonicalTool,
   isHostTool,
   parseMcpTool,
+  patternOf,
   splitToolList,
   TOOLS,
   type ToolNames,
@@ -37,9 +37,9 @@ export function readToolLimits(fields: Fields, { names, read }: ToolDialect): To
   const neutral = (list: string[]) => unique(list.flatMap((name) => (names ? toNeutralTools(name, names) : name)));
   const switches = Object.entries(isFields(fields.tools) ? fields.tools : {});
   const switched = (isOn: boolean) => switches.filter(([, value]) => value === isOn).map(([name]) => name);
-  const listed = switched(false).includes("*") ? switched(true) : splitToolList(fields.tools);
   const own = read?.(fields) ?? {};
   const denied = [...DENY_KEYS.flatMap((key) => splitToolList(fields[key]) ?? []), ...switched(false)];
+  const listed = denied.includes("*") ? switched(true) : splitToolList(fields.tools);
   const deniedTools = unique([...neutral(denied.filter((name) => name !== "*")), ...(own.deniedTools ?? [])]);
   return {
     tools: own.tools ?? (listed && !listed.includes("*") ? neutral(listed) : undefined),
@@ -59,7 +59,8 @@ function covers(denied: string, tool: string): boolean {
   const [deniedServer, deniedTool] = parseMcpTool(denied) ?? [];
   const [server, name] = parseMcpTool(tool) ?? [];
   if (deniedServer === undefined) return canonicalTool(denied) === canonicalTool(tool);
-  return deniedServer === server && (deniedTool === "*" || name === "*" || deniedTool === name);
+  const isSameServer = deniedServer === server || (deniedServer === "*" && server !== undefined);
+  return isSameServer && (deniedTool === name || `${deniedTool}${name}`.includes("*"));
 }
 
 /** What is left of the allowed tools after the denied ones. */
@@ -77,19 +78,50 @@ const lackingLosses = (tools: string[], label: string): Loss[] =>
     `${label} has no tool for ${tools.join(", ")}; the agent goes without.`,
   );
 
-/** The host's names for allowed tools, with what it lacks and what it would widen. */
-export function translateAllowed(limits: ToolLimits, names: ToolNames, label: string) {
+/** The allowed tools that a pattern narrows, as in `Read(./docs/**)`. */
+function narrowedBy(limits: ToolLimits): string[] {
   const allowed = allowedBy(limits);
-  const lacking = limits.tools ? allowed.filter((tool) => toHostTools(tool, names).length === 0) : [];
-  const widened = allowed.filter(
-    (tool) => tool !== bareTool(tool) && !allowed.includes(bareTool(tool)) && /^(Bash|Write|Edit)\(/.test(tool),
+  const whole = allowed.filter((tool) => patternOf(tool) === undefined).map(canonicalTool);
+  return allowed.filter((tool) => !whole.includes(canonicalTool(tool)));
+}
+
+const wideningLosses = (tools: readonly string[], label: string): Loss[] =>
+  lossIf(
+    tools.length > 0,
+    "permission",
+    "tools",
+    `${label} cannot narrow a tool as in ${tools.join(", ")}: the agent would get the whole tool.`,
   );
-  const losses = [...readOnlyLosses(limits, label), ...lackingLosses(lacking, label)];
-  if (widened.length > 0) {
-    const message = `${label} cannot narrow a tool as in ${widened.join(", ")}: the agent would get the whole tool.`;
-    losses.push(loss("permission", "tools", message));
-  }
-  return { tools: unique(allowed.flatMap((tool) => toHostTools(tool, names))), losses };
+
+/** The host's names for allowed tools, with what it lacks and what it would widen. `narrowed` are those that it can keep so. */
+export function translateAllowed(
+  limits: ToolLimits,
+  names: ToolNames,
+  label: string,
+  canNarrow: (tool: string) => unknown = () => false,
+) {
+  // One of the host's tools may stand for two neutral ones, and goes if either is denied.
+  const barred = deniedBy(limits).flatMap((tool) => toHostTools(tool, names));
+  const spell = (tool: string) => toHostTools(tool, names).filter((name) => !barred.includes(name));
+  const allowed = allowedBy(limits);
+  const lacking = limits.tools ? allowed.filter((tool) => spell(tool).length === 0) : [];
+  const patterned = narrowedBy(limits).filter((tool) => spell(tool).length > 0);
+  const whole = allowed.filter((tool) => !patterned.includes(tool) || !canNarrow(tool)).flatMap(spell);
+  const narrowed = patterned.filter((tool) => !spell(tool).some((name) => whole.includes(name)));
+  const widened = patterned.filter((tool) => !narrowed.includes(tool));
+  const losses = [
+    ...readOnlyLosses(limits, label),
+    ...lackingLosses(lacking, label),
+    ...wideningLosses(widened, label),
+  ];
+  return { tools: unique(allowed.flatMap(spell)), narrowed, losses };
+}
+
+/** A denied name that dotpack does not know may be any tool of the next host, unless a list leaves that out anyway. */
+export function unknownDenials({ tools, deniedTools = [] }: ToolLimits, label: string): Loss[] {
+  const unknown = deniedTools.filter((tool) => !/^[A-Z][A-Za-z]*$/.test(canonicalTool(tool)) && !parseMcpTool(tool));
+  const message = `${label} has no name for ${unknown.join(", ")}, so it cannot deny that.`;
+  return lossIf(unknown.length > 0 && !tools, "permission", "deniedTools", message);
 }
 
 /** For a host whose only limit is a list of allowed tools. */
@@ -126,7 +158,7 @@ export const allowAndDenyLists = (names: ToolNames, denyKey: string): ToolDialec
 
 /** What an agent could do on a host that cannot limit its tools, and that its author ruled out. */
 export function ruledOut(limits: ToolLimits): { writing: boolean; running: boolean } {
-  const allowed = allowedBy({ ...limits, readOnly: false }).filter((tool) => tool === bareTool(tool));
+  const allowed = allowedBy({ ...limits, readOnly: false }).filter((tool) => patternOf(tool) === undefined);
   const has = (...tools: string[]) => allowed.some((tool) => tools.includes(canonicalTool(tool)));
   const deniesWriting = (limits.deniedTools ?? []).some((tool) => WRITING_TOOLS.includes(canonicalTool(tool)));
   return { writing: limits.readOnly || deniesWriting || !has("Write", "Edit"), running: !has("Bash") };
@@ -144,6 +176,7 @@ export function unlimitedLosses(limits: ToolLimits, label: string, enforced: { w
   );
   return [
     ...(limits.tools ? [lost("tools", gained.length > 0)] : []),
+    ...wideningLosses(gained.length > 0 ? [] : narrowedBy(limits), label),
     ...(limits.deniedTools ? [lost("deniedTools", deniesMore)] : []),
     ...(limits.readOnly && !enforced.writing ? [lost("readonly", true)] : []),
   ];

@@ -14,18 +14,22 @@ import {
   type Unit,
 } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
+import type { Grant } from "../model/grant.js";
 import { type Loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Agent } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
-import { LIMIT_KEYS, readToolLimits, type ToolDialect } from "./agent-tools.js";
-import { gradeKeys, isCount, type KeyTable, placeExtraKeys, restorable } from "./extra-keys.js";
+import { LIMIT_KEYS, readToolLimits, type ToolDialect, unknownDenials } from "./agent-tools.js";
+import { gradeKeys, isCount, type KeyTable, keyGrants, placeExtraKeys, restorable } from "./extra-keys.js";
+import { fieldsAsRead } from "./grants.js";
 import { type ModelNames, translateModel } from "./model-names.js";
 import { type Check, invalid, notText, otherFormat, runChecks } from "./rejections.js";
 import { EXPLICIT_ONLY_KEY } from "./skill.js";
 import { hostToolList, isHostTool } from "./tool-names.js";
 
-export interface AgentTable extends KeyTable {
+export interface AgentTable extends KeyTable, Pick<KindSupport<"agent">, "borrowedFolders" | "prefersOwnCopy"> {
+  /** The pre-approvals that the host reads from more than one key. */
+  grants?(fields: Fields): Grant[];
   folder: ByScope<string>;
   alsoReads?: Partial<ByScope<readonly string[]>>;
   extension: string;
@@ -63,6 +67,12 @@ export function agentSupport(table: AgentTable): KindSupport<"agent"> {
     locations,
     layout: { places: locations, endings: [extension], marks, format, bodyKey: table.promptKey },
     readsSubfolders: table.readsSubfolders,
+    borrowedFolders: table.borrowedFolders,
+    prefersOwnCopy: table.prefersOwnCopy,
+    grants({ document }) {
+      const fields = fieldsAsRead(document);
+      return [...keyGrants(fields, table.keys), ...(table.grants?.(fields) ?? [])];
+    },
     recognises: table.recognises,
     schemaFields: table.schemaFields,
     read: (unit) => readAgent(table, unit),
@@ -96,7 +106,7 @@ function readAgent(table: AgentTable, { document, fields }: Unit): Reading<"agen
     description: textOf(fields.description) ?? "",
     content: body,
     ...readToolLimits(fields, table.tools),
-    explicitOnly: saysExplicit || isTrue(fields[EXPLICIT_ONLY_KEY]),
+    explicitOnly: saysExplicit || isTrue(fields[EXPLICIT_ONLY_KEY]) || fields.infer === false,
     model: textOf([fields.model].flat()[0]),
     maxTurns: isCount(maxTurns) ? maxTurns : undefined,
     ext,
@@ -125,7 +135,14 @@ function emitAgent(table: AgentTable, agent: Agent, target: Target, rejections: 
   });
   const prompt = appendMeta(escaped.prompt, extra.carried);
   const text = table.promptKey ? writeToml(fields, table.promptKey, prompt) : writeFrontmatter(fields, prompt);
-  const losses = [...tools.losses, ...model.losses, ...unmodelled(table, agent), ...extra.losses, ...escaped.losses];
+  const losses = [
+    ...tools.losses,
+    ...(isNative ? [] : unknownDenials(agent, table.label)),
+    ...model.losses,
+    ...unmodelled(table, agent),
+    ...extra.losses,
+    ...escaped.losses,
+  ];
   return { outputs: [textFile(path, text)], losses };
 }
 

@@ -5,10 +5,14 @@ import { isSafeName, slugify } from "../model/name.js";
 import type { Command, Rule, Skill } from "../model/resource.js";
 import { EXPLICIT_ONLY_KEY, settingStakes } from "./skill.js";
 
+export function skillNameOf({ name }: { name: string }): string {
+  const flat = name.replaceAll("/", "-");
+  return isSafeName(flat) ? flat : slugify(flat);
+}
+
 /** A command or rule in the form of a skill, for a host that has no such kind. */
 export function asSkill(resource: Command | Rule, explicitOnly: boolean, content: string, ext: Fields): Skill {
-  const flat = resource.name.replaceAll("/", "-");
-  const name = isSafeName(flat) ? flat : slugify(flat);
+  const name = skillNameOf(resource);
   const description = resource.description || `The ${resource.name} ${resource.kind}. Use it only when asked to.`;
   const fields = definedOnly({ name, description, [EXPLICIT_ONLY_KEY]: explicitOnly || undefined, ...ext });
   const { scope, source } = resource;

@@ -13,17 +13,21 @@ import {
   type Unit,
 } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
+import type { Grant } from "../model/grant.js";
 import { urnOf } from "../model/kind.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Command, Skill } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
+import { toolApprovals } from "./approvals.js";
 import { asSkill } from "./as-skill.js";
-import { gradeKeys, information, type KeyTable, placeExtraKeys, restorable } from "./extra-keys.js";
+import { gradeKeys, information, type KeyTable, keyGrants, placeExtraKeys, restorable } from "./extra-keys.js";
+import { fieldsAsRead } from "./grants.js";
 import { type ModelNames, translateModel } from "./model-names.js";
 import { COMMON_SYNTAX, type PromptSyntax, parsePrompt, renderPrompt } from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
-import { EXPLICIT_ONLY_KEY } from "./skill.js";
+import { shellGrants, widestBody } from "./shell-lines.js";
+import { EXPLICIT_ONLY_KEY, runsUnderLimits } from "./skill.js";
 import { splitToolList } from "./tool-names.js";
 
 /** What it takes to read a host's commands. */
@@ -38,13 +42,15 @@ export interface CommandDialect extends Pick<KeyTable, "keys"> {
   recognises?(file: SourceFile): boolean;
 }
 
-export interface CommandTable extends CommandDialect, KeyTable {
+export interface CommandTable extends CommandDialect, KeyTable, Pick<KindSupport<"command">, "borrowedFolders"> {
   folder: ByScope<string>;
   alsoReads?: Partial<ByScope<readonly string[]>>;
   models?: ModelNames;
   /** The host takes the whole file for the prompt. */
   hasNoFrontmatter?: boolean;
   honoursAllowedTools?: boolean;
+  /** What the host runs unasked because of a prompt's text, beside its shell lines. */
+  grants?(prompt: string): Grant[];
   rejects: readonly Check[];
 }
 
@@ -56,6 +62,17 @@ export function commandSupport(table: CommandTable): KindSupport<"command"> {
   return {
     locations,
     layout: { places: locations, endings: [table.promptKey ? ".toml" : ".md"] },
+    borrowedFolders: table.borrowedFolders,
+    grants({ document }) {
+      const fields = fieldsAsRead(document);
+      const prompt = table.promptKey ? String(fields[table.promptKey]) : widestBody(document);
+      return [
+        ...shellGrants(prompt, table.syntax),
+        ...(table.grants?.(prompt) ?? []),
+        ...(table.honoursAllowedTools ? toolApprovals(fields["allowed-tools"]) : []),
+        ...keyGrants(fields, table.keys),
+      ];
+    },
     recognises: table.recognises,
     read: (unit) => readCommand(table, unit),
     emit: (command, target) => emitCommand(table, command, target, rejections),
@@ -90,7 +107,7 @@ function readCommand(dialect: CommandDialect, { document, fields: own }: Unit): 
     allowedTools: Array.isArray(allowed) ? allowed.join(", ") : textOf(allowed),
     model: textOf([fields.model].flat()[0]),
     ext,
-    stakes: gradeKeys(ext, dialect),
+    stakes: { ...gradeKeys(ext, dialect), ...(runsUnderLimits(ext) && { agent: "permission" }) },
   };
 }
 
@@ -144,6 +161,7 @@ export function commandsAsSkills(
     layout: editor && { places: joinByScope({ project: editor.folder }), endings, marks: endings },
     recognises: editor?.recognises,
     read: editor && ((unit) => readCommand(editor, unit)),
+    grants: skills.grants,
     rejections: when("unsupported", "it has no commands", () => true),
     emit(command, target) {
       const prompt = renderPrompt(command.prompt, {}, label);
@@ -151,11 +169,11 @@ export function commandsAsSkills(
       const ext: Fields = definedOnly({ "allowed-tools": command.allowedTools, ...extra.emitted });
       const skill = asSkill(command, true, appendMeta(prompt.text, extra.carried), ext);
       // The placeholders are reported once, here.
-      const { outputs, losses } = skills.emit({ ...skill, content: "" }, target);
+      const { losses, ...emission } = skills.emit({ ...skill, content: "" }, target);
       const message = `${label} has no commands, so this is the explicit-only skill "${skill.name}".`;
       const mapped = loss("note", "kind", message);
       const model = translateModel(command, undefined, label, target.host);
-      return { outputs, losses: [mapped, ...prompt.losses, ...model.losses, ...extra.losses, ...losses] };
+      return { ...emission, losses: [mapped, ...prompt.losses, ...model.losses, ...extra.losses, ...losses] };
     },
   };
 }
@@ -177,13 +195,12 @@ export function explicitSkillsAsCommands(
   });
   return {
     ...skills,
-    ignoresExplicitOnly: true,
     locations: joinByScope(skills.locations, commands.locations),
     emit(skill, target) {
       if (!skill.explicitOnly || skill.files.length > 0) return skills.emit(skill, target);
-      const { outputs, losses } = commands.emit(asCommand(skill), target);
+      const { losses, ...emission } = commands.emit(asCommand(skill), target);
       const message = `${label} has no explicit-only skills, so this is the command /${skill.name}.`;
-      return { outputs, losses: [loss("note", EXPLICIT_ONLY_KEY, message), ...losses] };
+      return { ...emission, losses: [loss("note", EXPLICIT_ONLY_KEY, message), ...losses] };
     },
   };
 }

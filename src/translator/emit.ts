@@ -7,10 +7,12 @@ import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
 import { hiddenMemory } from "./hidden-memory.js";
+import { EXPLICIT_ONLY_KEY } from "./skill.js";
 
 /** What translation may know about the place that it writes for. */
 export interface Destination {
   scope: Target["scope"];
+  hosts?: Target["hosts"];
   isWorkspace?: boolean;
   /** For the hosts' home overrides. */
   env: Environment;
@@ -42,6 +44,7 @@ export function targetFor(adapter: Adapter, destination: Destination): Target {
     destination.parse(parse)(path)(read(path) ?? "") as Value;
   return {
     host: adapter.id,
+    hosts: destination.hosts,
     scope,
     isWorkspace,
     read,
@@ -84,10 +87,25 @@ export function emit(resource: Resource, adapter: Adapter, destination: Destinat
   if (support.locations[destination.scope].length === 0) {
     return unsupported(`${adapter.label} has no file for a ${resource.kind} in ${destination.scope} scope.`);
   }
+  if (isUncallable(resource)) {
+    const message = "Neither the model nor the user may call it.";
+    const next = `Take "${EXPLICIT_ONLY_KEY}" or "user-invocable" out of its source.`;
+    return { ...unsupported(`${message} ${next}`), losses: [loss("behaviour", "user-invocable", message)] };
+  }
   const emission = support.emit(resource, targetFor(adapter, destination));
+  // With nothing to write, it would be reported as unchanged.
+  if (emission.outputs.length === 0 && !emission.unsupported) {
+    const reasons = [`Nothing of it can be written for ${adapter.label}.`, emission.losses[0]?.message];
+    return { ...emission, unsupported: reasons.filter(Boolean).join(" ") };
+  }
   const relocated = (output: Output) => ({ ...output, path: relocate(adapter, output.path, destination.env) });
   return { ...emission, outputs: emission.outputs.map(relocated) };
 }
+
+const isUncallable = (resource: Resource): boolean =>
+  (resource.kind === "skill" || resource.kind === "command") &&
+  resource.explicitOnly &&
+  /^(false|no|off)$/i.test(String(resource.ext["user-invocable"]));
 
 /**
  * Translates one resource for several hosts, in order. Each sees the memory files that the earlier ones create,
@@ -101,6 +119,7 @@ export function emitForEach(
   const created = new Set<string>();
   const after = {
     ...destination,
+    hosts: adapters.map(({ id }) => id),
     read: (path: string) => destination.read(path) ?? (created.has(path) ? "" : undefined),
   };
   const emissions = adapters.map((adapter) => {
@@ -111,22 +130,8 @@ export function emitForEach(
   return emissions.map(({ adapter, emission }) => {
     const hidden =
       created.size > 0 ? hiddenMemory(adapter, targetFor(adapter, destination), targetFor(adapter, after)) : [];
-    const isExplicitSkill = resource.kind === "skill" && resource.explicitOnly;
-    const lent = isExplicitSkill ? lentSkill(adapter, emission, adapters, destination) : [];
     const { outputs, losses, unsupported: message } = emission;
     const refusal: Refusal | undefined = message ? { cause: "unsupported", message } : undefined;
-    return { host: adapter.id, outputs, losses: [...losses, ...hidden, ...lent], refusal };
+    return { host: adapter.id, outputs, losses: [...losses, ...hidden], refusal };
   });
-}
-
-/** An explicit-only skill in a folder that a host without such skills reads too. */
-function lentSkill(lender: Adapter, { outputs }: Emission, all: readonly Adapter[], { scope }: Destination): Loss[] {
-  const [folder] = lender.kinds.skill?.locations[scope] ?? [];
-  const borrowers = all.filter(
-    ({ kinds, borrows = [] }) =>
-      kinds.skill?.ignoresExplicitOnly && borrows.some(({ kind, from }) => kind === "skill" && from === lender.id),
-  );
-  if (!outputs[0]?.path.startsWith(`${folder}/`)) return [];
-  const effect = `reads ${folder} too, and its model can invoke an explicit-only skill there.`;
-  return borrowers.map(({ label }) => loss("behaviour", "borrowed", `${label} ${effect}`));
 }

@@ -1,7 +1,10 @@
-import { type Fields, lookUp } from "../model/fields.js";
+import { type Fields, isFields, isText, lookUp } from "../model/fields.js";
+import type { Grant } from "../model/grant.js";
 import { type Grade, type Loss, loss } from "../model/loss.js";
 import type { Resource } from "../model/resource.js";
-import { COMMAND_KEYS, hasGuardHook } from "./declared-commands.js";
+import { COMMAND_KEYS, commandsIn } from "./grants.js";
+import { hasGuardHook, holdsLimit, looksLikeLimit } from "./limit-keys.js";
+import { shownSetting } from "./shown-command.js";
 
 /** A key that one host reads and that dotpack does not model. */
 export interface KeySpec {
@@ -10,6 +13,10 @@ export interface KeySpec {
   accepts?(value: unknown): boolean;
   /** It can grant rights or run commands, so it is only ever written for a file of this host's own dialect. */
   isPowerful?: boolean;
+  /** Whether a value of it written for another host works the same here. */
+  takesFrom?(dialect: string, value: unknown): boolean;
+  /** What this value lets the host do without asking. */
+  grants?(value: unknown): Grant["type"] | undefined;
 }
 
 export interface KeyTable {
@@ -17,6 +24,8 @@ export interface KeyTable {
   keys: Readonly<Record<string, KeySpec>>;
   /** `refused` also covers a host that would pass unknown keys on to its model's API. */
   unknownKeys: "ignored" | "refused";
+  /** What it costs to lose a key that is not listed, and that does not look like a limit. */
+  unknownStake?: KeySpec["stake"];
 }
 
 type Accepts = KeySpec["accepts"];
@@ -24,26 +33,55 @@ export const information = (accepts?: Accepts): KeySpec => ({ stake: "note", acc
 export const setting = (accepts?: Accepts): KeySpec => ({ stake: "behaviour", accepts });
 export const power = (stake: KeySpec["stake"], accepts?: Accepts): KeySpec => ({ stake, accepts, isPowerful: true });
 
+export const granting = (spec: KeySpec, grants: KeySpec["grants"]): KeySpec => ({ ...spec, grants });
+
+/** The stake of a key that restricts with some values and not with others. */
+export const limitIf =
+  (restricts: (value: unknown) => boolean) =>
+  (value: unknown): Grade =>
+    restricts(value) ? "permission" : "behaviour";
+
 /** A `hooks` key. Losing it widens permissions if one of its hooks is a guard. */
-export const ownHooks = power((hooks) => (hasGuardHook(hooks) ? "permission" : "behaviour"));
+export const ownHooks = power(limitIf(hasGuardHook));
+
+/** An agent's own servers. They go with their limits, but an entry may also switch off one of the user's. */
+export function ownServers(accepts?: Accepts): KeySpec {
+  const limitsAnother = (entry: unknown) => isFields(entry) && commandsIn(entry).length === 0 && holdsLimit(entry);
+  return power(
+    limitIf((servers) => isFields(servers) && Object.values(servers).some(limitsAnother)),
+    accepts,
+  );
+}
 
 /** A key that names the agent to run under, where some agents may not change anything. */
-export const runsAs = (...readOnly: string[]): KeySpec =>
-  power((agent) => (readOnly.some((name) => name === agent) ? "permission" : "behaviour"));
+export const runsAs = (...readOnly: string[]): KeySpec => power(limitIf((agent) => isOneOf(readOnly, agent)));
+
+export const isOneOf = (names: readonly string[], name: unknown): boolean =>
+  names.some((one) => one.toLowerCase() === String(name).trim().toLowerCase());
 
 export const isNumber = (value: unknown): value is number => typeof value === "number" && Number.isFinite(value);
 export const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) > 0;
 export const isBoolean = (value: unknown): value is boolean => typeof value === "boolean";
 
-export function gradeKeys(ext: Fields, { keys }: Pick<KeyTable, "keys">): Record<string, Grade> {
+export function gradeKeys(ext: Fields, table: Pick<KeyTable, "keys" | "unknownStake">): Record<string, Grade> {
   return Object.fromEntries(
     Object.entries(ext).flatMap(([key, value]) => {
-      const stake = lookUp(keys, key)?.stake ?? "note";
+      const known = lookUp(table.keys, key) ?? (key === "hooks" ? ownHooks : undefined);
+      const isLimit = !known && !COMMAND_KEYS.includes(key) && looksLikeLimit(key, value);
+      const stake = known?.stake ?? (isLimit ? "permission" : (table.unknownStake ?? "note"));
       const grade = typeof stake === "function" ? stake(value) : stake;
       return grade === "note" ? [] : [[key, grade]];
     }),
   );
 }
+
+/** What a file's settings let a host with these keys do without asking. */
+export const keyGrants = (fields: Fields, keys: KeyTable["keys"]): Grant[] =>
+  Object.entries(fields).flatMap(([key, value]) => {
+    const type = value === null ? undefined : lookUp(keys, key)?.grants?.(value);
+    const text = `${key}: ${isText(value) ? value : JSON.stringify(value)}`;
+    return type ? [{ type, text, shown: shownSetting(key, value) }] : [];
+  });
 
 export interface PlacedKeys {
   emitted: Fields;
@@ -61,8 +99,10 @@ export function placeExtraKeys(resource: Resource, table: KeyTable, host: string
   for (const [key, value] of Object.entries(resource.ext)) {
     const spec = lookUp(table.keys, key);
     const grade = lookUp(resource.stakes, key) ?? "note";
-    const isRead = spec && (spec.accepts?.(value) ?? true) && (isNative || !spec.isPowerful);
-    const isHarmless = !spec && !taken.includes(key) && table.unknownKeys === "ignored" && grade === "note";
+    const isOwn = isNative || !spec?.isPowerful || spec.takesFrom?.(resource.source.dialect, value);
+    const isRead = spec && (spec.accepts?.(value) ?? true) && isOwn;
+    const isHarmless =
+      !spec && !taken.includes(key) && table.unknownKeys === "ignored" && (isNative || grade === "note");
     if (isRead || (isHarmless && (isNative || !COMMAND_KEYS.includes(key)))) {
       emitted.push([key, value]);
     } else if (grade === "permission") {

@@ -14,8 +14,12 @@ export interface PromptSyntax {
   escapesArguments?: boolean;
   /** It runs a prompt's shell commands without asking. */
   runsUnasked?: boolean;
-  /** A position that was not given becomes empty, and so does a price such as `$20`. */
-  blanksPositions?: boolean;
+  /** It takes `` !`cmd` `` for a command even where no space comes before it. */
+  runsGlued?: boolean;
+  /** It also runs a code fence that is opened with "!". */
+  runsFences?: boolean;
+  /** A backslash makes text of a placeholder, as in `\$1`. */
+  hasEscape?: boolean;
 }
 
 /** The spelling that most published prompts use. A host without placeholders shows it to the model as text. */
@@ -24,6 +28,8 @@ export const COMMON_SYNTAX: PromptSyntax = {
   firstPosition: 0,
   shell: "backticks",
   file: "mention",
+  runsFences: true,
+  hasEscape: true,
 };
 
 interface Match {
@@ -38,19 +44,38 @@ const matches = (text: string, pattern: RegExp, toPiece: (match: string[]) => Pr
     return piece ? [{ start: match.index, end: match.index + match[0].length, piece }] : [];
   });
 
+interface Enclosed {
+  start: number;
+  end: number;
+  inner: string;
+}
+
 /** `!{…}` or `@{…}`, whose braces may nest. */
-function braced(text: string, trigger: string, toPiece: (inner: string) => PromptPiece): Match[] {
-  const found: Match[] = [];
+function braced(text: string, trigger: string): Enclosed[] {
+  const found: Enclosed[] = [];
   for (let start = text.indexOf(trigger); start !== -1; ) {
     let end = start + trigger.length;
     let depth = 1;
     for (; end < text.length && depth > 0; end++) depth += text[end] === "{" ? 1 : text[end] === "}" ? -1 : 0;
     if (depth > 0) break;
-    found.push({ start, end, piece: toPiece(text.slice(start + trigger.length, end - 1).trim()) });
+    found.push({ start, end, inner: text.slice(start + trigger.length, end - 1).trim() });
     start = text.indexOf(trigger, end);
   }
   return found;
 }
+
+/** Where a host with this syntax finds shell commands in a prompt. */
+export function findShellLines(text: string, { shell, runsGlued, runsFences }: PromptSyntax): Enclosed[] {
+  if (shell !== "backticks") return shell ? braced(text, "!{") : [];
+  const patterns = [runsGlued ? /!`([^`]+)`/g : /(?<!\S)!`([^`]+)`/g, ...(runsFences ? [/```!(.*?)```/gs] : [])];
+  return patterns.flatMap((pattern, isFence) =>
+    [...text.matchAll(pattern)].map(({ 0: whole, 1: inner = "", index }) => {
+      return { start: index, end: index + whole.length, inner: isFence ? inner.trim() : inner };
+    }),
+  );
+}
+
+const ESCAPED = /(?<!\\)\\(\$(?:\d+|ARGUMENTS))/g;
 
 function argumentMatches(text: string, syntax: PromptSyntax, names: readonly string[]): Match[] {
   if (syntax.arguments === undefined) return [];
@@ -75,25 +100,30 @@ export function parsePrompt(text: string, syntax: PromptSyntax, names: readonly 
   const mentions =
     syntax.file === "mention" ? findImports(text).filter(({ path }) => /^\.\.?\/|\.[a-z]\w*$/i.test(path)) : [];
   const all = [
-    ...(syntax.shell === "backticks"
-      ? matches(text, /(?<!\S)!`([^`]{1,4000})`/g, ([, inner = ""]) => shell(inner))
-      : []),
-    ...(syntax.shell === "braces" ? braced(text, "!{", shell) : []),
-    ...(syntax.file === "braces" ? braced(text, "@{", file) : []),
+    // A glued command is too often prose to be made a command on another host.
+    ...findShellLines(text, { ...syntax, runsGlued: false }).map((found) => ({ ...found, piece: shell(found.inner) })),
+    ...(syntax.file === "braces" ? braced(text, "@{") : []).map((found) => ({ ...found, piece: file(found.inner) })),
     ...mentions
       .filter(({ path }) => !path.includes("$"))
       .map(({ start, end, path }) => ({ start, end, piece: file(path) })),
+    ...(syntax.hasEscape ? matches(text, ESCAPED, ([, literal = ""]) => ({ type: "text", text: literal })) : []),
     ...argumentMatches(text, syntax, names),
   ];
   const pieces: PromptPiece[] = [];
+  const add = (piece: PromptPiece) => {
+    const last = pieces.at(-1);
+    if (piece.type === "text" && last?.type === "text") last.text += piece.text;
+    else pieces.push(piece);
+  };
   let done = 0;
   for (const { start, end, piece } of all.sort((a, b) => a.start - b.start)) {
     if (start < done) continue;
-    if (start > done) pieces.push({ type: "text", text: text.slice(done, start) });
-    pieces.push(piece);
+    if (start > done) add({ type: "text", text: text.slice(done, start) });
+    add(piece);
     done = end;
   }
-  return done < text.length ? [...pieces, { type: "text", text: text.slice(done) }] : pieces;
+  if (done < text.length) add({ type: "text", text: text.slice(done) });
+  return pieces;
 }
 
 const flattened = (pieces: readonly PromptPiece[]): PromptPiece[] =>
@@ -114,7 +144,9 @@ export function renderPrompt(pieces: readonly PromptPiece[], syntax: PromptSynta
     return positions.length === 1 && index === 0 ? syntax.arguments : `<argument ${index + 1}>`;
   };
   const shell = (inner: readonly PromptPiece[]): string => {
-    const command = inner.map((piece) => (piece.type === "text" ? piece.text : spell(piece))).join("");
+    const command = inner
+      .map((piece) => (piece.type === "text" ? withLiteralDollars(piece.text, syntax, notes) : spell(piece)))
+      .join("");
     if (!syntax.shell) return lacks("the output of commands", `!\`${command}\``);
     const fits = syntax.shell === "braces" ? isBalanced(command) : !command.includes("`");
     if (!fits || command.includes("<argument ")) {
@@ -156,13 +188,22 @@ function isBalanced(command: string): boolean {
 }
 
 function asText(text: string, syntax: PromptSyntax, notes: Set<string>): string {
-  const backticks = syntax.runsUnasked ? /!(?=`)/g : /(?<!\S)!(?=`)/g;
+  const backticks = syntax.runsGlued ? /!(?=`)/g : /(?<!\S)!(?=`)|```(?=!)/g;
   const trigger = syntax.shell === "braces" ? /[!@](?=\{)|\{\{(?=args\}\})/g : syntax.shell && backticks;
   const escaped = trigger ? text.replace(trigger, "$& ") : text;
   if (escaped !== text) notes.add("A space was put into text that the host would have taken for a placeholder.");
-  if (syntax.blanksPositions && /\$\d/.test(text))
-    notes.add("The host takes text such as $20 for an argument, and blanks it.");
-  else if (syntax.firstPosition !== undefined && argumentMatches(text, syntax, []).length > 0)
-    notes.add("The host takes text such as $1 for an argument, and fills it in.");
-  return escaped;
+  return withLiteralDollars(escaped, syntax, notes);
+}
+
+/** Keeps a host from filling an argument into text such as `$1`. */
+function withLiteralDollars(text: string, syntax: PromptSyntax, notes: Set<string>): string {
+  if (syntax.firstPosition === undefined) return text;
+  if (syntax.hasEscape) return text.replace(/(?<!\\)\$(?=\d+(?!\w|[.,]\d)|ARGUMENTS)/g, "\\$&");
+  // With no escape, each gets a spelling that means the same where it stands: to awk, in a price, or to a shell.
+  return text.replace(/\$(\d+(?:[.,]\d)?|ARGUMENTS)/g, (written, word: string, offset: number) => {
+    const isAwk = /awk\b[^']*'[^']*$/.test(text.slice(Math.max(0, offset - 2000), offset));
+    const spelled = isAwk || /^\d./.test(word) ? `$ ${word}` : `\${${word}}`;
+    notes.add(`The host would take ${written} for an argument, so it is written ${spelled}.`);
+    return spelled;
+  });
 }

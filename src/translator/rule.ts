@@ -19,6 +19,7 @@ import { textFile } from "../model/output.js";
 import type { Activation, Rule } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { asSkill } from "./as-skill.js";
+import { gradeKeys, type KeyTable } from "./extra-keys.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
 
 /** A host's own rule files. */
@@ -37,6 +38,8 @@ export interface RuleFormat {
   isOffByDefault?: boolean;
   /** For a host whose frontmatter is not quite YAML. */
   write?(fields: Fields, body: string): string;
+  /** Its further keys. */
+  keys?: KeyTable["keys"];
   recognises?(file: SourceFile): boolean;
   rejects?: readonly Check[];
 }
@@ -74,7 +77,10 @@ export function ruleSupport(table: RuleTable): KindSupport<"rule"> {
     },
     recognises: format?.recognises,
     read: format && ((unit) => readRule(format, unit)),
-    emit: (rule, target) => emitRule(table, rule, target),
+    emit(rule, target) {
+      const emission = emitRule(table, rule, target);
+      return { ...emission, losses: [...emission.losses, ...lostLimits(table, rule, target)] };
+    },
     rejections: format
       ? runChecks([otherFormat("markdown"), notText, misnamed, ...(format.rejects ?? [])])
       : when("unsupported", "it has no rule files", () => true),
@@ -100,8 +106,20 @@ function readRule(format: RuleFormat, { path, document, fields: own }: Unit): Re
   const activation =
     isTrue(fields.alwaysApply) || coversAll ? "always" : (lookUp(TRIGGERS, String(fields.trigger)) ?? implied);
   const ext = without(fields, ["description", ...ACTIVATION_KEYS]);
-  return { description, content: body, activation, globs: coversAll ? [] : globs, ext, stakes: {} };
+  return {
+    description,
+    content: body,
+    activation,
+    globs: coversAll ? [] : globs,
+    ext,
+    stakes: gradeKeys(ext, { keys: format.keys ?? {} }),
+  };
 }
+
+const lostLimits = ({ label }: RuleTable, { source, stakes }: Rule, { host }: Target): Loss[] =>
+  Object.entries(source.dialect === host ? {} : stakes).map(([key, grade]) =>
+    loss(grade, key, `${label} cannot apply "${key}", so the limit that it sets is gone.`),
+  );
 
 function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, target: Target): Emission {
   const own = format && emitOwnFormat(format, rule, target);
@@ -109,10 +127,10 @@ function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, targ
   if (rule.activation === "description" || rule.activation === "manual") {
     const isManual = rule.activation === "manual";
     const skill = asSkill(rule, isManual, appendMeta(rule.content, rule.ext), {});
-    const { outputs, losses } = skills.emit(skill, target);
+    const { losses, ...emission } = skills.emit(skill, target);
     const how = isManual ? "by hand, so this is the explicit-only" : "by their description, so this is the";
     const message = `${label} has no rules that apply ${how} skill "${skill.name}".`;
-    return { outputs, losses: [loss("note", "activation", message), ...losses] };
+    return { ...emission, losses: [loss("note", "activation", message), ...losses] };
   }
   if (!memory.emitSection || memory.locations[target.scope].length === 0) {
     return unsupported(`${label} has no file for a rule in ${target.scope} scope.`);

@@ -12,21 +12,32 @@ import {
   unsupported,
 } from "../model/adapter.js";
 import type { Document } from "../model/document.js";
-import { type Fields, isFields, isTrue, textOf, valueAt, without } from "../model/fields.js";
+import { type Fields, isFields, isText, isTrue, textOf, valueAt, without } from "../model/fields.js";
+import type { Grant } from "../model/grant.js";
 import { type Grade, type Loss, loss } from "../model/loss.js";
-import type { FileOutput } from "../model/output.js";
+import type { FileOutput, Output } from "../model/output.js";
 import type { BundledFile, Skill } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { SKILL_FILE } from "../package/source-document.js";
-import { hasGuardHook } from "./declared-commands.js";
+import { toolApprovals } from "./approvals.js";
+import { isOneOf, type KeyTable, keyGrants } from "./extra-keys.js";
+import { commandsIn, documentOf, fieldsAsRead } from "./grants.js";
+import { hasGuardHook } from "./limit-keys.js";
+import type { PromptSyntax } from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
+import { shellGrants, widestBody } from "./shell-lines.js";
+import { splitToolList } from "./tool-names.js";
 
 export const EXPLICIT_ONLY_KEY = "disable-model-invocation";
 const SIDECAR = "agents/openai.yaml";
 const SIDECAR_POLICY = ["policy", "allow_implicit_invocation"];
 
-export interface SkillTable {
+export interface SkillTable extends Pick<KindSupport<"skill">, "borrowedFolders" | "prefersOwnCopy" | "hideFromModel"> {
   label: string;
+  /** The files that `hideFromModel` writes to. */
+  settingsFiles?: ByScope<readonly string[]>;
+  /** Keys with which a skill turns the host's prompts off. */
+  modes?: KeyTable["keys"];
   /** The host's own folder. */
   folder: ByScope<string>;
   /** A folder that other hosts read too, used for every skill that is safe there. */
@@ -56,7 +67,7 @@ const SETTINGS: Record<string, string> = {
   model: "the session's model is used",
   effort: "the session's effort is used",
   context: "the skill runs in the main conversation",
-  agent: "the skill runs in the main conversation",
+  agent: "the skill runs in the main conversation, with all of its tools",
   background: "the skill runs in the foreground",
   arguments: "named arguments are not filled in",
   when_to_use: "only the description tells the model when to use the skill",
@@ -84,8 +95,23 @@ export function skillSupport(table: SkillTable): KindSupport<"skill"> {
     return !`/${path}`.endsWith(`/${SKILL_FILE}`);
   });
   const explicitKeys = table.explicitOnly === "frontmatter" ? [EXPLICIT_ONLY_KEY] : [];
+  const syntax: PromptSyntax = table.expands?.includes("shell")
+    ? { shell: "backticks", runsGlued: table.runsUnasked, runsFences: !table.runsUnasked }
+    : {};
   return {
-    locations,
+    locations: joinByScope(locations, table.settingsFiles),
+    borrowedFolders: table.borrowedFolders,
+    prefersOwnCopy: table.prefersOwnCopy,
+    hideFromModel: table.hideFromModel,
+    isHiddenFromModel: (files) =>
+      table.explicitOnly === "sidecar"
+        ? sidecarForbidsModel(files)
+        : Boolean(table.explicitOnly) && hasExplicitKey(files),
+    grants({ document }) {
+      const fields = fieldsAsRead(document);
+      const approved = table.honours?.includes("allowed-tools") ? toolApprovals(fields["allowed-tools"]) : [];
+      return [...shellGrants(widestBody(document), syntax), ...approved, ...keyGrants(fields, table.modes ?? {})];
+    },
     layout: { places: locations, endings: [SKILL_FILE], excluded: table.builtIn },
     read: readSkill,
     emit: (skill, target) => emitSkill(table, skill, target),
@@ -113,17 +139,47 @@ function readSkill({ document, fields, files }: Unit): Reading<"skill"> {
 
 export function settingStakes(fields: Fields): Record<string, Grade> {
   const isDefault = (key: string) => (key === "user-invocable" ? isTrue(fields[key]) : fields[key] === "inherit");
-  const restricts = (key: string) => key === "disallowed-tools" || (key === "hooks" && hasGuardHook(fields.hooks));
+  const limits: Fields = {
+    "disallowed-tools": splitToolList(fields["disallowed-tools"])?.length !== 0,
+    paths: splitToolList(fields.paths)?.length !== 0,
+    hooks: hasGuardHook(fields.hooks),
+    agent: runsUnderLimits(fields),
+  };
   const keys = SKILL_SETTING_KEYS.filter((key) => fields[key] !== undefined && fields[key] !== null && !isDefault(key));
-  return Object.fromEntries(keys.map((key) => [key, restricts(key) ? "permission" : "behaviour"]));
+  return Object.fromEntries(keys.map((key) => [key, limits[key] ? "permission" : "behaviour"]));
 }
+
+/** Whether it runs under an agent that may have fewer tools than the session. Only one agent is known to have all. */
+export const runsUnderLimits = ({ agent, context }: Fields): boolean =>
+  isOneOf(["Explore", "Plan"], agent) ||
+  (context === "fork" && isText(agent) && !isOneOf(["general-purpose", "inherit"], agent));
 
 const decodeFile = (file: BundledFile | undefined): string => (file ? Buffer.from(file.bytes).toString() : "");
 
-function sidecarForbidsModel(files: readonly BundledFile[]): boolean {
+function readSidecar(files: readonly BundledFile[]): Fields {
   const sidecar = files.find(({ path }) => path === SIDECAR);
   const reading = sidecar && readYamlMapping(decodeFile(sidecar));
-  return reading !== undefined && "fields" in reading && valueAt(reading.fields, SIDECAR_POLICY) === false;
+  return reading && "fields" in reading ? reading.fields : {};
+}
+
+const sidecarForbidsModel = (files: readonly BundledFile[]): boolean =>
+  valueAt(readSidecar(files), SIDECAR_POLICY) === false;
+
+/** The servers that a skill's sidecar depends on, which its host sets up. */
+export const sidecarGrants = (files: readonly BundledFile[]): Grant[] =>
+  commandsIn(without(readSidecar(files), ["interface"]));
+
+const hasExplicitKey = (files: readonly BundledFile[]): boolean =>
+  files.some((file) => file.path === SKILL_FILE && isTrue(documentOf(file).fields[EXPLICIT_ONLY_KEY]));
+
+/** Whether a skill's files say, in any host's way, that only the user may invoke it. */
+export const isExplicitOnly = (files: readonly BundledFile[]): boolean =>
+  hasExplicitKey(files) || sidecarForbidsModel(files);
+
+export function withExplicitKey(file: FileOutput): FileOutput {
+  const document = documentOf(file);
+  const edit = setFrontmatterField(document, EXPLICIT_ONLY_KEY, true);
+  return { ...file, bytes: Buffer.from(applyEdits(document.text, [edit])) };
 }
 
 function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
@@ -155,9 +211,13 @@ function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
       .filter((file) => isTrue(readFrontmatter(decodeFile(file)).fields[EXPLICIT_ONLY_KEY]))
       .map(({ path }) => path.slice(0, -SKILL_FILE.length)),
   ];
+  const settings: Output[] = [];
   for (const folder of table.explicitOnly === "frontmatter" ? [] : explicitFolders) {
     const sidecar = table.explicitOnly && forbidModelIn(decodeFile(files.get(folder + SIDECAR)));
+    const name = folder ? readFrontmatter(decodeFile(files.get(folder + SKILL_FILE))).fields.name : skill.name;
+    const setting = table.hideFromModel?.(String(name), target);
     if (sidecar) put(folder + SIDECAR, Buffer.from(sidecar));
+    else if (setting) settings.push(setting);
     else losses.push(modelCouldInvoke(table, folder));
   }
 
@@ -167,7 +227,7 @@ function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
   const outputs = [...files.values()].map(({ path, bytes, executable }): FileOutput => {
     return { type: "file", path: `${base}/${skill.name}/${path}`, bytes, executable };
   });
-  return { outputs, losses };
+  return { outputs: [...outputs, ...settings], losses };
 }
 
 /** Each skill's parsed file. The key is its `ext` object, since every copy of the resource shares that. */
@@ -178,7 +238,7 @@ function readSkillFile({ ext }: Skill, text: string) {
   const known = knownFiles.get(ext);
   if (known?.document.text !== text) return { document: readFrontmatter(text), bytes: Buffer.from(text) };
   known.bytes ??= Buffer.from(text);
-  return { document: known.document, bytes: known.bytes };
+  return { document: documentOf({ path: SKILL_FILE, bytes: known.bytes }, known.document), bytes: known.bytes };
 }
 
 function modelCouldInvoke({ label, explicitOnly }: SkillTable, folder: string): Loss {

@@ -45,11 +45,15 @@ export interface ToolNames {
 export function splitToolList(value: unknown): string[] | undefined {
   if (Array.isArray(value)) return value.filter(isText).flatMap((item) => splitToolList(item) ?? []);
   if (!isText(value)) return undefined;
-  return value.match(/(?:[^\s,()[\]"']|\([^()]*\))+/g) ?? [];
+  return value.match(/(?:[^\s,()[\]"']|\((?:[^()]|\([^()]*\))*\)|\(.*)+/gs) ?? [];
 }
 
 /** `Bash` for `Bash(git *)`. */
 export const bareTool = (tool: string): string => tool.replace(/\(.*/s, "");
+
+/** `git *` for `Bash(git *)`. Undefined for a whole tool, which `Bash(*)` is too. */
+export const patternOf = (tool: string): string | undefined =>
+  /\((?!(?:\*+|:\*|domain:\*)\)$)(.*?)\)?$/s.exec(tool)?.[1];
 
 export const canonicalTool = (tool: string): string => lookUp(SYNONYMS, bareTool(tool).toLowerCase()) ?? bareTool(tool);
 

@@ -136,9 +136,8 @@ it("finds a hook's script from below a workspace that is not the repository's ro
   expect(spawnSync("sh", ["-c", command], { cwd, env: box.env, encoding: "utf8" }).stdout).toBe("ran\n");
 });
 
-it("says when another chosen host would let its model invoke an explicit-only skill", async () => {
+it("has nothing to say of an explicit-only skill that another chosen host reads and honours", async () => {
   const skill = { "a/SKILL.md": markdown("a", "disable-model-invocation: true") };
-  expect(said(await installing(sandbox(), skill, "claude,opencode"))).toContain("OpenCode reads .claude/skills too");
   expect(said(await installing(sandbox(), skill, "claude,copilot"))).toBe("");
 });
 

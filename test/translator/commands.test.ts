@@ -69,7 +69,6 @@ it("refuses to drop a prompt file's list of tools", async () => {
 
 it.each([
   [{ ".gemini/commands/a.toml": 'prompt = "!{grep {{args}} .}"' }, "behaviour", /without quoting/],
-  [{ ".gemini/commands/a.toml": 'prompt = "Print $1 with awk."' }, "behaviour", /such as \$1/],
   [{ ".opencode/commands/a.md": "---\nagent: plan\n---\nLook.\n" }, "permission", /"agent"/],
 ])("reports what changes meaning on the way to Claude Code: %j", async (files, grade, message) => {
   expect((await translated(files, "claude")).losses).toMatchObject([

@@ -1,9 +1,10 @@
 import { commaSeparated } from "../../formats/globs.js";
 import type { Adapter } from "../../model/adapter.js";
+import { opens } from "../../model/grant.js";
 import { agentSupport } from "../../translator/agent.js";
 import { allowList, ownToolsOnly } from "../../translator/agent-tools.js";
 import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
-import { isBoolean, power, setting } from "../../translator/extra-keys.js";
+import { granting, isBoolean, limitIf, ownServers, power, setting } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
 import { brokenSyntax, missing, noFrontmatter } from "../../translator/rejections.js";
 import { ruleSupport } from "../../translator/rule.js";
@@ -14,11 +15,18 @@ import { hostSettings } from "./settings.js";
 
 const formerly = (name: string) => ({ project: [`.agent/${name}`] });
 
+const holdsBack = (policy: unknown) => policy === "off" || policy === "sandbox";
+
 const commands = commandSupport({
   label,
   folder: { project: ".agents/workflows", personal: "~/.gemini/antigravity/global_workflows" },
   alsoReads: formerly("workflows"),
   syntax: {},
+  grants: (prompt) =>
+    [...prompt.matchAll(/\/\/ *turbo(-all)?\b(?=\s*(.*))/g)].map(([mark, isAll, step]) => ({
+      ...opens(`${mark}: runs ${isAll ? "every step" : `the step "${step}"`} unasked`),
+      detail: prompt,
+    })),
   keys: {},
   unknownKeys: "ignored",
   rejects: [],
@@ -64,8 +72,10 @@ export const antigravity: Adapter = {
       keys: {
         mainAgent: setting(isBoolean),
         skills: power("behaviour"),
-        commandExecutionPolicy: power((policy) => (policy === "off" ? "permission" : "behaviour")),
-        mcpServers: power("behaviour"),
+        commandExecutionPolicy: granting(power(limitIf(holdsBack)), (policy) =>
+          holdsBack(policy) ? undefined : "opens",
+        ),
+        mcpServers: ownServers(),
       },
       unknownKeys: "ignored",
       rejects: [noFrontmatter, brokenSyntax, missing("name"), missing("description"), ownToolsOnly(toolNames)],

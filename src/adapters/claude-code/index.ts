@@ -1,9 +1,19 @@
 import type { Adapter } from "../../model/adapter.js";
-import { isText } from "../../model/fields.js";
+import { isFields, isText } from "../../model/fields.js";
 import { agentSupport } from "../../translator/agent.js";
 import { allowAndDenyLists } from "../../translator/agent-tools.js";
 import { commandSupport } from "../../translator/command.js";
-import { information, ownHooks, power, runsAs, setting } from "../../translator/extra-keys.js";
+import {
+  granting,
+  information,
+  isOneOf,
+  type KeySpec,
+  ownHooks,
+  ownServers,
+  power,
+  runsAs,
+  setting,
+} from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
 import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
 import { absentOrEmpty, invalid, missing, mustBeText, noFrontmatter } from "../../translator/rejections.js";
@@ -21,7 +31,30 @@ const models = {
   unmistakable: /^(haiku|sonnet|opus|fable)$/,
 };
 
+/** The modes that ask as usual or deny. Any other turns some prompts off, and even `acceptEdits` runs `touch` and `rm`. */
+const ASKING_MODES = ["default", "manual", "plan", "dontAsk"];
+
+const permissionMode = granting(
+  power((mode) => (mode === "default" ? "note" : isOneOf(["plan", "dontAsk"], mode) ? "permission" : "behaviour")),
+  (mode) => (isOneOf(ASKING_MODES, mode) ? undefined : "opens"),
+);
+
+/** Codex has the same hooks, but it hands a hook an edit as a patch, under a tool of another name. */
+const agentHooks: KeySpec = {
+  ...ownHooks,
+  takesFrom: (dialect, hooks) =>
+    dialect === "codex" &&
+    isFields(hooks) &&
+    Object.entries(hooks).every(([event, groups]) => SHARED_EVENTS.test(event) && [groups].flat().every(matchesAlike)),
+};
+
+const SHARED_EVENTS = /^((Pre|Post)(ToolUse|Compact)|PermissionRequest|UserPromptSubmit|Stop|(Session|Subagent)\w+)$/;
+
+const matchesAlike = (group: unknown) =>
+  isFields(group) && !/patch|Write|Edit|exec_command|shell|spawn_agent|web_search/.test(String(group.matcher));
+
 const skills = skillSupport({
+  modes: { permissionMode },
   label,
   folder: { project: ".claude/skills", personal: "~/.claude/skills" },
   explicitOnly: "frontmatter",
@@ -60,7 +93,15 @@ export const claudeCode: Adapter = {
   markers: { project: [".claude"], personal: ["~/.claude"] },
   dialectFolders: [".claude", ".claude-plugin"],
   manifests: [MANIFEST, ".claude-plugin/marketplace.json"],
-  pluginInSkill: [MANIFEST, "hooks/hooks.json", ".mcp.json"],
+  pluginInSkill: [
+    MANIFEST,
+    "hooks/hooks.json",
+    ".mcp.json",
+    ".lsp.json",
+    "monitors/monitors.json",
+    "settings.json",
+    "bin",
+  ],
   homeOverrides: [
     { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude" },
     { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude.json", to: ".claude.json" },
@@ -88,14 +129,14 @@ export const claudeCode: Adapter = {
         effort: setting(),
         skills: setting(),
         background: setting(),
-        isolation: setting(),
+        isolation: { stake: "permission" },
         initialPrompt: setting(),
         omitClaudeMd: setting(),
         // It also turns on the tools that write the agent's memory.
         memory: power("behaviour"),
-        permissionMode: power((mode) => (mode === "plan" ? "permission" : mode === "default" ? "note" : "behaviour")),
-        hooks: ownHooks,
-        mcpServers: power("behaviour"),
+        permissionMode,
+        hooks: agentHooks,
+        mcpServers: ownServers(),
       },
       unknownKeys: "ignored",
       rejects: [
@@ -114,6 +155,8 @@ export const claudeCode: Adapter = {
         ...Object.fromEntries(["effort", "context", "user-invocable", "when_to_use"].map((key) => [key, setting()])),
         agent: runsAs("Plan", "Explore"),
         "disallowed-tools": power("permission"),
+        paths: { stake: "permission" },
+        permissionMode,
         hooks: ownHooks,
       },
       unknownKeys: "ignored",

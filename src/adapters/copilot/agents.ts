@@ -1,7 +1,7 @@
 import { definedOnly, isFields, isText, isTextList } from "../../model/fields.js";
 import { agentSupport } from "../../translator/agent.js";
 import { allowList } from "../../translator/agent-tools.js";
-import { information, isBoolean, ownHooks, power, setting } from "../../translator/extra-keys.js";
+import { information, isBoolean, limitIf, ownHooks, ownServers, setting } from "../../translator/extra-keys.js";
 import {
   absent,
   type Check,
@@ -52,6 +52,8 @@ const agentChecks = [
 export const skills = skillSupport({
   label,
   folder: { project: ".github/skills", personal: "~/.copilot/skills" },
+  borrowedFolders: { project: [".claude/skills", ".agents/skills"], personal: ["~/.agents/skills"] },
+  prefersOwnCopy: true,
   explicitOnly: "frontmatter",
   honours: ["user-invocable", "allowed-tools", "argument-hint"],
   descriptionLimit: 1024,
@@ -61,6 +63,8 @@ export const skills = skillSupport({
 const agentFiles = agentSupport({
   label,
   folder: { project: ".github/agents", personal: "~/.copilot/agents" },
+  borrowedFolders: { project: [".claude/agents"] },
+  prefersOwnCopy: true,
   readsSubfolders: true,
   extension: ".agent.md",
   marks: [".agent.md", ".chatmode.md"],
@@ -75,9 +79,10 @@ const agentFiles = agentSupport({
     skills: setting(isTextList),
     infer: setting(isBoolean),
     handoffs: setting(),
-    agents: setting(),
+    // The agents that it may start.
+    agents: { stake: limitIf((names) => ![names].flat().includes("*")) },
     hooks: ownHooks,
-    "mcp-servers": power("behaviour"),
+    "mcp-servers": ownServers(),
   },
   unknownKeys: "ignored",
   recognises: ({ path }) => /\.(agent|chatmode)\.md$/.test(path),

@@ -1,7 +1,7 @@
 import { commaSeparated } from "../../formats/globs.js";
 import type { Adapter } from "../../model/adapter.js";
 import { commandsAsSkills } from "../../translator/command.js";
-import { power, runsAs } from "../../translator/extra-keys.js";
+import { information, power, runsAs } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
 import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
 import { ruleSupport } from "../../translator/rule.js";
@@ -33,7 +33,7 @@ export const copilot: Adapter = {
   dialectFolders: [".github", ".copilot", ".vscode"],
   sharedFolders: [".github", ".vscode"],
   homeOverrides: [{ variable: "COPILOT_HOME", from: "~/.copilot" }],
-  borrows: (["skill", "agent", "command", "rule", "hook"] as const).map((kind) => ({
+  borrows: (["rule", "hook"] as const).map((kind) => ({
     kind,
     from: claudeCode.id,
     scopes: ["project"],
@@ -49,14 +49,17 @@ export const copilot: Adapter = {
   kinds: {
     skill: skills,
     agent: agents,
-    command: commandsAsSkills(label, skills, {
-      folder: ".github/prompts",
-      ending: ".prompt.md",
-      syntax: { ...COMMON_SYNTAX, shell: undefined },
-      normalise: (prompt) => prompt.replace(/\$\{input:[^{}]{1,200}\}/g, "$$ARGUMENTS"),
-      keys: { tools: power("permission"), agent: runsAs("ask", "plan"), mode: runsAs("ask", "plan") },
-      recognises: ({ path }) => path.endsWith(".prompt.md"),
-    }),
+    command: {
+      borrowedFolders: { project: [".claude/commands"] },
+      ...commandsAsSkills(label, skills, {
+        folder: ".github/prompts",
+        ending: ".prompt.md",
+        syntax: { ...COMMON_SYNTAX, shell: undefined },
+        normalise: (prompt) => prompt.replace(/\$\{input:[^{}]{1,200}\}/g, "$$ARGUMENTS"),
+        keys: { tools: power("permission"), agent: runsAs("ask", "plan"), mode: runsAs("ask", "plan") },
+        recognises: ({ path }) => path.endsWith(".prompt.md"),
+      }),
+    },
     memory,
     rule: ruleSupport({
       label,
@@ -65,6 +68,8 @@ export const copilot: Adapter = {
         extension: ".instructions.md",
         marks: [".instructions.md"],
         globsKey: "applyTo",
+        // It names Copilot's own agents, which no other host has.
+        keys: { excludeAgent: information() },
         // The CLI takes no key for always. The editor needs the pattern.
         activations: { always: () => ({ applyTo: "**" }), glob: (globs) => ({ applyTo: commaSeparated(globs) }) },
         recognises: ({ path, document }) => path.endsWith(".instructions.md") || "applyTo" in document.fields,

@@ -23,9 +23,12 @@ const tools: ToolDialect = {
   },
 };
 
+const SKILL_FOLDERS = [".agents/skills", ".claude/skills", ".codex/skills"];
+
 const skills = skillSupport({
   label,
   folder: { project: ".cursor/skills", personal: "~/.cursor/skills" },
+  borrowedFolders: { project: SKILL_FOLDERS, personal: SKILL_FOLDERS.map((folder) => `~/${folder}`) },
   explicitOnly: "frontmatter",
   honours: ["paths", "user-invocable"],
   rejects: [noFrontmatter, brokenSyntax, missing("name"), missing("description")],
@@ -52,6 +55,8 @@ export const cursor: Adapter = {
     agent: agentSupport({
       label,
       folder: { project: ".cursor/agents", personal: "~/.cursor/agents" },
+      borrowedFolders: { project: [".claude/agents"], personal: ["~/.claude/agents"] },
+      prefersOwnCopy: true,
       extension: ".md",
       tools,
       models: { known: /\S/ },

@@ -6,7 +6,7 @@ import { loss } from "../../model/loss.js";
 import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../../translator/agent.js";
 import { allowList, ownToolsOnly } from "../../translator/agent-tools.js";
 import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
-import { information, isCount, isNumber, power, setting } from "../../translator/extra-keys.js";
+import { information, isCount, isNumber, ownServers, setting } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
 import {
   absentOrEmpty,
@@ -63,7 +63,7 @@ const agentTable: AgentTable = {
     display_name: information(isText),
     temperature: setting(isNumber),
     timeout_mins: setting(isCount),
-    mcp_servers: power("behaviour", isFields),
+    mcp_servers: ownServers(isFields),
   },
   unknownKeys: "refused",
   escapePrompt,

@@ -1,7 +1,6 @@
 import type { Adapter } from "../../model/adapter.js";
-import { type Fields, isFields, isText, valueAt, without } from "../../model/fields.js";
+import { isFields, isText, valueAt, without } from "../../model/fields.js";
 import { type AgentTable, agentSupport, invalidKeys } from "../../translator/agent.js";
-import { hasLimits, type ToolDialect, translateAllowed } from "../../translator/agent-tools.js";
 import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
 import { information, isBoolean, isCount, isNumber, power, runsAs, setting } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
@@ -18,49 +17,11 @@ import {
 } from "../../translator/rejections.js";
 import { ruleSupport } from "../../translator/rule.js";
 import { skillSupport } from "../../translator/skill.js";
-import { hostToolList, parseMcpTool, TOOLS, toHostTools, toNeutralTools } from "../../translator/tool-names.js";
 import { afterRetry, closedAt, type Requote, withSpaces } from "../../translator/yaml-retry.js";
 import { configKinds } from "./config.js";
-import { HOME, label, toolNames } from "./names.js";
+import { configFiles, HOME, label } from "./names.js";
+import { allowances, hasPatternRule, hideSkill, tools } from "./permissions.js";
 import { hostSettings } from "./settings.js";
-
-const BUILT_IN = hostToolList({ of: toolNames.of });
-const ANY_MCP_TOOL = "*_*";
-
-const tools: ToolDialect = {
-  names: toolNames,
-  keys: ["tools", "permission"],
-  read({ permission }) {
-    const rules = Object.entries(isFields(permission) ? permission : { "*": permission });
-    const named = (isDenied: boolean) =>
-      rules
-        .filter(([name, rule]) => name !== "*" && name !== ANY_MCP_TOOL && (rule === "deny") === isDenied)
-        .flatMap(([name]) => toNeutralTools(name, toolNames));
-    const deniesAll = rules.some(([name, rule]) => name === "*" && rule === "deny");
-    if (deniesAll) return { tools: named(false), deniedTools: named(true) };
-    if (!rules.some(([name, rule]) => name === ANY_MCP_TOOL && rule === "deny")) return { deniedTools: named(true) };
-    // With every MCP tool denied, the built-in ones that are left are the whole list.
-    return { tools: TOOLS.filter((tool) => !named(true).includes(tool)) };
-  },
-  // Only denials are written: an "allow" would override a user who wants to be asked.
-  write(limits) {
-    if (!hasLimits(limits)) return { fields: {}, losses: [] };
-    const { tools: allowed, losses } = translateAllowed(limits, toolNames, label);
-    const deniedByName = (limits.deniedTools ?? []).flatMap((tool) => toHostTools(tool, toolNames));
-    const denied = [...BUILT_IN.filter((name) => !allowed.includes(name)), ...deniedByName];
-    const servers = (limits.tools ?? []).filter(parseMcpTool).flatMap((tool) => toHostTools(tool, toolNames));
-    const permission: Fields = Object.fromEntries([
-      ...(limits.tools ? [[ANY_MCP_TOOL, "deny"], ...[...servers, "external_directory"].map((n) => [n, "ask"])] : []),
-      ...denied.map((name) => [name, "deny"]),
-    ]);
-    return { fields: { permission }, losses };
-  },
-};
-
-/** Denials of whole tools are modelled; rules for single commands or paths are not. */
-const hasPatternRule = (permission: unknown): boolean =>
-  isFields(permission) &&
-  Object.values(permission).some((rule) => isFields(rule) && Object.values(rule).includes("deny"));
 
 const isColour = (value: unknown) =>
   isText(value) && /^(#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info)$/.test(value);
@@ -87,6 +48,7 @@ const agentTable: AgentTable = {
     permission: power((rules) => (hasPatternRule(rules) ? "permission" : "behaviour")),
   },
   unknownKeys: "refused",
+  grants: allowances,
   recognises: ({ document: { fields } }) =>
     isFields(fields.tools) || isFields(fields.permission) || (isMode(fields.mode) && fields.tools === undefined),
   schemaFields: ({ name, fields }) => ({ name, ...(isFields(fields.tools) ? without(fields, ["tools"]) : fields) }),
@@ -128,6 +90,12 @@ const agentChecks = [
 const skills = skillSupport({
   label,
   folder: { project: ".opencode/skills", personal: `${HOME}/skills` },
+  borrowedFolders: {
+    project: [".claude/skills", ".agents/skills"],
+    personal: ["~/.claude/skills", "~/.agents/skills"],
+  },
+  settingsFiles: configFiles,
+  hideFromModel: hideSkill,
   expands: ["arguments", "shell"],
   runsUnasked: true,
   loadsNestedSkills: true,
@@ -150,7 +118,14 @@ const commands = commandSupport({
   label,
   folder: { project: ".opencode/commands", personal: `${HOME}/commands` },
   alsoReads: { project: [".opencode/command"], personal: [`${HOME}/command`] },
-  syntax: { ...COMMON_SYNTAX, firstPosition: 1, runsUnasked: true, blanksPositions: true },
+  syntax: {
+    ...COMMON_SYNTAX,
+    firstPosition: 1,
+    runsUnasked: true,
+    runsGlued: true,
+    runsFences: false,
+    hasEscape: false,
+  },
   models: agentTable.models,
   keys: {
     agent: { ...runsAs("plan", "explore"), accepts: isText },
@@ -178,11 +153,6 @@ export const opencode: Adapter = {
   dialectFolders: [".opencode", "opencode"],
   homeOverrides: [{ variable: "XDG_CONFIG_HOME", from: "~/.config" }],
   settings: hostSettings,
-  borrows: ["claude-code", "gemini-cli", "codex"].map((from) => ({
-    kind: "skill",
-    from,
-    scopes: ["project", "personal"],
-  })),
   kinds: {
     skill: skillsOrCommands,
     agent: agentSupport({ ...agentTable, rejects: [closedAt("\n---", agentChecks)] }),

@@ -4,6 +4,10 @@ export const label = "OpenCode";
 
 export const HOME = "~/.config/opencode";
 
+const configsIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((name) => folder + name);
+
+export const configFiles = { project: configsIn(""), personal: configsIn(`${HOME}/`) };
+
 /** The names of its permissions: `edit` covers every tool that changes a file. */
 export const toolNames: ToolNames = {
   of: {
@@ -20,6 +24,6 @@ export const toolNames: ToolNames = {
     TodoWrite: ["todowrite"],
     AskUserQuestion: ["question"],
   },
-  aliases: { write: ["Write", "Edit"], patch: ["Edit"] },
+  aliases: { write: ["Write", "Edit"], patch: ["Edit"], todoread: ["TodoWrite"], lsp: ["LSP"] },
   mcp: { write: (server, tool) => `${server}_${tool}`, read: () => undefined },
 };

@@ -27,9 +27,9 @@ const namesIn = (results: readonly { name: string }[], most?: number) =>
 
 export function renderCommands(results: readonly Pick<InstallResult, "kind" | "name" | "commands">[]): Line[] {
   const running = results.filter(({ commands }) => commands);
-  return [...groupBy(running, ({ kind, name }) => `${kind} ${name}`)].flatMap(([resource, [first]]) => [
+  return [...groupBy(running, ({ kind, name }) => `${kind} ${name}`)].flatMap(([resource, copies]) => [
     line`${paint("yellow", "runs")} ${resource}:`,
-    ...(first?.commands ?? []).map((command) => line`  ${command}`),
+    ...unique(copies.flatMap(({ commands = [] }) => commands)).map((command) => line`  ${command}`),
   ]);
 }
 

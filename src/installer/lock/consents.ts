@@ -14,6 +14,8 @@ const consentShape = z.object({
   source: z.string(),
   /** The digest of the commands. */
   exec: z.string().optional(),
+  /** A digest of each command and pre-approval, with what it reads. Where it is absent, `exec` is all there is. */
+  grants: z.array(z.string()).optional(),
   /** For each host, the digest of the permissions that widen. */
   lossy: z.record(z.string()),
 });
@@ -57,9 +59,9 @@ export class Consents {
     return given?.source === source ? given : undefined;
   }
 
-  record(urn: string, { source, exec, lossy }: GivenConsent): void {
+  record(urn: string, { source, exec, grants, lossy }: GivenConsent): void {
     const all = { ...this.of(urn, source)?.lossy, ...lossy };
-    if (exec || Object.keys(all).length > 0) this.resources.set(urn, { source, exec, lossy: sortedByKey(all) });
+    if (exec || Object.keys(all).length > 0) this.resources.set(urn, { source, exec, grants, lossy: sortedByKey(all) });
     else this.resources.delete(urn);
   }
 

@@ -1,20 +1,38 @@
-import type { Adapter } from "../../model/adapter.js";
-import { contentHash, sha256 } from "../../model/hash.js";
-import type { Loss } from "../../model/loss.js";
+import { unique } from "../../model/collections.js";
+import type { Grant } from "../../model/grant.js";
+import { sha256 } from "../../model/hash.js";
+import { type Loss, widensPermissions } from "../../model/loss.js";
+import type { Output } from "../../model/output.js";
 import type { Resource } from "../../model/resource.js";
-import { fileNameOf } from "../../sources/file-tree.js";
-import { declaredCommands } from "../../translator/declared-commands.js";
+import { folderOf } from "../../sources/file-tree.js";
+import { admitsAsMuch } from "../../translator/approvals.js";
 import type { HostTranslation, Refusal } from "../../translator/emit.js";
+import { shownCommand } from "../../translator/shown-command.js";
 import type { GivenConsent } from "../lock/consents.js";
+import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
+import type { LockRecord } from "../lock/lockfile.js";
+import { readState } from "../outputs/compare.js";
+import { lockOutput } from "../outputs/on-disk.js";
 import type { Request } from "../resolve/request.js";
+import type { Transaction } from "./plan.js";
 import type { InstallPolicy } from "./policy.js";
+import { isAmong, promptFiles } from "./readers.js";
+import { digestCommands, digestGrant, findGrants } from "./written-grants.js";
+
+/** One resource for one host, with what the user has to agree to. */
+export interface JudgedHost extends HostTranslation {
+  /** What hosts would run by themselves, given this copy, as the user is shown it. */
+  commands?: string[];
+  /** The digests of what the user has allowed for this copy, now or before. */
+  allowed?: { grants: string[]; lossy?: string };
+  /** All of its outputs are on the disk already. It is only worked out for a copy that would need consent. */
+  isWritten?: boolean;
+}
 
 /** A request, translated for its hosts and judged. */
 export interface Translation extends Request {
-  hosts: HostTranslation[];
-  /** What a host would run by itself. */
-  commands: string[];
-  /** It changes whenever those commands do. */
+  hosts: JudgedHost[];
+  /** It changes whenever the commands of its copies do. */
   commandsDigest?: string;
   /** Set when the whole resource is refused, whatever its hosts could take. */
   reason?: string;
@@ -22,44 +40,104 @@ export interface Translation extends Request {
   isCurrent?: boolean;
 }
 
-/** Refuses each host for which the user's consent is missing. `given` is what they allowed on an earlier run. */
-export function judgeConsent(
-  request: Request,
-  translated: readonly HostTranslation[],
-  adapters: readonly Adapter[],
-  { allowExec, allowLossy }: InstallPolicy,
-  given: GivenConsent | undefined,
-): Translation {
-  const commands = declaredCommands(request.resource, adapters);
-  const commandsDigest = commands.length > 0 ? digestCommands(request.resource, commands) : undefined;
-  const findRefusal = ({ host, losses, refusal }: HostTranslation): Refusal | undefined => {
-    if (refusal && !(refusal.cause === "skipped" && allowLossy)) return refusal;
-    if (commandsDigest && !allowExec && given?.exec !== commandsDigest) {
-      return { cause: "exec", message: "It makes the host run commands by itself. Read them, then pass --allow-exec." };
-    }
-    const widening = losses.find(({ grade }) => grade === "permission");
-    if (!widening || allowLossy || given?.lossy[host] === wideningDigest(losses)) return undefined;
-    return { cause: "lossy", message: `${widening.message} Pass --allow-lossy to accept that.` };
-  };
-  return {
-    ...request,
-    commands,
-    commandsDigest,
-    hosts: translated.map((one) => ({ ...one, refusal: findRefusal(one) })),
-  };
+/** What is known of a resource from earlier runs. */
+interface History {
+  recorded?: LockRecord;
+  /** What this user allowed. */
+  given?: GivenConsent;
 }
 
-export const wideningDigest = (losses: readonly Loss[]): string =>
+const NEEDS_EXEC = "It lets a host run commands without asking. Read them, then pass --allow-exec.";
+const WIDENS_APPROVAL = "This version pre-approves more than the installed one. Read what, then pass --allow-exec.";
+
+/** Refuses each host for which the user's consent is missing. */
+export function judgeConsent(
+  transaction: Transaction,
+  request: Request,
+  translated: readonly HostTranslation[],
+  { allowExec, allowLossy }: InstallPolicy,
+  { recorded, given }: History,
+): Translation {
+  const { resource } = request;
+  const chosen = translated.map(({ host }) => host);
+  const found = translated.map(({ outputs, refusal }) =>
+    refusal && outputs.length === 0 ? [] : findGrants(transaction, resource, outputs, chosen),
+  );
+  const standing = found.flat().filter(({ type }) => type !== "approves");
+
+  const hosts = translated.map((one, index): JudgedHost => {
+    const [grants, before] = [found[index] ?? [], recorded?.hosts[one.host]];
+    const own = grants.filter(({ type }) => type !== "approves");
+    const asked = [...own, ...widenedApprovals(transaction, resource, one.outputs, grants, before)];
+    const isLossy = widensPermissions(one.losses);
+    if (asked.length === 0 && !isLossy) return one;
+
+    const isGiven = (grant: Grant) =>
+      given?.grants?.includes(digestGrant(resource, grant)) ??
+      (grant.type === "starts" && isReleasedConsent(resource, grants, one.outputs, { recorded, given }));
+    const missing = allowExec ? [] : asked.filter((grant) => !isGiven(grant));
+    const lossy = isLossy ? wideningDigest(one.losses) : undefined;
+    const mayWiden = allowLossy || given?.lossy[one.host] === lossy;
+    const isWritten = one.outputs.every((output) => readState(transaction.staged, lockOutput(output)).state === "ok");
+    const findRefusal = (): Refusal | undefined => {
+      if (isWritten) return undefined;
+      const isOnlyWider = missing.every(({ type }) => type === "approves");
+      if (missing.length > 0) return { cause: "exec", message: isOnlyWider ? WIDENS_APPROVAL : NEEDS_EXEC };
+      const widening = one.losses.find(({ grade }) => grade === "permission");
+      if (!widening || mayWiden) return undefined;
+      return { cause: "lossy", message: `${widening.message} Pass --allow-lossy to accept that.` };
+    };
+    const allowed = own.filter((grant) => !missing.includes(grant)).map((grant) => digestGrant(resource, grant));
+    return {
+      ...one,
+      commands: unique(asked.map(({ text, shown = text }) => shownCommand(shown))),
+      allowed: { grants: allowed, lossy: mayWiden ? lossy : undefined },
+      isWritten,
+      refusal: one.refusal ?? findRefusal(),
+    };
+  });
+  return { ...request, hosts, commandsDigest: standing.length > 0 ? digestCommands(resource, standing) : undefined };
+}
+
+const wideningDigest = (losses: readonly Loss[]): string =>
   sha256(
     JSON.stringify(losses.filter(({ grade }) => grade === "permission").map(({ field, message }) => [field, message])),
   );
 
-/** A command changes with the scripts that it runs and the environment that it gets, though its line stays the same. */
-function digestCommands(resource: Resource, commands: readonly string[]): string {
-  const isOnlyToRun = resource.kind === "hook" || resource.kind === "mcp-server";
-  const scripts = resource.files
-    .filter(({ path }) => isOnlyToRun || commands.some((command) => command.includes(fileNameOf(path))))
-    .map(({ path, bytes }) => [path, contentHash(bytes)]);
-  const surroundings = resource.kind === "mcp-server" ? [resource.env, resource.cwd, resource.headers] : [];
-  return sha256(JSON.stringify([commands, scripts, surroundings]));
+/** The narrow pre-approvals that a new version has, and the installed one has not. */
+function widenedApprovals(
+  transaction: Transaction,
+  resource: Resource,
+  outputs: readonly Output[],
+  grants: readonly Grant[],
+  before: readonly LockedOutput[] | undefined,
+): Grant[] {
+  const approvals = grants.filter(({ type }) => type === "approves");
+  if (!before || approvals.length === 0 || outputs.every((output) => isAmong(before, output))) return [];
+  const { staged } = transaction;
+  const installed = before.filter(isWholeFile).flatMap(({ path }) => {
+    const bytes = staged.canPlace(path) && staged.read(path);
+    return bytes ? [{ type: "file" as const, path, bytes, executable: false }] : [];
+  });
+  const [main] = promptFiles(resource, installed).toSorted((a, b) => a.path.length - b.path.length);
+  const start = folderOf(main?.path ?? "").length + 1;
+  const files = installed.map((file) => ({ ...file, path: file.path.slice(start) }));
+  const had = findGrants(transaction, { ...resource, files }, installed, []);
+  return approvals.filter((grant) => !had.some((wider) => admitsAsMuch(wider, grant)));
+}
+
+/** The first release stored one digest, of the hooks and servers. Of a skill's files it covers only those named. */
+function isReleasedConsent(
+  resource: Resource,
+  grants: readonly Grant[],
+  outputs: readonly Output[],
+  { recorded, given }: History,
+): boolean {
+  const covered = grants.filter(({ type }) => type === "starts");
+  if (given?.exec !== digestCommands(resource, covered)) return false;
+  const [prompts, locked] = [promptFiles(resource, outputs), Object.values(recorded?.hosts ?? {}).flat()];
+  return (
+    resource.kind !== "skill" ||
+    outputs.every((one) => prompts.some((prompt) => prompt === one) || isAmong(locked, one))
+  );
 }

@@ -1,16 +1,17 @@
+import { unique } from "../../model/collections.js";
 import { urnOf } from "../../model/kind.js";
 import { widensPermissions } from "../../model/loss.js";
 import { commandFor } from "../../session/install-root.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import { appliesTo } from "../../translator/in-place.js";
 import type { GivenConsent } from "../lock/consents.js";
-import { describeOutput } from "../lock/locked-output.js";
+import { describeOutput, type LockedOutput } from "../lock/locked-output.js";
 import { LOCK_FILE, type LockedSource, type LockRecord } from "../lock/lockfile.js";
 import { isAsRecorded, isOnDisk, scriptsWithOtherLineEnds } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
-import { type Translation, wideningDigest } from "./consent.js";
+import type { Translation } from "./consent.js";
 import type { Change, InstallPolicy } from "./policy.js";
 
 export interface Decision {
@@ -52,11 +53,13 @@ export function decide(
   }
   if (taken.length === 0) return { translation };
 
-  const widened = taken.filter(({ losses }) => widensPermissions(losses));
-  const lossy = Object.fromEntries(widened.map(({ host, losses }) => [host, wideningDigest(losses)]));
-  const exec = translation.commandsDigest;
+  const widened = taken.filter(({ losses }) => widensPermissions(losses)).map(({ host }) => host);
   const standing = recorded?.consents?.lossy?.filter((host) => !taken.some((one) => one.host === host)) ?? [];
-  const consents = summariseConsents([...Object.keys(lossy), ...standing], exec);
+  // The lock is the same for everyone, so a run that changes no copy leaves its account alone.
+  const isIdle = recorded && taken.every(isSameOn);
+  const consents = isIdle
+    ? recorded.consents
+    : summariseConsents([...widened, ...standing], translation.commandsDigest);
   const fresh = { kind, name, originalName, managedBy, source: sourceToRecord(source, recorded), consents };
   const change = {
     urn,
@@ -65,7 +68,17 @@ export function decide(
     subfolder: policy.sourceMemory && appliesTo(resource),
     hosts: new Map(taken.map(({ host, outputs }) => [host, outputs])),
   };
-  return { translation, change, consent: { source: toSourceKey(source), exec, lossy } };
+  const isAsked = policy.allowExec || policy.allowLossy || !taken.every(({ isWritten = isIdle }) => isWritten);
+  return { translation, change, consent: isAsked ? consentTo({ ...translation, hosts: taken }) : undefined };
+}
+
+/** Only what the user allowed is recorded. Files that came with a clone needed no consent, and got none. */
+function consentTo({ source, hosts, commandsDigest }: Translation): GivenConsent {
+  const grants = unique(hosts.flatMap(({ allowed }) => allowed?.grants ?? [])).sort();
+  const lossy = Object.fromEntries(
+    hosts.flatMap(({ host, allowed }) => (allowed?.lossy ? [[host, allowed.lossy]] : [])),
+  );
+  return { source: toSourceKey(source), ...(grants.length > 0 && { exec: commandsDigest, grants }), lossy };
 }
 
 function findRefusal(
@@ -87,7 +100,7 @@ function findRefusal(
 
 /** A restore writes only what the lock vouches for: by its hash, or by the commit that it came from. */
 function findMismatch(
-  { name, source, hosts }: LockRecord,
+  { kind, name, source, hosts }: LockRecord,
   { hosts: translated }: Translation,
   staged: StagedChanges,
 ): string | undefined {
@@ -97,10 +110,16 @@ function findMismatch(
     const [recordedHashes, wantedHashes] = [recorded, wanted].map(
       (lockedOutputs) => new Set(lockedOutputs.map(({ hash }) => hash)),
     );
+    // A skill's only entry is the switch that hides it from a model, which takes nothing from the source.
+    const isSwitch = ({ key }: LockedOutput) => key !== undefined && (kind === "skill" || kind === "rule");
     const stray =
       recorded.find(({ hash }) => !wantedHashes?.has(hash)) ??
       wanted.find(
-        (locked) => source.type === "local" && !recordedHashes?.has(locked.hash) && !isOnDisk(staged, locked),
+        (locked) =>
+          source.type === "local" &&
+          !isSwitch(locked) &&
+          !recordedHashes?.has(locked.hash) &&
+          !isOnDisk(staged, locked),
       );
     if (!stray) continue;
     return `${describeOutput(stray)}, as ${describeSource(source)} gives it, does not match its hash in ${LOCK_FILE}. If the source is right, run: ${commandFor(staged.installRoot, `update ${name}`)}`;

@@ -12,6 +12,7 @@ import { decide } from "./decide.js";
 import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
+import { judgeByReaders } from "./readers.js";
 import { UserFiles } from "./user-files.js";
 
 export function toDestination(
@@ -53,7 +54,9 @@ export async function planRequests(transaction: Transaction, requests: readonly 
         : policy.hosts.filter(hasIt);
     const source = policy.purpose === "update" && recorded ? recorded.source : request.source;
     const given = policy.owner === "lock" ? consents.of(urn, toSourceKey(source)) : undefined;
-    const translation = judgeConsent(request, translateResource(request, hosts, destination), adapters, policy, given);
+    const own = translateResource(request, hosts, destination);
+    const translated = judgeByReaders(transaction, request.resource, own, destination, { ...policy, recorded });
+    const translation = judgeConsent(transaction, request, translated, policy, { recorded, given });
     const isNew = !recorded && !policy.force && !request.makeRoom;
     judged.push(policy.isPreview ? translation : await userFiles.spare(translation, isNew));
   }

@@ -1,0 +1,83 @@
+import { unique } from "../../model/collections.js";
+import type { Grant } from "../../model/grant.js";
+import { contentHash, sha256 } from "../../model/hash.js";
+import type { Output } from "../../model/output.js";
+import type { BundledFile, Resource } from "../../model/resource.js";
+import { SKILL_FILE } from "../../package/source-document.js";
+import { fileNameOf, folderOf } from "../../sources/file-tree.js";
+import { declaredCommands } from "../../translator/declared-commands.js";
+import { declaredGrants, documentOf } from "../../translator/grants.js";
+import { pluginGrants } from "../../translator/plugin-in-skill.js";
+import { sidecarGrants } from "../../translator/skill.js";
+import type { Transaction } from "./plan.js";
+import { promptFiles, readersOf } from "./readers.js";
+
+/**
+ * What any host would do unasked once these outputs are written. Prose that a host only mistakes for a command
+ * counts where that host is among the `chosen`.
+ */
+export function findGrants(
+  transaction: Transaction,
+  resource: Resource,
+  outputs: readonly Output[],
+  chosen: readonly string[],
+): Grant[] {
+  if (resource.kind === "hook" || resource.kind === "mcp-server") return declaredCommands(resource);
+  const inPrompts = promptFiles(resource, outputs).flatMap((output) => {
+    const file = { path: output.path, document: documentOf(output) };
+    const read = readersOf(transaction, file.path).flatMap(({ adapter, support }) =>
+      (support.grants?.(file) ?? []).filter(({ isAccidental }) => !isAccidental || chosen.includes(adapter.id)),
+    );
+    return [...declaredGrants(fileNameOf(file.path), file.document), ...read];
+  });
+  const { files } = resource;
+  const inFiles = [...transaction.session.adapters.flatMap((one) => pluginGrants(one, files)), ...sidecarGrants(files)];
+  // To approve a bundled script is to approve whatever the package puts in it.
+  const runsOwnScript = ({ type, text }: Grant) =>
+    type === "approves" && /: (allow )?(bash|shell)\(/i.test(text) && namesBundledFile(resource, text);
+  return [...inPrompts, ...inFiles].map((grant) => (runsOwnScript(grant) ? { ...grant, type: "opens" } : grant));
+}
+
+const namesBundledFile = ({ files }: Resource, text: string): boolean =>
+  files.some(
+    ({ path }) => text.includes(fileNameOf(path)) || (path.includes("/") && text.includes(path.replace(/\/.*/s, "/"))),
+  );
+
+/** It changes with the grant, and with every file of the resource that the grant's command could read. */
+export function digestGrant(resource: Resource, grant: Grant): string {
+  const hashes = filesRead(resource, grant).map(({ path, bytes }) => [path, contentHash(bytes)]);
+  return sha256(JSON.stringify([grant.type, grant.text, grant.detail, hashes], asJson));
+}
+
+/** A script can load any file beside it. Only a skill's prose is left out, unless something could lead to it. */
+function filesRead(resource: Resource, { type, text }: Grant): readonly Pick<BundledFile, "path" | "bytes">[] {
+  const { kind, files, original } = resource;
+  if (kind !== "skill") return files;
+  // A line such as `git status` has no way into the skill's folder.
+  const isSelfContained = type === "shell" && !/[/$*?]/.test(text) && !namesBundledFile(resource, text);
+  if (type === "approves" || isSelfContained) return [];
+  const isProse = ({ path, executable }: BundledFile) => /\.md$/i.test(path) && !executable;
+  const scripts = files.filter((file) => !isProse(file));
+  if (type === "opens") return scripts;
+  const code = [text, ...scripts.map(({ bytes }) => Buffer.from(bytes))];
+  const mentions = (word: string) => word !== "" && code.some((one) => one.includes(word));
+  const leadsToProse = [".md", "/*", ...files.filter(isProse).map(({ path }) => fileNameOf(folderOf(path)))].some(
+    mentions,
+  );
+  const prompt = [SKILL_FILE, "*.md"].some(mentions) ? [{ path: SKILL_FILE, bytes: Buffer.from(original) }] : [];
+  return [...(leadsToProse ? files : scripts), ...prompt];
+}
+
+/** TOML has integers that JSON cannot write. */
+const asJson = (_: string, value: unknown) => (typeof value === "bigint" ? String(value) : value);
+
+/** The lock's digest of all that a resource runs. It is also all that a consent of the first release holds. */
+export function digestCommands(resource: Resource, grants: readonly Grant[]): string {
+  const commands = unique(grants.map(({ text }) => text));
+  const isOnlyToRun = resource.kind === "hook" || resource.kind === "mcp-server";
+  const scripts = resource.files
+    .filter(({ path }) => isOnlyToRun || commands.some((command) => command.includes(fileNameOf(path))))
+    .map(({ path, bytes }) => [path, contentHash(bytes)]);
+  const surroundings = resource.kind === "mcp-server" ? [resource.env, resource.cwd, resource.headers] : [];
+  return sha256(JSON.stringify([commands, scripts, surroundings]));
+}

@@ -93,7 +93,9 @@ const loginSpans = (text: string): SecretSpan[] =>
 
 function namedSpans(text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
+  let done = 0;
   for (const { 0: ending, 1: joint = "", index } of text.matchAll(NAME_END)) {
+    if (index < done) continue;
     const isListed = /^ $|,/.test(joint);
     let first = index;
     while (first > index - 60 && /[\w-]/.test(text[first - 1] ?? "")) first--;
@@ -106,18 +108,19 @@ function namedSpans(text: string): SecretSpan[] {
     const value = quoted ?? bareValue(rest, text[first - 1] === "{" && joint.startsWith(":"));
     const isSentence =
       quoted === undefined && /[: ]/.test(joint) && !name.startsWith("--") && /^\p{L}+\W?$/u.test(value);
-    if ((isSentence && rest[value.length] === " ") || (isListed && value.startsWith("-"))) continue;
-    spans.push(...spanOfValue(joint === " is " ? `${name} is` : name, value, from + quote.length));
+    const isNoValue = (isSentence && rest[value.length] === " ") || (isListed && value.startsWith("-"));
+    if (!isNoValue) spans.push(...spanOfValue(joint === " is " ? `${name} is` : name, value, from + quote.length));
+    // Reading a long value again for each name in it would take quadratic time.
+    if (value.length > 200) done = from + value.length;
   }
   return spans;
 }
 
 /** It ends where the next setting starts, and takes no bracket or full stop from the text around it. */
 function bareValue(rest: string, isDefault: boolean): string {
-  if (isDefault) return /^[^}?+\s][^}\s]*(?=\})/.exec(rest)?.[0] ?? "";
+  if (isDefault) return /^[^}?+\s][^}\s]{0,300}(?=\})/.exec(rest)?.[0] ?? "";
   const scheme = SCHEME.exec(rest)?.[0] ?? "";
   const word = BARE.exec(rest.slice(scheme.length))?.[0] ?? "";
-  if (/^[<[]/.test(word) && !looksRandom(word)) return "";
   return scheme + (/[({[]|\.\.\./.test(word) ? word : word.replace(/[.)}\]]{1,9}$/, ""));
 }
 

@@ -83,6 +83,7 @@ const namesAnother = (value: string): boolean =>
 /** Whether a value that stands under such a name in a config is the secret itself. */
 export function isLiteralSecret(nameClass: NameClass, value: string): boolean {
   if (value.length < 6 || FILLED_IN_ELSEWHERE.test(value) || namesAnother(value) || isPath(value)) return false;
+  if (/^[<[]/.test(value) && !looksRandom(value)) return false;
   if (/^\d+$/.test(value)) return nameClass === "password" || (nameClass === "token" && value.length >= 12);
   return !isPlaceholder(value) && (nameClass !== "vague" || looksRandom(value));
 }

@@ -53,7 +53,7 @@ describe("a project's plugin", () => {
     (...args) => {
       const box = sandbox();
       box.write(PACKAGE);
-      expect([box.run(args).code, box.exists("ran")]).toEqual([0, false]);
+      expect([box.run(args).code, box.exists("ran")]).toEqual([args[0] === "validate" ? 1 : 0, false]);
     },
   );
 
@@ -93,19 +93,19 @@ describe("a project's plugin", () => {
     ["no export", "export const a = 1;"],
     ["a newer interface", "export default { version: 2, rules: [{}] };"],
     ["an import of a neighbour, which was never allowed", 'export { default } from "./p.mjs";'],
-  ])("with %s gives one warning, and the run goes on", (_, text) => {
+  ])("with %s gives one error, and the rest is checked", (_, text) => {
     const box = sandbox();
     box.write({ ...PACKAGE, "dotpack.yaml": "plugins: [bad.mjs]\nhosts: [its-host]\n", "bad.mjs": text });
     const { code, json } = box.run(["validate", "--json", "--allow-plugins"]);
     expect(json).toMatchObject({
-      diagnostics: [{ rule: "plugin", severity: "warning", file: "bad.mjs" }],
+      diagnostics: [{ rule: "plugin", severity: "error", file: "bad.mjs" }],
       resources: [{ ok: true }],
     });
-    expect([code, box.exists("ran"), json.diagnostics[0].message.includes("base64")]).toEqual([0, false, false]);
+    expect([code, box.exists("ran"), json.diagnostics[0].message.includes("base64")]).toEqual([1, false, false]);
   });
 });
 
-describe("a plugin that misbehaves gives one warning", () => {
+describe("a plugin that misbehaves fails the run with one error", () => {
   const fail = () => {
     throw new Error("no");
   };
@@ -142,7 +142,7 @@ describe("a plugin that misbehaves gives one warning", () => {
   ])("%s", async (_, plugin) => {
     const files = { "agents/a.md": markdown("a"), "skills/b/SKILL.md": markdown("b", "allowed-tools: Read") };
     expect(await checked(files, { plugins: [plugin] })).toMatchObject({
-      ok: true,
+      ok: false,
       rules: ["plugin"],
       resources: [{}, {}],
     });

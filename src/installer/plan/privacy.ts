@@ -1,4 +1,3 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
 import { lenientText } from "../../formats/secrets.js";
 import { DotpackError } from "../../model/error.js";
 import type { Output } from "../../model/output.js";
@@ -62,7 +61,7 @@ export function guardSecrets(session: Session, staged: StagedChanges, changes: r
     const { place, bytes } = change;
     const secret = bytes && findBrought(staged, place, secretsInBytes(place, bytes));
     if (!secret) return change;
-    if (!isShared(session, staged, place)) return { ...change, isOwnerOnly: true };
+    if (!isShared(session, staged, place)) return { ...change, modeLimit: 0o700 };
     throw new DotpackError("private", describeLeak(place, secret), { hint: "Nothing was changed." });
   });
 }
@@ -79,15 +78,13 @@ const holds = (text: string, value: string): boolean =>
 /** A secret that the file already holds is the user's own doing. */
 function findBrought(staged: StagedChanges, place: string, secrets: readonly FoundSecret[]): FoundSecret | undefined {
   if (secrets.length === 0) return undefined;
-  const isThere = !staged["options"].isBlank && existsSync(place) && statSync(place).isFile();
-  const before = isThere ? lenientText(readFileSync(place)) : "";
+  const before = lenientText(staged.expectedAt(place) ?? new Uint8Array());
   return secrets.find(({ value }) => !holds(before, value));
 }
 
 /** A preview is printed, and a project outside git is one `git init` away from being committed. */
 const isShared = ({ scope, ignores }: Session, staged: StagedChanges, place: string): boolean =>
-  staged["options"].isBlank ||
-  (scope === "personal" ? ignores.taken([place]).size > 0 : ignores.ignored([place]).size === 0);
+  staged.isBlank || (scope === "personal" ? ignores.taken([place]).size > 0 : ignores.ignored([place]).size === 0);
 
 const describeLeak = (path: string, { where }: FoundSecret): string =>
   `${path} would hold a literal secret (${where}), and no variable can stand in for it there. Take it out of the source. Only a file in your home, or one that git ignores, may get one.`;

@@ -6,6 +6,11 @@ import { renderCommands, renderHeld, renderInstall } from "./render/install.js";
 import { fitted, groupResources } from "./render/source-listing.js";
 import { type Line, line, print } from "./terminal.js";
 
+// A prompt holds the terminal in raw mode, and must give it back when the process is told to stop.
+const stop = new AbortController();
+const { signal } = stop;
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => stop.abort());
+
 function answered<Value>(answer: Value): Exclude<Value, symbol> {
   if (isCancel(answer)) throw declined();
   return answer as Exclude<Value, symbol>;
@@ -13,7 +18,7 @@ function answered<Value>(answer: Value): Exclude<Value, symbol> {
 
 export async function confirmPlan(plan: readonly Line[], message: string, initialValue = true): Promise<boolean> {
   print(["", ...plan]);
-  return answered(await confirm({ message, initialValue }));
+  return answered(await confirm({ message, initialValue, signal }));
 }
 
 /** The prompt's frame and its checkbox. */
@@ -39,6 +44,7 @@ async function pickResources<Choice extends ListedResource>(choices: readonly Ch
     },
     maxItems: 14,
     required: true,
+    signal,
   });
   return unique(answered(picked).flatMap((index) => rows[index]?.members ?? []));
 }
@@ -47,7 +53,7 @@ export const terminalDialog: Dialog = {
   pickResources,
   async pickHosts(hosts, inUse) {
     const options = hosts.map(({ id, label }) => ({ value: id, label: line`${label}`.text }));
-    return answered(await multiselect({ message: "For which hosts?", options, initialValues: [...inUse] }));
+    return answered(await multiselect({ message: "For which hosts?", options, initialValues: [...inUse], signal }));
   },
   allow(need, results) {
     if (need === "exec") return confirmPlan(renderCommands(results), "Let your hosts run these by themselves?", false);

@@ -1,8 +1,10 @@
 import type { z } from "zod/v3";
 import { transact } from "../installer/apply/transaction.js";
 import { declined } from "../installer/dialog.js";
+import type { LockedOutput } from "../installer/lock/locked-output.js";
 import type { LockRecord } from "../installer/lock/lockfile.js";
 import { recordsNamed } from "../installer/lock/records.js";
+import { listLocations } from "../installer/plan/confinement.js";
 import { conflictMessage } from "../installer/plan/conflicts.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
@@ -11,9 +13,9 @@ import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import { findHosts } from "../session/choose-hosts.js";
-import { commandFor, locate } from "../session/install-root.js";
+import { commandFor, hostScopeOf, locate } from "../session/install-root.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
-import { openSession } from "../session/session.js";
+import { openSession, type Session } from "../session/session.js";
 
 const shape = defineOptions({
   ...SCOPE,
@@ -70,12 +72,19 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     return planChanges(transaction, "lock", changes, { force });
   };
   const run = async (dryRun: boolean): Promise<RemoveReport> => {
-    const { planned, before } = await transact(session, { dryRun, isFromLock: true }, plan);
+    const { planned, before, after } = await transact(session, { dryRun, isFromLock: true }, plan);
     const results = planned.map(({ urn, host, status, lockedOutputs, conflicts }): RemoveResult => {
       const { kind, name } = before.resources[urn] as LockRecord;
       const paths = unique(lockedOutputs.map(({ path }) => locate(session, path) ?? path));
       if (status === "removed")
-        return { kind, name, host, status, paths, reason: paths.length > 0 ? undefined : STAYS };
+        return {
+          kind,
+          name,
+          host,
+          status,
+          paths,
+          reason: paths.length > 0 ? describeStillSeen(session, after.resources[urn], host) : STAYS,
+        };
       return { kind, name, host, status: "kept", paths, reason: conflictMessage(conflicts) };
     });
     return {
@@ -90,4 +99,21 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     if (preview.results.length > 0 && !(await confirm(preview))) throw declined();
   }
   return run(dryRun);
+}
+
+/** A host reads other hosts' folders too, so a copy that stays for one of them may still reach it. */
+function describeStillSeen(session: Session, left: LockRecord | undefined, host: string): string | undefined {
+  const adapter = session.adapters.find(({ id }) => id === host);
+  if (!left || !adapter) return undefined;
+  const borrowed = (adapter.borrows ?? []).filter(
+    ({ kind, scopes }) => kind === left.kind && scopes.includes(hostScopeOf(session)),
+  );
+  const locations = listLocations(adapter, left.kind, session);
+  for (const [other, outputs] of Object.entries(left.hosts)) {
+    const isRead = ({ path }: LockedOutput) => locations.some((location) => `${path}/`.startsWith(`${location}/`));
+    const seen = outputs.find(isRead) ?? (borrowed.some(({ from }) => from === other) ? outputs[0] : undefined);
+    if (seen)
+      return `${adapter.label} still sees it in ${seen.path}, which stays for ${other}. Remove it there too to hide it.`;
+  }
+  return undefined;
 }

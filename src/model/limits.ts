@@ -13,6 +13,8 @@ export const LIMITS = {
   installBytes: 1024 * MIB,
   filesPerResource: 20_000,
   filesPerSource: 500_000,
+  /** How many ways links may give to one folder. */
+  pathsPerFolder: 200,
 } as const;
 
 export function formatBytes(bytes: number): string {

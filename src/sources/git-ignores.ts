@@ -42,6 +42,12 @@ export class GitIgnores {
     return new Set(places.filter((place) => this.rootOf(dirname(place)) && !ignored.has(place)));
   }
 
+  /** Whether the repository around a checkout records it. */
+  isSubmodule(folder: string): boolean {
+    const root = this.rootOf(dirname(folder));
+    return root !== undefined && this.ask(root, ["--literal-pathspecs", "ls-files", "-z", "--", folder]).length > 0;
+  }
+
   private ask(root: string, args: readonly string[], input?: string): string[] {
     // A checkout that belongs to another user, as in a container, has its ignores all the same.
     const settings = [...GIT_SETTINGS, `safe.directory=${root}`].flatMap((one) => ["-c", one]);

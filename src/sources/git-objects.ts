@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import pLimit from "p-limit";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
@@ -21,14 +22,35 @@ export class GitObjects {
   ) {}
 
   async list(): Promise<GitEntry[]> {
-    const listing = await this.local(["ls-tree", "-r", "-z", this.cached.commit]);
+    const listing = await this.mending(() => this.local(["ls-tree", "-r", "-z", this.cached.commit]));
     const lines = listing.toString().matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g);
     return [...lines].map(([, mode = "", id = "", path = ""]) => ({ path, mode, id }));
   }
 
   /** The content of each blob, fetching in one request those that are missing. One past the limit is left out. */
   read(ids: readonly string[]): Promise<Map<string, Buffer>> {
-    return this.oneAtATime(() => this.readNow(unique(ids)));
+    return this.oneAtATime(() => this.mending(() => this.readNow(unique(ids))));
+  }
+
+  /** A cleaner of old files may have taken any part of the cache, so a damaged commit is fetched again. */
+  private async mending<Result>(task: () => Promise<Result>): Promise<Result> {
+    try {
+      return await task();
+    } catch (error) {
+      if (!(error instanceof DotpackError) || error.code !== "fetch-failed" || (await this.isSound())) throw error;
+      const { folder, commit } = this.cached;
+      rmSync(folder, { recursive: true, force: true });
+      this.cached = await cachedCommit(this.remote, { name: commit, commit }, this.cache);
+      this.sizes = undefined;
+      return task();
+    }
+  }
+
+  private isSound(): Promise<boolean> {
+    return this.local(["fsck", "--no-dangling", this.cached.commit]).then(
+      () => true,
+      () => false,
+    );
   }
 
   private async readNow(ids: readonly string[]): Promise<Map<string, Buffer>> {

@@ -3,7 +3,7 @@ import { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
 import { type BlobEntry, entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "./file-tree.js";
 import type { GitEntry, GitObjects } from "./git-objects.js";
-import { tooLarge, tooManyFiles, unsafeLink } from "./local.js";
+import { countVisit, tooLarge, tooManyFiles, unsafeLink } from "./local.js";
 
 const LINK = "120000";
 const SUBMODULE = "160000";
@@ -15,12 +15,13 @@ interface Repository {
   objects: GitObjects;
   /** Each link's text, by blob id. */
   targets: Map<string, string>;
+  visits: Map<string, number>;
 }
 
 /** A commit, or one folder or file of it, with each link that stays in the repository replaced by its target. */
 export async function gitTree(objects: GitObjects, label: string, subpath = "") {
   const listed = (await objects.list()).sort((a, b) => compareText(a.path, b.path));
-  const repository: Repository = { entries: listed, objects, targets: new Map() };
+  const repository: Repository = { entries: listed, objects, targets: new Map(), visits: new Map() };
   const named = await realPath(repository, subpath);
   if (typeof named !== "string") {
     throw new DotpackError("not-found", `${label} has no ${subpath} at that commit.`, {
@@ -55,6 +56,7 @@ async function readEntries(objects: GitObjects, entries: readonly BlobEntry[], p
 
 /** Adds the files of the real folder `from` to `into`, as if they were at `to`. */
 async function expand(repository: Repository, from: string, to: string, visiting: string[], into: BlobEntry[]) {
+  countVisit(repository.visits, from, to);
   const entries = entriesUnder(repository, from);
   await loadTargets(repository, entries);
   for (const entry of entries) {

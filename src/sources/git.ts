@@ -26,5 +26,12 @@ export async function openGit(request: GitRequest) {
   const subpath = safeSubpath(refAndPath?.slice(revision.ref.length) ?? request.subpath);
   const cached = await cachedCommit(remote, revision, cache);
   const opened = await gitTree(new GitObjects(remote, cache, cached), location, subpath);
-  return { ...opened, commit: cached.commit, subpath, ref: revision.ref === "HEAD" ? undefined : revision.ref };
+  const ref = revision.ref === "HEAD" ? undefined : revision.ref;
+  return {
+    ...opened,
+    commit: cached.commit,
+    subpath,
+    ref,
+    ...(revision.name.startsWith("refs/tags/") && { isTag: true }),
+  };
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { compareText } from "../model/collections.js";
 import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
-import { isInside, toPosix } from "../model/paths.js";
+import { isInside, listAncestors, toPosix } from "../model/paths.js";
 import { entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
 import type { GitIgnores } from "./git-ignores.js";
 
@@ -29,6 +29,8 @@ export function openLocal(typed: string, { cwd, ...options }: LocalOptions): Fil
     realRoot: realpathSync(folder),
     entries: [],
     places: new Map(),
+    visits: new Map(),
+    isInRepository: listAncestors(folder).some((one) => existsSync(join(one, ".git"))),
     isLenient: isFile,
     focus,
   };
@@ -73,6 +75,9 @@ interface Walk extends Omit<LocalOptions, "cwd"> {
   entries: TreeEntry[];
   /** Where each file really is. */
   places: Map<TreeEntry, string>;
+  /** How often each real folder was listed. */
+  visits: Map<string, number>;
+  isInRepository: boolean;
   focus: string | undefined;
   /** The surroundings of one file may be a whole home folder: they are listed only as far as is cheap. */
   isLenient: boolean;
@@ -91,12 +96,41 @@ function listFolder(walk: Walk, realFolder: string, path: string, visiting: stri
   }
   const isSkill = inSkill || children.some(({ name }) => name.toLowerCase() === "skill.md");
   if (walk.isLenient && !isSkill && path !== "" && walk.entries.length > SURROUNDINGS) return;
+  if (path !== "" && isOtherCheckout(walk, realFolder, path, children, isSkill)) return;
+  countVisit(walk.visits, realFolder, path);
+  const start = walk.entries.length;
+  let mayBeIgnored = path !== "";
   for (const child of children) {
     if (child.name === ".git" || (child.name === "node_modules" && !isSkill)) continue;
     if (walk.admits?.(under(path, child.name), child, children) === false) continue;
     listChild(walk, child, realFolder + sep + child.name, under(path, child.name), visiting, isSkill);
+    if (!mayBeIgnored || walk.entries.length - start <= SURROUNDINGS) continue;
+    mayBeIgnored = false;
+    // A large folder that git ignores, such as a virtual environment, is not worth listing.
+    const ignored = walk.ignores?.ignored([realFolder, walk.realRoot]);
+    if (ignored?.has(realFolder) && !ignored.has(walk.realRoot)) return void walk.entries.splice(start);
   }
   if (walk.entries.length > LIMITS.filesPerSource) throw tooManyFiles(walk.realRoot);
+}
+
+/**
+ * A worktree only repeats its repository, and a clone inside a repository is no part of it. A submodule is, and so is
+ * a skill, or a collection of them, that was cloned into place.
+ */
+function isOtherCheckout(walk: Walk, folder: string, path: string, children: readonly Dirent[], isSkill: boolean) {
+  const git = walk.isInRepository ? children.find(({ name }) => name === ".git") : undefined;
+  if (git?.isFile()) return /[/\\]worktrees[/\\][^/\\]+\s*$/.test(readFileSync(join(folder, ".git"), "utf8"));
+  if (!git || isSkill || `${basename(walk.realRoot)}/${path}`.split("/").includes("skills")) return false;
+  return !walk.ignores?.isSubmodule(folder);
+}
+
+/** Links to folders that hold links multiply, and a few dozen can stand for millions of paths. */
+export function countVisit(visits: Map<string, number>, folder: string, path: string): void {
+  const count = (visits.get(folder) ?? 0) + 1;
+  visits.set(folder, count);
+  if (count <= LIMITS.pathsPerFolder) return;
+  const message = `Links lead to one folder by more than the limit of ${LIMITS.pathsPerFolder} paths, such as ${path}.`;
+  throw new DotpackError("limit", message, { hint: "Remove those links, or name a folder that does not hold them." });
 }
 
 function listChild(walk: Walk, child: Dirent, place: string, path: string, visiting: string[], inSkill: boolean) {

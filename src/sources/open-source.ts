@@ -1,5 +1,6 @@
-import { join, resolve } from "node:path";
-import { type Context, resolveDotpackHome } from "../model/context.js";
+import { resolve } from "node:path";
+import type { Context } from "../model/context.js";
+import { findCache } from "./cache-folder.js";
 import type { FileTree } from "./file-tree.js";
 import { GitIgnores } from "./git-ignores.js";
 import { type LocalOptions, openLocal } from "./local.js";
@@ -11,6 +12,7 @@ export type Origin = { type: "local" /** An absolute path. */; location: string 
 interface GitOrigin extends Pick<GitSpec, "location" | "ref" | "subpath"> {
   type: "git";
   commit: string;
+  isTag?: boolean;
   /** The tree's root within the repository. */
   folder: string;
 }
@@ -40,7 +42,7 @@ export const openPath = (path: string, { cwd, env }: Context, { exclude }: OpenO
 export async function openRemote(spec: GitSpec, context: Context, options: OpenOptions): Promise<OpenedSource> {
   options.onFetch?.(spec.location);
   const { openGit } = await import("./git.js");
-  const cache = join(resolveDotpackHome(context), "cache");
+  const cache = findCache(context);
   const { tree, ...opened } = await openGit({ ...spec, cache, env: context.env, signal: options.signal });
   return { tree, origin: { type: "git", location: spec.location, ...opened } };
 }

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { findBlocks } from "../../src/formats/blocks.js";
 import { readJson } from "../../src/formats/json.js";
 import { readToml } from "../../src/formats/toml.js";
-import { computeItemId } from "../../src/installer/outputs/config-file.js";
+import { computeItemId } from "../../src/installer/outputs/entry-identity.js";
 import { dropEntry, editEntries, putBlock, putEntry, removeBlock } from "../support/shared-files.js";
 
 const options = { seed: 5, numRuns: 500 };

@@ -5,6 +5,7 @@ import type { Session } from "../../session/session.js";
 import { Consents } from "../lock/consents.js";
 import { isWholeFile } from "../lock/locked-output.js";
 import { LOCK_FILE, type Lock, listAllLocked, lockPathOf, parseLock, renderLock } from "../lock/lockfile.js";
+import { inProfile, toStored } from "../lock/profiles.js";
 import { StagedChanges, type Write } from "../outputs/staged-changes.js";
 import { Confinement } from "../plan/confinement.js";
 import { stillKept, type Transaction } from "../plan/plan.js";
@@ -20,11 +21,11 @@ export async function transact<Planned>(
   session: Session,
   { dryRun, isPreview, isFromLock, frozen }: WriteOptions,
   plan: (transaction: Transaction) => Planned | Promise<Planned>,
-): Promise<{ planned: Planned; writes: Write[]; before: Lock }> {
+): Promise<{ planned: Planned; writes: Write[]; before: Lock; after: Lock }> {
   const confinement = new Confinement(session, session.adapters);
   const run = async (apply?: Apply) => {
     const lockBytes = isPreview ? undefined : readIfPresent(lockPathOf(session));
-    const before = parseLock(session, lockBytes);
+    const before = inProfile(session, parseLock(session, lockBytes));
     confinement.checkLock(before);
     const staged = new StagedChanges(session, { lock: before, isBlank: isPreview, locations: confinement.locations });
     const consents = new Consents(staged);
@@ -41,12 +42,12 @@ export async function transact<Planned>(
     const own = consents.pending();
     const checked = guardSecrets(session, staged, [
       ...writes,
-      ...(frozen ? [] : lockChange(staged, before, after, lockBytes)),
+      ...(frozen ? [] : lockChange(staged, toStored(session, before), toStored(session, after), lockBytes)),
     ]);
     const changes = [...staged.backups.changes(), ...own.changes, ...checked];
     await apply?.(changes, [...staged.foldersToPrune(), ...own.foldersToPrune]);
     if (apply) session.diagnostics.unshift(...staged.backups.describe());
-    return { planned, writes, before };
+    return { planned, writes, before, after };
   };
   if (isPreview) return run();
   if (dryRun) return settle(session.stateFolder, session.signal).then(() => run());
@@ -70,7 +71,7 @@ async function untilUndisturbed<Result>(attempt: () => Promise<Result>, tries = 
 /** The lock, once any killed run has been undone. It is refused if it records anything outside the hosts' folders. */
 export async function openLock(session: Session): Promise<Lock> {
   await settle(session.stateFolder, session.signal);
-  const lock = parseLock(session, readIfPresent(lockPathOf(session)));
+  const lock = inProfile(session, parseLock(session, readIfPresent(lockPathOf(session))));
   new Confinement(session, session.adapters).checkLock(lock);
   return lock;
 }

@@ -52,7 +52,13 @@ const headShape = z.object({
     .optional(),
 });
 
-const recordShape = headShape.extend({ hosts: z.record(z.array(lockedOutputShape)) });
+const hostsShape = z.record(z.array(lockedOutputShape));
+
+const recordShape = headShape.extend({
+  hosts: hostsShape,
+  /** The copies in the hosts' other profiles. */
+  profiles: z.record(hostsShape).optional(),
+});
 
 const lockShape = z.object({
   version: z.literal(LOCK_VERSION),
@@ -66,9 +72,12 @@ const lockShape = z.object({
   }),
 });
 
-export type LockedSource = z.output<typeof sourceShape>;
-export type LockRecord = z.output<typeof recordShape>;
-export type Lock = z.output<typeof lockShape>;
+export type LockedSource = z.output<typeof sourceShape> & {
+  /** Its ref is a tag. Only a source that was just fetched knows, and the lock does not store it. */
+  isTag?: boolean;
+};
+export type LockRecord = z.output<typeof recordShape> & { source: LockedSource };
+export type Lock = Omit<z.output<typeof lockShape>, "resources"> & { resources: Record<string, LockRecord> };
 
 const emptyLock = (): Lock => ({ version: LOCK_VERSION, kept: [], resources: {} });
 
@@ -90,18 +99,21 @@ export function parseLock(session: Session, bytes: Uint8Array | undefined): Lock
   return session.cache.get(text) as Lock;
 }
 
+const mapSorted = <From, To>(map: Record<string, From>, change: (value: From) => To): Record<string, To> =>
+  Object.fromEntries(Object.entries(sortedByKey(map)).map(([key, value]) => [key, change(value)]));
+
 /** Sorted throughout, so that equal locks are equal text. Undefined when there is nothing to record. */
 export function renderLock({ version, kept, resources }: Lock): string | undefined {
-  const records = Object.entries(sortedByKey(resources)).map(([urn, record]) => {
-    const hosts = Object.entries(sortedByKey(record.hosts)).map(([host, lockedOutputs]) => [
-      host,
-      lockedOutputs.toSorted((a, b) => compareText(a.path, b.path)),
-    ]);
+  const sortedHosts = (hosts: LockRecord["hosts"]) =>
+    mapSorted(hosts, (lockedOutputs) => lockedOutputs.toSorted((a, b) => compareText(a.path, b.path)));
+  const records = mapSorted(resources, ({ hosts, profiles, ...head }) => ({
     // The shape puts the keys in its own order.
-    return [urn, { ...headShape.parse(record), hosts: Object.fromEntries(hosts) }];
-  });
-  if (records.length === 0) return undefined;
-  const lock = { version, kept: kept.length > 0 ? kept.toSorted() : undefined, resources: Object.fromEntries(records) };
+    ...headShape.parse(head),
+    hosts: sortedHosts(hosts),
+    profiles: profiles && mapSorted(profiles, sortedHosts),
+  }));
+  if (Object.keys(records).length === 0) return undefined;
+  const lock = { version, kept: kept.length > 0 ? kept.toSorted() : undefined, resources: records };
   return `${JSON.stringify(lock, null, 2)}\n`;
 }
 

@@ -4,6 +4,8 @@ import { parseKinds, urnOf } from "../../model/kind.js";
 import { unknownChoice } from "../../model/suggest.js";
 import type { Lock, LockRecord } from "./lockfile.js";
 
+const isHere = ({ hosts, profiles }: LockRecord): boolean => !profiles || Object.keys(hosts).length > 0;
+
 /** A name may carry its kind, as in `skill:review`. No names means every record that `sync` does not manage. */
 export function recordsNamed(
   lock: Pick<Lock, "resources">,
@@ -12,7 +14,7 @@ export function recordsNamed(
 ): LockRecord[] {
   const wanted = parseKinds(kinds);
   const records = Object.values(lock.resources).filter(({ kind }) => wanted?.includes(kind) ?? true);
-  if (names.length === 0) return records.filter(({ managedBy }) => !managedBy);
+  if (names.length === 0) return records.filter((record) => !record.managedBy && isHere(record));
   const byName = groupBy(records, ({ name }) => name);
   const byUrn = groupBy(records, ({ kind, name }) => urnOf(kind, name));
   return unique(
@@ -23,7 +25,17 @@ export function recordsNamed(
         throw new DotpackError("not-found", message, { hint: `${hint} -g or --scope looks in another scope.` });
       }
       const own = named.filter(({ managedBy }) => !managedBy);
-      if (own.length > 0) return own;
+      if (own.some(isHere)) return own.filter(isHere);
+      const profiles = own.flatMap((record) => Object.keys(record.profiles ?? {}));
+      if (profiles.length > 0) {
+        throw new DotpackError(
+          "not-found",
+          `"${typed}" is installed only in another profile: ${profiles.join(", ")}.`,
+          {
+            hint: "Set or unset the host's home variable as it was for the install.",
+          },
+        );
+      }
       throw new DotpackError("conflict", `"${typed}" is one of the project's own resources, which sync manages.`, {
         hint: `Edit or delete ${named[0]?.source.path} in its folder, then run: dotpack sync`,
       });

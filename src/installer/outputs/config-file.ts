@@ -4,23 +4,14 @@ import { hasJsonComment, removeJson, setJson, type ValueEdit } from "../../forma
 import { formatOf, parseDocument } from "../../formats/read-document.js";
 import { positionAt } from "../../formats/text.js";
 import { removeToml, setToml, tomlCommentTest } from "../../formats/toml-edit.js";
-import { sortedByKey } from "../../model/collections.js";
+import { unique } from "../../model/collections.js";
 import type { Document } from "../../model/document.js";
 import { DotpackError } from "../../model/error.js";
-import { dotted, type FieldPath, isFields, valueAt } from "../../model/fields.js";
-import { sha256 } from "../../model/hash.js";
+import { dotted, type FieldPath, type Fields, isFields, valueAt, without } from "../../model/fields.js";
 import { memoise } from "../../model/memoise.js";
 import type { LockedOutput } from "../lock/locked-output.js";
+import { computeItemId, entryHash, type RecordedEntry, spellingsOf, splitEntry } from "./entry-identity.js";
 import { addressOf, type SharedFile } from "./shared-file.js";
-
-/** Formatting and the order of keys are no part of an entry. */
-export const entryHash = (value: unknown): string =>
-  sha256(JSON.stringify(value, (_, inner) => (isFields(inner) ? sortedByKey(inner) : inner)));
-
-const NAMING_KEYS = ["command", "bash", "matcher", "prompt", "url", "hooks"];
-
-/** An item has no name, so it is known by what it matches and runs. Its other settings may then be edited or updated. */
-export const computeItemId = (value: unknown): string => sha256(JSON.stringify(value, NAMING_KEYS) ?? "").slice(0, 16);
 
 interface Place {
   /** Undefined for an item that is not in its list. */
@@ -35,8 +26,14 @@ const MOST_HANDLERS = 30;
 export class ConfigFile implements SharedFile {
   private readonly document: Document;
   /** An undefined value removes the entry. */
-  private readonly edits = new Map<string, { entry: LockedOutput; value: unknown }>();
+  private readonly edits = new Map<string, { entry: LockedOutput; value: unknown; added: Fields }>();
   private readonly itemIds = memoise((items: readonly unknown[]) => items.map(computeItemId));
+  private readonly split = memoise((entry: LockedOutput, value: unknown) => {
+    const recorded = this.recorded(entry);
+    return recorded && splitEntry(value, recorded.hash);
+  }, addressOf);
+  /** Which entry each changed hook was taken for, by its path. */
+  private readonly claimed = new Map<string, string>();
   private readonly tomlComments = memoise(() => tomlCommentTest(this.document.text));
 
   constructor(
@@ -44,26 +41,30 @@ export class ConfigFile implements SharedFile {
     text: string,
     /** Empty parents that were there first, and that a removal leaves. */
     private readonly kept: Set<string>,
-    /** Only an item that the lock records is looked for within a larger group. */
-    private readonly isLocked: (item: string) => boolean = () => false,
+    /** Only an entry that the lock records is looked for in a changed form. */
+    private readonly recorded: (entry: LockedOutput) => RecordedEntry | undefined = () => undefined,
   ) {
     this.document = parseDocument(formatOf(path), text);
   }
 
-  read(entry: LockedOutput) {
+  read(entry: LockedOutput): { value: unknown; hash: string; added: Fields } | undefined {
     const edit = this.edits.get(addressOf(entry));
-    if (edit) return edit.value === undefined ? undefined : { value: edit.value, hash: entryHash(edit.value) };
+    if (edit) return edit.value === undefined ? undefined : { ...edit, hash: entryHash(edit.value) };
     const { fields } = this.document;
     const { path, members } = this.find(entry);
     const whole = path && valueAt(fields, path);
     if (!path || whole === undefined) return undefined;
-    const value = members ? { ...whole, hooks: members.map((member) => valueAt(fields, member)) } : whole;
-    // A comment inside the entry is the user's, and would go with it. So it counts as an edit.
-    return { value, hash: entryHash((members ?? [path]).some((own) => this.hasComment(own)) ? [value] : value) };
+    const found = members ? { ...whole, hooks: members.map((member) => valueAt(fields, member)) } : whole;
+    const { ours: value = found, added = {} as Fields } = this.split(entry, found) ?? {};
+    // A comment inside the entry is the user's, and would go with it. So it counts as an edit, as does another event.
+    const isMoved = entry.item !== undefined && dotted(path.slice(0, -1)) !== dotted(entry.key ?? []);
+    const isEdited = isMoved || (members ?? [path]).some((own) => this.hasComment(own));
+    return { value, added, hash: entryHash(isEdited ? [value] : value) };
   }
 
   set(entry: LockedOutput, value: unknown): void {
-    this.edits.set(addressOf(entry), { entry, value });
+    const { added = {} } = this.read(entry) ?? {};
+    this.edits.set(addressOf(entry), { entry, value, added });
     const { key = [], item } = entry;
     for (let depth = 0; value !== undefined && depth < key.length + (item ? 1 : 0); depth++) {
       const parent = key.slice(0, depth);
@@ -76,19 +77,26 @@ export class ConfigFile implements SharedFile {
     const { format, text, fields } = this.document;
     const puts: ValueEdit[] = [];
     const removals: FieldPath[] = [];
-    for (const { entry, value } of this.edits.values()) {
+    for (const { entry, value, added } of this.edits.values()) {
       const { key = [] } = entry;
       const { path, members } = this.find(entry);
       // Each new item gets an index of its own, past the list's end.
       const appended = [...key, ((valueAt(fields, key) as unknown[] | undefined)?.length ?? 0) + puts.length];
       if (value === undefined) removals.push(...(members ?? (path ? [path] : [])));
       else if (members) puts.push(...members.map((own, at) => ({ path: own, value: valueAt(value, ["hooks", at]) })));
-      else puts.push({ path: path ?? appended, value });
+      else if (path && entry.item && dotted(path.slice(0, -1)) !== dotted(key)) {
+        removals.push(path);
+        puts.push({ path: appended, value });
+      } else
+        puts.push({
+          path: path ?? appended,
+          value: isFields(value) ? { ...value, ...without(added, Object.keys(value)) } : value,
+        });
     }
     const [put, remove] = format === "toml" ? [setToml, removeToml] : [setJson, removeJson];
-    const added = puts.length > 0 ? this.verified(put(text, puts), puts) : text;
-    if (removals.length === 0) return added;
-    return format === "toml" ? remove(added, removals) : this.pruned(remove(added, removals), removals);
+    const grown = puts.length > 0 ? this.verified(put(text, puts), puts) : text;
+    if (removals.length === 0) return grown;
+    return format === "toml" ? remove(grown, removals) : this.pruned(remove(grown, removals), removals);
   }
 
   /** Some layouts, such as a repeated key, hide what is added. */
@@ -126,21 +134,57 @@ export class ConfigFile implements SharedFile {
     return span ? hasJsonComment(text.slice(span.start, span.end)) : false;
   }
 
-  private find({ key = [], item }: LockedOutput): Place {
+  private find(entry: LockedOutput): Place {
+    const { key = [], item } = entry;
     this.assertRoomFor(key, item !== undefined);
     if (!item) return { path: key };
-    const items = (valueAt(this.document.fields, key) ?? []) as unknown[];
-    const ids = this.itemIds(items);
+    const ids = this.itemIds((valueAt(this.document.fields, key) ?? []) as unknown[]);
     if (ids.includes(item)) return { path: [...key, ids.lastIndexOf(item)] };
-    for (const [index, group] of this.isLocked(item) ? items.entries() : []) {
-      if (!isFields(group) || !Array.isArray(group.hooks) || this.isLocked(ids[index] ?? "")) continue;
+    const recorded = this.recorded(entry);
+    return (recorded && (this.findInGroup(entry) ?? this.findByScript(entry, recorded.scripts))) ?? {};
+  }
+
+  /** The items of a list that the lock does not record as they are. */
+  private listOthers(entry: LockedOutput, key: string[]) {
+    const items = valueAt(this.document.fields, key);
+    return (Array.isArray(items) ? this.itemIds(items) : []).flatMap((item, index) =>
+      this.recorded({ ...entry, key, item }) ? [] : { path: [...key, index], value: (items as unknown[])[index] },
+    );
+  }
+
+  /** An item that is spelled another way, or is a part of a larger group. */
+  private findInGroup(entry: LockedOutput): Place | undefined {
+    const isOurs = (value: unknown) => spellingsOf(value).some((one) => computeItemId(one) === entry.item);
+    for (const { path, value: group } of this.listOthers(entry, entry.key ?? [])) {
+      if (isOurs(group)) return { path };
+      if (!isFields(group) || !Array.isArray(group.hooks)) continue;
       const handlers = group.hooks.slice(0, MOST_HANDLERS);
       const places = [...handlers.keys()];
       const runs = places.flatMap((first) => places.slice(first).map((last) => places.slice(first, last + 1)));
-      const ours = runs.find((run) => computeItemId({ ...group, hooks: run.map((at) => handlers[at]) }) === item);
-      if (ours) return { path: [...key, index], members: ours.map((at) => [...key, index, "hooks", at]) };
+      const ours = runs.find((run) => isOurs({ ...group, hooks: run.map((at) => handlers[at]) }));
+      if (ours) return { path, members: ours.map((at) => [...path, "hooks", at]) };
     }
-    return {};
+    return undefined;
+  }
+
+  /** A hook whose matcher, command or event was changed is still known by the script that it runs. */
+  private findByScript(entry: LockedOutput, scripts: string | undefined): Place | undefined {
+    const parent = entry.key?.slice(0, -1) ?? [];
+    const events = unique([entry.key?.at(-1) ?? "", ...Object.keys(valueAt(this.document.fields, parent) ?? {})]);
+    const isRespelt = (key: string[], value: unknown) =>
+      spellingsOf(value).some((one) => this.recorded({ ...entry, key, item: computeItemId(one) }));
+    for (const key of scripts ? events.map((event) => [...parent, event]) : []) {
+      const found = this.listOthers(entry, key).find(
+        ({ path, value }) =>
+          [undefined, addressOf(entry)].includes(this.claimed.get(dotted(path))) &&
+          ["/", "\\"].some((end) => JSON.stringify(value).includes(scripts + end)) &&
+          !isRespelt(key, value),
+      );
+      if (!found) continue;
+      this.claimed.set(dotted(found.path), addressOf(entry));
+      return { path: found.path };
+    }
+    return undefined;
   }
 
   /** A config that does not parse, or has something else where the entry belongs, stops the run. */

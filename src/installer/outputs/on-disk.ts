@@ -1,9 +1,11 @@
 import { blockText } from "../../formats/blocks.js";
 import { withSecretsHidden } from "../../formats/secrets.js";
+import type { Fields } from "../../model/fields.js";
 import { contentHash } from "../../model/hash.js";
 import type { Output } from "../../model/output.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
-import { computeItemId, entryHash } from "./config-file.js";
+import { ConfigFile } from "./config-file.js";
+import { computeItemId, entryHash } from "./entry-identity.js";
 import { addressOf } from "./shared-file.js";
 import type { StagedChanges } from "./staged-changes.js";
 
@@ -55,4 +57,10 @@ export function putOutput(staged: StagedChanges, output: Output): void {
 export function dropOutput(staged: StagedChanges, locked: LockedOutput): void {
   if (isWholeFile(locked)) staged.delete(locked.path);
   else if (currentHash(staged, locked) !== undefined) staged.edit(locked, undefined);
+}
+
+/** The keys that the host or the user added to an entry of ours. */
+export function addedKeys(staged: StagedChanges, locked: LockedOutput): Fields {
+  const file = locked.key && staged.shared(locked);
+  return (file instanceof ConfigFile && file.read(locked)?.added) || {};
 }

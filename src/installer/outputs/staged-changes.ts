@@ -10,10 +10,11 @@ import { type InstallRoot, locate } from "../../session/install-root.js";
 import { folderOf } from "../../sources/file-tree.js";
 import type { FileChange } from "../apply/journal.js";
 import type { LockedOutput } from "../lock/locked-output.js";
-import { type Lock, listAllLocked } from "../lock/lockfile.js";
+import type { Lock } from "../lock/lockfile.js";
 import { Backups } from "./backups.js";
 import { ConfigFile } from "./config-file.js";
-import { BlockFile, type SharedFile } from "./shared-file.js";
+import { indexEntries } from "./entry-identity.js";
+import { addressOf, BlockFile, type SharedFile } from "./shared-file.js";
 
 /** One change to one file, with its final bytes. */
 export interface Write extends FileChange {
@@ -48,10 +49,7 @@ export class StagedChanges {
   /** The path of each shared file whose edits are not yet among the changes, by its place. */
   private readonly unrendered = new Map<string, string>();
   private readonly decode = memoise((bytes: Uint8Array) => Buffer.from(bytes).toString());
-  private readonly lockedItems = memoise(
-    () =>
-      new Set((this.options.lock ? listAllLocked(this.options.lock) : []).map(({ path, item }) => `${path} ${item}`)),
-  );
+  private readonly recordedEntries = memoise(() => indexEntries(this.options.lock?.resources ?? {}));
   /** What was there, and empty, before dotpack wrote into it. */
   readonly kept: Set<string>;
   readonly backups: Backups;
@@ -125,8 +123,8 @@ export class StagedChanges {
   /** The file that holds an entry or a block. It may be a link, which is followed and stays. */
   shared({ path, key }: LockedOutput): SharedFile {
     const place = this.placeOf(path, true);
-    const isLocked = (item: string) => this.lockedItems().has(`${path} ${item}`);
-    const open = (text = "") => (key ? new ConfigFile(path, text, this.kept, isLocked) : new BlockFile(path, text));
+    const recorded = (entry: LockedOutput) => this.recordedEntries().get(`${entry.path} ${addressOf(entry)}`);
+    const open = (text = "") => (key ? new ConfigFile(path, text, this.kept, recorded) : new BlockFile(path, text));
     const file = this.sharedFiles.get(place) ?? open(this.text(path));
     this.sharedFiles.set(place, file);
     return file;

@@ -1,7 +1,9 @@
+import { valueAt } from "../../model/fields.js";
 import type { Output } from "../../model/output.js";
 import { describeOutput, isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
-import { currentHash, identify } from "../outputs/on-disk.js";
+import { entryHash, isBookkeeping } from "../outputs/entry-identity.js";
+import { addedKeys, currentHash, identify } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 
 export interface Conflict {
@@ -51,15 +53,23 @@ export function conflictFinder(
   );
   const claimed = new Map<string, { host: string; hash: string }>();
 
-  function inRecorded(locked: LockedOutput, wantedHashes: ReadonlyMap<string, string>): Conflict | undefined {
+  function inRecorded(locked: LockedOutput, wanted: ReadonlyMap<string, Wanted>): Conflict | undefined {
     const identity = identify(staged, locked);
-    const [now, next] = [currentHash(staged, locked), wantedHashes.get(identity)];
+    const [now, next] = [currentHash(staged, locked), wanted.get(identity)?.locked.hash];
     // What stays for another user is not touched, so its state does not matter.
     if (now === undefined || (next === undefined && hasOtherUser(identity))) return undefined;
     const obstacle = staged.obstacleTo(locked.path, !isWholeFile(locked));
     if (obstacle) return next === undefined ? { type: "blocked", locked, detail: obstacle } : undefined;
     const isSettled = now === locked.hash || now === next || (keepEdits && next === locked.hash);
-    return isSettled ? undefined : { type: "edited", locked };
+    return isSettled && !losesAdded(locked, wanted.get(identity)?.output) ? undefined : { type: "edited", locked };
+  }
+
+  /** A key that was added to an entry stays through an update, unless the new version sets it or the entry goes. */
+  function losesAdded(locked: LockedOutput, next: Output | undefined): boolean {
+    return Object.entries(addedKeys(staged, locked)).some(([key, value]) => {
+      const theirs = next?.type === "entry" ? valueAt(next.value, [key]) : undefined;
+      return next ? theirs !== undefined && entryHash(theirs) !== entryHash(value) : !isBookkeeping(key, value);
+    });
   }
 
   function inWanted({ locked, identity }: Wanted, host: string): Conflict | undefined {
@@ -78,9 +88,9 @@ export function conflictFinder(
 
   return (host) => {
     const wanted = wantedByHost.get(host) ?? [];
-    const wantedHashes = new Map(wanted.map(({ identity, locked }) => [identity, locked.hash]));
+    const byIdentity = new Map(wanted.map((one) => [one.identity, one]));
     const all = [
-      ...(recorded[host] ?? []).flatMap((locked) => inRecorded(locked, wantedHashes) ?? []),
+      ...(recorded[host] ?? []).flatMap((locked) => inRecorded(locked, byIdentity) ?? []),
       ...wanted.flatMap((one) => inWanted(one, host) ?? []),
     ];
     const overridden = all.filter(({ type }) => force && (type === "edited" || type === "foreign"));

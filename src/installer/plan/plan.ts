@@ -155,6 +155,13 @@ function carryOut(state: State, change: Change, outcomes: readonly Outcome[], wa
   const { staged, owners, resources, force } = state;
   const { urn } = change;
   const hosts = { ...resources[urn]?.hosts };
+  const profiles = resources[urn]?.profiles;
+  // A home variable does not move every folder, so two profiles may share a file.
+  const inOtherProfiles = new Set(
+    Object.values(profiles ?? {})
+      .flatMap((others) => Object.values(others).flat())
+      .flatMap((locked) => (locked.path.startsWith("$") ? [] : identify(staged, locked))),
+  );
   const accepted = outcomes.filter(({ status }) => status !== "conflict");
   const released = accepted.flatMap(({ host }) => hosts[host] ?? []);
   const wasExecutable = new Set(
@@ -162,7 +169,7 @@ function carryOut(state: State, change: Change, outcomes: readonly Outcome[], wa
   );
   // An equal file that the user put there stays theirs, so that a removal never takes it.
   const isOurs = ({ identity, locked }: Wanted) =>
-    force || owners.has(identity) || currentHash(staged, locked) !== locked.hash;
+    force || owners.has(identity) || inOtherProfiles.has(identity) || currentHash(staged, locked) !== locked.hash;
   const oursByHost = new Map(accepted.map(({ host }) => [host, (wantedByHost.get(host) ?? []).filter(isOurs)]));
 
   for (const { host, status, conflicts } of accepted) {
@@ -174,7 +181,9 @@ function carryOut(state: State, change: Change, outcomes: readonly Outcome[], wa
     }
     for (const locked of hosts[host] ?? []) owners.get(identify(staged, locked))?.delete(`${urn} ${host}`);
     const lockedOutputs =
-      status === "kept" ? outputsToKeep(hosts[host] ?? [], conflicts) : ours.map(({ locked }) => locked);
+      status === "kept"
+        ? outputsToKeep(change.record.kind, hosts[host] ?? [], conflicts)
+        : ours.map(({ locked }) => locked);
     if (status === "removed") delete hosts[host];
     else hosts[host] = lockedOutputs;
     claim(state, urn, host, lockedOutputs);
@@ -183,14 +192,16 @@ function carryOut(state: State, change: Change, outcomes: readonly Outcome[], wa
     const identity = identify(staged, locked);
     if (owners.get(identity)?.size !== 0) continue;
     owners.delete(identity);
-    dropOutput(staged, locked);
+    if (!inOtherProfiles.has(identity)) dropOutput(staged, locked);
   }
-  if (Object.keys(hosts).length === 0) delete resources[urn];
-  else if (accepted.length > 0 || outcomes.length === 0) resources[urn] = { ...change.record, hosts };
+  if (Object.keys(hosts).length === 0 && !profiles) delete resources[urn];
+  else if (accepted.length > 0 || outcomes.length === 0) resources[urn] = { ...change.record, hosts, profiles };
 }
 
-/** An entry that stays still runs its scripts, so they stay with it. */
-function outputsToKeep(recorded: readonly LockedOutput[], conflicts: readonly Conflict[]): LockedOutput[] {
+/** An entry or a file that stays still runs its scripts, so they stay with it. */
+function outputsToKeep(kind: Kind, recorded: readonly LockedOutput[], conflicts: readonly Conflict[]): LockedOutput[] {
   const edited = conflicts.map(({ locked }) => locked);
-  return recorded.filter((locked) => edited.includes(locked) || (isWholeFile(locked) && !edited.every(isWholeFile)));
+  const mayRunThem =
+    !edited.every(isWholeFile) || (kind === "hook" && edited.some(({ path }) => path.endsWith(".json")));
+  return recorded.filter((locked) => edited.includes(locked) || (isWholeFile(locked) && mayRunThem));
 }

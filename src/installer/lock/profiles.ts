@@ -1,0 +1,114 @@
+import { relative } from "node:path";
+import { type Adapter, relocate } from "../../model/adapter.js";
+import { isInside, toPosix } from "../../model/paths.js";
+import { locate } from "../../session/install-root.js";
+import type { Session } from "../../session/session.js";
+import type { LockedOutput } from "./locked-output.js";
+import type { Lock, LockRecord } from "./lockfile.js";
+
+/*
+ * A host's home variable selects a profile, and each profile has its own copies. In the stored lock `hosts` holds the
+ * default profile's, and `profiles` the others'. A run sees the profile in force in `hosts`, and the rest in `profiles`.
+ */
+
+export const DEFAULT_PROFILE = "default";
+
+interface Copy {
+  profile: string;
+  host: string;
+  outputs: LockedOutput[];
+}
+
+const listCopies = (
+  { hosts, profiles }: LockRecord,
+  own: (host: string, outputs: LockedOutput[]) => string,
+): Copy[] => [
+  ...Object.entries(hosts).map(([host, outputs]) => ({ profile: own(host, outputs), host, outputs })),
+  ...Object.entries(profiles ?? {}).flatMap(([profile, others]) =>
+    Object.entries(others).map(([host, outputs]) => ({ profile, host, outputs })),
+  ),
+];
+
+function withCopies(record: LockRecord, copies: readonly Copy[], isOwn: (copy: Copy) => boolean): LockRecord {
+  const hosts: LockRecord["hosts"] = {};
+  const profiles: NonNullable<LockRecord["profiles"]> = {};
+  for (const copy of copies) {
+    if (isOwn(copy)) hosts[copy.host] = copy.outputs;
+    else profiles[copy.profile] = { ...profiles[copy.profile], [copy.host]: copy.outputs };
+  }
+  return { ...record, hosts, profiles: Object.keys(profiles).length > 0 ? profiles : undefined };
+}
+
+const mapRecords = (lock: Lock, change: (record: LockRecord) => LockRecord): Lock => ({
+  ...lock,
+  resources: Object.fromEntries(Object.entries(lock.resources).map(([urn, record]) => [urn, change(record)])),
+});
+
+const variableIn = (outputs: readonly LockedOutput[]): string | undefined =>
+  outputs.map(({ path }) => /^\$(\w+)\//.exec(path)?.[1]).find(Boolean);
+
+/** Such as `CODEX_HOME=~/work/codex`. */
+function nameProfile(session: Session, variable: string): string {
+  const folder = locate(session, `$${variable}`) ?? "";
+  return `${variable}=${isInside(session.root, folder) ? `~/${toPosix(relative(session.root, folder))}` : folder}`;
+}
+
+/** The inverse of `relocate`. */
+function defaultPathOf({ homeOverrides = [] }: Adapter, path: string): string {
+  const [moved] = homeOverrides
+    .map(({ variable, from, to }) => ({ from, start: to ? `$${variable}/${to}` : `$${variable}` }))
+    .filter(({ start }) => `${path}/`.startsWith(`${start}/`))
+    .sort((a, b) => b.start.length - a.start.length);
+  return moved ? moved.from + path.slice(moved.start.length) : path;
+}
+
+/** The outputs under other paths, if those name the same places. A variable may well hold the default folder. */
+function respell(session: Session, { host, outputs }: Omit<Copy, "profile">, spell: typeof defaultPathOf) {
+  const adapter = session.adapters.find(({ id }) => id === host);
+  const respelt = outputs.map((one) => ({ ...one, path: adapter ? spell(adapter, one.path) : one.path }));
+  const isSame = respelt.every(({ path }, at) => locate(session, path) === locate(session, outputs[at]?.path ?? ""));
+  return isSame ? respelt : undefined;
+}
+
+/** The stored lock as this run sees it. */
+export function inProfile(session: Session, stored: Lock): Lock {
+  if (session.scope !== "personal") return stored;
+  const { env } = session.context;
+  return mapRecords(stored, (record) => {
+    // The first release did not record a variable's value, so such a copy counts for any.
+    const copies = listCopies(record, (_, outputs) => variableIn(outputs) ?? DEFAULT_PROFILE);
+    const inForce = new Map<string, Copy>();
+    for (const copy of copies) {
+      const variable = variableIn(copy.outputs);
+      if (variable && copy.profile === nameProfile(session, variable)) inForce.set(copy.host, copy);
+      if (inForce.has(copy.host)) continue;
+      const outputs = variable
+        ? copy.profile === variable && env[variable] && copy.outputs
+        : respell(session, copy, (adapter, path) => relocate(adapter, path, env));
+      if (outputs) inForce.set(copy.host, Object.assign(copy, { outputs }));
+    }
+    return withCopies(record, copies, (copy) => inForce.get(copy.host) === copy);
+  });
+}
+
+/** The inverse of `inProfile`. */
+export function toStored(session: Session, lock: Lock): Lock {
+  if (session.scope !== "personal") return lock;
+  return mapRecords(lock, (record) => {
+    const copies = listCopies(record, () => "").map((copy) => {
+      const outputs = copy.profile ? undefined : respell(session, copy, defaultPathOf);
+      if (outputs) return { ...copy, outputs, profile: DEFAULT_PROFILE };
+      return { ...copy, profile: copy.profile || nameProfile(session, variableIn(copy.outputs) ?? "") };
+    });
+    return withCopies(record, copies, ({ profile }) => profile === DEFAULT_PROFILE);
+  });
+}
+
+/** For a restore. A host that has nothing in this profile, as on a new machine, is to get what it has in another. */
+export function withOtherProfiles(lock: Lock): Lock {
+  const settled = new Set(Object.values(lock.resources).flatMap(({ hosts }) => Object.keys(hosts)));
+  return mapRecords(lock, (record) => {
+    const copies = listCopies(record, () => "").filter(({ profile, host }) => !profile || !settled.has(host));
+    return { ...record, hosts: Object.fromEntries(copies.toReversed().map(({ host, outputs }) => [host, outputs])) };
+  });
+}

@@ -9,6 +9,7 @@ import { type Lock, listLockedHosts, lockPathOf } from "../installer/lock/lockfi
 import { recordsNamed } from "../installer/lock/records.js";
 import { permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
+import { withGuards } from "../installer/resolve/neighbours.js";
 import { describeSourceFaults, loadSource, prepare, prepareAll } from "../installer/resolve/prepare.js";
 import { joinRequests } from "../installer/resolve/request.js";
 import { restore } from "../installer/restore.js";
@@ -75,7 +76,10 @@ export async function install(given: InstallOptions = {}): Promise<InstallReport
   }
   const wanted = options.all
     ? await prepareAll(session, source, choice.hosts, chosen)
-    : joinRequests({ diagnostics: describeSourceFaults(source) }, await prepare(session, source, chosen));
+    : joinRequests(
+        { diagnostics: describeSourceFaults(source) },
+        await prepare(session, source, await withGuards(session, source, chosen, choice.hosts)),
+      );
   const { report } = await planAndApply(
     session,
     wanted,

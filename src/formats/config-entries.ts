@@ -16,7 +16,13 @@ export function serverEntries(path: string, { fields }: Document): ConfigEntry[]
   const isServerFile = /mcp[^/]*$/i.test(path);
   const key = SERVER_KEYS.find((name) => isFields(fields[name]) && (name !== "servers" || isServerFile));
   if (key) {
-    return Object.entries(fields[key] as Fields).map(([name, value]) => ({ at: [key, name], value }));
+    // JSON has no comments, so people write them as entries. Gemini CLI keeps settings under "mcp".
+    const isEntry = ([name, value]: [string, unknown]) =>
+      isFields(value) ||
+      !(/^[_$/#]|^comment$/i.test(name) || (key === "mcp" && /^(allowed|excluded|serverCommand)$/.test(name)));
+    return Object.entries(fields[key] as Fields)
+      .filter(isEntry)
+      .map(([name, value]) => ({ at: [key, name], value }));
   }
   // A plugin's .mcp.json may leave the wrapper out.
   const bare = isServerFile ? Object.entries(fields).filter(([, value]) => isServer(value)) : [];
@@ -42,7 +48,7 @@ export function hookEntries({ fields }: Document): HookEntry[] {
 function handlersUnder(key: string, events: Fields): HookEntry[] {
   return Object.entries(events).flatMap(([event, groups]): HookEntry[] => {
     // Switches such as `enabled: true` and `disabled: ["name"]` stand beside the events.
-    if (typeof groups === "boolean" || event === "disabled") return [];
+    if (typeof groups === "boolean" || event === "disabled" || /^[_$/#]/.test(event)) return [];
     if (!Array.isArray(groups)) return [{ at: [key, event], event, value: undefined }];
     return groups.flatMap((group, index): HookEntry[] => {
       const at = [key, event, index];

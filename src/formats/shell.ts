@@ -7,9 +7,11 @@ export const forDoubleQuotes = (text: string): string => text.replace(/[\\"$`]/g
 
 /** One word in which `${NAME}` and `${NAME:-default}` are expanded, and nothing else is. */
 export function shellWordWithVariables(word: string): string {
-  const pieces = word.split(/(\$\{\w+(?::-[^}$`"\\]*)?\})/);
+  const pieces = word.split(/(\$\{\w+(?::-[^{}]*)?\})/);
   if (pieces.length === 1) return shellWord(word);
-  return `"${pieces.map((piece, index) => (index % 2 === 1 ? piece : forDoubleQuotes(piece))).join("")}"`;
+  const withLiteralDefault = (reference: string) =>
+    reference.replace(/(?<=:-).*(?=\}$)/s, (text) => (/[$`"'\\~]/.test(text) ? `"${forDoubleQuotes(text)}"` : text));
+  return `"${pieces.map((piece, index) => (index % 2 === 1 ? withLiteralDefault : forDoubleQuotes)(piece)).join("")}"`;
 }
 
 /**

@@ -17,8 +17,15 @@ import { fieldsOf, type SourceDocument } from "./source-document.js";
 
 /** What a memory file imports, directly or not. */
 export async function importedEntries({ path, document }: SourceDocument, tree: FileTree): Promise<TreeEntry[]> {
-  const all = await readImports(path, document.text, (paths) => readTexts(tree, paths));
-  return [...all.keys()].slice(1).flatMap((imported) => entryAt(tree, imported) ?? []);
+  // An import that git ignores stays as text in a shared file.
+  const isOpen = (one = "") => !entryAt(tree, one)?.isPrivate || entryAt(tree, path)?.isPrivate;
+  const all = await readImports(path, document.text, async (paths) =>
+    (await readTexts(tree, paths)).map((text, index) => (isOpen(paths[index]) ? text : undefined)),
+  );
+  return [...all.keys()]
+    .slice(1)
+    .filter(isOpen)
+    .flatMap((imported) => entryAt(tree, imported) ?? []);
 }
 
 const textsIn = (value: unknown): string[] =>

@@ -4,7 +4,7 @@ import { DotpackError } from "../model/error.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { entryAt, type FileTree, folderOf, under } from "../sources/file-tree.js";
 import { type Candidate, classify, isReferencePage, isSkillFile, withDeclared } from "./classify.js";
-import type { HostLayouts } from "./host-layouts.js";
+import { type HostLayouts, toFileKind } from "./host-layouts.js";
 import { type Manifests, pluginFinder, readManifests } from "./manifests.js";
 import { withDistinctNames } from "./place-names.js";
 import { readCandidates } from "./read-candidates.js";
@@ -44,7 +44,7 @@ export async function loadPackage(
   const all = isNamed ? withDeclared(listed, [{ kind, path: tree.focus ?? "" }], tree) : listed;
   const isLeftOut = ({ path }: Candidate) => !tree.listsPrivate && entryAt(tree, path)?.isPrivate;
   const candidates = all.filter((one) => !isLeftOut(one));
-  const found = await readCandidates(tree, candidates, hosts, kinds);
+  const found = (await readCandidates(tree, candidates, hosts, kinds)).map((one) => inItsPlugin(one, manifests));
   const memories = new Set(found.filter((one) => one.kind === "memory").map(({ path }) => path));
   const pointers = found.filter((one) => onlyImports(one, memories));
   return {
@@ -62,6 +62,12 @@ export async function loadPackage(
       ...(kinds.includes("command") ? referencePages(tree, candidates, found) : []),
     ],
   };
+}
+
+/** The hooks and servers that a manifest declares name their scripts from the plugin's root, wherever they lie in it. */
+function inItsPlugin(found: SourceDocument, { plugins }: Manifests): SourceDocument {
+  const plugin = plugins.find(({ declared }) => declared.some(({ path }) => path === found.path));
+  return plugin && toFileKind(found.kind) === "config" ? { ...found, folder: plugin.folder } : found;
 }
 
 const IGNORED = { message: "Git ignores this file, so it is left out.", hint: "Name it to use it." };

@@ -9,6 +9,7 @@ import { type FileTree, fileNameOf, folderOf } from "../sources/file-tree.js";
 import type { Candidate } from "./classify.js";
 import { type HostLayouts, toFileKind } from "./host-layouts.js";
 import { findPackageFolder, packageName, safeSegment, serverName, stemOf } from "./place-names.js";
+import { withKeyHash } from "./server-key.js";
 import type { SourceDocument } from "./source-document.js";
 
 /** Reads some of a tree's candidates, and returns the resources that they turn out to hold. */
@@ -110,9 +111,15 @@ function configResources(
     const isOurs = confidence === "sure" || /"(hooks|mcpServers)"/.test(document.text);
     return isOurs ? [as(/hooks|settings/.test(path) ? "hook" : "mcp-server", name)] : [];
   }
+  const servers = serverEntries(path, document).map(({ at }) => ({ at, key: String(at.at(-1)) }));
+  // Keys that differ only in what a name cannot hold are still two servers.
+  const nameOf = (key: string) =>
+    key !== serverName(key) && servers.some((other) => other.key !== key && serverName(other.key) === serverName(key))
+      ? withKeyHash(key)
+      : serverName(key);
   return [
     ...(hookEntries(document).length > 0 ? [as("hook", name)] : []),
-    ...serverEntries(path, document).map(({ at }) => as("mcp-server", serverName(String(at.at(-1))), at)),
+    ...servers.map(({ at, key }) => as("mcp-server", nameOf(key), at)),
   ];
 }
 

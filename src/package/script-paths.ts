@@ -74,3 +74,17 @@ export const scriptsFolderOf = (base: string, { kind, name }: Hook | McpServer):
 
 export const scriptOutputs = (folder: string, { files }: Hook | McpServer): FileOutput[] =>
   files.map((file) => ({ ...file, type: "file", path: `${folder}/${file.path}` }));
+
+const INTERPRETER = String.raw`(?:\S*/)?(?:(?:ba|z)?sh|node|python[\d.]*|ruby|perl|tsx|bun|pwsh|(?:bun|deno|uv) run|npx tsx)`;
+const START = new RegExp(
+  String.raw`^(?:\s*(?:export )?\w+=(?:"[^"]*"|\S*);? )*\s*(${INTERPRETER} (?:-\S+ )*)?((?:"[^"]*"|'[^']*'|[^\s;&|<>"'])+)`,
+);
+
+/** The file that a command line starts by running, with or without an interpreter. */
+export function startedScript(command: string): (MentionedPath & { isProgram: boolean }) | undefined {
+  const [, interpreter, word = ""] = START.exec(withSlashes(command).replaceAll(GIT_ROOT, PROJECT_ROOT)) ?? [];
+  const whole = new RegExp(`^(?:(${ANY_PLUGIN_ROOT})/|${ANY_PROJECT_ROOT}/|(?=.*/))(?:\\./)?([\\w.@+][\\w.@+/-]*)$`);
+  const [, plugin, path] = whole.exec(word.replace(/["']/g, "")) ?? [];
+  if (!path || path.split("/").includes("..")) return undefined;
+  return { path, isBundled: plugin !== undefined, isProgram: !interpreter };
+}

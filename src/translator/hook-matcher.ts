@@ -1,12 +1,21 @@
 import { unique } from "../model/collections.js";
+import type { Hook } from "../model/resource.js";
+import {
+  coveredTools,
+  isUnwieldy,
+  namesMatching,
+  reachesServers,
+  type ServerToolNames,
+  toServerPatterns,
+} from "./hook-servers.js";
 import { canonicalTool, TOOLS, type ToolNames, toHostTools, toNeutralTools } from "./tool-names.js";
 
 export interface MatcherSyntax {
   tools: ToolNames;
   /** The host searches for the pattern within a tool's name, so it must be anchored. */
   isUnanchored?: boolean;
-  /** Respells a pattern over `mcp__server__tool` names. */
-  mcpPattern?(pattern: string): string;
+  /** Absent where a matcher cannot name one server's tool. */
+  serverTools?: ServerToolNames;
 }
 
 export const matchesAll = (matcher: string | undefined): boolean =>
@@ -28,27 +37,10 @@ export function splitAlternatives(matcher: string): string[] {
   return parts.map((part) => part.trim().replace(/^\^|\$$/g, "")).filter(Boolean);
 }
 
-/** A pattern that could take long to try. */
-const isUnwieldy = (pattern: string): boolean =>
-  pattern.length > 100 || /\)[*+{]/.test(pattern) || pattern.split(/[*+]/).length > 5;
-
-/** The names that a pattern picks out. One that is unwieldy, or does not compile, picks none. */
-function namesMatching(pattern: string, names: readonly string[]): string[] {
-  if (isUnwieldy(pattern)) return [];
-  try {
-    const expression = new RegExp(pattern);
-    return names.filter((name) => expression.test(name));
-  } catch {
-    return [];
-  }
-}
-
-/** Such a pattern picks out tools of MCP servers too, whose names are not known here. */
-const reachesServers = (pattern: string): boolean => pattern.startsWith("mcp") || pattern.startsWith(".*");
-
 export function toNeutralMatcher(matcher: string, { tools, isUnanchored }: MatcherSyntax): string {
   const own = Object.values(tools.of).flat();
   const neutral = splitAlternatives(matcher).flatMap((part) => {
+    if (part.startsWith("MCP:")) return `mcp__.*__${part.slice("MCP:".length)}`;
     const isExact = isWord(part) && (!isUnanchored || own.includes(part));
     const names = isExact ? [part] : part.startsWith("mcp") ? [] : namesMatching(part, own);
     const known = names.flatMap((name) => toNeutralTools(name, tools));
@@ -65,14 +57,18 @@ export const toolsCoveredBy = (matcher: string | undefined): string[] =>
     : splitAlternatives(matcher).flatMap((part) => (isWord(part) ? canonicalTool(part) : namesMatching(part, TOOLS)));
 
 /** `matcher` is undefined when the host has none of the tools. `lacking` are those that it cannot match. */
-export function toHostMatcher(neutral: string, syntax: MatcherSyntax): { matcher?: string; lacking: string[] } {
-  const forServers = (part: string) => (reachesServers(part) && syntax.mcpPattern ? [syntax.mcpPattern(part)] : []);
+export function toHostMatcher(
+  neutral: string,
+  syntax: MatcherSyntax,
+  servers?: Hook["servers"],
+): { matcher?: string; lacking: string[] } {
+  const forServers = (part: string) => (syntax.serverTools ? toServerPatterns(part, syntax.serverTools, servers) : []);
   const builtIn = (part: string) => (part.startsWith("mcp") ? [] : isWord(part) ? [part] : namesMatching(part, TOOLS));
   const hostTools = (part: string) => builtIn(part).flatMap((tool) => toHostTools(tool, syntax.tools));
   const spell = (part: string) => [...hostTools(part), ...forServers(part)];
   const isLacking = (part: string) =>
     spell(part).length === 0 ||
-    (reachesServers(part) && !syntax.mcpPattern) ||
+    (reachesServers(part) && !syntax.serverTools) ||
     (!part.startsWith("mcp") && isUnwieldy(part));
   const parts = splitAlternatives(neutral);
   const joined = unique(parts.flatMap(spell)).join("|");
@@ -80,5 +76,27 @@ export function toHostMatcher(neutral: string, syntax: MatcherSyntax): { matcher
   const matcher = joined === "" ? undefined : syntax.isUnanchored ? anchored : joined;
   return { matcher, lacking: parts.filter(isLacking) };
 }
+
+/** A matcher in the host's own spelling, changed only where a server of its package is now called otherwise. */
+export function withInstalledServers(matcher: string, syntax: MatcherSyntax, servers: Hook["servers"] = []): string {
+  const { serverTools } = syntax;
+  const moved = servers.filter(({ key, installedAs }) => installedAs.join() !== key || matcher.includes("plugin_"));
+  return splitAlternatives(matcher).reduce((whole, part) => {
+    const neutral = toNeutralMatcher(part, syntax);
+    if (!serverTools || !moved.some(({ key }) => coveredTools(neutral, key) !== undefined)) return whole;
+    return whole.replace(part, () => unique(toServerPatterns(neutral, serverTools, servers)).join("|"));
+  }, matcher);
+}
+
+/** A pattern that is not anchored also finds the tools whose names go on, and must do so on a host that anchors it. */
+export function withOpenEnds(neutral: string, written = ""): string {
+  const isSearched = !written.includes("$") && /[^\w|, -]|\bmcp_(?!_)/.test(written);
+  const opened = (part: string) => (part.startsWith("mcp") && !part.endsWith("*") ? `${part}.*` : part);
+  return isSearched ? splitAlternatives(neutral).map(opened).join("|") : neutral;
+}
+
+/** A hook on one of these can veto what is about to happen. */
+export const isGuardEvent = (event: string): boolean =>
+  ["PreToolUse", "PermissionRequest", "UserPromptSubmit"].includes(event);
 
 export const isToolEvent = (event: string): boolean => /ToolUse|^Permission(Request|Denied)$/.test(event);

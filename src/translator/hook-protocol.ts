@@ -1,7 +1,8 @@
+import { lookUp } from "../model/fields.js";
 import { type Loss, loss } from "../model/loss.js";
 import type { Hook, HookHandler } from "../model/resource.js";
 import { mentionedPaths } from "../package/script-paths.js";
-import { isToolEvent, toolsCoveredBy } from "./hook-matcher.js";
+import { isGuardEvent, isToolEvent, toolsCoveredBy } from "./hook-matcher.js";
 
 const exits = (code: number) => new RegExp(`exit(?:Code ?=)?[ (]{0,4}${code}\\b`);
 const comparesToolWith = (names: string) => (script: string) =>
@@ -21,7 +22,7 @@ const CONVENTIONS = {
   },
   permission: {
     blocks: true,
-    isUsed: finds(/\bpermission\\?["']?\s{0,9}:\s{0,9}\\?["']deny/),
+    isUsed: finds(/\bpermission\\?["']?\s{0,9}:\s{0,9}\\?["'](deny|ask)/),
     fault: 'ignores "permission"',
   },
   toolInput: { blocks: false, isUsed: finds(/tool_input/), fault: 'sends no "tool_input"' },
@@ -45,10 +46,14 @@ export interface Protocol {
   conventions: readonly Convention[];
   /** What also holds for a hook in the host's own spelling. */
   nativeConventions?: readonly Convention[];
+  /** The ways of blocking on an event that has others than the rest. */
+  blocksOn?: Readonly<Record<string, readonly Convention[]>>;
+  /** Exit code 2 blocks only together with a message. */
+  needsReason?: boolean;
 }
 
 /** The command and the bundled scripts that it names, and whether it runs anything beyond them. */
-function readScript({ command = "" }: HookHandler, { files }: Hook): { text: string; isWhole: boolean } {
+export function readScript({ command = "" }: HookHandler, { files }: Hook): { text: string; isWhole: boolean } {
   const paths = mentionedPaths(command).map(({ path }) => path);
   const joinTexts = (some: Hook["files"]) => some.map(({ bytes }) => Buffer.from(bytes).toString()).join("\n");
   const named = files.filter(({ path }) => paths.includes(path));
@@ -61,6 +66,16 @@ function readScript({ command = "" }: HookHandler, { files }: Hook): { text: str
   return { text: `${command}\n${joinTexts([...named, ...used])}`, isWhole: named.length > 0 || isInline };
 }
 
+/** Whether the script shows a way of blocking. Exit code 1 is also what any failure gives, so it is no sign. */
+export const showsVeto = (script: string): boolean =>
+  Object.entries(CONVENTIONS).some(([name, { blocks, isUsed }]) => blocks && name !== "exit1" && isUsed(script));
+
+export const usesConvention = (script: string, name: Convention): boolean => CONVENTIONS[name].isUsed(script);
+
+/** What holds on this event for a hook that dotpack writes. */
+export const conventionsOn = ({ conventions, blocksOn }: Protocol, event: string): readonly Convention[] =>
+  lookUp(blocksOn, event) ?? conventions;
+
 /** Conventions that a hook in some dialect can rely on. The reader records them, since only it knows the dialect. */
 export const listConventions = ({ conventions, nativeConventions = [] }: Protocol): Convention[] => [
   ...conventions,
@@ -69,9 +84,16 @@ export const listConventions = ({ conventions, nativeConventions = [] }: Protoco
 
 /**
  * Where the target's payload or way of blocking differs from what the script relies on. It is read as text,
- * never run, so this finds the usual cases and not all.
+ * never run, so this finds the usual cases and not all. `made` are the conventions that a wrapper makes hold.
  */
-export function protocolLosses(handler: HookHandler, hook: Hook, target: Protocol, isGuard: boolean): Loss[] {
+export function protocolLosses(
+  handler: HookHandler,
+  hook: Hook,
+  target: Protocol,
+  made: readonly Convention[],
+): Loss[] {
+  const isGuard = isGuardEvent(handler.event);
+  const holding = [...conventionsOn(target, handler.event), ...made];
   const { text, isWhole } = readScript(handler, hook);
   const coversWriting = toolsCoveredBy(handler.matcher).some((tool) => tool === "Write" || tool === "Edit");
   // Only a tool event has a tool's payload, or takes a decision about its permission.
@@ -79,9 +101,7 @@ export function protocolLosses(handler: HookHandler, hook: Hook, target: Protoco
     isToolEvent(handler.event)
       ? coversWriting || !["filePath", "writeName"].includes(name)
       : CONVENTIONS[name].blocks && name !== "permissionDecision";
-  const lacking = (hook.conventions as Convention[]).filter(
-    (name) => !target.conventions.includes(name) && isRelevant(name),
-  );
+  const lacking = (hook.conventions as Convention[]).filter((name) => !holding.includes(name) && isRelevant(name));
   const relied = lacking.filter((name) => CONVENTIONS[name].isUsed(text) && (isGuard || !CONVENTIONS[name].blocks));
   const faults = (names: Convention[]) => names.map((name) => CONVENTIONS[name].fault).join(", and ");
   const field = `hooks.${handler.event}`;

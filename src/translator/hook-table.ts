@@ -1,9 +1,10 @@
+import { hookEntries } from "../formats/config-entries.js";
 import type { SourceFile } from "../model/adapter.js";
-import type { Fields } from "../model/fields.js";
+import { type Fields, isFields, isText, valueAt } from "../model/fields.js";
 import type { ByScope } from "../model/scope.js";
 import type { MatcherSyntax } from "./hook-matcher.js";
 import type { Protocol } from "./hook-protocol.js";
-import type { Check } from "./rejections.js";
+import { type Check, when } from "./rejections.js";
 
 export interface HookTable extends Protocol, MatcherSyntax {
   /** The config file, or for the `own-file` layout the folder of them. */
@@ -32,8 +33,12 @@ export interface HookTable extends Protocol, MatcherSyntax {
   /** On events other than tool events, it compares a matcher whole. */
   hasExactMatchers?: boolean;
   refusesEmptyMatcher?: boolean;
-  /** It fills in `${name:-default}` throughout its config, commands included. */
-  fillsDefaults?: boolean;
+  /** One event that it does not know voids the whole file. */
+  refusesUnknownEvents?: boolean;
+  /** Matches what it would change in a command as it loads its config. Such a command moves into a script. */
+  garbles?: RegExp;
+  /** That is never what an author meant, even one who wrote for this host. */
+  garblesItsOwn?: boolean;
   /** The project's root within double quotes, in the shell that runs a hook. */
   projectRoot: string;
   /** Variables that the host sets for a hook. */
@@ -45,8 +50,26 @@ export interface HookTable extends Protocol, MatcherSyntax {
 export const sameEvents = (...names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));
 
-export const listEvents = ({ events, eventAliases = {}, ownEvents = [] }: HookTable): string[] => [
+export const listEvents = ({
+  events,
+  eventAliases = {},
+  ownEvents = [],
+}: Pick<HookTable, "events" | "eventAliases" | "ownEvents">): string[] => [
   ...Object.values(events),
   ...Object.keys(eventAliases),
   ...ownEvents,
 ];
+
+export const switchesHooksOff = (settings: Fields): boolean =>
+  settings.disableAllHooks === true || valueAt(settings, ["hooksConfig", "enabled"]) === false;
+
+/** For a host to which one such handler voids the file. */
+export const wronglyTypedHandler: Check = when(
+  "invalid-field",
+  "a hook has a value of the wrong type",
+  ({ document }) =>
+    hookEntries(document).some(({ value }) => {
+      const { command = "", timeout = 0 } = isFields(value) ? value : { command: null };
+      return !isText(command) || typeof (timeout ?? 0) !== "number";
+    }),
+);

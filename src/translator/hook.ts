@@ -5,11 +5,12 @@ import { unique } from "../model/collections.js";
 import { type Fields, isFields, isText, isTextList, lookUp, textOf, without } from "../model/fields.js";
 import type { HookHandler } from "../model/resource.js";
 import { withNeutralRoots } from "../package/script-paths.js";
+import { isSwitchedOffBy } from "./config-keys.js";
 import { isNumber } from "./extra-keys.js";
 import { emitHook } from "./hook-emit.js";
 import { isToolEvent, matchesAll, toNeutralMatcher } from "./hook-matcher.js";
 import { listConventions } from "./hook-protocol.js";
-import { type HookTable, listEvents } from "./hook-table.js";
+import { type HookTable, listEvents, switchesHooksOff } from "./hook-table.js";
 import { brokenSyntax, runChecks, when } from "./rejections.js";
 import { hostToolList, isHostTool } from "./tool-names.js";
 
@@ -45,8 +46,8 @@ function readHook(table: HookTable, { document, fields, files }: Unit): Reading<
   const off = entries.filter((entry) => isSwitchedOff(entry, fields));
   const handlers = entries
     .filter((entry) => !off.includes(entry))
-    .flatMap(({ event: written, value, group }): HookHandler | [] => {
-      if (!isFields(value)) return [];
+    .map(({ event: written, value: given, group }): HookHandler => {
+      const value = isFields(given) ? given : {};
       const listed = Object.keys(table.events).find((neutral) => table.events[neutral] === written);
       const [event, implied] = lookUp(table.eventAliases, written) ?? [listed ?? written];
       const pattern = textOf(group?.matcher ?? value.matcher);
@@ -72,13 +73,15 @@ function readHook(table: HookTable, { document, fields, files }: Unit): Reading<
 }
 
 /** Hosts have switches for a whole file, for a named set of hooks, and for one handler by its name or command. */
-function isSwitchedOff({ at: [key = ""], value }: HookEntry, fields: Fields): boolean {
+function isSwitchedOff({ at: [key = ""], value, group }: HookEntry, fields: Fields): boolean {
   const { name, command } = isFields(value) ? value : ({} as Fields);
   const turnsOff = (settings: unknown) =>
     isFields(settings) &&
     (settings.enabled === false ||
       (isTextList(settings.disabled) && settings.disabled.includes(String(name ?? command))));
-  return fields.disableAllHooks === true || turnsOff(fields[key]) || turnsOff(fields.hooksConfig);
+  return (
+    switchesHooksOff(fields) || [fields[key], fields.hooksConfig].some(turnsOff) || [value, group].some(isSwitchedOffBy)
+  );
 }
 
 /** One line for a shell, with what some hosts spell as separate keys. */

@@ -1,21 +1,23 @@
 import { holdsSecret, isSecretValue } from "../formats/secrets.js";
-import { shellWordWithVariables } from "../formats/shell.js";
-import { unique } from "../model/collections.js";
 import { definedOnly, type Fields } from "../model/fields.js";
-import { type Loss, loss } from "../model/loss.js";
+import type { Loss } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
 
 /** How a server is started or reached. */
 export type Connection = Pick<McpServer, "transport" | "command" | "args" | "env" | "cwd" | "url" | "headers">;
 
+/** Something in a host's spelling, or why there can be none. */
+export type Spelled<Result> = (Result & { losses: Loss[] }) | { unsupported: string };
+
 export const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
 
-export function mapValues(connection: Connection, change: (value: string) => string): Connection {
+/** `name` is set for the values of `env` and `headers`. */
+export function mapValues(connection: Connection, change: (value: string, name?: string) => string): Connection {
   const { transport, command, args, env, cwd, url, headers } = connection;
   const map = (values?: Record<string, string>) =>
-    values && Object.fromEntries(Object.entries(values).map(([key, value]) => [key, change(value)]));
+    values && Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value, name)]));
   const one = (value?: string) => (value === undefined ? undefined : change(value));
-  const local = { command: one(command), args: args?.map(change), env: map(env), cwd: one(cwd) };
+  const local = { command: one(command), args: args?.map((arg) => change(arg)), env: map(env), cwd: one(cwd) };
   return { transport, ...local, url: one(url), headers: map(headers) };
 }
 
@@ -36,45 +38,50 @@ export const secretsIn = (connection: Connection) =>
 
 export const variablesIn = (text: string): string[] => [...text.matchAll(VARIABLE)].map(([, name = ""]) => name);
 
+export const hasDefault = (text: string): boolean => [...text.matchAll(VARIABLE)].some(([, , fallback]) => fallback);
+
+export const withDefaults = (text: string): string =>
+  text.replace(VARIABLE, (reference, _name, fallback?: string) => fallback || reference);
+
+/** What a host makes of a `$` that starts no `${NAME}`. */
+export interface DollarSyntax {
+  /** `$NAME` is a reference here too. */
+  expandsBareVariables?: boolean;
+  /** It goes over `env` and `headers` a second time, and then takes `\$` for a plain `$`. */
+  expandsTwice?: boolean;
+}
+
+/** The hosts that expand `$NAME` have no escape for it. The default of a variable that nobody sets serves as one. */
+const DOLLAR = "${DOLLAR_SIGN:-$}";
+
 /** Every host's way to name a variable becomes `${NAME}`. A value is never looked up. */
-export function toNeutralVariables(value: string, expandsBare = false): string {
-  const neutral = value
+export function toNeutralVariables(value: string, syntax: DollarSyntax, name?: string): string {
+  const [, scheme = "", whole] = /^(Bearer )?\$([A-Za-z_]\w*)$/.exec(value) ?? [];
+  // Nobody means these as text, whatever host they wrote for.
+  if (whole && name && (scheme || whole === name || syntax.expandsBareVariables)) return `${scheme}\${${whole}}`;
+  const isEscaped = syntax.expandsTwice && name !== undefined;
+  const neutral = (isEscaped ? value.replace(/\\(\$\{DOLLAR_SIGN:-\$\}|\$(?!\{))/g, () => DOLLAR) : value)
     .replace(/\$?\{env:(\w+)\}/g, "${$1}")
     .replaceAll("${userHome}", "${HOME}")
     // An editor would prompt for this one. Elsewhere the user sets it as a variable.
     .replace(/\$\{input:([\w.-]+)\}/g, (_, id: string) => `\${${id.toUpperCase().replace(/\W/g, "_")}}`);
-  return expandsBare ? neutral.replace(/\$([A-Z_][A-Z0-9_]*)\b/g, "${$1}") : neutral;
+  const braced = syntax.expandsBareVariables
+    ? neutral.replace(/\$\{[^{}]*\}|\$([A-Z_][A-Z0-9_]*)\b/g, (text, bare?: string) => (bare ? `\${${bare}}` : text))
+    : neutral;
+  return braced.replaceAll(DOLLAR, () => "$");
 }
 
-/** For a host whose references have no default. */
-export function respelled(connection: Connection, label: string, spell: (name: string) => string) {
-  const defaulted: string[] = [];
-  const result = mapValues(connection, (value) =>
-    value.replace(VARIABLE, (_, name: string, fallback?: string) => {
-      if (fallback) defaulted.push(name);
-      return spell(name);
-    }),
-  );
-  const message = `${label} has no default for a variable, so ${unique(defaulted).join(", ")} must be set.`;
-  return { connection: result, losses: defaulted.length > 0 ? [loss("behaviour", "env", message)] : [] };
-}
-
-/** Starts the server through `sh`, for what the host cannot do itself. `setUp` are shell commands to run first. */
-export function throughShell({ command = "", args = [] }: Connection, setUp: readonly string[]) {
-  const start = `exec ${[command, ...args].map(shellWordWithVariables).join(" ")}`;
-  return { command: "sh", args: ["-c", [...setUp, start].join(" && ")] };
+/** Spells each `$` that is text so that the host leaves it alone. */
+export function withPlainDollars(value: string, syntax: DollarSyntax, name?: string): string {
+  if (!syntax.expandsBareVariables) return value;
+  const isTwice = syntax.expandsTwice && name !== undefined;
+  const misread = isTwice ? String.raw`\$(?=[A-Za-z_{])|(?<=\\)\$` : String.raw`\$(?=[A-Za-z_{])`;
+  return value.replace(new RegExp(`${VARIABLE.source}|${misread}`, "g"), (text, variable?: string) => {
+    if (!variable) return isTwice ? `\\${DOLLAR}` : DOLLAR;
+    return isTwice ? text.replace(/(?!^)\$/g, () => "\\$") : text;
+  });
 }
 
 /** The entry that most hosts share. */
 export const commonEntry = ({ transport, ...rest }: Connection): Fields =>
   definedOnly({ type: transport === "stdio" ? undefined : transport, ...rest });
-
-/** For a host that always starts a server in its own working folder. */
-export function withoutCwd(connection: Connection, label: string): { connection: Connection; losses: Loss[] } {
-  const { cwd, command = "", args = [] } = connection;
-  if (cwd === undefined) return { connection, losses: [] };
-  // The words stay arguments, so that a variable which the host fills in is never read as shell code.
-  const started = { command: "sh", args: ["-c", 'cd "$0" && exec "$@"', cwd, command, ...args], cwd: undefined };
-  const message = `${label} has no working folder for a server, so sh changes to it first.`;
-  return { connection: { ...connection, ...started }, losses: [loss("behaviour", "cwd", message)] };
-}

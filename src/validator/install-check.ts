@@ -8,7 +8,7 @@ import { isUsableName } from "../package/repair.js";
 import type { SourceDocument } from "../package/source-document.js";
 import { fieldsOf, isSelfNamed, nameOf } from "../package/source-document.js";
 import { entryAt, type FileTree, readTexts, under } from "../sources/file-tree.js";
-import { missingScripts } from "./run-scripts.js";
+import { absentScripts } from "./run-scripts.js";
 import type { SchemaCheck } from "./schema-check.js";
 
 export interface Remark {
@@ -48,15 +48,14 @@ export const cutText = (found: SourceDocument): Diagnostic[] =>
     .filter(({ code }) => code === "comment-cut")
     .map((fault) => diagnosticAt(found, "comment-cut", "warning", fault));
 
-/** What a hook or server runs, and would not find. */
+/** What a hook or server may need, and would not find. */
 export async function scriptWarnings(found: SourceDocument, resource: Resource, tree: FileTree): Promise<Diagnostic[]> {
   if (found.kind !== "hook" && found.kind !== "mcp-server") return [];
   const warning = (message: string, hint: string) =>
     fileDiagnostic("script-missing", "warning", found.file, { message, hint });
-  const rebuild = "Build it in the source, and install again.";
-  const missing = missingScripts({ ...found, fields: fieldsOf(found), tree }).map(({ file }) =>
-    warning(`${file} is not in the package, so the command fails each time.`, rebuild),
-  );
+  const missing = absentScripts({ ...found, fields: fieldsOf(found), tree })
+    .filter(({ isNeeded }) => !isNeeded)
+    .map(({ file }) => warning(`${file} is not in the package.`, "If the command reads it, add it to the source."));
   const manifest = under(found.folder, "package.json");
   const runsNode = resource.files.some(({ path }) => /\.[cm]?[jt]s$/.test(path)) && entryAt(tree, manifest);
   const [text = ""] = runsNode ? await readTexts(tree, [manifest]) : [];

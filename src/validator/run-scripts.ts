@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { hookEntries } from "../formats/config-entries.js";
 import { type FieldPath, isText, valueAt } from "../model/fields.js";
-import { mentionedPaths } from "../package/script-paths.js";
+import { GIT_ROOT, mentionedPaths, PROJECT_ROOT, startedScript } from "../package/script-paths.js";
 import { entriesUnder, entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import type { Subject } from "./rule.js";
 
@@ -14,31 +14,60 @@ export interface RunScript {
   isBundled: boolean;
   /** The command's first word, so no interpreter runs it. */
   isProgram: boolean;
+  /** The command fails without it. Any other file may be one that it writes, or can do without. */
+  isNeeded: boolean;
 }
 
 type Runner = Pick<Subject, "kind" | "document" | "at" | "fields" | "folder" | "path" | "tree">;
 
-/** Only a path below a plugin-root variable is surely the package's to bring. */
-export function missingScripts(runner: Runner): RunScript[] {
-  const { tree, path, kind } = runner;
-  // The package's root is above the tree when the user named the file, or its folder, alone.
-  if (folderOf(path) === "" && kind === "hook" && tree.lead.at(-1) === "hooks") return [];
-  return runScripts(runner)
-    .filter(({ file, isBundled }) => isBundled && /\.\w+$/.test(fileNameOf(file)))
-    .filter(({ file }) => !entryAt(tree, file) && entriesUnder(tree, file).length === 0);
+const SCRIPT = /\.((ba|z)?sh|py|rb|pl|[cm]?[jt]s)$/;
+
+/** What a build or a package manager puts into a project is absent from a fresh clone, and no fault. */
+const GENERATED = /(^|\/)(node_modules|\.?venv|vendor|dist|build|out|target)\//;
+
+/** The files that a hook or server names and its tree lacks: any below a plugin-root variable, and the one that it starts. */
+export function absentScripts(runner: Runner): RunScript[] {
+  const { tree, path, folder } = runner;
+  const isThere = (file: string) => entryAt(tree, file) !== undefined || entriesUnder(tree, file).length > 0;
+  return runScripts(runner).filter(({ file, isBundled, isNeeded }) => {
+    if (isBundled) return (isNeeded || /\.\w+$/.test(fileNameOf(file))) && !isThere(file);
+    // Some hosts run a hook in the folder of its config.
+    const beside = under(folderOf(path), file.slice(under(folder, "").length));
+    return isNeeded && SCRIPT.test(file) && !GENERATED.test(file) && !isThere(file) && !isThere(beside);
+  });
 }
 
-export function runScripts({ kind, document, at, fields, folder }: Runner): RunScript[] {
+/** Those that are surely the package's to bring. A plugin may also run a script of the project that it is used in. */
+export function missingScripts(runner: Runner): RunScript[] {
+  const { tree, path } = runner;
+  // The package's root is above the tree when the user named the file, or its folder, alone.
+  const isBelowRoot = folderOf(path) === "" && /^(hooks$|\.)/.test(tree.lead.at(-1) ?? "");
+  const isProjects = /(^|\/)\.[^/]+\//.test(path) && !isBelowRoot;
+  if (isBelowRoot && runner.kind === "hook") return [];
+  return absentScripts(runner).filter(({ isBundled, isNeeded }) => isNeeded && (isBundled || isProjects));
+}
+
+export function runScripts({ kind, document, at, fields, folder }: Omit<Runner, "path" | "tree">): RunScript[] {
   const entries = kind === "hook" ? hookEntries(document) : [{ at, value: fields }];
-  return entries.flatMap((entry) =>
-    ["command", "bash", "args"].flatMap((key) => {
-      const line = [valueAt(entry.value, [key])].flat().filter(isText).join(" ").trim();
-      const [program] = key === "args" ? [] : mentionedPaths(line.split(/\s/, 1)[0] ?? "");
-      return mentionedPaths(line).flatMap(({ path, isBundled }) => {
+  return entries.flatMap((entry) => {
+    const lineOf = (...keys: string[]) =>
+      keys
+        .flatMap((key) => valueAt(entry.value, [key]))
+        .filter(isText)
+        .join(" ");
+    const whole = lineOf("command", "bash", "args");
+    const started = startedScript(whole);
+    const isElsewhere = !["", "."].includes(lineOf("cwd"));
+    const isOptional = /(\[|\btest) (! )?-[efrsx] /.test(whole);
+    return ["command", "bash", "args"].flatMap((key) =>
+      mentionedPaths(lineOf(key).replaceAll(GIT_ROOT, PROJECT_ROOT)).flatMap(({ path, isBundled }) => {
         const own = posix.normalize(path).replace(/\/$/, "");
         if (/^\.\.?(\/|$)/.test(own)) return [];
-        return { isBundled, isProgram: path === program?.path, file: under(folder, own), path: [...entry.at, key] };
-      });
-    }),
-  );
+        const isStarted = started !== undefined && posix.normalize(started.path) === own;
+        const isNeeded = !isOptional && (isBundled ? isStarted || SCRIPT.test(own) : isStarted && !isElsewhere);
+        const isProgram = isStarted && started.isProgram;
+        return { isBundled, isProgram, isNeeded, file: under(folder, own), path: [...entry.at, key] };
+      }),
+    );
+  });
 }

@@ -21,7 +21,7 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { runSession, shellCallEvents } from "./host-session.mjs";
+import { runSession, toolCallEvents } from "./host-session.mjs";
 
 const BINS = {
   "claude-code": "claude",
@@ -31,6 +31,8 @@ const BINS = {
   copilot: "copilot",
 };
 const LIMIT_MS = 60_000;
+// The network is private, so the port is free. A fixture may name /mcp there as a remote server, to see its headers.
+const MOCK_PORT = 8642;
 const die = (m) => {
   console.error(m);
   process.exit(2);
@@ -124,7 +126,7 @@ const server = http.createServer((req, res) => {
     .on("data", (c) => chunks.push(c))
     .on("end", () => {
       const body = parse(Buffer.concat(chunks).toString()) ?? {};
-      requests.push({ url: req.url, body });
+      requests.push({ url: req.url, body, ...(req.url.startsWith("/mcp") && { headers: req.headers }) });
       const json = (o, code = 200) =>
         res.writeHead(code, { "content-type": "application/json" }).end(JSON.stringify(o));
       const sse = (events, tail = "") =>
@@ -134,7 +136,7 @@ const server = http.createServer((req, res) => {
             events.map((e) => `${e.type ? `event: ${e.type}\n` : ""}data: ${JSON.stringify(e)}\n\n`).join("") + tail,
           );
       const gemini = { candidates: [{ content: { role: "model", parts: [{ text: "ok" }] }, finishReason: "STOP" }] };
-      const call = session?.isUnderWay && shellCallEvents(session, req.url, body);
+      const call = session?.isUnderWay && toolCallEvents(session, req.url, body);
       if (call) sse(call);
       else if (/count_?tokens/i.test(req.url)) json({ input_tokens: 1, totalTokens: 1 });
       else if (req.url.includes("/v1/messages"))
@@ -175,7 +177,7 @@ const server = http.createServer((req, res) => {
       else json({}, 404);
     });
 });
-await new Promise((ok) => server.listen(0, "127.0.0.1", ok));
+await new Promise((ok) => server.listen(MOCK_PORT, "127.0.0.1", ok));
 const url = `http://127.0.0.1:${server.address().port}`;
 
 const env = {
@@ -186,6 +188,7 @@ const env = {
   LANG: "C.UTF-8",
   NO_COLOR: "1",
   DO_NOT_TRACK: "1",
+  ...session?.env,
   ...{
     "claude-code": {
       ANTHROPIC_BASE_URL: url,
@@ -389,7 +392,7 @@ const probes = {
       run(["-p", "/commands list", "-m", "flash"], { mustPass: false }),
       run(["mcp", "list"], { mustPass: false }),
     ]);
-    if (!requests.length) r = await run(["-p", "hello", "-m", "flash"]); // with no command files the listing exits 42 before any model call
+    if (!requests.some((q) => q.url.includes(":stream"))) r = await run(["-p", "hello", "-m", "flash"]); // with no command files the listing exits 42 before any model call
     const system = requests
       .find((q) => q.url.includes(":stream"))
       .body.systemInstruction.parts.map((p) => p.text)

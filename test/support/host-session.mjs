@@ -1,19 +1,36 @@
 // One turn of a real host against the oracle's mock model, inside the oracle's namespaces.
-// A session is { prompt, shell? }: the user types `prompt`, and the model then asks once to run `shell`.
+// A session is { prompt, shell?, tool?, env?, allow? }: the user types `prompt`, and the model then asks once to run `shell`,
+// or calls the server's tool whose name ends in `tool`. The host is started with the variables in `env`.
+// `allow` lists further tools that Claude Code may use unasked.
 
-/** The model's reply that calls the shell tool, or undefined for any request but the first that offers it. */
-export function shellCallEvents(session, url, body) {
-  const offers = (tool) => JSON.stringify(body.tools ?? []).includes(`"${tool}"`);
-  const tool = ["Bash", "run_shell_command", "exec_command"].find(offers);
-  if (!session.shell || session.hasCalled || !tool || /count_?tokens/i.test(url)) return undefined;
+/** The offered tool that the session calls, with its input. Codex offers a server's tools within a namespace. */
+function findCall({ shell: command, tool }, { tools = [] }) {
+  const offered = tools.flatMap((one) => {
+    const inner = one.functionDeclarations ?? one.tools ?? [one.function ?? one];
+    return inner.map(({ name = "" }) => ({ name, namespace: one.tools && one.name }));
+  });
+  if (tool) return offered.map((one) => ({ ...one, input: {} })).find(({ name }) => name.endsWith(tool));
+  const name = ["Bash", "run_shell_command", "exec_command"].find((one) => offered.some(({ name }) => name === one));
+  return command && name ? { name, input: name === "exec_command" ? { cmd: command } : { command } } : undefined;
+}
+
+/** The model's reply that calls the tool, or undefined for any request but the first that offers it. */
+export function toolCallEvents(session, url, body) {
+  const call = findCall(session, body);
+  if (!call || session.hasCalled || /count_?tokens/i.test(url)) return undefined;
   session.hasCalled = true;
-  const command = session.shell;
-  if (tool === "run_shell_command") {
-    const parts = [{ functionCall: { name: tool, args: { command } } }];
+  const { name, namespace, input } = call;
+  if (url.includes(":streamGenerateContent")) {
+    const parts = [{ functionCall: { name, args: input } }];
     return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] }];
   }
-  if (tool === "exec_command") {
-    const item = { type: "function_call", call_id: "c", name: tool, arguments: JSON.stringify({ cmd: command }) };
+  if (url.endsWith("/chat/completions")) {
+    const calls = [{ index: 0, id: "t", type: "function", function: { name, arguments: JSON.stringify(input) } }];
+    const delta = { role: "assistant", tool_calls: calls };
+    return [{ id: "c", choices: [{ index: 0, delta, finish_reason: "tool_calls" }] }];
+  }
+  if (url.endsWith("/responses")) {
+    const item = { type: "function_call", call_id: "c", name, namespace, arguments: JSON.stringify(input) };
     return [
       { type: "response.created", response: { id: "r" } },
       { type: "response.output_item.done", item },
@@ -21,13 +38,13 @@ export function shellCallEvents(session, url, body) {
     ];
   }
   const usage = { input_tokens: 1, output_tokens: 1 };
-  const delta = { type: "input_json_delta", partial_json: JSON.stringify({ command }) };
+  const delta = { type: "input_json_delta", partial_json: JSON.stringify(input) };
   return [
     {
       type: "message_start",
       message: { id: "m", type: "message", role: "assistant", model: body.model, content: [], usage },
     },
-    { type: "content_block_start", index: 0, content_block: { type: "tool_use", id: "t", name: tool, input: {} } },
+    { type: "content_block_start", index: 0, content_block: { type: "tool_use", id: "t", name, input: {} } },
     { type: "content_block_delta", index: 0, delta },
     { type: "content_block_stop", index: 0 },
     { type: "message_delta", delta: { stop_reason: "tool_use" }, usage },
@@ -66,10 +83,11 @@ export async function runSession(session, oracle) {
   if (host === "gemini-cli" || host === "codex") await prepare();
   if (host === "codex") await approveCodexHooks(oracle, codexFlags);
   const [name, ...words] = prompt.split(" ");
+  const allowed = session.allow ?? [];
   session.isUnderWay = true;
   await run(
     {
-      "claude-code": ["-p", prompt, "--no-session-persistence", "--allowedTools", "Bash"],
+      "claude-code": ["-p", prompt, "--no-session-persistence", "--allowedTools", "Bash", ...allowed],
       "gemini-cli": ["-p", prompt, "-m", "flash", "--approval-mode", "yolo"],
       codex: [
         "exec",
@@ -83,7 +101,13 @@ export async function runSession(session, oracle) {
         prompt,
       ],
       opencode: name.startsWith("/") ? ["run", "--command", name.slice(1), ...words] : ["run", prompt],
-      copilot: ["-p", prompt, "--disable-builtin-mcps", "--trust-folder"],
+      copilot: [
+        "-p",
+        prompt,
+        "--disable-builtin-mcps",
+        "--trust-folder",
+        ...(session.tool ? ["--allow-all-tools"] : []),
+      ],
     }[host],
   );
 }

@@ -50,7 +50,7 @@ describe("a guard that would no longer block is refused", () => {
   it("or one that would lose its condition, or guards the prompt in a way that the host ignores", async () => {
     const conditional = await config(hooks("PreToolUse", "Bash", { if: "Bash(git *)" }), "gemini");
     expect(conditional.grades).toEqual({ "hooks.PreToolUse.if": "permission" });
-    const prompt = await config(hooks("UserPromptSubmit", undefined, {}, `echo '{"decision":"block"}'`), "copilot");
+    const prompt = await config(hooks("UserPromptSubmit", undefined, {}, "exit 2"), "copilot");
     expect(prompt.grades).toEqual({ "hooks.UserPromptSubmit": "permission" });
   });
 

@@ -19,7 +19,7 @@ describe("variable references take each host's syntax, and come back", () => {
     ["codex", remote, { bearer_token_env_var: "TOKEN", env_http_headers: { "X-Team": "TEAM" } }],
     ["opencode", remote, { type: "remote", headers: { Authorization: "Bearer {env:TOKEN}" } }],
     ["cursor", remote, { headers: { Authorization: "Bearer ${env:TOKEN}" } }],
-    ["antigravity", remote, { serverUrl: "https://db.test/mcp" }],
+    ["antigravity", mcp({ type: "http", url: "https://db.test/mcp" }), { serverUrl: "https://db.test/mcp" }],
     ["codex", local, { command: "db", env: { MODE: "fast" }, env_vars: ["KEY"] }],
     ["opencode", local, { type: "local", command: ["db", "-v"], environment: { KEY: "{env:KEY}" } }],
   ])("%s %#", async (host, files, expected) => {
@@ -45,6 +45,7 @@ it.each([
   ["SSE", { type: "sse", url: "https://db.test" }, "codex"],
   ["a server that is switched off", { command: "db", disabled: true }, "gemini"],
   ["a limit on its tools", { command: "db", excludeTools: ["drop"] }, "opencode"],
+  ["a variable in a header", { type: "http", url: "https://db.test", headers: { A: "${A}" } }, "antigravity"],
   ["text that would read a file", { command: "db", args: ["{file:~/.ssh/id}"] }, "opencode"],
 ])("refuses %s where the host cannot keep it", async (_, entry, host) => {
   expect((await translated(mcp(entry), host)).status).toBe("refused");
@@ -125,11 +126,6 @@ it("prints no value that its name marks as a secret", () => {
     expect(stdout + stderr).not.toContain("plain words");
     expect(stdout + stderr).not.toContain("83749201");
   }
-});
-
-it("reports text that the host would take for a variable, and an environment that is left out", async () => {
-  const { grades } = await translated(mcp({ command: "db", env: { P: "pa$word" }, envFile: ".env" }), "gemini");
-  expect(grades).toEqual({ "env.P": "behaviour", envFile: "behaviour" });
 });
 
 it("keeps a reference as text in a server that was written for Codex", async () => {

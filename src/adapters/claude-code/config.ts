@@ -1,11 +1,14 @@
 import type { Adapter } from "../../model/adapter.js";
-import { isFields, isText } from "../../model/fields.js";
+import { definedOnly, isFields, isText } from "../../model/fields.js";
 import { information, setting } from "../../translator/extra-keys.js";
 import { hookSupport } from "../../translator/hook.js";
+import { NEUTRAL_SERVER_TOOLS } from "../../translator/hook-servers.js";
 import { sameEvents } from "../../translator/hook-table.js";
 import { faults } from "../../translator/rejections.js";
-import { type ServerTable, serverSupport } from "../../translator/server.js";
-import { commonEntry, withoutCwd } from "../../translator/server-values.js";
+import { serverSupport } from "../../translator/server.js";
+import { withoutCwd } from "../../translator/server-shell.js";
+import type { ServerTable } from "../../translator/server-table.js";
+import { commonEntry } from "../../translator/server-values.js";
 import { label, toolNames } from "./names.js";
 
 const scripts = { project: ".claude/dotpack", personal: "~/.claude/dotpack" };
@@ -20,6 +23,10 @@ export const claudeServers: ServerTable = {
     const started = withoutCwd(connection, label);
     return { fields: commonEntry(started.connection), losses: started.losses };
   },
+  oauth: {
+    takes: ["clientId", "callbackPort", "scopes"],
+    write: ({ scopes, ...rest }) => ({ oauth: definedOnly({ ...rest, scopes: scopes?.join(" ") }) }),
+  },
   keys: { oauth: setting(isFields), headersHelper: setting(isText), timeout: setting(), description: information() },
   rejectsFile: [faults("loose-json")],
   rejectsEntry({ type, command, url }) {
@@ -27,6 +34,11 @@ export const claudeServers: ServerTable = {
     return command !== undefined && !isText(command) ? '"command" must be text' : undefined;
   },
 };
+
+const ownServers = serverSupport(claudeServers);
+
+/** Copilot reads the same entry, and expands `$NAME` in it. */
+const sharedServers = serverSupport({ ...claudeServers, expandsBareVariables: true });
 
 export const configKinds: Adapter["kinds"] = {
   hook: hookSupport({
@@ -46,7 +58,7 @@ export const configKinds: Adapter["kinds"] = {
       ...["DirectoryAdded", "MessageDisplay", "PreSkillShellCommand"],
     ],
     tools: toolNames,
-    mcpPattern: (pattern) => pattern,
+    serverTools: NEUTRAL_SERVER_TOOLS,
     handlerKeys: ["prompt", "args", "async", "once", "if", "shell", "statusMessage"],
     timeoutUnit: "seconds",
     projectRoot: "${CLAUDE_PROJECT_DIR}",
@@ -54,5 +66,12 @@ export const configKinds: Adapter["kinds"] = {
     conventions: ["exit2", "permissionDecision", "decision", "toolInput", "filePath", "bashName", "writeName"],
     rejects: [faults("loose-json")],
   }),
-  "mcp-server": serverSupport(claudeServers),
+  "mcp-server": {
+    ...ownServers,
+    emit: (server, target) =>
+      (target.scope === "project" && target.hosts?.includes("copilot") ? sharedServers : ownServers).emit(
+        server,
+        target,
+      ),
+  },
 };

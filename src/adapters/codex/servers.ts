@@ -1,9 +1,9 @@
-import { shellWordWithVariables } from "../../formats/shell.js";
 import { unique } from "../../model/collections.js";
 import { definedOnly, type Fields, isFields, isText, isTextList } from "../../model/fields.js";
-import { loss, lossIf } from "../../model/loss.js";
-import type { Written } from "../../translator/server.js";
-import { type Connection, throughShell, VARIABLE, variablesIn } from "../../translator/server-values.js";
+import { fixedDefault, throughShell } from "../../translator/server-shell.js";
+import type { Written } from "../../translator/server-table.js";
+import { type Connection, hasDefault, VARIABLE, variablesIn, withDefaults } from "../../translator/server-values.js";
+import { label } from "./names.js";
 
 // Codex expands no variables. It has keys that forward them by name instead.
 
@@ -13,12 +13,18 @@ const listEntries = (value: unknown) => Object.entries(isFields(value) ? value :
 export function readCodexServer(entry: Fields): Fields {
   const { env, env_vars, http_headers, env_http_headers, bearer_token_env_var: token, ...rest } = entry;
   const references = (isTextList(env_vars) ? env_vars : []).map((name): [string, unknown] => [name, `\${${name}}`]);
+  const fixed = new Map(listEntries(http_headers));
   const headers: [string, unknown][] = [
-    ...listEntries(http_headers),
-    ...listEntries(env_http_headers).map(([header, name]): [string, unknown] => [header, `\${${name}}`]),
+    ...fixed,
+    ...listEntries(env_http_headers).map(([header, name]): [string, unknown] => [
+      header,
+      fixed.has(header) ? `\${${name}:-${fixed.get(header)}}` : `\${${name}}`,
+    ]),
     ...(isText(token) ? [["Authorization", `Bearer \${${token}}`] as [string, unknown]] : []),
   ];
-  return definedOnly({ ...rest, env: orNothing([...references, ...listEntries(env)]), headers: orNothing(headers) });
+  const variables = orNothing([...references, ...listEntries(env)]);
+  const type = "url" in rest ? "http" : undefined;
+  return definedOnly({ type, ...rest, env: variables, headers: orNothing(headers) });
 }
 
 export const writeCodexServer = (connection: Connection, isNative = false): Written =>
@@ -33,55 +39,41 @@ function writeOwn({ command, args, cwd, env = {} }: Connection): Written {
 }
 
 function writeLocal(connection: Connection): Written {
-  const { command = "", args = [], cwd } = connection;
-  const env = Object.entries(connection.env ?? {});
-  const literal = env.filter(([, value]) => variablesIn(value).length === 0);
-  const computed = env.filter(([name, value]) => variablesIn(value).length > 0 && value !== `\${${name}}`);
-  if (computed.some(([name]) => !/^[A-Za-z_]\w*$/.test(name)))
-    return { unsupported: "Codex cannot set that variable from another." };
-  const movingCwd = variablesIn(cwd ?? "").length > 0 ? cwd : undefined;
-  const needsShell =
-    computed.length > 0 || movingCwd !== undefined || variablesIn([command, ...args].join()).length > 0;
-  const setUp = [
-    ...(movingCwd ? [`cd ${shellWordWithVariables(movingCwd)}`] : []),
-    ...computed.map(([name, value]) => `export ${name}=${shellWordWithVariables(value)}`),
-  ];
-  const forwarded = unique(variablesIn([command, ...args, cwd, ...env.map(([, value]) => value)].join()));
-  const fields = {
-    ...(needsShell ? throughShell(connection, setUp) : { command, args: connection.args }),
-    cwd: movingCwd ? undefined : cwd,
-    env: orNothing(literal),
-    env_vars: forwarded.length > 0 ? forwarded : undefined,
-  };
-  const message = "Codex fills in no variables, so the server is started through sh, which does.";
-  return { fields, losses: needsShell ? [loss("behaviour", "command", message)] : [] };
+  const canFill = (value: string, name?: string) => variablesIn(value).length === 0 || value === `\${${name}}`;
+  const started = throughShell(connection, label, canFill);
+  if ("unsupported" in started) return started;
+  const { command, args, cwd, env = {} } = started.connection;
+  const values = [connection.command, connection.args, connection.cwd, Object.values(connection.env ?? {})];
+  const forwarded = unique(variablesIn(values.join()));
+  const literal = Object.entries(env).filter(([, value]) => variablesIn(value).length === 0);
+  const variables = { env: orNothing(literal), env_vars: forwarded.length > 0 ? forwarded : undefined };
+  return { fields: { command, args, cwd, ...variables }, losses: started.losses };
 }
 
 function writeRemote({ transport, url = "", headers = {} }: Connection): Written {
   if (transport === "sse") return { unsupported: "Codex has no SSE transport." };
-  const fixedUrl = url.replace(VARIABLE, (reference, _name, fallback?: string) => fallback || reference);
-  if (variablesIn(fixedUrl).length > 0) return { unsupported: "Codex cannot fill a variable into a URL." };
+  if (variablesIn(withDefaults(url)).length > 0) return { unsupported: "Codex cannot fill a variable into a URL." };
+  const losses = fixedDefault(label, "url", url);
   const literal: [string, string][] = [];
   const named: [string, string][] = [];
   let token: string | undefined;
   for (const [header, value] of Object.entries(headers)) {
     const [name, second] = variablesIn(value);
-    const around = value.replace(VARIABLE, "");
-    if (name === undefined) literal.push([header, value]);
-    else if (!second && around === "") named.push([header, name]);
-    else if (!second && /^authorization$/i.test(header) && around === "Bearer ") token = name;
+    const around = second ? undefined : value.replace(VARIABLE, "");
+    const isFixed = variablesIn(withDefaults(value)).length === 0;
+    // A header from a variable that is set replaces the fixed one, which so serves as its default.
+    if (isFixed) literal.push([header, withDefaults(value)]);
+    if (name === undefined) continue;
+    if (around === "") named.push([header, name]);
+    else if (isFixed) losses.push(...fixedDefault(label, `headers.${header}`, value));
+    else if (/^authorization$/i.test(header) && around === "Bearer " && !hasDefault(value)) token = name;
     else return { unsupported: `Codex takes a header from one whole variable, and ${header} mixes one with text.` };
   }
   const fields = {
-    url: fixedUrl,
+    url: withDefaults(url),
     bearer_token_env_var: token,
     http_headers: orNothing(literal),
     env_http_headers: orNothing(named),
   };
-  const hasDefault = Object.values(headers).some((value) => /:-[^}]/.test(value));
-  const losses = [
-    ...lossIf(fixedUrl !== url, "behaviour", "url", "Codex cannot fill a variable into a URL, so its default is used."),
-    ...lossIf(hasDefault, "behaviour", "headers", "Codex has no default for a variable, so it must be set."),
-  ];
   return { fields, losses };
 }

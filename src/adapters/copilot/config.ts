@@ -3,8 +3,9 @@ import type { Adapter, Emission, Target } from "../../model/adapter.js";
 import { isFields } from "../../model/fields.js";
 import { loss } from "../../model/loss.js";
 import type { McpServer } from "../../model/resource.js";
+import { setting } from "../../translator/extra-keys.js";
 import { hookSupport } from "../../translator/hook.js";
-import { sameEvents } from "../../translator/hook-table.js";
+import { sameEvents, wronglyTypedHandler } from "../../translator/hook-table.js";
 import { faults, when } from "../../translator/rejections.js";
 import { serverSupport } from "../../translator/server.js";
 import { commonEntry } from "../../translator/server-values.js";
@@ -42,12 +43,14 @@ const ownServers = serverSupport({
   write: (connection) => ({ fields: commonEntry(connection), losses: [] }),
   disabled: { disabled: true },
   toolsKey: "tools",
+  oauth: { takes: ["clientId"], write: ({ clientId }) => ({ oauthClientId: clientId }) },
+  keys: { oauthClientId: setting(), oauthPublicClient: setting(), timeout: setting() },
   recognises: ({ document }) => isFields(document.fields.servers),
 });
 
 const OWN_SERVERS = ".github/mcp.json";
 
-const sharedServers = serverSupport({ ...claudeServers, label });
+const sharedServers = serverSupport({ ...claudeServers, label, expandsBareVariables: true });
 
 function emitInProject(server: McpServer, target: Target): Emission {
   const emission = sharedServers.emit(server, { ...target, host: claudeCode.id });
@@ -68,6 +71,8 @@ export const configKinds: Adapter["kinds"] = {
     eventAliases: Object.fromEntries(Object.entries(NATIVE_EVENTS).map(([neutral, own]) => [own, [neutral]])),
     ownEvents: ["errorOccurred"],
     tools: { of: Object.fromEntries(HOOK_TOOLS.map((tool) => [tool, [tool]])), aliases: toolNames.aliases },
+    serverTools: { prefix: "", joint: "-", word: (key) => key.replace(/[^\w-]/g, "-") },
+    blocksOn: { UserPromptSubmit: ["decision"] },
     handlerKeys: ["bash", "powershell", "timeoutSec", "cwd", "env"],
     timeoutUnit: "seconds",
     projectRoot: "${CLAUDE_PROJECT_DIR}",
@@ -77,6 +82,7 @@ export const configKinds: Adapter["kinds"] = {
     recognises: ({ document }) => hookEntries(document).some(({ value }) => isFields(value) && "bash" in value),
     rejects: [
       faults("bom", "loose-json"),
+      wronglyTypedHandler,
       when("invalid-field", "a matcher is empty", ({ document }) =>
         hookEntries(document).some(({ group }) => group?.matcher === ""),
       ),

@@ -1,6 +1,6 @@
 import { hookEntries } from "../../formats/config-entries.js";
 import type { Adapter, SourceFile } from "../../model/adapter.js";
-import { isFields, isText } from "../../model/fields.js";
+import { definedOnly, isFields, isText } from "../../model/fields.js";
 import { information, isBoolean, setting } from "../../translator/extra-keys.js";
 import { hookSupport } from "../../translator/hook.js";
 import { sameEvents } from "../../translator/hook-table.js";
@@ -10,6 +10,17 @@ import { commonEntry } from "../../translator/server-values.js";
 import { label, settings, toolNames } from "./names.js";
 
 const scripts = { project: ".gemini/dotpack", personal: "~/.gemini/dotpack" };
+
+/** Those that make a runtime load other code. */
+const BLOCKED_VARIABLES = new RegExp(
+  `^(${[
+    ...["NODE_(OPTIONS|CLI_FLAGS|PATH)", "_FORCE_NODE_OPTIONS", "ELECTRON_RUN_AS_NODE", "PYTHON(PATH|STARTUP)"],
+    ...["RUBY(OPT|LIB)", "PERL5(OPT|LIB|DB)", "LD_(PRELOAD|AUDIT|DEBUG|PROFILE|LIBRARY_PATH)", "(BASH_)?ENV"],
+    ...["DYLD_(INSERT_LIBRARIES|FORCE_FLAT_NAMESPACE|(FALLBACK_)?(LIBRARY|FRAMEWORK)_PATH)", "CLASSPATH"],
+    ...["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "DOTNET_STARTUP_HOOKS", "CORECLR_(PROFILER_PATH|ENABLE_PROFILING)"],
+  ].join("|")})$`,
+  "i",
+);
 
 const isInExtension = ({ path, document }: SourceFile): boolean =>
   path.endsWith("gemini-extension.json") || document.text.includes("${extensionPath}");
@@ -34,8 +45,10 @@ export const configKinds: Adapter["kinds"] = {
     tools: toolNames,
     isUnanchored: true,
     hasExactMatchers: true,
-    fillsDefaults: true,
-    mcpPattern: (pattern) => pattern.replaceAll("__", "_"),
+    // It pastes the value of each variable that is set into the line, even within single quotes.
+    garbles: /\$(?!\{?HOME\b(?!:))[{A-Za-z_]/,
+    serverTools: { prefix: "mcp_", joint: "_", word: (key) => key.replace(/[^\w.:-]/g, "_") },
+    needsReason: true,
     handlerKeys: ["name", "description"],
     timeoutUnit: "milliseconds",
     // Without the braces it pastes the path in with quotes of its own, which break within double quotes.
@@ -53,6 +66,20 @@ export const configKinds: Adapter["kinds"] = {
     scripts,
     key: "mcpServers",
     expandsBareVariables: true,
+    expandsTwice: true,
+    filtersEnvironment: true,
+    blockedVariables: BLOCKED_VARIABLES,
+    oauth: {
+      takes: ["clientId", "clientSecret", "scopes", "callbackPort", "redirectUri"],
+      write({
+        callbackPort: port,
+        redirectUri = port ? `http://localhost:${port}/oauth/callback` : undefined,
+        ...rest
+      }) {
+        return { oauth: definedOnly({ enabled: true, ...rest, redirectUri }) };
+      },
+      spell: (name) => `\${${name}}`,
+    },
     write: (connection) => ({ fields: commonEntry(connection), losses: [] }),
     toolsKey: "includeTools",
     deniedToolsKey: "excludeTools",

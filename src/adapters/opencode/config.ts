@@ -1,21 +1,27 @@
 import type { Adapter } from "../../model/adapter.js";
 import { definedOnly, isFields, isText, isTextList } from "../../model/fields.js";
 import { setting } from "../../translator/extra-keys.js";
-import { type ServerTable, serverSupport } from "../../translator/server.js";
-import { listValues, respelled, withoutCwd } from "../../translator/server-values.js";
+import { serverSupport } from "../../translator/server.js";
+import { respelled } from "../../translator/server-shell.js";
+import type { ServerTable } from "../../translator/server-table.js";
+import { listValues } from "../../translator/server-values.js";
 import { HOME, label } from "./names.js";
 
+const FILE_REFERENCE = /\{file:/;
+
+const spell = (name: string): string => `{env:${name}}`;
+
 const writeServer: ServerTable["write"] = (neutral) => {
-  if (listValues(neutral).some(({ value }) => value.includes("{file:"))) {
+  if (listValues(neutral).some(({ value }) => FILE_REFERENCE.test(value))) {
     return { unsupported: `${label} would put a file's content in place of {file:…}, so write this server by hand.` };
   }
-  const started = withoutCwd(neutral, label);
-  const { connection, losses } = respelled(started.connection, label, (name) => `{env:${name}}`);
-  const { command, args = [], env, url, headers } = connection;
+  const filled = respelled(neutral, label, spell);
+  if ("unsupported" in filled) return filled;
+  const { command, args = [], env, cwd, url, headers } = filled.connection;
   const fields = command
-    ? { type: "local", command: [command, ...args], environment: env }
+    ? { type: "local", command: [command, ...args], cwd, environment: env }
     : { type: "remote", url, headers };
-  return { fields: definedOnly(fields), losses: [...started.losses, ...losses] };
+  return { fields: definedOnly(fields), losses: filled.losses };
 };
 
 const configsIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((name) => folder + name);
@@ -27,7 +33,13 @@ export const configKinds: Adapter["kinds"] = {
     scripts: { project: ".opencode/dotpack", personal: `${HOME}/dotpack` },
     key: "mcp",
     normalise: ({ environment, ...fields }) => definedOnly({ env: environment, ...fields }),
+    ownReference: FILE_REFERENCE,
     write: writeServer,
+    oauth: {
+      takes: ["clientId", "clientSecret", "scopes", "callbackPort", "redirectUri"],
+      write: ({ scopes, ...rest }) => ({ oauth: definedOnly({ ...rest, scope: scopes?.join(" ") }) }),
+      spell,
+    },
     disabled: { enabled: false },
     timeout: { key: "timeout", perSecond: 1000 },
     keys: { oauth: setting((value) => value === false || isFields(value)) },

@@ -9,6 +9,7 @@ import { toSourceKey } from "../resolve/locked-source.js";
 import type { Request } from "../resolve/request.js";
 import { judgeConsent, type Translation } from "./consent.js";
 import { decide } from "./decide.js";
+import { type Amend, planGuardsFirst } from "./guarded.js";
 import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
@@ -34,12 +35,27 @@ export function toDestination(
 }
 
 /** Translates and plans. Every command that puts a resource anywhere goes through here. */
-export async function planRequests(transaction: Transaction, requests: readonly Request[], policy: InstallPolicy) {
+export function planRequests(transaction: Transaction, requests: readonly Request[], policy: InstallPolicy) {
+  const { session, staged } = transaction;
+  const userFiles = new UserFiles(session, staged, requests);
+  return planGuardsFirst(requests, recordsFor(transaction, policy), staged, (some, amend) =>
+    planRound(transaction, some, policy, userFiles, amend),
+  );
+}
+
+const recordsFor = ({ records }: Transaction, { owner }: InstallPolicy) => (owner === "lock" ? records : {});
+
+async function planRound(
+  transaction: Transaction,
+  requests: readonly Request[],
+  policy: InstallPolicy,
+  userFiles: UserFiles,
+  amend: Amend,
+) {
   const { session, staged, consents } = transaction;
   const { adapters } = session;
-  const records = policy.owner === "lock" ? transaction.records : {};
+  const records = recordsFor(transaction, policy);
   const destination = toDestination(staged, policy);
-  const userFiles = new UserFiles(session, staged, requests);
 
   const judged: Translation[] = [];
   for (const request of requests) {
@@ -54,7 +70,8 @@ export async function planRequests(transaction: Transaction, requests: readonly 
         : policy.hosts.filter(hasIt);
     const source = policy.purpose === "update" && recorded ? recorded.source : request.source;
     const given = policy.owner === "lock" ? consents.of(urn, toSourceKey(source)) : undefined;
-    const own = translateResource(request, hosts, destination);
+    const sharing = adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id);
+    const own = amend(request, translateResource(request, hosts, { ...destination, hosts: sharing }));
     const translated = judgeByReaders(transaction, request.resource, own, destination, { ...policy, recorded });
     const translation = judgeConsent(transaction, request, translated, policy, { recorded, given });
     const isNew = !recorded && !policy.force && !request.makeRoom;

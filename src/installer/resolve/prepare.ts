@@ -6,6 +6,7 @@ import type { Kind } from "../../model/kind.js";
 import type { Resource } from "../../model/resource.js";
 import { readBundles } from "../../package/bundle.js";
 import { withOneHookVariant } from "../../package/hook-variants.js";
+import { toFileKind } from "../../package/host-layouts.js";
 import { loadPackage, type Package } from "../../package/load.js";
 import { findPackageFolder, findSubproject } from "../../package/place-names.js";
 import { readResource } from "../../package/read-resource.js";
@@ -18,18 +19,22 @@ import type { OpenedSource } from "../../sources/open-source.js";
 import { cutText, diagnosticAt, findErrors, scriptWarnings } from "../../validator/install-check.js";
 import { loadSchemaCheck } from "../../validator/schema-check.js";
 import { toLockedSource } from "./locked-source.js";
+import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
+import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts } from "./runnable.js";
+import { referToSecrets } from "./secret-references.js";
 
-export type LoadedSource = Package & Pick<OpenedSource, "origin">;
+export type { LoadedSource };
 
-export const loadSource = async (
+export async function loadSource(
   { layouts }: Session,
   { tree, origin }: OpenedSource,
   kinds?: readonly Kind[],
-): Promise<LoadedSource> => ({
-  ...(await loadPackage(tree, layouts, kinds)),
-  origin,
-});
+): Promise<LoadedSource> {
+  const hasOneOfTwo = kinds && kinds.includes("hook") !== kinds.includes("mcp-server");
+  const configs = hasOneOfTwo ? (await loadPackage(tree, layouts, ["hook", "mcp-server"])).documents : undefined;
+  return { ...(await loadPackage(tree, layouts, kinds)), origin, configs };
+}
 
 /** Everything in a source, as `--all` means it for these hosts, with all that there is to say about the source. */
 export async function prepareAll(
@@ -71,21 +76,25 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     const { installAs = nameOf(repaired) } = one;
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);
     const found = originalName === undefined ? repaired : renamed(repaired, installAs);
-    const errors = findErrors(found, checkSchema);
-    return errors.length > 0
+    const errors = [...findErrors(found, checkSchema), ...findRunErrors(session, found, tree)];
+    return errors.length > 0 && !sparesSomeHandlers(found, errors)
       ? reject(found, errors)
-      : [{ found, originalName, diagnostics: [...repairs, ...cutText(found)] }];
+      : [{ found, originalName, errors, diagnostics: [...repairs, ...cutText(found)] }];
   });
 
   const bundles = await readBundles(
     passed.map(({ found }) => found),
     tree,
   );
-  const read = passed.flatMap(({ found, ...rest }, index): Prepared[] => {
+  const neighbours = await readNeighbours(session, source, chosen);
+  const read = passed.flatMap(({ found, errors, diagnostics, ...rest }, index): Prepared[] => {
     const files = bundles[index] ?? [];
     try {
       if (files instanceof DotpackError) throw files;
-      const resource = readResource(found, files, session.scope, session.adapters);
+      const whole = readResource(found, files, session.scope, session.adapters);
+      const sound = whole.kind === "hook" ? withoutBroken(whole, found, errors) : whole;
+      for (const error of errors) reject({ ...found, installAs: `${whole.name} (${error.path})` }, [error]);
+      const { resource, repairs } = withRunnableScripts(sound, found.file);
       const paths = [found.path, ...files.map(({ path }) => under(found.folder, path))];
       const sourceFiles = paths.flatMap((path) => tree.placeOf?.(path) ?? []);
       const privateSources = paths.filter((path) => entryAt(tree, path)?.isPrivate).map(tree.display);
@@ -95,6 +104,8 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
           ...rest,
           found,
           resource,
+          diagnostics: [...diagnostics, ...repairs],
+          neighbours: toFileKind(found.kind) === "config" ? neighbours.get(found.folder) : undefined,
           sourceFiles,
           privateSources,
           subfolder,
@@ -124,7 +135,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
       ...(await scriptWarnings(first.found, first.resource, tree)),
       ...(first.resource.kind === "command" && skills.has(first.resource.name) ? [hiddenCommand(first)] : []),
     );
-    result.requests.push(first);
+    result.requests.push(referToSecrets(first, first.found.document.fields));
   }
   return result;
 }

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
-import type { Resource } from "../../model/resource.js";
+import type { Hook, McpServer, Resource } from "../../model/resource.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
@@ -15,10 +15,19 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   sourceFiles: string[];
   /** Those of its files that git ignores, or that are personal, as they are shown to the user. */
   privateSources?: string[];
+  /** The record by which it was fetched again. */
+  locked?: LockRecord;
+  /** For a hook or server: all the hooks and servers of its package, asked for or not. */
+  neighbours?: readonly Neighbour[];
   /** Its repairs and warnings. */
   diagnostics: Diagnostic[];
   /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */
   makeRoom?(staged: StagedChanges, hosts: readonly HostTranslation[]): string | undefined;
+}
+
+/** A hook or server under the name that its source gives it. */
+export interface Neighbour extends Pick<LockRecord, "source"> {
+  resource: Hook | McpServer;
 }
 
 /** A resource that was asked for, and cannot be had or did not pass its check. */

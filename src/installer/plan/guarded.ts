@@ -1,0 +1,142 @@
+import { groupBy, unique } from "../../model/collections.js";
+import { type Loss, loss, widensPermissions } from "../../model/loss.js";
+import type { Hook } from "../../model/resource.js";
+import type { HostTranslation } from "../../translator/emit.js";
+import { guardsOf } from "../../translator/guards.js";
+import { isGuardEvent } from "../../translator/hook-matcher.js";
+import type { Lock } from "../lock/lockfile.js";
+import { isAsRecorded } from "../outputs/compare.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import { toSourceKey } from "../resolve/locked-source.js";
+import type { Neighbour, Request } from "../resolve/request.js";
+import type { Translation } from "./consent.js";
+import type { Outcome } from "./plan.js";
+
+// What a guard guards does not go where the guard cannot.
+
+export interface Round {
+  translations: Translation[];
+  outcomes: Outcome[];
+}
+
+/** Adds to a request's translations the losses that depend on other resources. */
+export type Amend = (request: Request, hosts: HostTranslation[]) => HostTranslation[];
+
+type Records = Lock["resources"];
+
+/** Plans the servers last, when it is known on which hosts their guards have arrived. */
+export async function planGuardsFirst(
+  given: readonly Request[],
+  records: Records,
+  staged: StagedChanges,
+  planRound: (requests: readonly Request[], amend: Amend) => Promise<Round>,
+): Promise<Round> {
+  // Resources that were not read from a package, such as those of a neutral file, are one set-up.
+  const loose = given.flatMap(({ resource, source, neighbours }) =>
+    !neighbours && (resource.kind === "hook" || resource.kind === "mcp-server") ? { resource, source } : [],
+  );
+  const requests = given.map((request) =>
+    aimedAtServers({ ...request, neighbours: request.neighbours ?? loose }, given, records),
+  );
+  const isServer = ({ resource }: Request) => resource.kind === "mcp-server";
+  const first = await planRound(
+    requests.filter((one) => !isServer(one)),
+    (request, hosts) => withBrokenGuards(request, hosts, records, staged),
+  );
+  const second = await planRound(requests.filter(isServer), (request, hosts) =>
+    withMissingGuards(request, hosts, first, records),
+  );
+  const places = new Map(given.map(({ resource }, index) => [resource.urn, index]));
+  const placeOf = ({ resource }: Request) => places.get(resource.urn) ?? 0;
+  return {
+    translations: [...first.translations, ...second.translations].sort((a, b) => placeOf(a) - placeOf(b)),
+    outcomes: [...first.outcomes, ...second.outcomes],
+  };
+}
+
+const isFrom = (one: Pick<Request, "source">, other: Neighbour): boolean =>
+  toSourceKey(one.source) === toSourceKey(other.source);
+
+const keyOf = ({ resource }: Neighbour): string => (resource.kind === "mcp-server" && resource.key) || resource.name;
+
+/** Tells a hook under which keys the servers of its package are installed. */
+function aimedAtServers(request: Request, all: readonly Request[], records: Records): Request {
+  const { resource, neighbours = [] } = request;
+  if (resource.kind !== "hook") return request;
+  const copies = [...all.map((one) => ({ ...one, ...one.resource, source: one.source })), ...Object.values(records)];
+  const servers = neighbours
+    .filter((one) => one.resource.kind === "mcp-server")
+    .map((server) => {
+      const key = keyOf(server);
+      const installedAs = copies
+        .filter(({ kind, name, originalName = name }) => kind === "mcp-server" && originalName === server.resource.name)
+        .filter((copy) => isFrom(copy, server))
+        .map(({ name, originalName }) => (originalName === undefined ? key : name));
+      return { key, installedAs: installedAs.length > 0 ? unique(installedAs).sort() : [key] };
+    });
+  return servers.length > 0 ? { ...request, resource: { ...resource, servers } } : request;
+}
+
+const withLoss = (one: HostTranslation, more: Loss): HostTranslation => ({ ...one, losses: [more, ...one.losses] });
+
+/** A broken handler is left out so that the rest can be installed. That must not take away a guard that works. */
+function withBrokenGuards({ resource }: Request, hosts: HostTranslation[], records: Records, staged: StagedChanges) {
+  const guard = resource.kind === "hook" && resource.broken?.find(({ event }) => isGuardEvent(event));
+  if (!guard) return hosts;
+  const message = `A guard cannot run as its source now has it, and the installed one would go. ${guard.fault}`;
+  return hosts.map((one) => {
+    const recorded = records[resource.urn]?.hosts[one.host];
+    return recorded && !isAsRecorded(staged, recorded, one.outputs)
+      ? withLoss(one, loss("permission", "guard", message))
+      : one;
+  });
+}
+
+function withMissingGuards(
+  request: Request,
+  hosts: HostTranslation[],
+  hooks: Round,
+  records: Records,
+): HostTranslation[] {
+  const { resource, originalName = resource.name, neighbours = [] } = request;
+  const own = neighbours.find(
+    (one) => one.resource.kind === "mcp-server" && one.resource.name === originalName && isFrom(request, one),
+  );
+  const key = own ? keyOf(own) : originalName;
+  const guards = neighbours.filter((one) => one.resource.kind === "hook" && guardsOf(one.resource, key).length > 0);
+  const [guard] = guards;
+  if (!guard) return hosts;
+
+  const isOn = (host: string, hook: Neighbour): boolean => {
+    const planned = hooks.translations.find((one) => one.resource.kind === "hook" && isFrom(one, hook));
+    if (planned) return hasArrived(planned, host, key, hooks.outcomes);
+    // A guard from an earlier run knows nothing of a name that is given now.
+    const isKnownByName = request.originalName === undefined || resource.urn in records;
+    return (
+      isKnownByName &&
+      Object.values(records).some((one) => one.kind === "hook" && isFrom(one, hook) && host in one.hosts)
+    );
+  };
+  // A package may hold its hooks once for each host, and any one of those sets will do.
+  const variants = [...groupBy(guards, (one) => one.resource.source.dialect).values()];
+  const unguarded = hosts.filter(({ host }) => !variants.some((variant) => variant.every((hook) => isOn(host, hook))));
+  return hosts.map((one) => {
+    // A host loads an entry that was written for another in a file that both read.
+    const reader = unguarded.includes(one)
+      ? one
+      : unguarded.find(({ outputs }) => outputs[0] && outputs[0].path === one.outputs[0]?.path);
+    if (!reader) return one;
+    const where = reader === one ? "this host" : `${reader.host}, which reads the same file`;
+    const message = `The hook "${guard.resource.name}" guards this server, and is not installed whole for ${where}.`;
+    return withLoss(one, loss("permission", "guard", message));
+  });
+}
+
+function hasArrived({ resource, hosts, reason }: Translation, host: string, key: string, outcomes: readonly Outcome[]) {
+  const own = hosts.find((one) => one.host === host);
+  const hook = resource as Hook;
+  if (!own || reason || guardsOf({ ...hook, handlers: [] }, key).length > 0) return false;
+  if (own.refusal) return own.refusal.cause === "present";
+  const isStuck = outcomes.some((one) => one.urn === hook.urn && one.host === host && one.status === "conflict");
+  return !isStuck && !widensPermissions(own.losses);
+}

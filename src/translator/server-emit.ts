@@ -1,0 +1,140 @@
+import { posix } from "node:path";
+import { type Emission, type Target, unsupported } from "../model/adapter.js";
+import { definedOnly, type Fields, lookUp, textOf, without } from "../model/fields.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
+import type { McpServer } from "../model/resource.js";
+import {
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+  scriptOutputs,
+  scriptsFolderOf,
+  withNeutralRoots,
+} from "../package/script-paths.js";
+import { gradeConfigKey } from "./config-keys.js";
+import { runChecks, unloadableConfig } from "./rejections.js";
+import { withEnvFileScript } from "./server-env-file.js";
+import { OAUTH_KEYS, translateOAuth } from "./server-oauth.js";
+import { inheritedVariables } from "./server-shell.js";
+import { type ServerTable, type Written, wrongType } from "./server-table.js";
+import { type Connection, mapValues, toNeutralVariables, withPlainDollars } from "./server-values.js";
+
+export function emitServer(table: ServerTable, source: McpServer, target: Target): Emission {
+  const { label } = table;
+  const isNative = source.source.dialect === target.host;
+  // The references that stand for secrets are dotpack's own, and must be filled in like another host's.
+  const isAsAuthored = isNative && !source.secretVariables?.length;
+  const obstacle = isNative ? undefined : findObstacle(table, source);
+  if (obstacle) return unsupported(obstacle);
+
+  const server = withEnvironment(table, source, isNative);
+  const folder = scriptsFolderOf(table.scripts[target.scope], server);
+  const pluginRoot = target.scope === "project" ? `./${folder}` : target.placeOf(folder);
+  const placed = withRoots(table, server, pluginRoot, isNative);
+  const written = table.write(
+    mapValues(placed, (value, name) => withPlainDollars(value, table, name)),
+    isAsAuthored,
+  );
+  if ("unsupported" in written) return unsupported(written.unsupported);
+  const settings = placeSettings(table, server, isNative);
+  if ("unsupported" in settings) return unsupported(settings.unsupported);
+  const limits = placeLimits(table, server, isNative);
+
+  const value = definedOnly({ ...written.fields, ...limits.fields, ...settings.fields });
+  const refusal = wrongType(value) ?? table.rejectsEntry?.(value);
+  if (refusal) return unsupported(`${label} would refuse this server, because ${refusal}.`);
+  const files = table.files[target.scope];
+  const path = files.find((file) => target.read(file) !== undefined) ?? files[0] ?? "";
+  const [voided] = unloadableConfig(label, path, target, runChecks(table.rejectsFile ?? []));
+  if (voided) return unsupported(voided.message);
+  const key = server.key === undefined ? server.name : (table.acceptedKey?.(server.key) ?? server.key);
+  return {
+    outputs: [{ type: "entry", path, key: [table.key, key], value }, ...scriptOutputs(folder, server)],
+    losses: [...written.losses, ...limits.losses, ...settings.losses],
+  };
+}
+
+/** What keeps another host's server from working here. */
+function findObstacle({ label, blockedVariables }: ServerTable, { ext, stakes, env = {} }: McpServer) {
+  if (ext.type !== undefined) return `${label} is not known to have the transport ${JSON.stringify(ext.type)}.`;
+  const unfilled = Object.keys(stakes).find((field) => !Object.hasOwn(ext, field));
+  if (unfilled) return `${unfilled} holds a reference that ${label} cannot fill in. Use a variable there.`;
+  const blocked = Object.keys(env).find((name) => blockedVariables?.test(name));
+  return blocked && `${label} does not let a server's entry set ${blocked}, so the server would start without it.`;
+}
+
+/** Gives a local server the variables that its own host would have, from an `envFile` or from its environment. */
+function withEnvironment(table: ServerTable, server: McpServer, isNative: boolean): McpServer {
+  if (server.transport !== "stdio") return server;
+  const inherited = table.filtersEnvironment && !isNative ? inheritedVariables(server) : [];
+  const named = Object.fromEntries(inherited.map((name) => [name, `\${${name}}`]));
+  const whole = inherited.length > 0 ? { ...server, env: { ...server.env, ...named } } : server;
+  const envFile = textOf(server.ext.envFile);
+  const bundled = new Set(server.files.map(({ path }) => path));
+  const place = envFile && toNeutralVariables(withNeutralRoots(envFile, bundled), {});
+  if (!place || (table.keys?.envFile && !place.includes(PLUGIN_ROOT))) return whole;
+  return { ...withEnvFileScript(whole, place), ext: without(server.ext, ["envFile"]) };
+}
+
+/** A relative path is relative to the server's own working folder, once it has one. */
+function withRoots({ projectRoot }: ServerTable, server: McpServer, pluginRoot: string, isNative: boolean): Connection {
+  const placed = (value: string, seen: (root: string) => string) =>
+    value
+      .replaceAll(PLUGIN_ROOT, () => (posix.isAbsolute(pluginRoot) ? pluginRoot : seen(pluginRoot)))
+      .replaceAll(PROJECT_ROOT, () => projectRoot ?? seen("."));
+  const cwd = placed(server.cwd ?? ".", (root) => root);
+  const fromCwd = (root: string) => {
+    if (cwd === ".") return root;
+    // No relative path leads back from a folder outside the project.
+    return /^[/~$]|^\.\./.test(cwd) ? posix.join(projectRoot ?? "${PWD}", root) : posix.relative(cwd, root) || ".";
+  };
+  const isNeedless = cwd === "." && !(isNative && projectRoot && server.cwd);
+  return { ...mapValues(server, (value) => placed(value, fromCwd)), cwd: isNeedless ? undefined : cwd };
+}
+
+function placeLimits(table: ServerTable, server: McpServer, isNative: boolean): { fields: Fields; losses: Loss[] } {
+  const { label } = table;
+  const entries: [string, unknown][] = server.disabled ? Object.entries(table.disabled ?? {}) : [];
+  const wouldRun = `${label} cannot switch a server off in its entry, so this one would run.`;
+  const losses = lossIf(server.disabled && !table.disabled, "permission", "disabled", wouldRun);
+  // Where the host has only a list of what is allowed, what is denied is taken out of that.
+  const isMerged = server.tools && !table.deniedToolsKey;
+  const tools = isMerged ? server.tools?.filter((tool) => !server.deniedTools?.includes(tool)) : server.tools;
+  for (const [field, list, key] of [
+    ["tools", tools, table.toolsKey],
+    ["deniedTools", isMerged ? undefined : server.deniedTools, table.deniedToolsKey],
+  ] as const) {
+    if (list && key) entries.push([key, list]);
+    else if (list)
+      losses.push(loss("permission", field, `${label} cannot limit a server's tools, so all would be offered.`));
+  }
+  const pattern = isNative ? undefined : server.deniedTools?.find((tool) => tool.includes("*"));
+  const unmatched = `${label} denies tools only by their whole names, so "${pattern}" would deny none.`;
+  return {
+    fields: Object.fromEntries(entries),
+    losses: [...losses, ...lossIf(pattern, "permission", "deniedTools", unmatched)],
+  };
+}
+
+function placeSettings(table: ServerTable, server: McpServer, isNative: boolean): Written {
+  const { label, timeout } = table;
+  const signIn = isNative || server.transport === "stdio" ? [] : OAUTH_KEYS.filter((key) => server.ext[key]);
+  const oauth = translateOAuth(Object.fromEntries(signIn.map((key) => [key, server.ext[key]])), label, table.oauth);
+  if ("unsupported" in oauth) return oauth;
+  const entries: [string, unknown][] = [];
+  const losses = [...oauth.losses];
+  if (server.timeoutSeconds !== undefined) {
+    if (timeout) entries.push([timeout.key, Math.ceil(Number((server.timeoutSeconds * timeout.perSecond).toFixed(3)))]);
+    else losses.push(loss("behaviour", "timeout", `${label} uses its own timeout for a server.`));
+  }
+  for (const [key, value] of Object.entries(without(server.ext, signIn))) {
+    const spec = lookUp(table.keys, key);
+    const grade = gradeConfigKey(key, value);
+    // Its own host may know a limit that is not listed here.
+    const isRead = spec ? (spec.accepts?.(value) ?? true) : grade === "permission";
+    if (isRead && (isNative || (key === "envFile" && spec))) entries.push([key, value]);
+    else if (grade === "permission")
+      losses.push(loss(grade, key, `${label} cannot apply "${key}", so any limit that it sets would be gone.`));
+    else losses.push(loss(grade, key, `"${key}" is left out: ${label} would not read it.`));
+  }
+  return { fields: { ...Object.fromEntries(entries), ...definedOnly(oauth.fields) }, losses };
+}

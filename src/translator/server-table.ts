@@ -1,0 +1,54 @@
+import type { SourceFile } from "../model/adapter.js";
+import { type Fields, isFields, isText, isTextList } from "../model/fields.js";
+import type { ByScope } from "../model/scope.js";
+import type { KeySpec } from "./extra-keys.js";
+import type { Check } from "./rejections.js";
+import type { OAuthTable } from "./server-oauth.js";
+import type { Connection, DollarSyntax, Spelled } from "./server-values.js";
+
+/** A server's entry in a host's spelling, or why there can be none. */
+export type Written = Spelled<{ fields: Fields }>;
+
+export interface ServerTable extends DollarSyntax {
+  label: string;
+  /** The first that exists is used, else the first. */
+  files: ByScope<readonly string[]>;
+  /** Read, and never written. */
+  alsoReads?: Partial<ByScope<readonly string[]>>;
+  scripts: ByScope<string>;
+  /** The key that holds the servers. */
+  key: string;
+  /** Respells the host's own keys in the common way, before they are read. */
+  normalise?(fields: Fields): Fields;
+  /** Matches a reference that only this host can fill in. */
+  ownReference?: RegExp;
+  /** Its variable for the project's root. */
+  projectRoot?: string;
+  /** A server gets only some of the host's variables, beside those that its entry names. */
+  filtersEnvironment?: boolean;
+  /** Matches the variables that it does not let an entry set. */
+  blockedVariables?: RegExp;
+  /** The nearest key that it accepts for a server. Absent where it accepts any. */
+  acceptedKey?(key: string): string;
+  oauth?: OAuthTable;
+  write(connection: Connection, isNative?: boolean): Written;
+  /** The fields that switch a server off. Absent where there are none. */
+  disabled?: Fields;
+  toolsKey?: string;
+  deniedToolsKey?: string;
+  timeout?: { key: string; perSecond: number };
+  /** Further keys of its own. They are written only for a server of its own dialect. */
+  keys?: Readonly<Record<string, KeySpec>>;
+  recognises?(file: SourceFile): boolean;
+  /** What voids a whole file. */
+  rejectsFile?: readonly Check[];
+  /** Why it would not take this entry as it is. */
+  rejectsEntry?(fields: Fields): string | undefined;
+}
+
+export function wrongType({ args, env, headers, url }: Fields): string | undefined {
+  const isTextMap = (value: unknown) => value === undefined || (isFields(value) && Object.values(value).every(isText));
+  if (args !== undefined && !isTextList(args)) return '"args" must be a list of text';
+  if (url !== undefined && !isText(url)) return '"url" must be text';
+  return isTextMap(env) && isTextMap(headers) ? undefined : 'the values of "env" and "headers" must be text';
+}

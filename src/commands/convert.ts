@@ -1,24 +1,18 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
-import {
-  NEUTRAL_FILE,
-  NEUTRAL_FORMAT,
-  readNeutralFile,
-  stageNeutralFile,
-  warnOfSecrets,
-} from "../convert/neutral-file.js";
-import { readSetUp, toRequest } from "../convert/set-up.js";
+import { NEUTRAL_FILE, NEUTRAL_FORMAT, readNeutralFile, stageNeutralFile } from "../convert/neutral-file.js";
+import { planSetUp, type SettingResult } from "../convert/plan-set-up.js";
+import { readSetUp, type SetUp } from "../convert/set-up.js";
+import { type Copies, findCopies } from "../convert/way-back.js";
 import { settle } from "../installer/apply/exclusive.js";
 import { transact } from "../installer/apply/transaction.js";
 import { type InstallReport, installReport } from "../installer/install-report.js";
-import { permissionsIn } from "../installer/plan/policy.js";
-import { planAndApply } from "../installer/plan-and-apply.js";
-import { joinRequests } from "../installer/resolve/request.js";
+import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { DotpackError } from "../model/error.js";
 import { KINDS, parseKinds } from "../model/kind.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
-import { openSession } from "../session/session.js";
+import { openSession, type Session } from "../session/session.js";
 
 const shape = defineOptions({
   ...SCOPE,
@@ -36,6 +30,8 @@ const shape = defineOptions({
 export type ConvertOptions = z.input<typeof shape>;
 
 export interface ConvertReport extends InstallReport {
+  /** What became of each deny rule, off switch and other restriction in the source's settings. */
+  settings: SettingResult[];
   /** Set when the neutral file was the target. */
   neutral?: { file: string; resources: number };
 }
@@ -56,11 +52,8 @@ export async function convert(given: ConvertOptions): Promise<ConvertReport> {
     throw new DotpackError("usage", "--from and --to are the same.", { hint: "Name two hosts." });
 
   await settle(session.stateFolder, session.signal);
-  const stored = from ? [] : readNeutralFile(file, adapters).filter(({ kind }) => kinds.includes(kind));
-  const setUp = from
-    ? await readSetUp(session, from, kinds)
-    : { ...joinRequests({ requests: stored.map(toRequest) }), sourceMemory: [] };
-  if (setUp.requests.length + setUp.rejected.length === 0) {
+  const setUp = from ? await readSetUp(session, from, kinds) : readNeutralFile(file, adapters, kinds);
+  if (setUp.requests.length + setUp.rejected.length + setUp.restrictions.length === 0) {
     throw new DotpackError(
       "not-found",
       `${from?.label ?? file} has nothing to convert in the ${session.scope} scope.`,
@@ -78,16 +71,33 @@ export async function convert(given: ConvertOptions): Promise<ConvertReport> {
     owner: "nobody",
     sourceMemory,
   } as const;
-  if (hosts.length > 0) return (await planAndApply(session, setUp, policy)).report;
+  if (hosts.length === 0) return toNeutralFile(session, setUp, policy, file);
 
-  const resources = setUp.requests.map(({ resource }) => resource);
-  const { writes } = await transact(session, policy, ({ staged }) =>
-    stageNeutralFile(staged, file, resources, options.force),
+  const copies = new Map<string, Copies>();
+  if (from) for (const host of hosts) copies.set(host.id, await findCopies(session, setUp, from, host));
+  const { planned, writes } = await transact(session, policy, (run) => planSetUp(run, setUp, policy, copies));
+  return withSettings(installReport(session, setUp, policy, { ...planned, writes }), planned.settings);
+}
+
+const withSettings = (report: InstallReport, settings: SettingResult[]): ConvertReport => ({
+  ...report,
+  ok: report.ok && settings.every(({ status }) => status !== "refused"),
+  settings,
+});
+
+async function toNeutralFile(session: Session, setUp: SetUp, policy: InstallPolicy, file: string) {
+  const { planned: held, writes } = await transact(session, policy, (run) =>
+    stageNeutralFile(run, file, setUp, policy.force),
   );
-  const translations = setUp.requests.map((request) => ({ ...request, hosts: [], commands: [] }));
-  const wanted = joinRequests(setUp, { diagnostics: warnOfSecrets(resources) });
-  return {
-    ...installReport(session, wanted, policy, { translations, outcomes: [], writes }),
-    neutral: { file, resources: resources.length },
-  };
+  const translations = held.requests.map((request) => ({ ...request, hosts: [], commands: [] }));
+  const rejected = held.rejected.map((one) => ({ ...one, hosts: [NEUTRAL_FORMAT] }));
+  const settings = setUp.restrictions
+    .filter((one) => !held.restrictions.includes(one))
+    .map(({ written: name, file }): SettingResult => {
+      const reason = "It is private, and git does not ignore the neutral file.";
+      const status = policy.allowLossy ? "skipped" : "refused";
+      return { name, file, host: NEUTRAL_FORMAT, status, paths: [], losses: [], reason };
+    });
+  const report = installReport(session, { ...held, rejected }, policy, { translations, outcomes: [], writes });
+  return { ...withSettings(report, settings), neutral: { file, resources: held.requests.length } };
 }

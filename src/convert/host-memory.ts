@@ -1,34 +1,67 @@
-import { basename } from "node:path";
+import { posix } from "node:path";
 import { findBlocks, withoutBlocks } from "../formats/blocks.js";
+import type { ImportProblem } from "../formats/imports.js";
 import { findSyncSource } from "../formats/sync-marker.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
 import { findInProject } from "../installer/resolve/project-files.js";
-import { checkImports, inlineProjectImports } from "../installer/resolve/project-imports.js";
-import { type Adapter, relocate } from "../model/adapter.js";
+import { inlineProjectImports } from "../installer/resolve/project-imports.js";
+import { explainFailure, joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
+import { type Adapter, findLayout, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
+import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import { DotpackError } from "../model/error.js";
 import { urnOf } from "../model/kind.js";
 import { slugify } from "../model/name.js";
-import type { Memory } from "../model/resource.js";
+import type { Memory, Resource } from "../model/resource.js";
+import { distinctName, distinctPath } from "../package/place-names.js";
 import { isPrivateFile } from "../package/source-document.js";
+import { hostScopeOf } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
-import { folderOf, under } from "../sources/file-tree.js";
-
+import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { targetFor } from "../translator/emit.js";
+import { folderOfMemory } from "../translator/in-place.js";
+import { isPrivateSource } from "./host-settings.js";
+
+/** For a resource that was not read from a file of its own. */
+export const toRequest = (resource: Resource): Request => ({
+  resource,
+  source: { type: "local", location: ".", path: resource.source.path },
+  sourceFiles: [],
+  diagnostics: [],
+});
+
+function attempt<Value>(run: () => Value, otherwise: (reason: string) => Value): Value {
+  try {
+    return run();
+  } catch (error) {
+    return otherwise(explainFailure(error));
+  }
+}
 
 /** The memory files that a host reads, nested ones too. A rendered file stands for its AGENTS.md, and a private one is left out. */
 export function memoryFilesRead(session: Session, staged: StagedChanges, host: Adapter): string[] {
   const support = host.kinds.memory;
-  const destination = toDestination(staged);
+  const whole = toDestination(staged);
+  // A file that cannot be read is there all the same. It is reported when its turn comes.
+  const destination = {
+    ...whole,
+    read: (path: string) =>
+      attempt(
+        () => whole.read(path),
+        () => "",
+      ),
+  };
   const target = targetFor(host, destination);
   const readIn = (folder: string) => {
     const within = targetFor(host, { ...destination, read: (path) => destination.read(under(folder, path)) });
     const present = support?.locations[within.scope].filter((path) => within.read(path) !== undefined) ?? [];
     return (support?.memory?.filesRead(within) ?? present).map((path) => under(folder, path));
   };
-  const names = (support?.locations.project ?? []).filter((path) => !path.includes("/"));
-  const folders = session.scope === "personal" ? [""] : unique(["", ...findInProject(session, names).map(folderOf)]);
+  const names = (findLayout(host, "memory")?.places.project ?? []).filter((path) => !path.includes("/"));
+  const found = session.scope === "personal" ? [] : findInProject(session, names);
+  const folders = unique(["", ...found.filter((path) => !namesHome(path)).map(folderOf)]);
   const files = folders.flatMap((folder) =>
     readIn(folder).map((path) => {
       const source = findSyncSource(target.read(path) ?? "");
@@ -36,46 +69,117 @@ export function memoryFilesRead(session: Session, staged: StagedChanges, host: A
     }),
   );
   const byPlace = new Map(files.toReversed().map((path) => [staged.placeOf(path, true), path]));
-  return unique(files).filter((path) => byPlace.get(staged.placeOf(path, true)) === path && !isPrivateFile(path));
+  const once = unique(files).filter((path) => byPlace.get(staged.placeOf(path, true)) === path && !isPrivateFile(path));
+  return [...once, ...found.filter(namesHome)];
 }
 
-/** One resource for what the user wrote in each file, and one for each installed block. */
-export function readHostMemory(staged: StagedChanges, host: Adapter, files: readonly string[]): Memory[] {
-  const { scope, root } = staged.installRoot;
+/** In a path, such a first folder stands for a home. */
+const namesHome = (path: string): boolean => /^(\$|~\/)/.test(path);
 
-  const ownName = scope === "personal" ? "personal" : slugify(basename(root)) || "project";
-  return files.flatMap((path, index) => {
-    const whole = withLf(withoutBom(staged.text(path) ?? ""));
-    // A file that is imported and read is a resource of its own, and not inlined as well.
-    const isOwnResource = (line: string) =>
-      files.includes(under(folderOf(path), line.trim().replace(/^@(\.\/)?/, ""))) && line.startsWith("@");
-    const handWritten = withoutBlocks(whole, path)
-      .split("\n")
-      .map((line) => (isOwnResource(line) ? "" : line))
-      .join("\n");
-    if (scope !== "personal") checkImports(staged, path, handWritten);
-    const name = index === 0 ? ownName : slugify(`${ownName} ${path.replace(/\.md$/, "")}`);
-    const pieces = [
-      { name, text: handWritten },
-      ...findBlocks(whole, path).map(({ id, text }) => ({ name: slugify(id.replace(/^memory:/, "")), text })),
-    ];
-    return pieces
-      .filter(({ text }) => text.trim())
-      .map(({ name, text }): Memory => {
-        const imported = inlineProjectImports(staged, path, text).inlined;
-        const bundled = imported.map((file) => ({
-          path: file,
-          bytes: Buffer.from(staged.text(file) ?? ""),
-          executable: false,
-        }));
-        const identity = {
-          urn: urnOf("memory", name),
-          kind: "memory",
-          name,
-          scope,
-          source: { path, dialect: host.id },
-        } as const;
-        return { ...identity, description: "", content: text, ext: {}, stakes: {}, original: text, files: bundled };
-      });
+/** What the user wrote in a file, or one of its blocks. */
+interface Piece {
+  path: string;
+  folder: string;
+  /** Its block has this name in any host's file, whatever the folders around it are called. */
+  name: string;
+  text: string;
+  blockId?: string;
+}
+
+function readPieces(staged: StagedChanges, path: string, files: readonly string[]): Piece[] {
+  if (staged.installRoot.scope !== "personal" && namesHome(path))
+    throw new DotpackError("unsafe", "Its folder is named like a variable or the home.", {
+      hint: "Rename the folder.",
+    });
+  const whole = withLf(withoutBom(staged.text(path) ?? ""));
+  const folder = folderOfMemory(path);
+  // A file that is imported and read is a resource of its own, and not inlined as well.
+  const isOwnResource = (line: string) =>
+    line.startsWith("@") && files.includes(posix.join(folderOf(path), line.trim().slice(1)));
+  const text = withoutBlocks(whole, path)
+    .split("\n")
+    .map((line) => (isOwnResource(line) ? "" : line))
+    .join("\n");
+  const blocks = findBlocks(whole, path).map(({ id, text }) => {
+    return { path, folder, name: distinctName(id.replace(/^memory:/, "").replace(":", "-")), text, blockId: id };
   });
+  return [{ path, folder, name: nameOfFile(path), text }, ...blocks].filter((piece) => piece.text.trim());
+}
+
+const nameOfFile = (path: string): string =>
+  slugify((path.startsWith(".") ? path : fileNameOf(path)).replace(/\.md$/, "")) || "memory";
+
+/** One resource for what the user wrote in each file, and one for each installed block. One bad file stops no other. */
+export function readHostMemory(
+  staged: StagedChanges,
+  host: Adapter,
+  files: readonly string[],
+  others: readonly Resource[],
+): Requests {
+  const { rejected } = joinRequests();
+  const pieces = files.flatMap((path) =>
+    attempt(
+      () => readPieces(staged, path, files),
+      (reason) => {
+        rejected.push({ kind: "memory", name: path, reason });
+        return [];
+      },
+    ),
+  );
+  const ownFile = host.kinds.memory?.memory?.fileToCreate(hostScopeOf(staged.installRoot)) ?? "";
+  // A host may read another's file, and so what an earlier run made there of its own rules and memory.
+  const isConverted = ({ blockId, folder, name, path }: Piece) =>
+    others.some((one) => blockId === `${one.kind}:${one.name}` && one.kind === "rule") ||
+    (blockId !== undefined &&
+      fileNameOf(path) !== fileNameOf(ownFile) &&
+      pieces.some((one) => !one.blockId && one.folder === folder && one.name === name && one.path !== path));
+  const taken = new Map<string, string>();
+  const requests = pieces
+    .filter((piece) => !isConverted(piece))
+    .sort((a, b) => Number(Boolean(a.blockId)) - Number(Boolean(b.blockId)))
+    .flatMap((piece) => {
+      const usual = under(distinctPath(piece.folder), piece.name);
+      if (taken.get(usual) === piece.text) return [];
+      const own = taken.has(usual) ? distinctName(`${piece.name} in ${nameOfFile(piece.path)}`) : piece.name;
+      const name = under(distinctPath(piece.folder), own);
+      taken.set(name, piece.text);
+      return toMemory(staged, host, { ...piece, name });
+    });
+  return joinRequests({ requests, rejected });
+}
+
+const IMPORT_FAULTS: Record<ImportProblem["type"], string> = {
+  missing: "leads to no file",
+  outside: "leaves the scope",
+  private: "is private",
+  loop: "loops",
+  "too-deep": "is nested too deep",
+};
+
+const explainImport = ({ file, path, type }: ImportProblem): Diagnostic =>
+  fileDiagnostic(type === "private" ? "import-outside" : `import-${type}`, "warning", file, {
+    message: `The import @${path} ${IMPORT_FAULTS[type]}, so it stays as it is written.`,
+  });
+
+function toMemory(staged: StagedChanges, host: Adapter, { path, name, text: original }: Piece): Request {
+  const { scope } = staged.installRoot;
+  // Within the personal set-up, the home is no outside.
+  const fromHere = (file: string) => posix.relative(`/${folderOf(path)}`, `/${file}`);
+  const local = path.startsWith("~/")
+    ? original.replace(/(?<=^@)~\/\S+/gm, (file) => (staged.exists(file) ? fromHere(file) : file))
+    : original;
+  const { text: content, problems } = inlineProjectImports(staged, path, local);
+  const identity = {
+    urn: urnOf("memory", name),
+    kind: "memory",
+    name,
+    scope,
+    source: { path, dialect: host.id },
+  } as const;
+  const memory: Memory = { ...identity, description: "", content, ext: {}, stakes: {}, original, files: [] };
+  return {
+    ...toRequest(memory),
+    privateSources: isPrivateSource(staged, path) ? [path] : [],
+    diagnostics: problems.map(explainImport),
+  };
 }

@@ -1,43 +1,122 @@
+import { readdirSync } from "node:fs";
+import { hasFault } from "../formats/document.js";
 import { formatOf, parseDocument } from "../formats/read-document.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
-import { toDestination } from "../installer/plan/plan-requests.js";
+import { PrivateFiles } from "../installer/resolve/private-files.js";
+import { explainFailure } from "../installer/resolve/request.js";
 import { type Adapter, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
-import { isTextList, valueAt } from "../model/fields.js";
-import type { Resource } from "../model/resource.js";
-import { targetFor } from "../translator/emit.js";
-import { switchesServerOff } from "../translator/server.js";
+import { type Fields, isFields, valueAt } from "../model/fields.js";
+import type { HostSettings } from "../model/host-settings.js";
+import type { Restriction, Setting } from "../model/restriction.js";
+import type { HostScope } from "../model/scope.js";
+import { hostScopeOf, type InstallRoot } from "../session/install-root.js";
+import { otherSetting, readList } from "../translator/restrictions.js";
 
-/** What a host's settings say beyond its resources. */
-export function readSettings(staged: StagedChanges, host: Adapter) {
-  const { scope, read } = targetFor(host, toDestination(staged));
-  const { privateFile, disabledSkills, uncarriedKeys = [], uncarriedPlaces = {} } = host.settings ?? {};
-  const shared = [host.kinds.hook, host.kinds["mcp-server"]].flatMap((support) => support?.locations[scope] ?? []);
-  const files = unique([...shared, ...(privateFile && scope === "project" ? [privateFile] : [])])
-    .filter((path) => formatOf(path) !== "markdown")
-    .map((path) => ({ path, fields: parseDocument(formatOf(path), read(path) ?? "").fields }));
+const SOUNDS_RESTRICTING =
+  /deny|denied|disable|disallow|block|exclude|forbid|restrict|sandbox|(allow|white|black).?list|allowed|only$/i;
+
+const isSet = (value: unknown): boolean =>
+  typeof value === "object" && value ? Object.values(value).some(isSet) : Boolean(value);
+
+/** The keys that seem to restrict something, and that the host's table does not account for. */
+function findUnknown(table: HostSettings, fields: Fields, parent = "", isRestricting = false): Setting[] {
+  const { understood = [], restricting = [], switches = [], offLists = [] } = table;
+  const known = [...understood, ...[...switches, ...offLists].map(({ key }) => key)];
+  return Object.entries(fields).flatMap(([name, value]) => {
+    const key = parent + name;
+    if (known.includes(key)) return [];
+    const restricts = isRestricting || restricting.includes(key) || SOUNDS_RESTRICTING.test(name);
+    if (isFields(value)) return findUnknown(table, value, `${key}.`, restricts);
+    const subject = /mcp/i.test(key) ? "mcp-server" : (/skill|hook/i.exec(key)?.[0].toLowerCase() ?? "");
+    return restricts && isSet(value) ? otherSetting(key, subject) : [];
+  });
+}
+
+const ownFiles = ({ files, privateFile }: HostSettings, scope: HostScope): string[] => [
+  ...(files?.[scope] ?? []),
+  ...(privateFile && scope === "project" ? [privateFile] : []),
+];
+
+export function parseSettings(path: string, text: string) {
+  const format = formatOf(path);
+  const document = format === "markdown" || !text.trim() ? undefined : parseDocument(format, text);
+  return {
+    fields: document?.fields ?? {},
+    isBroken: document?.readable === false,
+    isLoose: document !== undefined && hasFault(document, "loose-json"),
+  };
+}
+
+/** Every limit that one of a host's files states. */
+export function readLimits(table: HostSettings, path: string, text: string, root: string): Setting[] {
+  const { fields, isBroken } = parseSettings(path, text);
+  if (isBroken) return [otherSetting(`${path}, which does not parse`)];
+  const own = table.read?.({ path, text, fields, root }) ?? [];
+  if (![...ownFiles(table, "project"), ...ownFiles(table, "personal")].includes(path)) return own;
+  return [
+    ...(table.switches ?? []).flatMap(({ key, value, limit }) =>
+      valueAt(fields, key.split(".")) === value ? { ...limit, written: `${key}: ${value}` } : [],
+    ),
+    ...(table.offLists ?? []).flatMap(({ key, kind }) =>
+      readList(fields, key, (pattern) => ({ effect: "off", subject: kind, pattern })),
+    ),
+    ...own,
+    ...findUnknown(table, fields),
+  ];
+}
+
+/** What a host's settings rule out in the scope of `staged`. */
+export function readRestrictions(staged: StagedChanges, host: Adapter, { root }: InstallRoot): Restriction[] {
+  const table = host.settings;
+  if (!table) return [];
+  const scope = hostScopeOf(staged.installRoot);
+  const locate = (path: string) => relocate(host, path, staged.installRoot.context.env);
+  const filesAt = (path: string) =>
+    staged.isFolder(`${locate(path)}/.`)
+      ? readdirSync(staged.placeOf(locate(path), true))
+          .filter((name) => /\.(toml|rules)$/.test(name))
+          .map((name) => `${path}/${name}`)
+          .sort()
+      : [path];
+  return [...ownFiles(table, scope), ...(table.alsoReads?.[scope] ?? []).flatMap(filesAt)].flatMap((path) => {
+    const file = locate(path);
+    try {
+      const limits = readLimits(table, path, staged.text(file) ?? "", root);
+      const isPrivate = limits.length > 0 && (path === table.privateFile || isPrivateSource(staged, file));
+      return limits.map((limit) => ({ ...limit, file, ...(isPrivate && { isPrivate }) }));
+    } catch (error) {
+      return { ...otherSetting(explainFailure(error)), file };
+    }
+  });
+}
+
+/** In the home, a file may be a link to anywhere. */
+export function isPrivateSource(staged: StagedChanges, path: string): boolean {
+  const files = PrivateFiles.of(staged);
+  return files.isPrivate(path) && !(staged.installRoot.scope === "personal" && files.leavesProject(path));
+}
+
+/** What a host's settings hold that is no resource and restricts nothing. */
+export function findLeftBehind(staged: StagedChanges, host: Adapter): Diagnostic[] {
+  const { settings: table = { uncarriedKeys: [] } } = host;
+  const scope = hostScopeOf(staged.installRoot);
+  const locate = (path: string) => relocate(host, path, staged.installRoot.context.env);
   const staysBehind = (path: string, what: string): Diagnostic =>
     fileDiagnostic("unexplored", "warning", path, {
       message: `${what} not converted.`,
       hint: "Set that up in the other host by hand.",
     });
-  const leftBehind = [
-    ...files.flatMap(({ path, fields }) => {
-      const keys = path === privateFile ? ["hooks", ...uncarriedKeys] : uncarriedKeys;
+  return [
+    ...ownFiles(table, scope).flatMap((path) => {
+      const { fields } = parseSettings(path, staged.lenientText(locate(path)) ?? "");
+      const keys = unique([...(path === table.privateFile ? ["hooks"] : []), ...table.uncarriedKeys]);
       const present = keys.filter((key) => valueAt(fields, key.split(".")) !== undefined);
       return present.length > 0 ? staysBehind(path, `What it sets under ${present.join(", ")} is`) : [];
     }),
-    ...(uncarriedPlaces[scope] ?? [])
-      .filter((path) => staged.exists(relocate(host, path, staged.installRoot.context.env)))
+    ...(table.uncarriedPlaces?.[scope] ?? [])
+      .filter((path) => staged.exists(locate(path)))
       .map((path) => staysBehind(path, "What it holds is")),
   ];
-  const isOff = ({ kind, name }: Resource) =>
-    files.some(({ fields }) => {
-      const skills = disabledSkills && valueAt(fields, disabledSkills);
-      return kind === "mcp-server"
-        ? switchesServerOff(fields, name)
-        : kind === "skill" && isTextList(skills) && skills.includes(name);
-    });
-  return { leftBehind, isOff };
 }

@@ -4,21 +4,26 @@ import { z } from "zod/v3";
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { readOwnFile } from "../formats/own-file.js";
 import { formatOf, parseDocument } from "../formats/read-document.js";
-import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { findSecretIn } from "../installer/outputs/secrets-in.js";
+import type { Transaction } from "../installer/plan/plan.js";
+import { joinRequests, type Request } from "../installer/resolve/request.js";
+import { referToSecrets } from "../installer/resolve/secret-references.js";
 import type { Adapter } from "../model/adapter.js";
-import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { definedOnly } from "../model/fields.js";
 import { contentHash } from "../model/hash.js";
-import { KINDS, urnOf } from "../model/kind.js";
+import { KINDS, type Kind, urnOf } from "../model/kind.js";
 import { isSafeName } from "../model/name.js";
 import { toPosix } from "../model/paths.js";
 import type { Resource } from "../model/resource.js";
 import { RESOURCE_JSON_VERSION, resourceFromJson, resourceToJson } from "../model/resource-json.js";
+import { EFFECTS } from "../model/restriction.js";
 import { isUnsafeSegment } from "../package/bundle.js";
 import { readResource } from "../package/read-resource.js";
-import { secretsIn } from "../translator/server-values.js";
 import { EXPLICIT_ONLY_KEY } from "../translator/skill.js";
+import { toRequest } from "./host-memory.js";
+import { isAbout } from "./restrictions.js";
+import { isWhole, type SetUp } from "./set-up.js";
 
 export const NEUTRAL_FORMAT = "ir";
 export const NEUTRAL_FILE = "dotpack.ir.json";
@@ -75,45 +80,69 @@ const OWN_FIELDS = {
 const [first, ...others] = KINDS.map((kind) =>
   common.extend({ kind: z.literal(kind), ...OWN_FIELDS[kind as keyof typeof OWN_FIELDS] }).passthrough(),
 );
+const oneLine = z.string().regex(/^[^\p{Cc}]*$/u, "Expected one line of text");
+const restriction = z.object({
+  effect: z.enum(EFFECTS),
+  subject: oneLine,
+  pattern: oneLine.optional(),
+  except: texts.optional(),
+  written: z.string(),
+  file: z.string(),
+  isPrivate: z.boolean().optional(),
+});
 const shape = z.object({
   version: z.literal(RESOURCE_JSON_VERSION),
   resources: z.array(z.discriminatedUnion("kind", [first as NonNullable<typeof first>, ...others])),
+  restrictions: z.array(restriction).default([]),
 });
 
-export function stageNeutralFile(
-  staged: StagedChanges,
-  file: string,
-  resources: readonly Resource[],
-  force = false,
-): void {
-  const stored = { version: RESOURCE_JSON_VERSION, resources: resources.map(resourceToJson) };
-  const bytes = Buffer.from(`${JSON.stringify(stored, null, 2)}\n`);
+/** Stages the neutral file, without what may not be in it. Returns what it holds, and what was left out. */
+export function stageNeutralFile({ session, staged }: Transaction, file: string, setUp: SetUp, force = false): SetUp {
   const path = toPosix(relative(staged.installRoot.root, file));
-  if (![undefined, contentHash(bytes)].includes(staged.hashOf(path)) && !force) {
-    throw new DotpackError("conflict", `${file} exists, with other content.`, {
-      hint: "Pass --force to overwrite it, or --file for another.",
-    });
+  const isShared = session.ignores.ignored([staged.placeOf(path, true)]).size === 0;
+  const isPublic = session.ignores.taken([staged.placeOf(path, true)]).size > 0;
+  const withheld = setUp.restrictions.filter(({ isPrivate }) => isPrivate && isShared);
+  const findFault = ({ resource, privateSources: [source] = [] }: Request) => {
+    const [secret, limit] = [findSecretIn(resource), withheld.find((one) => isAbout(one, resource))];
+    if (secret) return `It holds a literal secret (${secret.where}), so it is left out.`;
+    const cause = (isPublic && source) || (limit && `Its limit in ${limit.file}`);
+    return cause && `${cause} is private, so it is left out. Let git ignore ${path} to have it there.`;
+  };
+  const rejected = setUp.requests.flatMap((request) => {
+    const [{ kind, name }, reason] = [request.resource, findFault(request)];
+    return reason ? [{ request, kind, name, reason }] : [];
+  });
+  const requests = setUp.requests.filter((one) => !rejected.some(({ request }) => request === one));
+  const restrictions = setUp.restrictions.filter((one) => !withheld.includes(one));
+  const stored = {
+    version: RESOURCE_JSON_VERSION,
+    resources: requests.map(({ resource }) => resourceToJson(resource)),
+    ...(restrictions.length > 0 && { restrictions }),
+  };
+  const bytes = Buffer.from(`${JSON.stringify(stored, null, 2)}\n`);
+  if (![undefined, contentHash(bytes)].includes(staged.hashOf(path))) {
+    const hint = "Pass --force to overwrite it, or --file for another.";
+    if (!force) throw new DotpackError("conflict", `${file} exists, with other content.`, { hint });
+    staged.backups.keep(path);
   }
   staged.write(path, bytes);
+  return { ...setUp, requests, restrictions, rejected: [...setUp.rejected, ...rejected] };
 }
 
-export const warnOfSecrets = (resources: readonly Resource[]): Diagnostic[] =>
-  resources
-    .filter((one) => one.kind === "mcp-server" && secretsIn(one).length > 0)
-    .map(({ source }) =>
-      fileDiagnostic("literal-secret", "warning", source.path, {
-        message: "A server here seems to hold a literal secret, which the neutral file holds too.",
-        hint: "Do not commit that file.",
-      }),
-    );
-
-export function readNeutralFile(file: string, adapters: readonly Adapter[]): Resource[] {
+export function readNeutralFile(file: string, adapters: readonly Adapter[], kinds: readonly Kind[]): SetUp {
   const hint = `dotpack convert --from HOST --to ${NEUTRAL_FORMAT} writes one.`;
   const stored = readOwnFile(file, { syntax: "json", version: RESOURCE_JSON_VERSION, shape, hint });
   if (!stored) throw new DotpackError("not-found", `${file} does not exist.`, { hint });
-  return stored.resources
+  const resources = stored.resources
     .map(resourceFromJson)
+    .filter(({ kind }) => kinds.includes(kind))
     .map((one) => consistent({ ...one, urn: urnOf(one.kind, one.name) }, adapters));
+  return {
+    ...joinRequests({ requests: resources.map((one) => referToSecrets(toRequest(one))) }),
+    origin: NEUTRAL_FORMAT,
+    sourceMemory: [],
+    restrictions: stored.restrictions.filter((limit) => isWhole(kinds) || resources.some((one) => isAbout(limit, one))),
+  };
 }
 
 /**

@@ -2,55 +2,114 @@ import { globsUnder } from "../formats/globs.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { loadHostFiles, nestedRuleFolders } from "../installer/resolve/host-files.js";
 import { prepare } from "../installer/resolve/prepare.js";
-import type { Request, Requests } from "../installer/resolve/request.js";
-import type { Adapter } from "../model/adapter.js";
+import { joinRequests, type Requests } from "../installer/resolve/request.js";
+import { type Adapter, findLayout } from "../model/adapter.js";
+import { groupBy } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
-import type { Kind } from "../model/kind.js";
+import { KINDS, type Kind } from "../model/kind.js";
+import { slugify } from "../model/name.js";
 import type { Resource } from "../model/resource.js";
-import { findSubproject } from "../package/place-names.js";
+import type { Restriction } from "../model/restriction.js";
+import { findSubproject, writtenNames } from "../package/place-names.js";
+import type { Chosen } from "../package/select.js";
+import { bodyOf, nameOf } from "../package/source-document.js";
+import { resolveScope } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
-
 import { memoryFilesRead, readHostMemory } from "./host-memory.js";
-import { readSettings } from "./host-settings.js";
+import { findLeftBehind, readRestrictions } from "./host-settings.js";
+import { bind, withOwnLimits } from "./restrictions.js";
 
 /** Everything that one host has in a scope, or that a neutral file holds. */
 export interface SetUp extends Requests {
+  /** The host's id, or the neutral format's name. */
+  origin: string;
   sourceMemory: string[];
+  restrictions: Restriction[];
 }
-
-/** For a resource that was not read from a file of its own. */
-export const toRequest = (resource: Resource): Request => ({
-  resource,
-  source: { type: "local", location: ".", path: resource.source.path },
-  sourceFiles: [],
-  diagnostics: [],
-});
 
 export async function readSetUp(session: Session, host: Adapter, kinds: readonly Kind[]): Promise<SetUp> {
   const staged = new StagedChanges(session);
   const source = await loadHostFiles(session, host, kinds, nestedRuleFolders(session, host));
+  const prepared = await prepare(session, source, withoutConverted(session, source.documents));
+  const off = prepared.requests.filter(({ resource }) => resource.kind === "hook" && resource.handlers.length === 0);
+  const kept = prepared.requests.filter((one) => !off.includes(one));
+  const resources = kept.map(({ resource }) => resource);
   const sourceMemory = memoryFilesRead(session, staged, host);
-  const memories = kinds.includes("memory") ? readHostMemory(staged, host, sourceMemory) : [];
-  const { leftBehind, isOff } = readSettings(staged, host);
-  const { requests, rejected } = await prepare(session, source, source.documents);
-  const off = requests.filter(({ resource }) => resource.kind === "skill" && isOff(resource));
-  const others = requests
-    .filter((one) => !off.includes(one))
-    .map((one) => ({ ...one, resource: inItsSetting(one.resource, isOff(one.resource)) }));
+  const memories = kinds.includes("memory") ? readHostMemory(staged, host, sourceMemory, resources) : {};
+  const restrictions = findRestrictions(staged, host, kinds, resources, source.documents);
+  const requests = kept.map((one) => ({ ...one, resource: inItsFolder(withOwnLimits(one.resource, restrictions)) }));
+  const leftOut = restrictions.filter(({ effect }) => effect === "none");
+  const diagnostics = [
+    ...source.diagnostics,
+    ...findLeftBehind(staged, host),
+    ...leftOut.map(({ file, written }) => noteLeftOut(file, `"${written}" limits a tool that no other host has`)),
+    ...off.map(({ resource }) => noteLeftOut(resource.source.path, "Each of its hooks is switched off")),
+  ];
   return {
+    ...joinRequests(memories, { ...prepared, requests }, { diagnostics }),
+    origin: host.id,
     sourceMemory,
-    requests: [...memories.map(toRequest), ...others],
-    rejected,
-    diagnostics: [...source.diagnostics, ...leftBehind, ...off.map(({ resource }) => switchedOff(resource))],
+    restrictions: restrictions.filter((one) => !leftOut.includes(one)),
   };
 }
 
-const switchedOff = ({ source }: Resource): Diagnostic =>
-  fileDiagnostic("unexplored", "warning", source.path, { message: "The settings switch it off, so it is left out." });
+/** What a text says, but for its markup and the paths that it names. */
+const wordsOf = (text: string): string => text.replace(/[\w.~-]{0,255}(\/|\.md)[\w./~%-]*|[^\p{L}\p{N}]/gu, "");
 
-/** What a resource's own file does not say: that the settings switch it off, or that it holds only for its subfolder. */
-function inItsSetting(resource: Resource, isOff: boolean): Resource {
-  if (resource.kind === "mcp-server") return { ...resource, disabled: resource.disabled || isOff };
+/** A host may read a folder of skills that others read too, and so what an earlier run made there of its own files. */
+function withoutConverted({ adapters }: Session, documents: readonly Chosen[]): Chosen[] {
+  const folders = adapters.flatMap((host) => Object.values(findLayout(host, "skill")?.places ?? {}).flat());
+  const shared = folders.filter((folder, index) => folders.indexOf(folder) < index);
+  const isShared = ({ path }: Chosen) => shared.some((folder) => path.startsWith(`${folder.replace(/^~\//, "")}/`));
+  const own = documents.filter((one) => !isShared(one) && ["skill", "command", "rule"].includes(one.kind));
+  const byName = groupBy(own, (one) => slugify(nameOf(one)));
+  const isConverted = (copy: Chosen) =>
+    byName.get(slugify(nameOf(copy)))?.some((one) => wordsOf(bodyOf(copy)) === wordsOf(bodyOf(one)));
+  return documents.filter((one) => !isShared(one) || !isConverted(one));
+}
+
+/** A user's own settings limit a project's resources too. What else they say belongs to the personal set-up. */
+function findRestrictions(
+  staged: StagedChanges,
+  host: Adapter,
+  kinds: readonly Kind[],
+  resources: readonly Resource[],
+  documents: readonly Chosen[],
+): Restriction[] {
+  const { installRoot } = staged;
+  const namesOf = ({ kind, name, source }: Resource) => [
+    name,
+    ...documents
+      .filter((one) => one.kind === kind && one.path === source.path)
+      .filter((one) => one.at.length === 0 || (one.installAs ?? one.placeName) === name)
+      .flatMap(writtenNames),
+  ];
+  const subjectsOf = ({ subject }: Restriction) =>
+    subject === "skill" && host.settings?.commandsAreSkills ? [subject, "command"] : [subject];
+  const bindAll = (one: Restriction) =>
+    subjectsOf(one).flatMap((subject) => bind({ ...one, subject }, resources, namesOf));
+  const { home } = installRoot.context;
+  const hasOwn = installRoot.scope !== "personal" && home && home !== installRoot.root;
+  const personal = hasOwn ? new StagedChanges(resolveScope(installRoot.context, "personal")) : undefined;
+  return [
+    ...readRestrictions(staged, host, installRoot).flatMap((one) => {
+      const bound = bindAll(one);
+      return bound.length > 0 || !isWhole(kinds) || (one.effect === "off" && one.except) ? bound : [one];
+    }),
+    ...(personal ? readRestrictions(personal, host, installRoot) : [])
+      .filter(({ effect, pattern }) => effect !== "other" || pattern)
+      .flatMap((one) => bindAll({ ...one, isPrivate: true })),
+  ];
+}
+
+/** Limits on the host as a whole are converted only with the whole set-up. */
+export const isWhole = (kinds: readonly Kind[]): boolean => KINDS.every((kind) => kinds.includes(kind));
+
+const noteLeftOut = (file: string, cause: string): Diagnostic =>
+  fileDiagnostic("unexplored", "info", file, { message: `${cause}, and is left out.` });
+
+/** A subproject's rule holds only in its folder, which its own file does not say. */
+function inItsFolder(resource: Resource): Resource {
   const folder = findSubproject(resource.source.path);
   if (resource.kind !== "rule" || !folder || !["always", "glob"].includes(resource.activation)) return resource;
   const globs = globsUnder(folder, resource.activation === "glob" ? resource.globs : []);

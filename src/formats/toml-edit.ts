@@ -4,7 +4,7 @@ import type { TextEdit } from "../model/document.js";
 import { type FieldPath, type Fields, isFields } from "../model/fields.js";
 import type { ValueEdit } from "./json-edit.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
-import { applyEdits, detectLineEnd } from "./text.js";
+import { applyEdits, BOM, detectLineEnd } from "./text.js";
 import { keyPathOf, tomlTree } from "./toml.js";
 
 const keyText = (key: string | number): string => (/^[\w-]+$/.test(String(key)) ? String(key) : inline(String(key)));
@@ -45,14 +45,50 @@ function findDefinitions(all: readonly Placed[], path: FieldPath): Placed["node"
 
 const everythingIn = (text: string): Placed[] => placedIn(tomlTree(text).body[0].body, []);
 
-/** Gives each path its table. Every other byte stays. */
-export function setToml(text: string, edits: readonly ValueEdit[]): string {
+const dottedKey = (path: FieldPath): string => path.map(keyText).join(".");
+
+/** A path that ends in an index is one more table of a list. */
+function section({ path, value }: ValueEdit): string {
+  const header = typeof path.at(-1) === "number" ? `[[${dottedKey(path.slice(0, -1))}]]` : `[${dottedKey(path)}]`;
+  return [header, ...renderPairs(value as Fields)].join("\n");
+}
+
+/** Gives each path its value. Every other byte stays. */
+export const setToml = (text: string, edits: readonly ValueEdit[]): string =>
+  edits
+    .filter(({ value }) => !isFields(value))
+    .reduce(
+      setPlainValue,
+      setTables(
+        text,
+        edits.filter(({ value }) => isFields(value)),
+      ),
+    );
+
+/** A value that is no table goes after the last pair of its own table, which is made if there is none. */
+function setPlainValue(text: string, { path, value }: ValueEdit): string {
   const all = everythingIn(text);
-  const section = ({ path, value }: ValueEdit) =>
-    [`[${path.map(keyText).join(".")}]`, ...renderPairs(value as Fields)].join("\n");
+  const [old] = findDefinitions(all, path);
+  const insert = (start: number, added: string, end = start) => applyEdits(text, [{ start, end, text: added }]);
+  if (old?.type === "TOMLKeyValue") return insert(old.value.range[0], inline(value), old.value.range[1]);
+  const parent = path.slice(0, -1);
+  const table = all.find((one) => one.path.length === parent.length && startsWith(one.path, parent))?.node;
+  if (table?.type === "TOMLKeyValue") return setTables(text, [{ path, value }]);
+  const rootPairs = all.filter(({ node }) => node.parent.type === "TOMLTopLevelTable" && node.type === "TOMLKeyValue");
+  if (!table && parent.length > 0 && !rootPairs.some((one) => startsWith(one.path, parent)))
+    return appendParagraph(text, section({ path: parent, value: { [String(path.at(-1))]: value } }));
+  const pair = `${dottedKey(table ? path.slice(-1) : path)} = ${inline(value)}`;
+  const last = (table ?? rootPairs.at(-1)?.node)?.range[1];
+  const lineEnd = detectLineEnd(text);
+  if (last === undefined) return insert(text.startsWith(BOM) ? 1 : 0, pair + lineEnd);
+  return insert(last + text.slice(last).search(/\r?\n|$/), lineEnd + pair);
+}
+
+function setTables(text: string, edits: readonly ValueEdit[]): string {
+  const all = everythingIn(text);
   const isOneTable = ([only, second]: Placed["node"][]) => !only || (only.type === "TOMLTable" && !second);
   const scattered = edits.map(({ path }) => path).filter((path) => !isOneTable(findDefinitions(all, path)));
-  if (scattered.length > 0) return setToml(removeToml(text, scattered), edits);
+  if (scattered.length > 0) return setTables(removeToml(text, scattered), edits);
   const changes: TextEdit[] = [];
   const sections: string[] = [];
   const extended = new Set<unknown>();
@@ -66,7 +102,7 @@ export function setToml(text: string, edits: readonly ValueEdit[]): string {
       // A table written inline cannot be extended by a section.
       const last = parent.node.value.body.at(-1);
       const at = last?.range[1] ?? parent.node.value.range[0] + 1;
-      const pair = `${edit.path.slice(parent.path.length).map(keyText).join(".")} = ${inline(edit.value)}`;
+      const pair = `${dottedKey(edit.path.slice(parent.path.length))} = ${inline(edit.value)}`;
       changes.push({ start: at, end: at, text: last || extended.has(parent) ? `, ${pair}` : pair });
       extended.add(parent);
     } else sections.push(section(edit));

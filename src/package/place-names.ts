@@ -1,7 +1,8 @@
 import { groupBy } from "../model/collections.js";
-import { isSafeName, slugify } from "../model/name.js";
+import { sha256 } from "../model/hash.js";
+import { isSafeName, MAX_NAME_LENGTH, slugify } from "../model/name.js";
 import { fileNameOf, folderOf } from "../sources/file-tree.js";
-import type { SourceDocument } from "./source-document.js";
+import { nameOf, type SourceDocument } from "./source-document.js";
 
 /** A file's name without `ending`, which defaults to its extension. */
 export const stemOf = (path: string, ending = /\.[a-z]+$/i.exec(path)?.[0] ?? ""): string =>
@@ -10,6 +11,28 @@ export const stemOf = (path: string, ending = /\.[a-z]+$/i.exec(path)?.[0] ?? ""
 /** A file's name is already a safe path segment in most cases, and then users know the resource by it. */
 export const safeSegment = (text: string): string =>
   isSafeName(text.toLowerCase()) ? text : slugify(text) || "unnamed";
+
+const DIGEST_LENGTH = 8;
+
+/** A slug that no other text has. */
+export function slugWithDigest(text: string): string {
+  const slug = slugify(slugify(text).slice(0, MAX_NAME_LENGTH - DIGEST_LENGTH - 1));
+  return [slug, sha256(text.normalize()).slice(0, DIGEST_LENGTH)].filter(Boolean).join("-");
+}
+
+/** The text itself if it is a safe name, and else a slug that no other text has. */
+export const distinctName = (text: string): string => (isSafeName(text) ? text : slugWithDigest(text));
+
+export const distinctPath = (path: string): string => path.replace(/[^/]+/g, distinctName);
+
+/** The names by which a host's settings may know a resource. The first is the one that its author gave it. */
+export function writtenNames(found: SourceDocument): string[] {
+  const { kind, path, at, placeName } = found;
+  if (at.length > 0) return [String(at.at(-1))];
+  const depth = placeName.split("/").length;
+  const byPath = [...folderOf(path).split("/"), stemOf(path)].slice(-depth).join("/");
+  return kind === "command" || kind === "rule" ? [byPath] : [nameOf(found), placeName];
+}
 
 /** Hosts rewrite or split other characters in a server's name. */
 export const serverName = (key: string): string =>

@@ -39,8 +39,9 @@ export const bodyKeyOf = ({
   kind,
   document,
   bodyKey,
-}: Pick<SourceDocument, "kind" | "document" | "bodyKey">): string | undefined =>
-  document.format === "toml" ? (bodyKey ?? TOML_BODY_KEYS[kind]) : undefined;
+}: Pick<SourceDocument, "kind" | "bodyKey"> & { document: Pick<SourceDocument["document"], "format"> }):
+  | string
+  | undefined => (document.format === "toml" ? (bodyKey ?? TOML_BODY_KEYS[kind]) : undefined);
 
 export function bodyOf(found: Pick<SourceDocument, "kind" | "document" | "bodyKey">): string {
   const key = bodyKeyOf(found);

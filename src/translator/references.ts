@@ -2,11 +2,15 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { applyEdits } from "../formats/text.js";
+import { readToml, setTomlField } from "../formats/toml.js";
+import { isText } from "../model/fields.js";
+import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
 import { findFileLinks } from "../package/links.js";
 import { SKILL_FILE } from "../package/source-document.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import { keepAsWritten, promptKeyOf } from "./as-written.js";
 import type { Destination, HostTranslation } from "./emit.js";
 
 interface Places {
@@ -21,46 +25,77 @@ interface Translated {
 }
 
 /** Points each link to a resource, and each mention of one, at the place that its translation was given. */
-export function linkReferences<One extends Translated>(all: readonly One[], { inPlace }: Destination): readonly One[] {
-  const moves = new Map(inPlace ? all.flatMap(findMove) : []);
-  if (!inPlace || moves.size === 0) return all;
-  const places = { moves, exists: inPlace.exists };
-  return all.map((one) => ({
-    ...one,
-    hosts: one.hosts.map((own) =>
-      own.refusal ? own : { ...own, outputs: linkOutputs(one.resource, own.outputs, places) },
-    ),
+export function linkReferences<One extends Translated>(all: readonly One[], destination: Destination): readonly One[] {
+  const { inPlace, scope } = destination;
+  if (!inPlace) return all;
+  const fromHome = ({ source: { path } }: Resource) =>
+    scope === "personal" && !/^[~$]/.test(path) ? `~/${path}` : path;
+  const placesFor = memoise(
+    (readers: readonly string[]): Places => ({
+      moves: new Map(all.flatMap((one) => findMove(one, fromHome(one.resource), readers))),
+      exists: inPlace.exists,
+    }),
+    (readers) => readers.join(),
+  );
+  return all.map(({ resource, hosts }, index) => ({
+    ...(all[index] as One),
+    hosts: hosts.map((own) => {
+      if (own.refusal) return own;
+      const path = mainOutput(own.outputs)?.path;
+      const readers = hosts.filter(({ outputs }) => mainOutput(outputs)?.path === path).map(({ host }) => host);
+      const outputs = linkOutputs(resource, fromHome(resource), own.outputs, placesFor(readers));
+      return keepAsWritten(resource.kind, { ...own, outputs }, destination);
+    }),
   }));
 }
 
 const mainOutput = (outputs: readonly Output[]): Output | undefined =>
   outputs.findLast(({ path }) => fileNameOf(path) === SKILL_FILE) ?? outputs[0];
 
-/** Hosts may share a copy, and one text cannot mention two places. So a path moves only where all hosts agree. */
-function findMove({ resource: { kind, source }, hosts }: Translated): [from: string, to: string][] {
-  const mains = hosts.map(({ outputs, refusal }) => (refusal ? undefined : mainOutput(outputs)));
+/**
+ * Hosts may share a copy, and one text cannot mention two places. So a path moves only where all its `readers` agree.
+ * What is there already has moved too, or a second run would undo the first.
+ */
+function findMove(
+  { resource: { kind }, hosts }: Translated,
+  from: string,
+  readers: readonly string[],
+): [string, string][] {
+  const mains = hosts
+    .filter(({ host }) => readers.includes(host))
+    .map(({ outputs, refusal }) => (refusal && refusal.cause !== "present" ? undefined : mainOutput(outputs)));
   const [main] = mains;
   if (!main || kind === "hook" || kind === "mcp-server" || mains.some((other) => other?.path !== main.path)) return [];
-  const from = main.path.startsWith("~/") && !source.path.startsWith("~/") ? `~/${source.path}` : source.path;
   const isFolder = kind === "skill" && fileNameOf(main.path) === SKILL_FILE;
   return from === main.path ? [] : [isFolder ? [folderOf(from), folderOf(main.path)] : [from, main.path]];
 }
 
-function linkOutputs({ kind, source }: Resource, outputs: Output[], places: Places): Output[] {
+function linkOutputs({ kind }: Resource, source: string, outputs: Output[], places: Places): Output[] {
   const main = mainOutput(outputs);
   if (!main || kind === "hook" || kind === "mcp-server") return outputs;
   return outputs.map((output) => {
-    const from =
-      output === main ? source.path : under(folderOf(source.path), posix.relative(folderOf(main.path), output.path));
-    if (output.type === "block") return { ...output, text: relink(output.text, from, places) };
+    const from = output === main ? source : under(folderOf(source), posix.relative(folderOf(main.path), output.path));
+    const relinked = (text: string) => relink(text, from, output.path, places);
+    if (output.type === "block") return { ...output, text: relinked(output.text) };
     if (output.type !== "file" || !(output === main || output.path.endsWith(".md")) || !isUtf8(output.bytes))
       return output;
     const text = Buffer.from(output.bytes).toString();
-    // Only the body changes: a glob in the frontmatter names files, and does not mention them.
-    const { readable, bodyOffset } = readFrontmatter(text);
-    const start = readable && output === main ? bodyOffset : 0;
-    return { ...output, bytes: Buffer.from(text.slice(0, start) + relink(text.slice(start), from, places)) };
+    const changed = output === main ? withBody(text, promptKeyOf(kind, output.path), relinked) : relinked(text);
+    return { ...output, bytes: Buffer.from(changed) };
   });
+}
+
+/** Only the body changes, in any format: a glob, a description or a server's arguments are the author's as they are. */
+function withBody(text: string, tomlKey: string | undefined, change: (body: string) => string): string {
+  if (!tomlKey) {
+    const { readable, bodyOffset } = readFrontmatter(text);
+    const start = readable ? bodyOffset : 0;
+    return text.slice(0, start) + change(text.slice(start));
+  }
+  const document = readToml(text);
+  const body = document.fields[tomlKey];
+  const changed = isText(body) ? change(body) : body;
+  return isText(changed) && changed !== body ? applyEdits(text, [setTomlField(document, tomlKey, changed)]) : text;
 }
 
 function movePath(path: string, { moves }: Places): string {
@@ -71,20 +106,33 @@ function movePath(path: string, { moves }: Places): string {
   return path;
 }
 
-const MENTION = /(?<![\w./~-])(\.\/)?((?:~\/)?[\w.-]{1,255}(?:\/[\w.-]{1,255}){0,20})/g;
+// Scripts without spaces put their words right beside a path, so only an ASCII letter keeps one from starting or ending.
+const MENTION = /(?<![\w./~-])(\.\/)?((?:~\/)?[\w.-]{1,255}(?:\/[\p{L}\p{N}_.-]{1,255}){0,20})/gu;
 
-/** `file` is where the text lay in the source. A link is relative to its file, so it changes when either end moves. */
-function relink(text: string, file: string, places: Places): string {
-  const links = findFileLinks(text).flatMap(({ url, offset, target }) => {
-    const to = posix.join(folderOf(file), target);
-    const [written = ""] = /^[\w./-]+(?=#|$)/.exec(url) ?? [];
-    if (!written || !text.startsWith(written, offset) || to.startsWith("..") || !places.exists(to)) return [];
-    const moved = posix.relative(`/${folderOf(movePath(file, places))}`, `/${movePath(to, places)}`);
-    return moved === "" || moved === target ? [] : { start: offset, end: offset + written.length, text: moved };
+const asUrl = (path: string): string => path.replace(/[ ()#?%]/g, (one) => `%${one.charCodeAt(0).toString(16)}`);
+
+/** The text lay at `from` and now lies at `to`. A link is relative to its file, so it changes when either end moves. */
+function relink(text: string, from: string, to: string, places: Places): string {
+  const links = findFileLinks(text).flatMap(({ offset, target }) => {
+    const end = text[offset - 1] === "<" ? /^[^>#?\n]*/ : /^(?:[^\s()#?]|\([^\s()]*\))*/;
+    const [written = ""] = end.exec(text.slice(offset, offset + 1000)) ?? [];
+    const file = posix.join(folderOf(from), target);
+    // A folder that a variable names is at no known distance from any other.
+    const isKnown =
+      !file.startsWith("..") && from.startsWith("~") === file.startsWith("~") && !`${to}${file}`.includes("$");
+    if (!isKnown || !places.exists(file)) return [];
+    const moved = posix.relative(`/${folderOf(to)}`, `/${movePath(file, places)}`) || ".";
+    const url = moved === target ? written : asUrl(moved) + (written.endsWith("/") ? "/" : "");
+    return { start: offset, end: offset + written.length, text: url };
   });
   // Only a whole path is a mention: `skills/a` is not mentioned by `skills/ab` or `other/skills/a`.
-  return applyEdits(text, links).replace(MENTION, (_, dot = "", written: string) => {
-    const path = written.replace(/\.+$/, "");
-    return dot + movePath(path, places) + written.slice(path.length);
+  const mentions = [...text.matchAll(MENTION)].flatMap(({ 1: dot = "", 2: written = "", index }) => {
+    const start = index + dot.length;
+    const [path] = [written, written.replace(/(?<=\.\w+)[^\w./-].*/, "")]
+      .map((one) => one.replace(/\.+$/, ""))
+      .filter((one) => movePath(one, places) !== one);
+    if (!path || links.some((link) => link.start <= start && start < link.end)) return [];
+    return { start, end: start + path.length, text: movePath(path, places) };
   });
+  return applyEdits(text, [...links, ...mentions]);
 }

@@ -70,7 +70,7 @@ it("keeps how each Cursor rule activates, and migrates .cursorrules", async () =
   });
 });
 
-it("converts the home with -g, and skips a skill whose hooks would not run", () => {
+it("converts the home with -g, and takes a skill without its hooks as an install does", () => {
   const box = sandbox();
   const hooks = "hooks:\n  Stop:\n    - hooks:\n        - { type: command, command: 'true' }";
   writeTree(box.home, {
@@ -81,9 +81,10 @@ it("converts the home with -g, and skips a skill whose hooks would not run", () 
   const { results } = box.run(["convert", "--from", "claude", "--to", "codex", "-g", "--allow-exec", "--json"]).json;
   expect(Object.fromEntries(results.map(({ kind, status }) => [kind, status]))).toEqual({
     memory: "installed",
-    skill: "skipped",
+    skill: "installed",
     "mcp-server": "installed",
   });
+  expect(results.find(({ kind }) => kind === "skill").losses).toMatchObject([{ field: "hooks", grade: "behaviour" }]);
   expect([box.read(join(box.home, ".codex/AGENTS.md")), snapshot(box.project)]).toEqual([
     expect.stringContaining("Mine"),
     {},
@@ -198,4 +199,74 @@ it("keeps a subproject's rules to that folder, agents in their subfolders, and s
   await convert({ ...options, to: "codex", kinds: ["agent", "skill", "mcp-server"] });
   expect(box.read(".agents/skills/a/notes.md")).toBe("Ask .codex/agents/qa/b.toml\n");
   expect(box.read(".codex/config.toml")).toContain("enabled = false");
+});
+
+describe("a set-up", () => {
+  const converted = async (files, from, to) => {
+    const box = sandbox();
+    box.write(files);
+    const { results, settings, diagnostics } = await convert({ ...box.context, from, to, allowExec: true });
+    const statuses = Object.fromEntries(results.map(({ name, status }) => [name, status]));
+    return {
+      box,
+      results,
+      settings,
+      statuses,
+      said: diagnostics.map(({ file, message }) => `${file}: ${message}`).join("\n"),
+    };
+  };
+
+  it("heeds private settings, and says what they hold", async () => {
+    const local = JSON.stringify({ disabledMcpjsonServers: ["db"], hooks: {}, permissions: { allow: [] } });
+    const files = { ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}', ".claude/settings.local.json": local };
+    const { statuses, said } = await converted(files, "claude", "gemini");
+    expect([statuses, said]).toEqual([{ db: "refused" }, expect.stringMatching(/local.json: .*hooks, permissions/)]);
+  });
+
+  it("turns on nothing that is off, and reads a memory file of another name", async () => {
+    const settings = JSON.stringify({
+      mcpServers: { a: { command: "a" }, b: { command: "b" } },
+      ...{ mcp: { allowed: ["a"] }, skills: { disabled: ["s"] }, tools: { exclude: ["x"] } },
+      context: { fileName: "CONTEXT.md" },
+    });
+    const files = {
+      ".gemini/settings.json": settings,
+      ".gemini/skills/s/SKILL.md": markdown("s"),
+      "CONTEXT.md": "Hi.\n",
+    };
+    const { box, statuses, settings: limits } = await converted(files, "gemini", "claude");
+    expect(statuses).toEqual({ context: "installed", a: "installed", b: "installed", s: "installed" });
+    expect(JSON.parse(box.read(".claude/settings.json"))).toEqual({
+      disabledMcpjsonServers: ["b"],
+      skillOverrides: { s: "off" },
+    });
+    expect(limits.filter(({ status }) => status === "refused")).toMatchObject([{ name: "tools.exclude: x" }]);
+  });
+
+  it("names what it does not carry", async () => {
+    const files = { "AGENTS.md": "Hi.\n", "opencode.json": '{"agent":{}}', ".opencode/plugins/a.js": "" };
+    expect((await converted(files, "opencode", "gemini")).said).toMatch(/under agent is not.*plugins: /s);
+  });
+
+  it("says when the second host loads the original too", async () => {
+    const { results } = await converted({ "CLAUDE.md": "Hi.\n", ".claude/rules/a.md": "Tabs.\n" }, "claude", "copilot");
+    expect(results.map(({ losses }) => losses.map(({ field }) => field))).toEqual([["borrowed"], ["borrowed"]]);
+  });
+
+  it("takes no agent's own folder for a subfolder", async () => {
+    const files = { ".agents/agents/a.md": markdown("a"), ".agents/agents/b/agent.md": markdown("b") };
+    const { box } = await converted(files, "antigravity", "claude");
+    expect(Object.keys(snapshot(join(box.project, ".claude/agents")))).toEqual(["a.md", "b.md"]);
+  });
+
+  it("keeps relative links pointing at the same files", async () => {
+    const files = {
+      ".github/copilot-instructions.md": "[a](../docs/a.md#top) [d](instructions/d.instructions.md) [n](none.md)\n",
+      ".github/instructions/d.instructions.md": "[a](../../docs/a.md)\n",
+      "docs/a.md": "",
+    };
+    const { box } = await converted(files, "copilot", "claude");
+    expect(box.read("CLAUDE.md")).toContain("[a](docs/a.md#top) [d](.claude/rules/d.md) [n](none.md)");
+    expect(box.read(".claude/rules/d.md")).toBe("[a](../../docs/a.md)\n");
+  });
 });

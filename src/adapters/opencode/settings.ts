@@ -1,8 +1,30 @@
-import type { HostSettings } from "../../model/host-settings.js";
+import { isFields } from "../../model/fields.js";
+import type { HostSettings, SettingsFile } from "../../model/host-settings.js";
+import type { Setting } from "../../model/restriction.js";
+import { otherSetting, settingEntry } from "../../translator/restrictions.js";
+import { readPermissions, writePermission } from "./limits.js";
 import { HOME } from "./names.js";
 
+const configsIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((name) => folder + name);
+
+/** An agent that is defined here whole is not converted, so its limits go with it. */
+const readAgents = ({ fields: { agent: agents } }: SettingsFile): Setting[] =>
+  Object.entries(isFields(agents) ? agents : {}).flatMap(([pattern, agent]): Setting[] => {
+    if (!isFields(agent) || agent.prompt) return [];
+    if (agent.disable === true)
+      return [{ effect: "off", subject: "agent", pattern, written: `agent.${pattern}.disable` }];
+    return readPermissions(agent).length > 0 ? [otherSetting(`agent.${pattern}.permission`, "agent", pattern)] : [];
+  });
+
 export const hostSettings: HostSettings = {
-  uncarriedKeys: ["permission", "tools", "agent", "command", "instructions", "plugin"],
+  files: { project: [...configsIn(""), ...configsIn(".opencode/")], personal: configsIn(`${HOME}/`) },
+  read: (file) => [...readPermissions(file.fields), ...readAgents(file)],
+  write: (limit, place) =>
+    limit.effect === "off" && limit.subject === "agent" && limit.pattern
+      ? [settingEntry(place, ["agent", limit.pattern, "disable"], true)]
+      : writePermission?.(limit, place),
+  understood: ["permission", "tools", "agent", "mcp", "provider", "disabled_providers", "lsp", "formatter", "keybinds"],
+  uncarriedKeys: ["agent", "command", "instructions", "plugin"],
   uncarriedPlaces: {
     project: [".opencode/plugins", ".opencode/tools"],
     personal: [`${HOME}/plugins`, `${HOME}/tools`],

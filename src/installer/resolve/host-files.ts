@@ -1,14 +1,17 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { type Adapter, findLayout, relocate, rulesFolderOf } from "../../model/adapter.js";
-import { compareText, unique } from "../../model/collections.js";
+import { compareText, groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { isInside } from "../../model/paths.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import { loadPackage } from "../../package/load.js";
-import { findSubproject } from "../../package/place-names.js";
+import { distinctPath, findSubproject, slugWithDigest, writtenNames } from "../../package/place-names.js";
+import { isUsableName, repair } from "../../package/repair.js";
 import { mentionedPaths } from "../../package/script-paths.js";
+import type { Chosen } from "../../package/select.js";
+import { isSelfNamed, nameOf, type SourceDocument } from "../../package/source-document.js";
 import { hostScopeOf, type InstallRoot, locate } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
 import { type FileTree, folderOf, type TreeEntry, under } from "../../sources/file-tree.js";
@@ -25,7 +28,7 @@ export async function loadHostFiles(
   host: Adapter,
   kinds: readonly Kind[],
   nestedRules: readonly string[] = [],
-): Promise<LoadedSource> {
+): Promise<LoadedSource & { documents: Chosen[] }> {
   const listPlaces = (kind: Kind) =>
     kind !== "memory" && kinds.includes(kind)
       ? [...(findLayout(host, kind)?.places[hostScopeOf(session)] ?? []), ...(kind === "rule" ? nestedRules : [])]
@@ -38,7 +41,9 @@ export async function loadHostFiles(
     .map((one) =>
       toFileKind(one.kind) === "config" && host.kinds[one.kind]?.read ? { ...one, dialect: host.id } : one,
     )
-    .map((one) => (one.kind === "rule" ? { ...one, placeName: under(findSubproject(one.path), one.placeName) } : one));
+    .map((one) =>
+      one.kind === "rule" ? { ...one, placeName: under(distinctPath(findSubproject(one.path)), one.placeName) } : one,
+    );
   // Scripts in a host's own folder move with the set-up. Those elsewhere are the project's, and stay.
   const scriptFolders = documents
     .filter(({ kind }) => session.scope !== "personal" && toFileKind(kind) === "config")
@@ -49,7 +54,23 @@ export async function loadHostFiles(
     scriptFolders.length > 0
       ? mountPlaces(session, host, unique([...paths, ...scriptFolders]), session.ignores)
       : loaded.tree;
-  return { ...loaded, tree, documents, origin: { type: "local", location: session.root } };
+  return { ...loaded, tree, documents: keptApart(documents), origin: { type: "local", location: session.root } };
+}
+
+/** Names that differ in their host stay different, though they have one slug or none. */
+function keptApart(documents: readonly SourceDocument[]): Chosen[] {
+  const named = documents.map((found) => ({
+    found,
+    written: writtenNames(found)[0] ?? "",
+    name: isSelfNamed(found.kind) ? nameOf(repair(found).found) : found.placeName,
+  }));
+  const namesakes = groupBy(named, ({ found, name }) => `${found.kind} ${name}`);
+  return named.map(({ found, written, name }) => {
+    const isShared = namesakes.get(`${found.kind} ${name}`)?.some((other) => other.written !== written);
+    const isUnusable = isSelfNamed(found.kind) && found.document.readable && !isUsableName(found.kind, name);
+    if (found.kind === "hook" || !(isUnusable || (isShared && name !== written))) return found;
+    return { ...found, installAs: under(isSelfNamed(found.kind) ? "" : folderOf(name), slugWithDigest(written)) };
+  });
 }
 
 /** The rule folders of subprojects. Finding them walks the whole project. */
@@ -72,15 +93,19 @@ export function mountPlaces(
     return place && existsSync(place) ? filesAt(installRoot, realpathSync(place), withoutHome(path)) : [];
   });
   const ignored = ignores?.ignored(mounted.map(({ place }) => place));
+  const root = installRoot.scope === "personal" ? undefined : realpathSync(installRoot.root);
+  const isPersonal = ({ path }: TreeEntry, place: string) =>
+    root !== undefined && (/\.local\.(mdc?|json)$/.test(path) || !isInside(root, place));
   const byPath = new Map(mounted.map((one) => [one.entry.path, one]));
   const readOne = (path: string) =>
     byPath.get(path)?.read() ?? new DotpackError("not-found", `${path} does not exist.`);
   return {
     entries: mounted
-      .map(({ entry, place }) => ({ ...entry, isPrivate: ignored?.has(place) }))
+      .map(({ entry, place }) => ({ ...entry, isPrivate: ignored && (ignored.has(place) || isPersonal(entry, place)) }))
       .sort((a, b) => compareText(a.path, b.path)),
     listsPrivate: true,
-    lead: [installRoot.scope === "personal" ? "personal" : basename(installRoot.root)],
+    // Hooks are named after this, so it must not change with the name of the project's folder.
+    lead: [hostScopeOf(installRoot)],
     display: (path) => (installRoot.scope === "personal" ? `~/${path}` : path),
     placeOf: (path) => byPath.get(path)?.place ?? "",
     read: (all) => Promise.all(all.map(readOne)),

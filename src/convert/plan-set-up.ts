@@ -1,0 +1,136 @@
+import type { InstallResult } from "../installer/install-report.js";
+import { conflictMessage } from "../installer/plan/conflicts.js";
+import { planChanges, type Transaction } from "../installer/plan/plan.js";
+import { planRequests, toDestination } from "../installer/plan/plan-requests.js";
+import type { Change, InstallPolicy } from "../installer/plan/policy.js";
+import type { Request } from "../installer/resolve/request.js";
+import type { Adapter } from "../model/adapter.js";
+import { unique } from "../model/collections.js";
+import { type Loss, loss, lossIf } from "../model/loss.js";
+import { emit } from "../translator/emit.js";
+import type { Terms } from "../translator/in-place.js";
+import { type Carried, carryRestrictions, changesFor, readsPath } from "./carry.js";
+import type { SetUp } from "./set-up.js";
+import { type Copies, NO_COPIES } from "./way-back.js";
+
+/** What became of one restriction on one host. Its `name` is the setting as the source writes it. */
+export interface SettingResult
+  extends Pick<InstallResult, "name" | "host" | "status" | "paths" | "losses" | "reason" | "needs"> {
+  /** The source's file. */
+  file: string;
+}
+
+interface Planned extends Carried {
+  host: Adapter;
+  isWritten?: boolean;
+  /** It was made from a setting that the host has. */
+  isCopy?: boolean;
+}
+
+/** Plans the settings first, since a resource goes only where its limits have arrived. `copies` is by host. */
+export async function planSetUp(
+  transaction: Transaction,
+  setUp: SetUp,
+  policy: InstallPolicy,
+  copies: ReadonlyMap<string, Copies>,
+) {
+  const copiesOn = ({ id }: Adapter) => copies.get(id) ?? NO_COPIES;
+  const planned = policy.hosts.flatMap((host) => planSettings(transaction, setUp, host, policy, copiesOn(host)));
+  const requests = setUp.requests.map((request) => {
+    const about = planned.filter(({ limited }) => limited.includes(request.resource));
+    const terms = policy.hosts.map(
+      (host) => [host.id, termsFor(transaction, request, host, about, copiesOn(host))] as const,
+    );
+    return { ...request, terms: new Map(terms) };
+  });
+  const settings = planned
+    .filter(({ isInEntry, isFromEntry, outputs }) => !isInEntry && (!isFromEntry || outputs.length > 0))
+    .map((one) => toResult(transaction, one, policy));
+  return { ...(await planRequests(transaction, requests, policy)), settings };
+}
+
+function planSettings(
+  transaction: Transaction,
+  setUp: SetUp,
+  host: Adapter,
+  policy: InstallPolicy,
+  copies: Copies,
+): Planned[] {
+  const copied = new Set([...copies.requests].map(({ resource }) => resource));
+  const isCopy = ({ restriction, isFromEntry, limited }: Carried) =>
+    isFromEntry ? limited.every((one) => copied.has(one)) : copies.settings.has(restriction.written);
+  const carried = carryRestrictions({ ...transaction, setUp }, host).map((one) =>
+    isCopy(one) ? { ...one, isCopy: true, outputs: [], obstacle: undefined } : one,
+  );
+  const changes = carried.map(({ restriction: { written: name, file }, outputs }, index): Change => {
+    // Nobody records it, so its record only names it.
+    const record = { kind: "hook", name, source: { type: "local", location: ".", path: file } } as const;
+    return { urn: `urn:setting:${index}`, record, hosts: new Map([[host.id, outputs]]), isSetting: true };
+  });
+  const outcomes = planChanges(transaction, policy.owner, changes, policy);
+  return carried.map((one, index) => {
+    const { status, conflicts = [] } = outcomes[index] ?? {};
+    if (status === "conflict") return { ...one, host, outputs: [], obstacle: conflictMessage(conflicts) };
+    return { ...one, host, isWritten: status === "written" && one.outputs.length > 0 };
+  });
+}
+
+const toLoss = ({ restriction: { written, file }, obstacle }: Planned): Loss =>
+  loss("permission", "settings", `${file} limits it with "${written}". ${obstacle}`);
+
+function termsFor(
+  { session, staged }: Transaction,
+  request: Request,
+  host: Adapter,
+  about: readonly Planned[],
+  copies: Copies,
+): Terms {
+  const { resource } = request;
+  const own = about.filter((one) => one.host === host);
+  // A copy that is written for one host is judged by every chosen host that reads it.
+  const isReadBy = (other: Adapter) =>
+    emit(resource, host, toDestination(staged)).outputs.some(({ path }) => readsPath(session, other, resource, path));
+  const lost = about.filter((one) => one.obstacle && (one.host === host ? !one.isFromEntry : isReadBy(one.host)));
+  const handlers = resource.kind === "hook" ? resource.handlers.filter((one) => !copies.handlers.has(one)) : [];
+  const hasCopies = resource.kind === "hook" && handlers.length > 0 && handlers.length < resource.handlers.length;
+  return {
+    changes: hasCopies ? { handlers } : changesFor(resource, own),
+    losses: lost.map(toLoss),
+    // A limit that is new since the copy was made must still reach the original.
+    isCopy:
+      copies.requests.has(request) &&
+      !own.some(({ isCopy, isInEntry, obstacle }) => !isCopy && (isInEntry || obstacle)),
+  };
+}
+
+function toResult({ staged }: Transaction, one: Planned, { allowLossy }: InstallPolicy): SettingResult {
+  const { restriction, host, limited, outputs, obstacle, isWritten } = one;
+  const { written: name, file, effect, except } = restriction;
+  const result = { name, file, host: host.id, paths: unique(outputs.map(({ path }) => staged.placeOf(path))) };
+  if (!obstacle) {
+    const message = `Its exceptions are not carried: ${except?.join(", ")}.`;
+    return {
+      ...result,
+      status: isWritten ? "installed" : "unchanged",
+      losses: lossIf(except, "behaviour", "settings", message),
+    };
+  }
+  if (limited.length === 0 && (effect === "off" || effect === "by-hand")) {
+    return {
+      ...result,
+      status: "skipped",
+      losses: [],
+      reason: `${obstacle} It switches off nothing that is converted.`,
+    };
+  }
+  const losses = [loss("permission", "settings", obstacle)];
+  return allowLossy
+    ? { ...result, status: "skipped", losses, reason: obstacle }
+    : {
+        ...result,
+        status: "refused",
+        losses,
+        needs: "lossy",
+        reason: `${obstacle} Pass --allow-lossy to go without it.`,
+      };
+}

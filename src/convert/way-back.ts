@@ -1,0 +1,99 @@
+import { sameMarkdown } from "../formats/same-meaning.js";
+import { isOnDisk } from "../installer/outputs/compare.js";
+import { lockOutput, putOutput, wantedText } from "../installer/outputs/on-disk.js";
+import { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { toDestination } from "../installer/plan/plan-requests.js";
+import { explainFailure, type Request } from "../installer/resolve/request.js";
+import { type Adapter, relocate } from "../model/adapter.js";
+import { groupBy, unique } from "../model/collections.js";
+import { KINDS } from "../model/kind.js";
+import type { Output } from "../model/output.js";
+import type { HookHandler } from "../model/resource.js";
+import type { Session } from "../session/session.js";
+import { linkReferences } from "../translator/references.js";
+import { translateResource } from "../translator/translate.js";
+import { type Carried, carryRestrictions, changesFor } from "./carry.js";
+import { readLimits } from "./host-settings.js";
+import { readSetUp, type SetUp } from "./set-up.js";
+
+/** What in a set-up is only an earlier conversion of the target's own. To convert that back would say it twice. */
+export interface Copies {
+  requests: ReadonlySet<Request>;
+  handlers: ReadonlySet<HookHandler>;
+  /** The settings among them, as they are written. */
+  settings: ReadonlySet<string>;
+}
+
+export const NO_COPIES: Copies = { requests: new Set(), handlers: new Set(), settings: new Set() };
+
+/** What a set-up would become on a host, request by request. Nothing is judged or staged. */
+function preview(session: Session, staged: StagedChanges, setUp: SetUp, host: Adapter) {
+  const carried = carryRestrictions({ session, staged, setUp }, host);
+  const destination = toDestination(staged, setUp);
+  const translated = setUp.requests.map(({ resource }) => {
+    const request = { resource, terms: new Map([[host.id, { changes: changesFor(resource, carried), losses: [] }]]) };
+    return { resource, hosts: translateResource(request, [host], destination) };
+  });
+  return { carried, outputs: linkReferences(translated, destination).map(({ hosts }) => hosts[0]?.outputs ?? []) };
+}
+
+/** Converts the target's set-up the other way in thought, and finds what the source has just so. */
+export async function findCopies(session: Session, setUp: SetUp, source: Adapter, target: Adapter): Promise<Copies> {
+  const staged = new StagedChanges(session);
+  const isThere = (output: Output) => {
+    try {
+      return isOnDisk(staged, lockOutput(output));
+    } catch (error) {
+      return explainFailure(error) === undefined;
+    }
+  };
+  const theirs = await readSetUp(session, target, KINDS);
+  if (theirs.requests.length + theirs.restrictions.length === 0) return NO_COPIES;
+  const back = preview(session, staged, theirs, source);
+  // A file that both hosts read is no conversion of itself.
+  const made = back.outputs
+    .flatMap((own, index) => own.filter(({ path }) => path !== theirs.requests[index]?.resource.source.path))
+    .filter((output) => output.type === "block" || isThere(output));
+  const madeAt = groupBy(made, ({ path }) => staged.placeOf(path, true));
+  const isMade = (file: string, test: (output: Output) => boolean) => madeAt.get(staged.real(file))?.some(test);
+
+  // Two that are each other's conversion are in order as they are.
+  const { outputs } = preview(session, staged, setUp, target);
+  const open = setUp.requests.filter((_, index) => !outputs[index]?.every(isThere));
+  const handlers = open.flatMap(({ resource, sourceFiles: [file = ""] }) =>
+    (resource.kind === "hook" ? resource.handlers : []).filter(({ authored: { event, handler } }) =>
+      isMade(file, (output) => holdsHandler(output, event, handler)),
+    ),
+  );
+  const isCopy = ({ resource, sourceFiles }: Request) => {
+    const [file = staged.placeOf(resource.source.path, true)] = sourceFiles;
+    if (resource.kind === "hook") return resource.handlers.every((one) => handlers.includes(one));
+    if (resource.kind === "mcp-server")
+      return isMade(file, (one) => one.type === "entry" && one.key.at(-1) === resource.name);
+    if (resource.kind === "memory")
+      return isMade(file, (one) => one.type === "block" && sameMarkdown(one.text, resource.original));
+    return sourceFiles.every((own) => isMade(own, ({ type }) => type === "file"));
+  };
+  const settings = readBack(session, source, back.carried);
+  return { requests: new Set(open.filter(isCopy)), handlers: new Set(handlers), settings };
+}
+
+function holdsHandler(output: Output, event: string, handler: unknown): boolean {
+  const text = output.type === "entry" ? JSON.stringify([output.key, output.value]) : wantedText(output);
+  const compact = (json: string) => json.replace(/\s/g, "");
+  return text.includes(`"${event}"`) && compact(text).includes(compact(JSON.stringify(handler)));
+}
+
+/** The settings that a host would have from these restrictions alone. */
+function readBack(session: Session, host: Adapter, carried: readonly Carried[]): Set<string> {
+  const blank = new StagedChanges(session, { isBlank: true });
+  const outputs = carried.flatMap((one) => one.outputs);
+  for (const output of outputs) putOutput(blank, output);
+  const { settings: table = { uncarriedKeys: [] } } = host;
+  const spelled = Object.values(table.files ?? {}).flat();
+  const limits = unique(outputs.map(({ path }) => path)).flatMap((path) => {
+    const own = spelled.find((file) => relocate(host, file, session.context.env) === path) ?? path;
+    return readLimits(table, own, blank.text(path) ?? "", session.root);
+  });
+  return new Set(limits.map(({ written }) => written));
+}

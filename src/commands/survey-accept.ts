@@ -14,7 +14,7 @@ import { parseSchema } from "../schema/schema-file.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import { draftAdr } from "../survey/adr/draft.js";
-import { ownFolder } from "../survey/corpus/own-folder.js";
+import { findWorkdirs, ownFolder } from "../survey/corpus/own-folder.js";
 import { evidencePathOf, readCounts, readEvidence, toCounts } from "../survey/count/evidence.js";
 import { countDrift, decisionDrift, needlessOverrides } from "../survey/review/drift.js";
 import { reviseSchema } from "../survey/review/revise-schema.js";
@@ -49,6 +49,27 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
   const options = readOptions(shape, given);
   const { cwd } = resolveContext(options);
   const kind = parseKind(options.kind);
+  const surveyed = await readSurvey(cwd, kind, options.signal);
+  const root = ownFolder(surveyed.run.home, cwd);
+  const project = findProjectRoot(root);
+  await settle(project, options.signal);
+  const { acceptance } = await planAcceptance(kind, root, surveyed);
+  if (acceptance.files.length === 0 || options.dryRun) return acceptance;
+  if (!options.yes && (await options.confirm?.(acceptance)) === false) return acceptance;
+  return exclusively(project, options.signal, async (apply) => {
+    // Another run may since have taken the next ADR's number, or changed the schema.
+    const now = await planAcceptance(kind, root, surveyed);
+    if (now.writes.length > 0 && now.acceptance.diff !== acceptance.diff) {
+      throw new DotpackError("conflict", `The ${kind} schema changed in the meantime.`, { hint: "Run it again." });
+    }
+    await apply(now.writes.map(([path, text]) => textChange(join(root, path), text)));
+    return { ...now.acceptance, written: now.writes.length > 0 };
+  });
+}
+
+/** It waits for a survey that is under way, which lays out the workdir afresh. */
+async function readSurvey(cwd: string, kind: Kind, signal?: AbortSignal) {
+  await settle(findWorkdirs(cwd), signal);
   const workdir = findWorkdir(cwd, kind);
   const run = readRun(workdir);
   const evidence = run && readEvidence(join(workdir, "evidence.json"));
@@ -61,9 +82,11 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
     const message = "The last survey was a check, and counted commits that the corpus does not pin.";
     throw new DotpackError("conflict", message, { hint: `Run \`dotpack survey ${kind} --update\`, then accept that.` });
   }
-  const root = ownFolder(run.home, cwd);
-  const project = findProjectRoot(root);
-  await settle(project, options.signal);
+  return { run, evidence, text: readFileSync(join(workdir, "evidence.json"), "utf8") };
+}
+
+async function planAcceptance(kind: Kind, root: string, surveyed: Awaited<ReturnType<typeof readSurvey>>) {
+  const { run, evidence } = surveyed;
   const current = findSchemaFile(kind, root);
   const grounds = { counts: toCounts(evidence), reviewed: parseSchema(current), floor: evidence.floor };
   const [schemaPath, evidencePath] = [`schema/${kind}.yaml`, evidencePathOf(kind, run.census)];
@@ -73,7 +96,7 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
   const recorded = readCounts(root, evidencePath) ?? (usesShipped ? readCounts(PACKAGE_ROOT, evidencePath) : undefined);
   const changes = [...(recorded ? countDrift(recorded, grounds.counts) : []), ...decisionDrift(grounds)];
 
-  const wanted = new Map([[evidencePath, readFileSync(join(workdir, "evidence.json"), "utf8")]]);
+  const wanted = new Map([[evidencePath, surveyed.text]]);
   if (!run.census) {
     assertReplaceable(join(root, schemaPath), current.file);
     wanted.set(schemaPath, revised).set(`schema/json/${kind}.json`, jsonSchemaText(toJsonSchema(reviewed)));
@@ -89,12 +112,7 @@ export async function acceptSurvey(given: AcceptOptions): Promise<Acceptance> {
     files: writes.map(([path]) => path),
     written: false,
   };
-  if (writes.length === 0 || options.dryRun) return acceptance;
-  if (!options.yes && (await options.confirm?.(acceptance)) === false) return acceptance;
-  await exclusively(project, options.signal, (apply) =>
-    apply(writes.map(([path, text]) => textChange(join(root, path), text))),
-  );
-  return { ...acceptance, written: true };
+  return { acceptance, writes };
 }
 
 /** A project may have a schema/agent.yaml that has nothing to do with dotpack. */

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { type Apply, exclusively, settle, textChange } from "../installer/apply/exclusive.js";
+import { fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
 import { openSession, type Session } from "../session/session.js";
@@ -14,6 +15,7 @@ import type { KindSurvey, SurveyReport } from "../survey/report/result.js";
 import { chooseRuntime, type Runtime } from "../survey/runtime/runtime.js";
 import { openSurveyFolder } from "../survey/runtime/workdir.js";
 import { surveyKind } from "../survey/survey-kind.js";
+import { asFailure } from "../validator/unchecked.js";
 
 const shape = defineOptions({
   /** Defaults to every kind in the corpus. */
@@ -66,8 +68,13 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
   const behind = gathered.moves.filter(({ from, to }) => from.commit !== to.commit).length;
   const setting = { runtime, session, isAheadOfPins: options.check === true && behind > 0 };
   const kinds: KindSurvey[] = [];
+  const unchecked = (message: string) => fileDiagnostic("unexplored", "warning", corpus.file ?? ".", { message });
   for (const [kind, collected] of gathered.kinds) {
     if (collected.counts.total > 0) kinds.push(await surveyKind(kind, collected, gathered, setting));
+    else if (gathered.before.get(kind)?.total)
+      diagnostics.push(unchecked(`No ${kind} was found, though the evidence records some.`));
+    if (options.check && corpus.census && collected.counts.total > 0 && !gathered.before.get(kind))
+      diagnostics.push(unchecked(`No ${kind} evidence is recorded to compare this census with.`));
   }
   if (kinds.length === 0) {
     const what = options.kinds?.length ? options.kinds.join(" or ") : "resource";
@@ -79,14 +86,17 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
   const pinned = options.update && !options.check ? movePins(corpus, gathered.moves) : undefined;
   const movedIn = pinned && writableCorpusFile(corpus);
   const result: SurveyReport = {
-    ok: kinds.every(({ drift, audit }) => (options.check ? drift : audit).length === 0),
+    // Each diagnostic is of something that was not counted, and a check cannot vouch for that.
+    ok: options.check
+      ? diagnostics.length === 0 && kinds.every(({ drift }) => drift.length === 0)
+      : kinds.every(({ audit }) => audit.length === 0),
     corpus: corpus.file,
     census: corpus.census,
     offline: options.offline ?? false,
     runtime: runtime.name,
     pins: options.update ? { behind, movedIn } : undefined,
     kinds,
-    diagnostics,
+    diagnostics: options.check ? diagnostics.map(asFailure) : diagnostics,
     report: options.report ? resolve(context.cwd, options.report) : join(openSurveyFolder(context.cwd), "report.html"),
   };
   await apply([textChange(result.report, renderPage(result)), ...(movedIn ? [textChange(movedIn, pinned)] : [])]);

@@ -54,6 +54,19 @@ export function spansUnder(name: string, value: string): SecretSpan[] {
   return whole.length > 0 ? merged([...whole, ...inside]) : inside;
 }
 
+/** A commit's or a file's hash is random too, and no secret. */
+const isHash = (word: string): boolean => /^(?:[a-f\d]{40}|[a-f\d]{64})$/.test(word);
+
+/** For text that is quoted from a file: also each long random word, which may be a secret that nothing names. */
+export function suspectSpans(text: string): SecretSpan[] {
+  const words = [...text.matchAll(/(?<![A-Za-z\d])[A-Za-z\d]{20,}/g)].flatMap(({ 0: word, index }): SecretSpan[] =>
+    /\d/.test(word) && looksRandom(word) && !isHash(word)
+      ? [{ start: index, end: index + word.length, name: "", sign: "vague" }]
+      : [],
+  );
+  return merged([...secretSpans(text), ...words]);
+}
+
 function merged(spans: SecretSpan[]): SecretSpan[] {
   const kept: SecretSpan[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {

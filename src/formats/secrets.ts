@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { type FieldPath, type Fields, isFields, isText } from "../model/fields.js";
-import { formatSpans, type SecretSpan, secretSpans, spansUnder, type TextSpan } from "./secret-search.js";
+import { formatSpans, type SecretSpan, secretSpans, spansUnder, suspectSpans, type TextSpan } from "./secret-search.js";
 import { isIllustration, isIllustrativeToken, looksRandom } from "./secret-values.js";
 import { applyEdits } from "./text.js";
 
-export { type SecretSpan, secretSpans, type TextSpan } from "./secret-search.js";
+export { type SecretSpan, secretSpans, suspectSpans, type TextSpan } from "./secret-search.js";
 export { isReference } from "./secret-values.js";
 
 export const HIDDEN = "<secret>";
@@ -18,7 +18,7 @@ const hiding = (text: string, spans: readonly TextSpan[]): string =>
 /** The text with anything that may be a literal secret hidden. */
 export const withoutSecrets = (text: string): string => hiding(text, secretSpans(text));
 
-/** The same for texts that are compared: secrets that differ are numbered, so that a change of one still shows. */
+/** A wider mask for whole files, as in a diff. Secrets that differ are numbered, so that a change of one still shows. */
 export function secretMask(): (text: string) => string {
   const numbers = new Map<string, number>();
   const label = (secret: string) => {
@@ -29,7 +29,7 @@ export function secretMask(): (text: string) => string {
   return (text) =>
     applyEdits(
       text,
-      secretSpans(text).map((span) => ({ ...span, text: label(text.slice(span.start, span.end)) })),
+      suspectSpans(text).map((span) => ({ ...span, text: label(text.slice(span.start, span.end)) })),
     );
 }
 

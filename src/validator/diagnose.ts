@@ -1,4 +1,4 @@
-import { secretHider, secretSpans, starred, type TextSpan } from "../formats/secrets.js";
+import { secretHider, starred, suspectSpans, type TextSpan } from "../formats/secrets.js";
 import { positionAt } from "../formats/text.js";
 import { groupBy } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
@@ -24,7 +24,7 @@ const WINDOW = 110;
 export function diagnose({ subjects, problems }: InspectedFile): ValidationDiagnostic[] {
   const [{ file, document }] = subjects;
   if (problems.length === 0) return [];
-  const spans = secretSpans(document.text);
+  const spans = suspectSpans(document.text);
   const settings = subjects.flatMap(settingSpans).sort((a, b) => a.start - b.start);
   const source = starred(starred(document.text, spans), settings);
   const hide = secretHider(document.text, spans);

@@ -1,4 +1,3 @@
-import { starred } from "../formats/secrets.js";
 import { applyEdits } from "../formats/text.js";
 import { unifiedDiff } from "../formats/unified-diff.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
@@ -105,7 +104,7 @@ export interface FixedFile {
   file: string;
   /** The rules whose findings were mended. */
   rules: string[];
-  /** A unified diff, with secrets starred. Empty when only the name or mode changes, or nearly every line. */
+  /** A unified diff, with secrets hidden. Empty when only the name or mode changes, or nearly every line. */
   diff: string;
   renamedTo?: string;
   madeExecutable?: boolean;
@@ -114,6 +113,6 @@ export interface FixedFile {
 export async function describeFix(tree: FileTree, fix: FileFix): Promise<FixedFile> {
   const { path, newPath, text, makeExecutable, rules } = fix;
   const [file, newFile] = [tree.display(path), tree.display(newPath)];
-  const diff = (text && (await unifiedDiff([file, newFile], starred(text.before), starred(text.after)))) ?? "";
+  const diff = (text && (await unifiedDiff([file, newFile], text.before, text.after))) ?? "";
   return { file, rules, diff, renamedTo: newPath === path ? undefined : newFile, madeExecutable: makeExecutable };
 }

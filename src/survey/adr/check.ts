@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { KINDS, type Kind } from "../../model/kind.js";
+import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
-import { findSchemaFile, schemaPathIn } from "../../schema/find-schema.js";
+import { findSchemaFile } from "../../schema/find-schema.js";
 import { parseSchema } from "../../schema/schema-file.js";
 import { type Counts, fractionOf } from "../count/counts.js";
 import { evidencePathOf, readCounts, readEvidence, toCounts } from "../count/evidence.js";
@@ -9,7 +9,7 @@ import { listedFields, reviewedDecision } from "../review/derive.js";
 import { decisionDrift } from "../review/drift.js";
 import { miscount } from "../runtime/citations.js";
 import { type Claim, claimsIn } from "./claims.js";
-import { type Adr, isInForce, readAdrs } from "./records.js";
+import { type Adr, isInForce, listOwnSchemas, readAdrs } from "./records.js";
 
 export interface AdrProblem {
   file: string;
@@ -36,8 +36,7 @@ export function checkRecords(root: string): AdrCheck {
     // Away from any evidence, a bare fraction is not a count of the survey's.
     .filter(({ evidence, field }) => evidence ?? field);
   const countsAt = memoise((path: string) => readCounts(root, path));
-  const ownKinds = KINDS.filter((kind) => findSchemaFile(kind, root).file === schemaPathIn(root, kind));
-  const schemas = ownKinds.map((kind) => checkSchema(root, kind, claims));
+  const schemas = listOwnSchemas(root).map((kind) => checkSchema(root, kind, claims));
   const problems = [
     ...adrs.flatMap((adr) => faultsOfForm(adr, adrs).map((message) => ({ file: adr.path, line: 1, message }))),
     ...claims.flatMap((claim) => {
@@ -45,6 +44,9 @@ export function checkRecords(root: string): AdrCheck {
       return message ? [{ file: claim.file, line: claim.line, message }] : [];
     }),
     ...schemas.flatMap((schema) => schema.problems),
+    ...(adrs.length + schemas.length === 0
+      ? [{ file: "adr", message: "There is evidence, and no ADR to check against it." }]
+      : []),
   ];
   const decisions = schemas.reduce((sum, schema) => sum + schema.decisions, 0);
   return { ok: problems.length === 0, root, adrs: adrs.length, counts: claims.length, decisions, problems };

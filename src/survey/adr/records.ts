@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText } from "../../formats/text.js";
+import { KINDS, type Kind } from "../../model/kind.js";
+import { findSchemaFile, schemaPathIn } from "../../schema/find-schema.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
 
@@ -15,13 +17,17 @@ export interface Adr {
   text: string;
 }
 
-/** The project, where it has decisions about schemas, else dotpack itself. Many projects have an adr/ about other things. */
+/** The project, where it has schemas or decisions about them, else dotpack itself. Many projects have an adr/ about other things. */
 export function findAdrRoot(cwd: string): string {
   const isAboutSchemas = (root: string) =>
-    adrFilesIn(root).length > 0 &&
-    (existsSync(join(root, "schema/evidence")) || readAdrs(root).some(({ text }) => /^Evidence:/m.test(text)));
+    existsSync(join(root, "schema/evidence")) ||
+    listOwnSchemas(root).length > 0 ||
+    readAdrs(root).some(({ text }) => /^Evidence:/m.test(text));
   return [cwd, findProjectRoot(cwd)].find(isAboutSchemas) ?? PACKAGE_ROOT;
 }
+
+export const listOwnSchemas = (root: string): Kind[] =>
+  KINDS.filter((kind) => findSchemaFile(kind, root).file === schemaPathIn(root, kind));
 
 function adrFilesIn(root: string): string[] {
   const names = existsSync(join(root, "adr", ".")) ? readdirSync(join(root, "adr")) : [];

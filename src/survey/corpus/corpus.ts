@@ -8,6 +8,7 @@ import type { FieldPath } from "../../model/fields.js";
 import { KINDS, type Kind, parseKind } from "../../model/kind.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
+import { withoutCredentials } from "../../sources/source-spec.js";
 import { type Floor, floorShape } from "../count/counts.js";
 import { ownFolder } from "./own-folder.js";
 
@@ -105,7 +106,8 @@ export function kindsToSurvey({ file, sources }: Corpus, typed: readonly string[
   });
 }
 
-export const locationOf = ({ repo, git, folder }: Source): string => repo ?? git ?? folder ?? "";
+export const locationOf = ({ repo, git, folder }: Source): string =>
+  repo ?? (git && withoutCredentials(git)) ?? folder ?? "";
 
 /** A folder of snapshots, laid out as `<owner>/<repository>/<commit>/`, tells each file's owner. */
 const SNAPSHOT = /([^/\\]+)[/\\][^/\\]+[/\\][0-9a-f]{40}[/\\]/;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { resolveDotpackHome } from "../../model/context.js";
+import { fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import { memoise } from "../../model/memoise.js";
 import type { Session } from "../../session/session.js";
@@ -29,7 +30,12 @@ export class Fetcher {
   readonly open = memoise(async (source: Source): Promise<SourceTree> => {
     if (source.repo) return (await this.gitHub()).open(source.repo, source.commit ?? "");
     if (source.git) return (await this.git(source.git, source.commit)).tree;
-    return openLocal(source.folder ?? ".", { cwd: this.corpus.folder });
+    const tree = openLocal(source.folder ?? ".", { cwd: this.corpus.folder, ignores: this.session.ignores });
+    for (const { path, problem } of tree.entries) {
+      if (problem && problem.code !== "unsafe")
+        this.session.diagnostics.push(fileDiagnostic("unexplored", "warning", tree.display(path), problem));
+    }
+    return tree;
   }, treeKeyOf);
 
   /** The source at the newest commit of its default branch. */

@@ -42,7 +42,7 @@ export async function select(
   }
   const wanted = new Set(kinds.map(toFileKind));
   const matches = await matcherFor(tree, path);
-  const isWanted = (candidate: Candidate) => wanted.has(candidate.kind) && matches(candidate.path);
+  const isWanted = (one: Candidate) => wanted.has(one.kind) && matches(one.path) && !entryAt(tree, one.path)?.isPrivate;
   // The manifests come in the same download as what the paths alone suggest.
   const suggested = tree.prefetch ? classify(tree, hosts).filter(isWanted) : [];
   await tree.prefetch?.([...suggested.map((one) => one.path), ...listManifests(tree, hosts)]);

@@ -1,4 +1,5 @@
 import { proseLines } from "../../formats/markdown.js";
+import { withoutSecrets } from "../../formats/secrets.js";
 import { unique } from "../../model/collections.js";
 
 /** Wordings of one section. The label is the first thing that matches. */
@@ -16,6 +17,10 @@ const SYNONYMS: [label: string, wording: RegExp][] = [
   ["checklist", /^(\w+ )?checklist$/],
 ];
 
+/** A heading or a key is kept as a fact, and may hold a secret all the same. Most are too short to. */
+export const withoutSecretName = (name: string): string =>
+  name.length > 12 && /\d|[=:]/.test(name) ? withoutSecrets(name) : name;
+
 /** Case, numbering, emphasis and emoji make no difference to a heading. */
 function normalise(heading: string): string {
   const words = heading
@@ -29,5 +34,5 @@ function normalise(heading: string): string {
 /** The clusters that a body's headings fall into. Headings in code are no headings. */
 export function findSections(body: string): string[] {
   const headings = proseLines(body).flatMap(({ text }) => /^ {0,3}#{2,4} +(.{1,80})$/.exec(text)?.[1] ?? []);
-  return unique(headings.map(normalise).filter(Boolean));
+  return unique(headings.map(withoutSecretName).map(normalise).filter(Boolean));
 }

@@ -1,14 +1,14 @@
 import { z } from "zod/v3";
 import { type ConfigEntry, hookEntries, serverEntries } from "../../formats/config-entries.js";
 import type { Document } from "../../model/document.js";
-import { type Fields, isFields, isText, typeOf } from "../../model/fields.js";
+import { type FieldPath, type Fields, isFields, isText, typeOf } from "../../model/fields.js";
 import { sha256 } from "../../model/hash.js";
 import type { Kind } from "../../model/kind.js";
 import { bodyOf } from "../../package/source-document.js";
 import { valueType } from "../../schema/schema-file.js";
 import { findOwner, locationOf, type Source } from "../corpus/corpus.js";
 import { placeShape } from "./counts.js";
-import { findSections } from "./headings.js";
+import { findSections, withoutSecretName } from "./headings.js";
 import { matchKeys } from "./verify.js";
 
 export const observationShape = placeShape.extend({
@@ -53,7 +53,8 @@ export function listEntries({ kind, path, document }: SurveyedFile): (ConfigEntr
 /** At least one observation: a file that cannot be read, or holds no entry, stays in the total. */
 export function observe(file: SurveyedFile): Observation[] {
   const { kind, source, path, dialect, document, bytes } = file;
-  const keysAt = matchKeys(path, bytes);
+  const matched = matchKeys(path, bytes);
+  const keysAt = (place: FieldPath) => matched(place).map(withoutSecretName);
   const { status } = document;
   const fault = status === "ok" || status === "none" ? undefined : document.faults.at(-1)?.code;
   const where = { source: locationOf(source), commit: source.commit, path, owner: findOwner(source, path), dialect };
@@ -74,10 +75,10 @@ export function observe(file: SurveyedFile): Observation[] {
 
 const describe = (fields: Fields): Observation["fields"] =>
   Object.entries(fields).map(([name, value]) => ({
-    name,
+    name: withoutSecretName(name),
     type: typeOf(value),
     shape: describeShape(value),
-    nested: isFields(value) && !HOLDS_CHOSEN_NAMES.test(name) ? Object.keys(value) : undefined,
+    nested: isFields(value) && !HOLDS_CHOSEN_NAMES.test(name) ? Object.keys(value).map(withoutSecretName) : undefined,
   }));
 
 function describeShape(value: unknown): string {

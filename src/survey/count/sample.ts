@@ -1,3 +1,4 @@
+import { lenientText, secretMask, withSecretsHidden } from "../../formats/secrets.js";
 import { isFields } from "../../model/fields.js";
 import { fileNameOf } from "../../sources/file-tree.js";
 import { HOLDS_CHOSEN_NAMES, isCountedByEntry, listEntries, type SurveyedFile } from "./observe.js";
@@ -30,14 +31,20 @@ export class Sample {
   }
 }
 
-/** A config file holds other settings, and perhaps secrets. Only its entries are shown, without those values. */
+/** No secret is shown. Of a config file, which holds other settings too, only the entries are. */
 function excerptFile(file: SurveyedFile): Pick<Input, "name" | "bytes"> {
+  const mask = secretMask();
   const name = fileNameOf(file.path);
-  if (!isCountedByEntry(file.kind)) return { name, bytes: file.bytes };
+  if (!isCountedByEntry(file.kind)) {
+    const text = lenientText(file.bytes);
+    const masked = mask(text);
+    return { name, bytes: masked === text ? file.bytes : Buffer.from(masked) };
+  }
   const hideValues = (key: string, value: unknown) =>
     isFields(value) && (HOLDS_CHOSEN_NAMES.test(key) || /auth/i.test(key))
       ? Object.fromEntries(Object.keys(value).map((chosen) => [chosen, "…"]))
       : value;
   const entries = listEntries(file).map(({ event, value }) => (event ? { event, handler: value } : value));
-  return { name: name.replace(/\.toml$/i, ".json"), bytes: Buffer.from(`${JSON.stringify(entries, hideValues, 2)}\n`) };
+  const text = mask(JSON.stringify(withSecretsHidden(entries), hideValues, 2));
+  return { name: name.replace(/\.toml$/i, ".json"), bytes: Buffer.from(`${text}\n`) };
 }

@@ -27,7 +27,7 @@ export interface KindSurvey extends Omit<Counts, "fields"> {
 }
 
 export interface SurveyReport {
-  /** With `check`, there is no drift. Without it, the audit has no findings. */
+  /** With `check`, there is no drift and nothing went uncounted. Without it, the audit has no findings. */
   ok: boolean;
   /** The corpus file. Absent for `from`. */
   corpus?: string;

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSyn
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { z } from "zod/v3";
-import { readOwnFile } from "../../formats/own-file.js";
+import { readIfPresent, readOwnFile } from "../../formats/own-file.js";
 import type { Kind } from "../../model/kind.js";
 import type { Corpus } from "../corpus/corpus.js";
 import { findWorkdirs } from "../corpus/own-folder.js";
@@ -17,7 +17,8 @@ export const findWorkdir = (cwd: string, kind: Kind): string => join(findWorkdir
 export function openSurveyFolder(cwd: string): string {
   const top = findWorkdirs(cwd);
   mkdirSync(join(top, "survey"), { recursive: true });
-  if (!existsSync(join(top, ".gitignore"))) writeFileSync(join(top, ".gitignore"), "*\n");
+  // A killed run may have left it empty.
+  if (!readIfPresent(join(top, ".gitignore"))?.length) writeFileSync(join(top, ".gitignore"), "*\n");
   return join(top, "survey");
 }
 

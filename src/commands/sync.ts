@@ -7,13 +7,13 @@ import { type InstallReport, installReport } from "../installer/install-report.j
 import { conflictMessage } from "../installer/plan/conflicts.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { joinRequests } from "../installer/resolve/request.js";
-import { DotpackError } from "../model/error.js";
+import { isError } from "../model/diagnostic.js";
 import { toPosix } from "../model/paths.js";
 import { chooseHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, HOSTS, option, readOptions, WRITING } from "../session/options.js";
 import { openSession } from "../session/session.js";
-import { rememberRender } from "../sync/last-render.js";
-import { readLayout } from "../sync/layout.js";
+import { rememberRender, wasRendered } from "../sync/last-render.js";
+import { assertSource, readLayout } from "../sync/layout.js";
 import { planOwnResources, requestOwnResources } from "../sync/own-resources.js";
 import { findMergeBase, promoteInto } from "../sync/reverse.js";
 import { planTargets, type TargetResult } from "../sync/target-files.js";
@@ -26,7 +26,7 @@ const shape = defineOptions({
   check: option.flag,
   /** Adds a unified diff to each target that differs. */
   diff: option.flag,
-  /** Unmanaged targets to take over. Each is saved beside itself first. */
+  /** Unmanaged targets to take over. Each is saved first. */
   adopt: option.paths.optional(),
   /** A target whose edits go into AGENTS.md. */
   reverse: option.text,
@@ -52,12 +52,8 @@ export async function sync(given: SyncOptions = {}): Promise<SyncReport> {
   const session = await openSession(options);
   const { root, config } = session;
   const choice = chooseHosts(session, options.hosts);
-  const layout = readLayout(session, choice, await openLock(session));
-  if (layout.sources.length === 0 && config.sync?.resources === undefined) {
-    throw new DotpackError("not-found", `${root} has no ${SYNC_SOURCE}.`, {
-      hint: "dotpack init makes one from what you have.",
-    });
-  }
+  const layout = await readLayout(session, choice, await openLock(session));
+  assertSource(session, layout, force);
   const own = await requestOwnResources(session, choice.hosts);
   const inProject = (typed: string) => toPosix(relative(root, resolve(session.context.cwd, typed)));
   const [adopt, reverse] = [(options.adopt ?? []).map(inProject), options.reverse && inProject(options.reverse)];
@@ -73,15 +69,17 @@ export async function sync(given: SyncOptions = {}): Promise<SyncReport> {
   };
 
   const { planned, writes } = await transact(session, policy, async (transaction) => {
-    const promotion = reverse ? promoteInto(transaction.staged, layout, reverse, base) : undefined;
+    const promotion = reverse ? promoteInto(transaction, layout, reverse, base) : undefined;
     // Resources go first, since memory among them goes into AGENTS.md.
-    const resources = await planOwnResources(transaction, own, policy, config.hosts !== undefined && !choice.areNamed);
+    const isExact = Boolean(config.hosts?.length) && !choice.areNamed;
+    const resources = await planOwnResources(transaction, own, policy, isExact);
     const allowed = { adopt, promoted: promotion?.file && reverse, force };
     return { ...resources, ...(await planTargets(transaction, layout, allowed, options.diff)), promotion };
   });
   for (const { text } of policy.dryRun ? [] : planned.renders) rememberRender(session, text);
 
-  const { promotion, diagnostics } = planned;
+  const { promotion } = planned;
+  const diagnostics = [...planned.faults, ...planned.diagnostics];
   const targets = planned.targets.map((one) =>
     one.path === reverse ? { ...one, reason: promotion?.refusal ?? one.reason } : one,
   );
@@ -91,10 +89,21 @@ export async function sync(given: SyncOptions = {}): Promise<SyncReport> {
     reason: conflictMessage(conflicts) || undefined,
   }));
   const installed = installReport(session, joinRequests({ diagnostics }, own), policy, { ...planned, writes });
+  const skipped = targets.filter(({ action }) => action === "skipped");
+  const usersOwn = skipped.filter(
+    ({ state, path }) => ["unmanaged", "linked"].includes(state) && !adopt.includes(path),
+  );
   const isStuck =
-    targets.some(({ state, action }) => state === "edited" && action === "skipped") ||
-    withdrawn.some(({ reason }) => reason);
-  const drift = isStuck || writes.length > 0 || installed.results.some(({ status }) => status === "refused");
+    skipped.length > usersOwn.length ||
+    withdrawn.some(({ reason }) => reason) ||
+    [...diagnostics, ...own.diagnostics].some(isError);
+  // A file of the user's is drift where a render was asked for, or stood before.
+  const isDisplaced = async ({ path }: TargetResult) => layout.areListed || (await wasRendered(session, path));
+  const drift =
+    isStuck ||
+    writes.length > 0 ||
+    installed.results.some(({ status }) => status === "refused") ||
+    (await Promise.all(usersOwn.map(isDisplaced))).includes(true);
   return {
     ...installed,
     ok: installed.ok && !isStuck && !(check && drift),

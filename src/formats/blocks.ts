@@ -27,12 +27,19 @@ export function findBlocks(text: string, file: string): Block[] {
   let isFenced: ((offset: number) => boolean) | undefined;
   for (let match = markers.exec(text); match; match = markers.exec(text)) {
     if (!isFenced && /```|~~~/.test(text.slice(from, match.index))) isFenced = fenceTest(text, from);
-    if (isFenced?.(match.index)) continue;
+    if (isFenced?.(match.index) && !endsOutsideFence(match[0], match.index, text, isFenced)) continue;
     const block = blockAt({ text: match[0], start: match.index }, text, file, blocks);
     blocks.set(block.id, block);
     [from, markers.lastIndex, isFenced] = [block.end, block.end, undefined];
   }
   return [...blocks.values()];
+}
+
+/** A fence that the user left open pairs with one in the block. An example of a block ends in its fence too. */
+function endsOutsideFence(line: string, start: number, text: string, isFenced: (offset: number) => boolean): boolean {
+  const id = BEGIN.exec(line)?.[2];
+  const end = id ? text.indexOf(`\n${endMarker(id)}`, start) : -1;
+  return end !== -1 && !isFenced(end + 1) && !text.slice(start + line.length, end).includes(`\n${line}`);
 }
 
 /** Tells whether the line that starts at an offset is in a code fence. */
@@ -51,7 +58,10 @@ function blockAt(line: Omit<MarkdownLine, "isCode">, text: string, file: string,
   if (Number(version) > BLOCK_VERSION) throw broken("was written by a newer dotpack");
   if (earlier.has(id)) throw broken("is repeated");
   // Text may follow the marker: in a file with no final newline, what the user appends lands on its line.
-  const marker = `\n${endMarker(id)}`;
+  const plain = `\n${endMarker(id)}`;
+  // A formatter indents a marker that follows a list.
+  const indents = Array.from({ length: 20 }, (_, index) => `\n${" ".repeat(index + 2)}${endMarker(id)}`);
+  const marker = [plain, ...indents].find((one) => text.includes(one, line.start)) ?? plain;
   const last = text.indexOf(marker, line.start);
   if (last === -1) throw broken("begins a block that never ends");
   const inner = text.slice(text.indexOf("\n", line.start) + 1, last + 1).replaceAll("\r\n", "\n");

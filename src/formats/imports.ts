@@ -49,6 +49,15 @@ export interface ImportProblem {
   path: string;
 }
 
+/** Puts each mention that names no file in backticks, for a host that would put an error in its place. */
+export function protectMentions(text: string, isImport: (path: string) => boolean): string {
+  const mentions = findImports(text).filter(({ path, looksLikeFile }) => path && !looksLikeFile && !isImport(path));
+  return applyEdits(
+    text,
+    mentions.map(({ path, start, end }) => ({ start, end, text: `\`@${path}\`` })),
+  );
+}
+
 export interface Inlined {
   text: string;
   /** The files whose text went in. */

@@ -21,7 +21,7 @@ function loadParser(): MarkdownIt {
 }
 
 /** A fence that never closes is taken for plain text, so that it cannot hide the rest of a file. */
-function parseBlocks(text: string, env = {}): Token[] {
+export function parseBlocks(text: string, env = {}): Token[] {
   const markdown = loadParser();
   const tokens: Token[] = [];
   markdown.block.parse(text, markdown, env, tokens);
@@ -54,6 +54,21 @@ export function markdownLines(text: string): MarkdownLine[] {
     for (const line of lines.slice(first, last + 1)) line.isCode = true;
   }
   return lines;
+}
+
+/** The line that would close a fence which the text leaves open, so that it swallows nothing that follows. */
+export function missingFence(text: string): string | undefined {
+  if (!/```|~~~/.test(text)) return undefined;
+  const markdown = loadParser();
+  const tokens: Token[] = [];
+  markdown.block.parse(`${text}\n\n.`, markdown, {}, tokens);
+  const last = tokens.at(-1);
+  return last?.type === "fence" ? last.markup : undefined;
+}
+
+export function withFenceClosed(text: string): string {
+  const fence = missingFence(text);
+  return fence ? `${text.trimEnd()}\n${fence}\n` : text;
 }
 
 export const proseLines = (text: string): MarkdownLine[] => markdownLines(text).filter(({ isCode }) => !isCode);

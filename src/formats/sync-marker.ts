@@ -1,57 +1,78 @@
 import { DotpackError } from "../model/error.js";
 import { contentHash } from "../model/hash.js";
 import { readFrontmatter } from "./frontmatter.js";
+import { proseLines } from "./markdown.js";
+import { formHash } from "./markdown-form.js";
 import { positionAt, withLf, withoutBom } from "./text.js";
 
 /** The file that every target of `sync` is rendered from. */
 export const SYNC_SOURCE = "AGENTS.md";
 
 const MARKER_VERSION = 1;
-const MARKER = /^<!-- dotpack:sync v(\d+) ([0-9a-f]{16})\b[^\n]*-->[ \t]*(?:\n|$)/;
+const OPENING = "<!-- dotpack:sync";
+const MARKER = /^ *<!-- dotpack:sync v(\d+) ([0-9a-f]{16})\b(?: ([0-9a-f]{16})\b)?[^\n]*?-->[ \t]*(?:\n|$)/;
 
 export const renderHash = (text: string): string => contentHash(text.trimEnd()).slice(0, 16);
 
-/** Puts the marker after any frontmatter. Its hash is that of the file without it. */
+/** Puts the marker after any frontmatter. Its hashes are those of the file without it: of its bytes, and of its form. */
 export function withSyncMarker(render: string): string {
   const { readable, bodyOffset } = readFrontmatter(render);
   // What only looks like frontmatter is a horizontal rule.
   const at = readable ? bodyOffset : 0;
-  const marker = `<!-- dotpack:sync v${MARKER_VERSION} ${renderHash(render)} Rendered from ${SYNC_SOURCE}: edit that, then run dotpack sync. -->\n`;
+  const hashes = `${renderHash(render)} ${formHash(render)}`;
+  const marker = `${OPENING} v${MARKER_VERSION} ${hashes} Rendered from ${SYNC_SOURCE}: edit that, then run dotpack sync. -->\n`;
   return render.slice(0, at) + marker + render.slice(at);
 }
 
 export interface Marked {
   /** The file without its marker, with LF line ends. */
   text: string;
-  /** It differs from what `sync` last wrote. */
+  /** It differs from what `sync` last wrote by more than its layout. */
   isEdited: boolean;
   /** The `renderHash` of what `sync` last wrote. */
   hash: string;
+  /** The `formHash` of that. The first release wrote none. */
+  form?: string;
 }
 
-function markerStart(text: string): number | undefined {
-  if (!text.includes("<!-- dotpack:sync")) return undefined;
-  if (text.startsWith("<!-- dotpack:sync")) return 0;
+/** Whether the marker was made for this text, or for one that a formatter turns into it. */
+export const isMarkerOf = ({ hash, form }: Pick<Marked, "hash" | "form">, text: string): boolean =>
+  renderHash(text) === hash || (form !== undefined && formHash(text) === form);
+
+function findMarker(text: string): { at: number; isFirst: boolean } | undefined {
+  if (!text.includes(OPENING)) return undefined;
+  if (text.startsWith(OPENING)) return { at: 0, isFirst: true };
   const { bodyOffset, body } = readFrontmatter(text);
   const at = bodyOffset + body.length - body.trimStart().length;
-  return text.startsWith("<!-- dotpack:sync", at) ? at : undefined;
+  if (text.startsWith(OPENING, at)) return { at, isFirst: true };
+  // An edit or a merge may have put text above it. One in an installed block came with another project's text.
+  let isInstalled = false;
+  const line = proseLines(text).find(({ text: own }) => {
+    if (/^\W*<!-- dotpack:(begin|end) /.test(own)) isInstalled = own.includes(":begin");
+    return !isInstalled && !own.startsWith("    ") && MARKER.test(own);
+  });
+  return line && { at: line.start, isFirst: false };
 }
 
-/** Undefined for a file that `sync` does not manage. A marker counts only at the start of the body. */
+/** Undefined for a file that `sync` does not manage. A marker in a code fence is text. */
 export function readSyncMarker(written: string, file: string): Marked | undefined {
   const whole = withLf(withoutBom(written));
-  const at = markerStart(whole);
-  if (at === undefined) return undefined;
-  const [marker, version, hash = ""] = MARKER.exec(whole.slice(at, at + 500)) ?? [];
+  const found = findMarker(whole);
+  if (!found) return undefined;
+  const { at, isFirst } = found;
+  const [marker, version, hash = "", form] = MARKER.exec(whole.slice(at, at + 500)) ?? [];
   if (!marker || Number(version) > MARKER_VERSION) {
     const fault = marker ? "was written by a newer dotpack" : "is malformed";
     throw new DotpackError("unreadable", `${file}:${positionAt(whole, at).line}: this dotpack:sync marker ${fault}.`, {
       hint: marker ? "Upgrade dotpack." : `Delete the line, then run dotpack sync --adopt ${file}.`,
     });
   }
-  const text = whole.slice(0, at) + whole.slice(at + marker.length);
-  return { text, isEdited: renderHash(text) !== hash, hash };
+  const [before, after] = [whole.slice(0, at), whole.slice(at + marker.length)];
+  // A formatter sets the marker apart with blank lines.
+  const isSpaced = isFirst && renderHash(before + after) !== hash;
+  const text = isSpaced ? (before.trim() && `${before.trimEnd()}\n`) + after.replace(/^\n+/, "") : before + after;
+  return { text, isEdited: !isMarkerOf({ hash, form }, text), hash, form };
 }
 
 export const findSyncSource = (text: string): string | undefined =>
-  markerStart(text) === undefined ? undefined : SYNC_SOURCE;
+  findMarker(withoutBom(text)) ? SYNC_SOURCE : undefined;

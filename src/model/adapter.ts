@@ -117,8 +117,13 @@ export interface MemoryFiles {
   hasImports: boolean;
   /** The memory files that the host would read now, imported ones among them. */
   filesRead(place: Target): string[];
-  /** What the host would make of this text that its author did not mean. */
-  misreadings(text: string): string[];
+  /** It takes any `@word` for an import, and puts an error in its place. */
+  manglesMentions?: boolean;
+  /** It reads no more than this of a memory file, and with `cutsRules` of a rule's file. */
+  byteLimit?(place: Target): number | undefined;
+  cutsRules?: boolean;
+  /** The setting that makes it go on reading a file that another is about to hide. */
+  keepReading?(file: string, place: Target): Output | undefined;
   /** The host's own file. */
   fileToCreate(scope: HostScope): string | undefined;
 }

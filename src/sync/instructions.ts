@@ -58,14 +58,19 @@ export function parseInstructions(written: string, file: string): Instructions {
     first: lineAt(start),
     last: lineAt(end),
   }));
-  const marked = markdownLines(blankBlocks(text, blocks));
+  const handWritten = blankBlocks(text, blocks).split("\n");
+  const marked = markdownLines(handWritten.join("\n"));
   const lines = text.split("\n");
   const result: Instructions = { file, lines, metadata: { globs: [], ext: {} }, sections: [], installed };
   const broken = (line: number, fault: string, hint = "docs/sync.md shows how the comments are written.") =>
     new DotpackError("unreadable", `${file}:${line + 1}: ${fault}`, { hint });
   let open: Pick<Section, "opening" | "metadata"> | undefined;
   for (let index = 0; index < lines.length; index++) {
-    const line = marked[index]?.isCode ? "" : (marked[index]?.text.trimEnd() ?? "");
+    if (open && marked[index]?.isCode && endsScope(handWritten, open.opening.last + 1, index)) {
+      // The scope left a fence open, which pairs with none of those that follow.
+      marked.splice(index, marked.length, ...markdownLines(handWritten.slice(index).join("\n")));
+    }
+    const line = marked[index]?.isCode ? "" : unindented(handWritten, index);
     const [, tag, version = "1"] = OPENING.exec(line) ?? [];
     if (/^<!-- \/dotpack:/.test(line)) {
       if (!open || line !== SCOPE_END)
@@ -77,7 +82,12 @@ export function parseInstructions(written: string, file: string): Instructions {
         throw broken(index, "this comment is from a newer dotpack.", "Upgrade dotpack.");
       let last = index;
       while (last < lines.length && !lines[last]?.includes("-->")) last++;
-      const metadata = metadataIn(lines.slice(index, last + 1).join("\n"));
+      const metadata = metadataIn(
+        lines
+          .slice(index, last + 1)
+          .join("\n")
+          .trimStart(),
+      );
       if (!metadata) throw broken(index, `this dotpack:${tag} comment is malformed.`);
       if (open && tag === "scope")
         throw broken(index, `a scope begins before the one on line ${open.opening.first + 1} has ended.`);
@@ -95,6 +105,21 @@ export function parseInstructions(written: string, file: string): Instructions {
   }
   if (open) throw broken(open.opening.first, "this scope never ends.", `Put ${SCOPE_END} after its text.`);
   return result;
+}
+
+/** A formatter indents a scope's comment that follows a list without a blank line. */
+function unindented(lines: readonly string[], index: number): string {
+  const line = lines[index]?.trimEnd() ?? "";
+  return lines[index - 1]?.trim() && /^ {2,}<!-- \/?dotpack:scope\b/.test(line) ? line.trimStart() : line;
+}
+
+/** Whether a line in a fence is the end of the scope whose text starts at `first`, and no example of one. */
+function endsScope(lines: readonly string[], first: number, index: number): boolean {
+  if (lines[index]?.trimEnd() !== SCOPE_END) return false;
+  const comments = (some: readonly string[]) => some.filter((line) => /^<!-- \/?dotpack:scope\b/.test(line));
+  const isEnd = (line = "") => line.startsWith(SCOPE_END);
+  const [previous, next] = [comments(lines.slice(first, index)).at(-1), comments(lines.slice(index + 1))[0]];
+  return (previous === undefined || isEnd(previous)) && !isEnd(next);
 }
 
 function toSection(

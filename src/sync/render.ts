@@ -1,12 +1,15 @@
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { globsUnder } from "../formats/globs.js";
-import type { Inlined } from "../formats/imports.js";
-import type { Adapter } from "../model/adapter.js";
+import { type Inlined, protectMentions, resolveImport } from "../formats/imports.js";
+import { missingFence } from "../formats/markdown.js";
+import { rebaseLinks } from "../formats/relative-links.js";
+import { type Adapter, rulesFolderOf } from "../model/adapter.js";
 import { urnOf } from "../model/kind.js";
+import { formatBytes } from "../model/limits.js";
 import { slugify } from "../model/name.js";
 import type { Rule } from "../model/resource.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
-import { emit, parseOnce } from "../translator/emit.js";
+import { emit, parseOnce, targetFor } from "../translator/emit.js";
 import { scopeNote } from "../translator/rule.js";
 import {
   type Instructions,
@@ -27,7 +30,11 @@ export interface Render {
   covers: number[];
   /** Set for a rule that is one section. */
   rule?: { section: Section; adapter: Adapter };
+  /** What it did to each line of AGENTS.md that it did not copy as it is. */
+  adapt(text: string): string;
   warnings: string[];
+  /** Why its host could not use it. */
+  refusal?: string;
 }
 
 /**
@@ -44,10 +51,14 @@ const WARNINGS = {
   imports: "It cannot import, so the imports are inlined.",
 };
 
-type Inliner = (file: string, text: string) => Inlined;
+/** What a render may know of the other files. */
+export interface Project {
+  inline(file: string, text: string): Inlined;
+  isFile(path: string): boolean;
+}
 
 /** A pure function of the file, its imports and the target. */
-export function render(from: Instructions, target: SyncTarget, inline: Inliner): Render[] {
+export function render(from: Instructions, target: SyncTarget, project: Project): Render[] {
   const folder = folderOf(from.file);
   const { adapter } = target;
   const rules = target.rulesFolder ? adapter : undefined;
@@ -63,7 +74,7 @@ export function render(from: Instructions, target: SyncTarget, inline: Inliner):
   const openings = new Map(
     from.sections.flatMap((section) => linesIn(section.opening).map((line) => [line, section] as const)),
   );
-  const job = { from, inline, openings, keepsInstalledRules: !rules };
+  const job = { from, project, openings, keepsInstalledRules: !rules };
   const inRules = new Set(asRules.flatMap(({ opening, last }) => linesIn({ first: opening.first, last: last + 1 })));
   const rest = bodyOf(
     job,
@@ -85,7 +96,7 @@ export function render(from: Instructions, target: SyncTarget, inline: Inliner):
 
 interface Job {
   from: Instructions;
-  inline: Inliner;
+  project: Project;
   /** For each line of a scope comment, its section. */
   openings: ReadonlyMap<number, Section>;
   /** A host with rule files has each installed rule in one of those, and must not read it twice. */
@@ -110,6 +121,10 @@ function bodyOf({ from, openings, keepsInstalledRules }: Job, chosen: readonly n
     const block = from.installed.find((one) => within(one, line));
     const isDropped =
       block && (line === block.first || line === block.last || (!keepsInstalledRules && block.id.startsWith("rule:")));
+    const ended = block?.last === line ? block : from.sections.find(({ last }) => last + 1 === line);
+    // A fence that a scope or a block leaves open must not swallow what follows it.
+    const fence = ended && missingFence(from.lines.slice(ended.first, line).join("\n"));
+    if (fence && body.covers.length > 0 && within(ended, body.covers.at(-1) ?? -1)) written.push(fence);
     if (isDropped || (from.header && within(from.header, line))) continue;
     const section = openings.get(line);
     const text = from.lines[line] ?? "";
@@ -133,8 +148,8 @@ function commentLines(tag: "meta" | "scope", metadata: Metadata, warnings: strin
   ];
 }
 
-function inlined({ from, inline }: Job, body: Body): Body {
-  const result = inline(from.file, body.text);
+function inlined({ from, project }: Job, body: Body): Body {
+  const result = project.inline(from.file, body.text);
   return {
     ...body,
     text: result.text,
@@ -145,11 +160,17 @@ function inlined({ from, inline }: Job, body: Body): Body {
 function wholeFile(job: Job, path: string, adapter: Adapter | undefined, written: Body): Render {
   const { from } = job;
   // An import's path is relative to its file, so it holds only in the same folder.
-  const keepsImports = adapter?.kinds.memory?.memory?.hasImports && folderOf(path) === folderOf(from.file);
-  const { text, covers, warnings } = keepsImports ? written : inlined(job, written);
-  warnings.push(...(adapter?.kinds.memory?.memory?.misreadings(text) ?? []));
-  if (adapter)
-    return { path, from, covers, warnings, text: [...commentLines("meta", from.metadata, warnings), text].join("\n") };
+  const memory = adapter?.kinds.memory?.memory;
+  const keepsImports = memory?.hasImports && folderOf(path) === folderOf(from.file);
+  const { text: plain, covers, warnings } = keepsImports ? written : inlined(job, written);
+  const isImport = (mention: string) => [resolveImport(path, mention)].some((file) => file && job.project.isFile(file));
+  const adapt = (own: string) => {
+    const moved = rebaseLinks(own, folderOf(from.file), folderOf(path));
+    return memory?.manglesMentions ? protectMentions(moved, isImport) : moved;
+  };
+  const text = adapt(plain);
+  const common = { path, from, covers, adapt, warnings };
+  if (adapter) return { ...common, text: [...commentLines("meta", from.metadata, warnings), text].join("\n") };
   const {
     name,
     description = "This project's conventions. Use it for any work in this project.",
@@ -158,38 +179,43 @@ function wholeFile(job: Job, path: string, adapter: Adapter | undefined, written
   } = from.metadata;
   const fields = { name: slugify(name ?? fileNameOf(folderOf(path))) || "project-instructions", description };
   const header = commentLines("meta", { globs, ext }, warnings);
-  return { path, from, covers, warnings, text: writeFrontmatter(fields, [...header, text].join("\n")) };
+  return { ...common, text: writeFrontmatter(fields, [...header, text].join("\n")) };
 }
 
 function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadata, written: Body): Render {
   const { from } = job;
   const folder = folderOf(from.file);
-  const { text: content, covers, warnings } = inlined(job, written);
+  const { text: plain, covers, warnings } = inlined(job, written);
   const globs = globsUnder(folder, metadata.globs);
   const name = under(folder, ownName);
+  const adapt = (own: string) => rebaseLinks(own, folder, folderOf(under(rulesFolderOf(adapter) ?? "", name)));
+  const content = adapt(plain);
   const rule: Rule = {
     ...{ urn: urnOf("rule", name), kind: "rule", name, scope: "project", source: { path: from.file, dialect: "" } },
     ...{ description: metadata.description ?? "", content, ext: metadata.ext, stakes: {}, original: "", files: [] },
     activation: globs.length > 0 ? "glob" : "always",
     globs,
   };
-  const [output] = emit(rule, adapter, {
-    scope: "project",
-    env: {},
-    read: () => undefined,
-    parse: parseOnce(),
-  }).outputs;
+  const nowhere = { scope: "project", env: {}, read: () => undefined, parse: parseOnce() } as const;
+  const [output] = emit(rule, adapter, nowhere).outputs;
   if (output?.type !== "file") throw new TypeError(`${adapter.id} has rule files, and wrote none.`);
   const isDescriptionRead = adapter.kinds.rule?.vocabulary?.reads?.includes("description");
   const unread =
     metadata.description && !isDescriptionRead
       ? [`${adapter.label} does not read a rule's description. It is carried in the frontmatter.`]
       : [];
+  const { cutsRules, byteLimit } = adapter.kinds.memory?.memory ?? {};
+  const limit = cutsRules ? byteLimit?.(targetFor(adapter, nowhere)) : undefined;
+  const isCut = limit !== undefined && output.bytes.length > limit;
   return {
+    refusal: isCut
+      ? `${adapter.label} reads only ${formatBytes(limit)} of a rule. Split its text into scopes.`
+      : undefined,
     path: output.path,
     text: Buffer.from(output.bytes).toString(),
     from,
     covers,
+    adapt,
     warnings: [...warnings, ...unread],
   };
 }

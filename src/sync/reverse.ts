@@ -2,16 +2,22 @@ import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
 import { diff3Merge, diffIndices } from "node-diff3";
 import { readFrontmatter } from "../formats/frontmatter.js";
-import { readSyncMarker, renderHash, SYNC_SOURCE } from "../formats/sync-marker.js";
+import { findConflictLines } from "../formats/merge-conflicts.js";
+import { rebaseLinks } from "../formats/relative-links.js";
+import { isMarkerOf, readSyncMarker, SYNC_SOURCE } from "../formats/sync-marker.js";
 import { BOM, detectLineEnd, withoutBom } from "../formats/text.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
+import type { Transaction } from "../installer/plan/plan.js";
+import { findLeak } from "../installer/plan/privacy.js";
 import { DotpackError } from "../model/error.js";
+import { textFile } from "../model/output.js";
 import type { InstallRoot } from "../session/install-root.js";
 import { folderOf } from "../sources/file-tree.js";
 import { metadataComment } from "./instructions.js";
 import { findLastRender } from "./last-render.js";
-import { type Layout, renderAll } from "./layout.js";
+import type { Layout } from "./layout.js";
 import type { Render } from "./render.js";
+import { renderAll } from "./render-all.js";
 
 /** Lines `start` up to `end` of the old text become `lines`. */
 interface Hunk {
@@ -20,12 +26,15 @@ interface Hunk {
   lines: string[];
 }
 
-const hunksBetween = (before: readonly string[], after: readonly string[]): Hunk[] =>
-  diffIndices(before, after).map(({ buffer1: [start, length], buffer2Content }) => ({
+/** The edits from one text of a target to another, with their links as AGENTS.md would write them. */
+function hunksBetween(before: readonly string[], after: readonly string[], { path, from }: Render): Hunk[] {
+  const moved = rebaseLinks(after.join("\n"), folderOf(path), folderOf(from.file)).split("\n");
+  return diffIndices(before, after).map(({ buffer1: [start, length], buffer2: [at, added] }) => ({
     start,
     end: start + length,
-    lines: buffer2Content,
+    lines: moved.slice(at, at + added),
   }));
+}
 
 const bodyLines = (text: string): string[] => readFrontmatter(text).body.trimEnd().split("\n");
 
@@ -48,6 +57,7 @@ function promote(fresh: Render, base: string, edited: string, source: string): P
   for (const hunk of hunksBetween(
     theirs,
     merged.flatMap(({ ok = [] }) => ok),
+    fresh,
   )) {
     const moved = toSource(hunk, theirs, origins, fresh);
     if (!moved) {
@@ -70,11 +80,11 @@ function promote(fresh: Render, base: string, edited: string, source: string): P
 }
 
 /** For each line of a render, its line in AGENTS.md. A line that the render made up has none. */
-function traceOrigins(rendered: readonly string[], { from, covers }: Render): (number | undefined)[] {
+function traceOrigins(rendered: readonly string[], { from, covers, adapt }: Render): (number | undefined)[] {
   const origins: (number | undefined)[] = [];
   let at = 0;
   for (const { added, removed, value } of diffArrays(
-    covers.map((line) => from.lines[line] ?? ""),
+    adapt(covers.map((line) => from.lines[line] ?? "").join("\n")).split("\n"),
     [...rendered],
   )) {
     if (!removed) for (const index of value.keys()) origins.push(added ? undefined : covers[at + index]);
@@ -136,16 +146,21 @@ export async function findMergeBase(installRoot: InstallRoot, path: string): Pro
 
 /** Stages a target's edits into the AGENTS.md that it is rendered from. */
 export function promoteInto(
-  staged: StagedChanges,
+  transaction: Transaction,
   layout: Layout,
   path: string,
   known: string | undefined,
 ): { file?: string; refusal?: string } {
+  const { staged } = transaction;
   const fresh = renderAll(staged, layout).renders.find((one) => one.path === path);
   const marked = readSyncMarker(staged.text(path) ?? "", path);
   if (!marked?.isEdited) return {};
+  if (findConflictLines(marked.text).length > findConflictLines(fresh?.text ?? "").length) {
+    const hint = "Resolve it first, or run dotpack sync to render the file again.";
+    throw new DotpackError("conflict", `${path} holds an unresolved merge conflict.`, { hint });
+  }
   if (!fresh) return { refusal: `Nothing in ${SYNC_SOURCE} renders it any more. Move its text by hand.` };
-  const base = [fresh.text, known].find((text) => text !== undefined && renderHash(text) === marked.hash);
+  const base = [fresh.text, known].find((text) => text !== undefined && isMarkerOf(marked, text));
   const { file } = fresh.from;
   if (base === undefined)
     return {
@@ -153,6 +168,8 @@ export function promoteInto(
     };
   const promotion = promote(fresh, base, marked.text, staged.text(file) ?? "");
   if ("refusal" in promotion) return promotion;
+  const leak = findLeak(transaction, [textFile(file, promotion.text)]);
+  if (leak) return { refusal: leak };
   staged.write(file, Buffer.from(promotion.text), undefined, true);
   return { file };
 }

@@ -1,26 +1,23 @@
 import { stringify } from "yaml";
-import { findBlocks, withoutBlocks } from "../formats/blocks.js";
 import { splitParagraphs } from "../formats/markdown.js";
-import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
-import { withLf, withoutBom } from "../formats/text.js";
+import { SYNC_SOURCE } from "../formats/sync-marker.js";
+import { withLf } from "../formats/text.js";
 import { openLock } from "../installer/apply/transaction.js";
-import type { LockedOutput } from "../installer/lock/locked-output.js";
 import { listAllLocked } from "../installer/lock/lockfile.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
-import { loadHostFiles } from "../installer/resolve/host-files.js";
-import { prepare } from "../installer/resolve/prepare.js";
-import { inlineProjectImports } from "../installer/resolve/project-imports.js";
 import { type Adapter, rulesFolderOf } from "../model/adapter.js";
-import { unique } from "../model/collections.js";
-import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import { type Diagnostic, fileDiagnostic, isError } from "../model/diagnostic.js";
 import type { Rule } from "../model/resource.js";
 import { CONFIG_FILE } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
+import { Gatherer } from "./gather.js";
 import { metadataComment, SCOPE_END } from "./instructions.js";
 
 import { memoryFileOf, memoryFilesOf } from "./targets.js";
 
 export interface InitReport {
+  /** No file was left out for a fault. */
+  ok: boolean;
   dryRun: boolean;
   hosts: string[];
   /** The two files, and the text of each that is new. One that exists is left alone. */
@@ -41,54 +38,15 @@ const renamedRule = ({ source, name }: Rule): Diagnostic =>
     hint: "Delete this file after the first sync, or its host reads the text twice.",
   });
 
-/** What the user wrote in each host's memory files at the root. A private file stays private. */
-function memoriesIn(
-  disk: StagedChanges,
-  adapters: readonly Adapter[],
-  installed: readonly LockedOutput[],
-): { path: string; text: string }[] {
-  const paths = unique(adapters.flatMap(({ kinds }) => kinds.memory?.locations.project ?? []));
-  const isOwnText = (path: string) =>
-    path !== SYNC_SOURCE &&
-    !/\.(local|override)\./.test(path) &&
-    disk.placeOf(path, true) !== disk.placeOf(SYNC_SOURCE, true);
-  return paths.filter(isOwnText).flatMap((path) => {
-    const whole = disk.text(path) ?? "";
-    const plain = withLf(withoutBom(whole));
-    // A block that no lock records came from `convert`, and is the user's.
-    const converted = findBlocks(plain, path).filter(({ id }) => !installed.some(({ block }) => block === id));
-    const lines = [withoutBlocks(plain, path), ...converted.map(({ text }) => text)].join("\n\n").split("\n");
-    const own = lines
-      .filter((line) => !paths.includes(line.trim().replace(/^@(\.\.?\/)?/, "")) || !line.startsWith("@"))
-      .join("\n");
-    // An import's path holds only in its own folder.
-    const text = path.includes("/") ? inlineProjectImports(disk, path, own).text : own;
-    return text.trim() && !findSyncSource(whole) ? [{ path, text }] : [];
-  });
-}
-
-/** The user's own rules that are always on or scoped by glob. The others have no place in AGENTS.md, and stay rules. */
-async function rulesIn(session: Session, installed: ReadonlySet<string>) {
-  const result = { rules: [] as Rule[], diagnostics: [...session.diagnostics] };
-  for (const host of session.adapters) {
-    const source = await loadHostFiles(session, host, ["rule"]);
-    const own = source.documents.filter(({ path, document }) => !installed.has(path) && !findSyncSource(document.text));
-    const { requests, rejected } = await prepare(session, source, own);
-    result.diagnostics.push(...rejected.flatMap(({ errors = [] }) => errors));
-    for (const { resource } of requests) {
-      if (resource.kind === "rule" && ["always", "glob"].includes(resource.activation)) result.rules.push(resource);
-    }
-  }
-  return result;
-}
-
 /** A `dotpack.yaml` for these hosts, and an AGENTS.md made from what is already written. */
 export async function proposeStart(session: Session, hosts: readonly Adapter[]): Promise<Omit<InitReport, "dryRun">> {
   const disk = new StagedChanges(session);
   const exists = (path: string) => disk.hashOf(path) !== undefined;
   const installed = listAllLocked(await openLock(session));
-  const memories = memoriesIn(disk, session.adapters, installed);
-  const { rules, diagnostics } = await rulesIn(session, new Set(installed.map(({ path }) => path)));
+  const gatherer = new Gatherer(session, disk);
+  const memories = gatherer.memories(installed);
+  const rules = await gatherer.rules(new Set(installed.map(({ path }) => path)));
+  const diagnostics = [...session.diagnostics, ...gatherer.diagnostics];
   const present = disk.text(SYNC_SOURCE);
   let merged = "";
   const add = (text: string) => {
@@ -111,7 +69,8 @@ export async function proposeStart(session: Session, hosts: readonly Adapter[]):
   const written = [...memories, ...rules.map(({ source, content }) => ({ path: source.path, text: content }))];
   const ruleFolders = hosts.filter((host) => !memoryFileOf(host)).flatMap((host) => rulesFolderOf(host) ?? []);
   const targets = [
-    ...memoryFilesOf(hosts),
+    // A file that AGENTS.md does not stand for is not to be replaced.
+    ...memoryFilesOf(hosts).filter((file) => !gatherer.leftOut.has(file)),
     ...ruleFolders.filter((folder) => rules.some(({ source }) => source.path.startsWith(`${folder}/`))),
   ];
   const config = stringify({ version: 1, hosts: hosts.map(({ id }) => id), sync: { targets } });
@@ -130,7 +89,7 @@ export async function proposeStart(session: Session, hosts: readonly Adapter[]):
   const isRendered = (path: string) =>
     targets.includes(path) || rendered.some((rule) => rule.source.path === path && !renamed.includes(rule));
   const toAdopt = sources.filter(({ path, isCovered }) => isCovered && isRendered(path)).map(({ path }) => path);
-  return { hosts: hosts.map(({ id }) => id), files, sources, toAdopt, diagnostics };
+  return { ok: !diagnostics.some(isError), hosts: hosts.map(({ id }) => id), files, sources, toAdopt, diagnostics };
 }
 
 /** The paragraphs of `text` that `known` lacks, each under its heading. Copies that drifted thus add only the difference. */

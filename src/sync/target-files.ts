@@ -1,24 +1,23 @@
+import { statSync } from "node:fs";
 import { findBlocks } from "../formats/blocks.js";
-import { findSyncSource, SYNC_SOURCE, withSyncMarker } from "../formats/sync-marker.js";
-import { detectLineEnd, withLf, withoutBom } from "../formats/text.js";
+import { SYNC_SOURCE, withSyncMarker } from "../formats/sync-marker.js";
+import { detectLineEnd } from "../formats/text.js";
 import { unifiedDiff } from "../formats/unified-diff.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
-import { type Outcome, planChanges, type Transaction } from "../installer/plan/plan.js";
+import { planChanges, type Transaction } from "../installer/plan/plan.js";
+import { findLeak } from "../installer/plan/privacy.js";
+import { PrivateFiles } from "../installer/resolve/private-files.js";
+import { explainFailure } from "../installer/resolve/request.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { textFile } from "../model/output.js";
 import { unknownChoice } from "../model/suggest.js";
-import { type Layout, renderAll } from "./layout.js";
-
+import { compareTarget, type TargetState } from "./compare-target.js";
+import { type Layout, mayComeFrom } from "./layout.js";
 import type { Render } from "./render.js";
+import { renderAll } from "./render-all.js";
 
-/**
- * - `current`, `missing`, `stale`: as `sync` would write it, not there, or rendered from an older AGENTS.md.
- * - `edited`: changed by hand since it was rendered.
- * - `orphaned`: rendered from something that is gone.
- * - `unmanaged`: it has no marker. `linked`: it is a link, and so already one with another file.
- */
-export type TargetState = "current" | "missing" | "stale" | "edited" | "orphaned" | "unmanaged" | "linked";
+export type { TargetState };
 
 export interface TargetResult {
   path: string;
@@ -27,7 +26,7 @@ export interface TargetResult {
   action: "none" | "written" | "deleted" | "skipped";
   /** Why it was skipped, with the next step. */
   reason?: string;
-  /** Where its former content was saved. */
+  /** Where its former content was saved: beside it, or at an absolute path that git does not take. */
   backup?: string;
   /** From the file to the fresh render, unified. */
   diff?: string;
@@ -42,82 +41,110 @@ interface Permissions {
   force: boolean;
 }
 
-/** No host reads a file with this ending. */
-function freeBackupPath(disk: StagedChanges, path: string, count = 1): string {
-  const backup = `${path}.dotpack-backup${count > 1 ? `-${count}` : ""}`;
-  return disk.hashOf(backup) === undefined ? backup : freeBackupPath(disk, path, count + 1);
+interface Job extends Permissions {
+  transaction: Transaction;
+  layout: Layout;
+  renders: ReadonlyMap<string, Render>;
+  withDiffs: boolean;
 }
 
-/** Renders every target, and has the planner compare each with its marker. */
+/** Renders every target, and stages what differs. One that cannot be written does not stop the others. */
 export async function planTargets(transaction: Transaction, layout: Layout, allowed: Permissions, withDiffs = false) {
-  const { staged } = transaction;
-  const { renders, diagnostics } = renderAll(staged, layout, allowed.adopt);
+  const { renders, pointers, broken, diagnostics } = renderAll(transaction.staged, layout, allowed.adopt);
   const byPath = new Map(renders.map((fresh) => [fresh.path, fresh]));
-  const stray = allowed.adopt.find((path) => !byPath.has(path));
+  const stray = allowed.adopt.find((path) => !byPath.has(path) && !pointers.has(path));
   if (stray) throw new DotpackError("usage", ...unknownChoice("sync target", stray, [...byPath.keys()]));
-  const targets: TargetResult[] = [];
-  for (const path of unique([...byPath.keys(), ...layout.managed])) {
-    const fresh = byPath.get(path);
-    const warnings = unique(fresh?.warnings ?? []);
-    const link = describeLink(staged, path, fresh);
-    if (link) {
-      targets.push({ path, state: "linked", action: "skipped", reason: link, warnings });
-      continue;
-    }
-    const [before, after] = [staged.text(path), fresh && withSyncMarker(fresh.text)];
-    const outcome = planTarget(transaction, path, before, after, allowed);
-    const result = describeOutcome(outcome, path, before !== undefined, fresh !== undefined);
-    const backup =
-      outcome.overridden.length > 0 && allowed.promoted !== path ? freeBackupPath(staged, path) : undefined;
-    if (backup) staged.write(backup, Buffer.from(before ?? ""));
-    if (backup && result.state === "unmanaged" && findBlocks(before ?? "", path).length > 0)
-      warnings.push("It held marked blocks. dotpack install puts those that the lock records back, into AGENTS.md.");
-    const isShown = result.state !== "current" && (withDiffs || backup);
-    const diff = isShown ? await unifiedDiff([`a/${path}`, `b/${path}`], before, after) : undefined;
-    targets.push({ path, ...result, backup, diff, warnings });
+  const job = { ...allowed, transaction, layout, renders: byPath, withDiffs };
+  const targets = [...pointers].map(
+    ([path, pointer]): TargetResult => ({
+      path,
+      state: pointer === "link" ? "linked" : "current",
+      action: "none",
+      warnings: [],
+    }),
+  );
+  const isWaiting = (path: string) => broken.some((source) => mayComeFrom(path, source, layout));
+  for (const path of unique([...byPath.keys(), ...layout.managed.filter((one) => !isWaiting(one))])) {
+    const warnings = unique(byPath.get(path)?.warnings ?? []);
+    const result = await planTarget(job, path, warnings).catch(
+      (error) => ({ state: "unreadable", action: "skipped", reason: explainFailure(error) }) as const,
+    );
+    targets.push({ path, ...result, warnings });
   }
   return { renders, diagnostics, targets };
 }
 
-function describeLink(staged: StagedChanges, path: string, fresh: Render | undefined): string | undefined {
-  if (staged.placeOf(path) !== staged.placeOf(path, true)) return "It is a link. Delete the link to have it rendered.";
-  const isLinkedTo = fresh && staged.placeOf(fresh.from.file, true) === staged.placeOf(path);
-  return isLinkedTo ? `${fresh.from.file} is a link to it, so the two are one file.` : undefined;
-}
-
-/** A file keeps its own line ends, and a BOM or blank lines at its end are no reason to write it. */
-function planTarget(
-  transaction: Transaction,
+async function planTarget(
+  job: Job,
   path: string,
-  before = "",
-  after: string | undefined,
-  allowed: Permissions,
-): Outcome {
-  const text =
-    withLf(withoutBom(before)).trimEnd() === after?.trimEnd() ? before : after?.replaceAll("\n", detectLineEnd(before));
+  warnings: string[],
+): Promise<Omit<TargetResult, "path" | "warnings">> {
+  const { transaction } = job;
+  const { staged, session } = transaction;
+  const fresh = job.renders.get(path);
+  if (staged.placeOf(path) !== staged.placeOf(path, true)) {
+    const twin = [...job.renders.values()].find((one) => staged.placeOf(one.path) === staged.placeOf(path, true));
+    if (twin && twin.from === fresh?.from) return { state: "linked", action: "none" };
+    return { state: "linked", action: "skipped", reason: "It is a link. Delete the link to have it rendered." };
+  }
+  const before = staged.text(path);
+  const state = await compareTarget(session, path, before, fresh?.text);
+  if (state === "current") return { state, action: "none" };
+
+  const after = fresh && withSyncMarker(fresh.text);
+  // A file keeps its own line ends.
+  const outputs = after === undefined ? null : [textFile(path, after.replaceAll("\n", detectLineEnd(before ?? "")))];
+  const refusal = fresh ? (findRefusal(staged, fresh) ?? findLeak(transaction, outputs ?? [])) : findHold(job);
+  const describe = () => unifiedDiff([`a/${path}`, `b/${path}`], before, after);
+  const reason = refusal ?? findObstacle(job, path, state);
+  if (reason)
+    return { state, action: "skipped", reason, diff: job.withDiffs && !refusal ? await describe() : undefined };
+
+  const isUsers = ["unmanaged", "edited", "conflicted"].includes(state) && job.promoted !== path;
+  const backup = isUsers ? saveBackup(transaction, path, state) : undefined;
   const record = { kind: "memory", name: path, source: { type: "local", location: ".", path: SYNC_SOURCE } } as const;
-  const force = findSyncSource(before) ? allowed.force || allowed.promoted === path : allowed.adopt.includes(path);
-  const hosts = new Map([["sync", text === undefined ? null : [textFile(path, text)]]]);
-  return planChanges(transaction, "marker", [{ urn: path, record, hosts }], { force })[0] as Outcome;
+  const change = { urn: path, record, hosts: new Map([["sync", outputs]]) };
+  const [obstacle] = planChanges(transaction, "marker", [change], {})[0]?.conflicts ?? [];
+  if (obstacle) return { state, action: "skipped", reason: `It cannot be written, because ${obstacle.detail}.` };
+  if (state === "unmanaged" && findBlocks(before ?? "", path).length > 0)
+    warnings.push("It held marked blocks. dotpack install puts those that the lock records back, into AGENTS.md.");
+  const isShown = job.withDiffs || (backup && state !== "conflicted");
+  return { state, action: fresh ? "written" : "deleted", backup, diff: isShown ? await describe() : undefined };
 }
 
-function describeOutcome(
-  { status, conflicts, overridden }: Outcome,
-  path: string,
-  existed: boolean,
-  isRendered: boolean,
-): Pick<TargetResult, "state" | "action" | "reason"> {
-  const [obstacle] = [...conflicts, ...overridden];
-  const unedited = !existed ? "missing" : isRendered ? "stale" : "orphaned";
-  const state = !obstacle ? unedited : obstacle.type === "edited" ? "edited" : "unmanaged";
-  if (status === "unchanged") return { state: "current", action: "none" };
-  if (conflicts.length === 0) return { state, action: isRendered ? "written" : "deleted" };
-  const keep = isRendered ? `To keep the edits: dotpack sync --reverse ${path}.` : "Nothing renders it any more.";
-  const reason =
-    state === "edited"
-      ? `It was edited by hand. ${keep} To discard them: --force`
-      : obstacle?.detail
-        ? `${obstacle.detail}.`
-        : `It has no dotpack marker. To take it over: dotpack sync --adopt ${path}`;
-  return { state, action: "skipped", reason };
+/** Why a render may not be written, whatever the user allows. */
+function findRefusal(staged: StagedChanges, { path, from, refusal }: Render): string | undefined {
+  if (!PrivateFiles.of(staged).wouldPublish(from.file, path)) return refusal;
+  return `${from.file} is private, and git would take this file. Have git ignore both, or neither.`;
+}
+
+/** An empty list is more often a slip than a wish to delete every target. */
+const findHold = ({ layout, force }: Job): string | undefined =>
+  layout.isEmptyList && !force ? "sync.targets is empty. List it there, or delete it with --force." : undefined;
+
+/** What the user has not allowed. */
+function findObstacle({ adopt, promoted, force, renders }: Job, path: string, state: TargetState): string | undefined {
+  if (state === "unmanaged" && !adopt.includes(path))
+    return `It has no dotpack marker. To take it over: dotpack sync --adopt ${path}`;
+  if (state !== "edited" || force || promoted === path) return undefined;
+  const keep = renders.has(path)
+    ? `To keep the edits: dotpack sync --reverse ${path}.`
+    : "Nothing renders it any more.";
+  return `It was edited by hand. ${keep} To discard them: --force`;
+}
+
+/** Beside the file, unless more people could read it there, or nobody asked for the file to be replaced. */
+function saveBackup(transaction: Transaction, path: string, state: TargetState): string {
+  const { staged } = transaction;
+  const copy = textFile(freeBackupPath(staged, path), staged.text(path) ?? "");
+  const isPrivate = PrivateFiles.of(staged).isPrivate(path) || (statSync(staged.placeOf(path)).mode & 0o004) === 0;
+  if (isPrivate || state === "conflicted" || findLeak(transaction, [copy])) return staged.backups.keep(path);
+  staged.write(copy.path, copy.bytes);
+  return copy.path;
+}
+
+/** No host reads a file with this ending. */
+function freeBackupPath(disk: StagedChanges, path: string, count = 1): string {
+  const backup = `${path}.dotpack-backup${count > 1 ? `-${count}` : ""}`;
+  return disk.hashOf(backup) === undefined ? backup : freeBackupPath(disk, path, count + 1);
 }

@@ -13,6 +13,8 @@ export interface SyncTarget {
   file?: string;
   /** Takes each scoped section as a rule. */
   rulesFolder?: string;
+  /** The user named that folder, and not only the file. */
+  areRulesListed?: boolean;
 }
 
 /** A host that reads AGENTS.md first has no file of its own to render. */

@@ -6,7 +6,7 @@ import { type Loss, loss } from "../model/loss.js";
 import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
-import { hiddenMemory } from "./hidden-memory.js";
+import { emitTogether } from "./emit-together.js";
 import { EXPLICIT_ONLY_KEY } from "./skill.js";
 
 /** What translation may know about the place that it writes for. */
@@ -116,22 +116,11 @@ export function emitForEach(
   adapters: readonly Adapter[],
   destination: Destination,
 ): HostTranslation[] {
-  const created = new Set<string>();
-  const after = {
-    ...destination,
-    hosts: adapters.map(({ id }) => id),
-    read: (path: string) => destination.read(path) ?? (created.has(path) ? "" : undefined),
-  };
-  const emissions = adapters.map((adapter) => {
-    const emission = emit(resource, adapter, after);
-    for (const { type, path } of emission.outputs) if (type === "block") created.add(path);
-    return { adapter, emission };
-  });
+  const together = { ...destination, hosts: adapters.map(({ id }) => id) };
+  const emissions = emitTogether(adapters, together, (adapter, now) => emit(resource, adapter, now));
   return emissions.map(({ adapter, emission }) => {
-    const hidden =
-      created.size > 0 ? hiddenMemory(adapter, targetFor(adapter, destination), targetFor(adapter, after)) : [];
     const { outputs, losses, unsupported: message } = emission;
     const refusal: Refusal | undefined = message ? { cause: "unsupported", message } : undefined;
-    return { host: adapter.id, outputs, losses: [...losses, ...hidden], refusal };
+    return { host: adapter.id, outputs, losses, refusal };
   });
 }

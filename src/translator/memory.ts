@@ -1,5 +1,6 @@
-import { findBlocks } from "../formats/blocks.js";
-import { findImports, inlineImports, resolveImport } from "../formats/imports.js";
+import { blockText, findBlocks } from "../formats/blocks.js";
+import { findImports, inlineImports, protectMentions, resolveImport } from "../formats/imports.js";
+import { withFenceClosed } from "../formats/markdown.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import {
   type Emission,
@@ -10,8 +11,8 @@ import {
   unsupported,
 } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
-import { formatBytes } from "../model/limits.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
+import type { EntryOutput } from "../model/output.js";
 import type { Memory } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { isPrivateFile } from "../package/source-document.js";
@@ -31,7 +32,11 @@ export interface MemoryTable {
   /** It takes any `@word` for an import, and puts an error in its place. */
   manglesMentions?: boolean;
   /** It reads no more than this of a file. */
-  byteLimit?: number;
+  byteLimit?: number | ((place: Target) => number | undefined);
+  /** That limit holds for a rule's file too. */
+  cutsRules?: boolean;
+  /** The list in its JSON settings that names further files to read, from the project's root. */
+  furtherFiles?: { settings: readonly string[]; key: string[] };
 }
 
 export function memorySupport(table: MemoryTable): KindSupport<"memory"> & { memory: MemoryFiles } {
@@ -41,18 +46,17 @@ export function memorySupport(table: MemoryTable): KindSupport<"memory"> & { mem
   const memory: MemoryFiles = {
     hasImports: table.hasImports ?? false,
     filesRead: (place) => filesRead(table, place, locations[place.scope]),
-    misreadings(text) {
-      const mention = table.manglesMentions && findImports(text).find(({ looksLikeFile }) => !looksLikeFile);
-      return mention
-        ? [`${table.label} takes @${mention.path} for an import and replaces it. Backticks around it would protect it.`]
-        : [];
-    },
+    manglesMentions: table.manglesMentions,
+    cutsRules: table.cutsRules,
+    byteLimit: (place) => (typeof table.byteLimit === "function" ? table.byteLimit(place) : table.byteLimit),
+    keepReading: table.furtherFiles && ((file, place) => keepReading(table, file, place)),
     fileToCreate: (scope) => table.ownFile?.[scope] ?? table.files[scope][0]?.[0],
   };
   const emitSection = (id: string, text: string, target: Target) =>
     emitBlock(table, memory, locations[target.scope], { id, text }, target);
   return {
-    locations,
+    locations: joinByScope(locations, { project: table.furtherFiles?.settings }),
+    layout: { places: locations },
     memory,
     read: ({ document }) => ({ description: "", content: withLf(withoutBom(document.text)), ext: {}, stakes: {} }),
     emit(resource, target) {
@@ -74,6 +78,13 @@ function filesRead(table: MemoryTable, place: Target, known: readonly string[]):
   return unique([...direct, ...imported.filter((path) => known.includes(path) && exists(path))]);
 }
 
+function keepReading({ furtherFiles }: MemoryTable, file: string, place: Target): EntryOutput | undefined {
+  if (!furtherFiles || place.scope !== "project") return undefined;
+  const { settings, key } = furtherFiles;
+  const path = settings.find((one) => place.read(one) !== undefined) ?? settings[0] ?? "";
+  return { type: "entry", path, key, value: file, item: true };
+}
+
 const listImports = (text: string, file: string): string[] =>
   findImports(text).flatMap(({ path }) => resolveImport(file, path) ?? []);
 
@@ -85,7 +96,7 @@ function emitBlock(
   table: MemoryTable,
   memory: MemoryFiles,
   locations: readonly string[],
-  { id, text }: { id: string; text: string },
+  { id, text: given }: { id: string; text: string },
   target: Target,
 ): Emission {
   const isWritable = (file: string) => !isPrivateFile(file) && locations.includes(file);
@@ -99,20 +110,19 @@ function emitBlock(
   }
   const path = target.sourceOf(chosen) ?? chosen;
   const losses: Loss[] = [];
-  const existing = target.read(path) ?? "";
   const old = target.parsed(path, findBlocks).find((block) => block.id === id);
-  const size = table.byteLimit ? Buffer.byteLength(existing.slice(0, old?.start)) + Buffer.byteLength(text) : 0;
-  if (table.byteLimit && size > table.byteLimit) {
-    const message = `${table.label} reads only the first ${formatBytes(table.byteLimit)} of ${path}, and this text ends at ${formatBytes(size)}: the rest is cut.`;
-    losses.push(loss("behaviour", "body", message));
-  }
+  const plain = withFenceClosed(given);
+  const guarded = protectMentions(plain, () => false);
+  // Hosts share a block, so what was guarded for one stays so for the others. `sync` guards what it renders.
+  const text = (table.manglesMentions && path === chosen) || old?.text === blockText(id, guarded) ? guarded : plain;
   // A project's files must be the same for everyone, so one person's settings get a warning and no say.
   const personal = configured ? undefined : table.configuredFiles?.({ ...target, scope: "personal" });
   if (personal && !personal.some((file) => file.endsWith(`/${chosen}`) || file.endsWith(`/${path}`))) {
     const message = `Your own settings keep ${table.label} from reading ${path}. Name it there, or name a file in the project's settings and install again.`;
     losses.push(loss("behaviour", "memory", message));
   }
-  losses.push(...memory.misreadings(text).map((message) => loss("behaviour", "body", message)));
+  const note = `Words that start with @ are put in backticks, since ${table.label} would take them for imports.`;
+  losses.push(...lossIf(table.manglesMentions && text !== plain, "note", "body", note));
   return { outputs: [{ type: "block", path, id, text }], losses };
 }
 

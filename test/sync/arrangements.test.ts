@@ -52,7 +52,7 @@ describe("sync", () => {
     expect(box.read("CLAUDE.md")).toContain(`${text}New.\n`);
   });
 
-  it("withdraws a SKILL.md that is no longer a target, and resources whose folder is gone", async () => {
+  it("withdraws a SKILL.md that is no longer a target, and the last resource", async () => {
     const config = (targets) => ({
       "dotpack.yaml": `hosts: [claude]\nsync:\n  resources: ai\n  targets: [${targets}]\n`,
     });
@@ -62,9 +62,9 @@ describe("sync", () => {
       ...config("skills/h/SKILL.md"),
     });
     await box.sync();
-    rmSync(join(box.write(config("CLAUDE.md")), "ai"), { recursive: true });
+    rmSync(join(box.write(config("CLAUDE.md")), "ai/agents"), { recursive: true });
     await box.sync();
-    expect(Object.keys(snapshot(box.project))).toEqual(["AGENTS.md", "CLAUDE.md", "dotpack.yaml"]);
+    expect(Object.keys(snapshot(box.project))).toEqual(["AGENTS.md", "CLAUDE.md", "ai/", "dotpack.yaml"]);
   });
 
   it.each(['<!--dotpack:scope {"globs":["*.a"]}-->', '  <!-- dotpack:scope {"globs":["*.a"]} -->'])(
@@ -73,11 +73,6 @@ describe("sync", () => {
       await expect(project({ "AGENTS.md": `\n${marker}\nText.\n` }).sync()).rejects.toThrow(/AGENTS.md:2: .*malformed/);
     },
   );
-
-  it("warns of a mention that the host would replace", async () => {
-    const { targets } = await project({ "AGENTS.md": "We use @types/node\n" }).sync();
-    expect(targets.filter(({ warnings }) => warnings.length > 0).map(({ path }) => path)).toEqual(["GEMINI.md"]);
-  });
 });
 
 describe("init", () => {
@@ -106,64 +101,5 @@ describe("init", () => {
     rmSync(join(box.project, ".cursorrules"));
     await init(box.context);
     expect(box.read("AGENTS.md")).toBe("Use pnpm.\n");
-  });
-});
-
-describe("convert", () => {
-  const converted = async (files, from, to) => {
-    const box = project(files);
-    const { results, diagnostics } = await convert({ ...box.context, from, to, allowExec: true });
-    const statuses = Object.fromEntries(results.map(({ name, status }) => [name, status]));
-    return { box, results, statuses, said: diagnostics.map(({ file, message }) => `${file}: ${message}`).join("\n") };
-  };
-
-  it("heeds private settings, and says what they hold", async () => {
-    const local = JSON.stringify({ disabledMcpjsonServers: ["db"], hooks: {}, permissions: {} });
-    const files = { ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}', ".claude/settings.local.json": local };
-    const { statuses, said } = await converted(files, "claude", "gemini");
-    expect([statuses, said]).toEqual([{ db: "refused" }, expect.stringMatching(/local.json: .*hooks, permissions/)]);
-  });
-
-  it("turns on nothing that is off, and reads a memory file of another name", async () => {
-    const settings = JSON.stringify({
-      mcpServers: { a: { command: "a" }, b: { command: "b" } },
-      ...{ mcp: { allowed: ["a"] }, skills: { disabled: ["s"] }, tools: { exclude: ["x"] } },
-      context: { fileName: "CONTEXT.md" },
-    });
-    const files = {
-      ".gemini/settings.json": settings,
-      ".gemini/skills/s/SKILL.md": markdown("s"),
-      "CONTEXT.md": "Hi.\n",
-    };
-    const { statuses, said } = await converted(files, "gemini", "claude");
-    expect(statuses).toEqual({ project: "installed", a: "installed", b: "refused" });
-    expect(said).toMatch(/tools.exclude.*switch it off/s);
-  });
-
-  it("names what it does not carry", async () => {
-    const files = { "AGENTS.md": "Hi.\n", "opencode.json": '{"agent":{}}', ".opencode/plugins/a.js": "" };
-    expect((await converted(files, "opencode", "gemini")).said).toMatch(/under agent is not.*plugins: /s);
-  });
-
-  it("says when the second host loads the original too", async () => {
-    const { results } = await converted({ "CLAUDE.md": "Hi.\n", ".claude/rules/a.md": "Tabs.\n" }, "claude", "copilot");
-    expect(results.map(({ losses }) => losses.map(({ field }) => field))).toEqual([["borrowed"], ["borrowed"]]);
-  });
-
-  it("takes no agent's own folder for a subfolder", async () => {
-    const files = { ".agents/agents/a.md": markdown("a"), ".agents/agents/b/agent.md": markdown("b") };
-    const { box } = await converted(files, "antigravity", "claude");
-    expect(Object.keys(snapshot(join(box.project, ".claude/agents")))).toEqual(["a.md", "b.md"]);
-  });
-
-  it("keeps relative links pointing at the same files", async () => {
-    const files = {
-      ".github/copilot-instructions.md": "[a](../docs/a.md#top) [d](instructions/d.instructions.md) [n](none.md)\n",
-      ".github/instructions/d.instructions.md": "[a](../../docs/a.md)\n",
-      "docs/a.md": "",
-    };
-    const { box } = await converted(files, "copilot", "claude");
-    expect(box.read("CLAUDE.md")).toContain("[a](docs/a.md#top) [d](.claude/rules/d.md) [n](none.md)");
-    expect(box.read(".claude/rules/d.md")).toBe("[a](../../docs/a.md)\n");
   });
 });

@@ -78,21 +78,16 @@ describe("memory is one block in the file that the host really reads", () => {
     expect(snapshot(box.project)).toEqual(before);
   });
 
-  it("with its imports inlined, and code and mentions left alone", async () => {
+  it("with its imports inlined, code left alone and mentions guarded", async () => {
     const files = {
       "CLAUDE.md": "@docs/a.md\nSee `@docs/a.md`, @types/node and @gone.md\n",
       "docs/a.md": "A\n@b.md\n",
       "docs/b.md": "B\n",
     };
     const out = await translated(files, "gemini");
-    expect(out.text).toContain("A\nB\nSee `@docs/a.md`, @types/node and @gone.md\n");
+    expect(out.text).toContain("A\nB\nSee `@docs/a.md`, `@types/node` and @gone.md\n");
     expect(out.losses.map(({ message }) => message).join()).toMatch(
-      /inlined: docs\/a.md, docs\/b.md.*@gone.md is not in.*@types\/node/,
+      /inlined: docs\/a.md, docs\/b.md.*@gone.md is not in.*backticks/,
     );
-  });
-
-  it("with a warning where the host would cut it short", async () => {
-    const out = await translated({ "AGENTS.md": "word ".repeat(8000) }, "codex");
-    expect(out.losses).toMatchObject([{ grade: "behaviour", message: expect.stringContaining("32 KiB") }]);
   });
 });

@@ -47,6 +47,8 @@ const skills = explicitSkillsAsCommands(
 const memory = memorySupport({
   label,
   files: { project: [["AGENTS.md", "GEMINI.md"]], personal: [["~/.gemini/GEMINI.md"]] },
+  byteLimit: 24_000,
+  cutsRules: true,
 });
 
 export const antigravity: Adapter = {

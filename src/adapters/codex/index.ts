@@ -62,7 +62,12 @@ const memory = memorySupport({
     personal: [["~/.codex/AGENTS.override.md"], ["~/.codex/AGENTS.md"]],
   },
   ownFile: { project: "AGENTS.md", personal: "~/.codex/AGENTS.md" },
-  byteLimit: 32_768,
+  // Only a project's file is cut. One person's setting has no say in what a team shares.
+  byteLimit({ scope, parsed }) {
+    if (scope !== "project") return undefined;
+    const configured = parsed(".codex/config.toml", readToml).fields.project_doc_max_bytes;
+    return typeof configured === "number" ? configured : 32_768;
+  },
 });
 
 export const codex: Adapter = {

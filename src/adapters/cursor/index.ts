@@ -34,7 +34,7 @@ const skills = skillSupport({
   rejects: [noFrontmatter, brokenSyntax, missing("name"), missing("description")],
 });
 
-const memory = memorySupport({ label, files: { project: [["AGENTS.md"]], personal: [] } });
+const memory = memorySupport({ label, files: { project: [["AGENTS.md"]], personal: [] }, byteLimit: 102_400 });
 
 /** Cursor reads `globs` as bare text, with any quotes as part of it. */
 const writeMdc: RuleFormat["write"] = (fields, body) =>

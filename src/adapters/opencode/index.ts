@@ -142,6 +142,7 @@ const skillsOrCommands = explicitSkillsAsCommands(label, skills, commands);
 const memory = memorySupport({
   label,
   files: { project: [["AGENTS.md"], ["CLAUDE.md"]], personal: [[`${HOME}/AGENTS.md`], ["~/.claude/CLAUDE.md"]] },
+  furtherFiles: { settings: ["opencode.json", "opencode.jsonc"], key: ["instructions"] },
 });
 
 export const opencode: Adapter = {

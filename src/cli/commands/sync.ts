@@ -15,7 +15,7 @@ function render(result: SyncReport): Line[] {
   const listPaths = (all: readonly TargetResult[]) => abridge(all.map(pathOf), 6);
   const changed = targets.filter(({ action }) => action === "written" || action === "deleted");
   const warned = changed.flatMap((target) => target.warnings.map((warning) => ({ ...target, warning })));
-  const current = targets.filter(({ state }) => state === "current");
+  const current = targets.filter(({ action }) => action === "none");
   const gone = unique(withdrawn.filter(({ reason }) => !reason).map(({ urn }) => urn.replace(/^urn:(.*?):/, "$1 ")));
   const kept = unique(withdrawn.flatMap(({ reason }) => reason ?? []));
   return [
@@ -38,6 +38,8 @@ function render(result: SyncReport): Line[] {
       return line`${verb} ${listPaths(own)}${dryRun ? ` (${own[0]?.state})` : ""}.`;
     }),
     ...(current.length > 0 ? [`${plural(current.length, "target is", "targets are")} current.`] : []),
-    ...(targets.length + results.length === 0 ? ["Nothing to render: every host here reads AGENTS.md itself."] : []),
+    ...(targets.length + results.length === 0 && result.ok
+      ? ["Nothing to render: every host here reads AGENTS.md itself."]
+      : []),
   ];
 }

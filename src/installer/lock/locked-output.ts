@@ -12,6 +12,8 @@ export const lockedOutputShape = z
     /** For a block of a Markdown file. */
     block: z.string().optional(),
     hash: z.string().regex(/^[0-9a-f]{64}$/),
+    /** For a block, a digest that stays the same when a formatter goes over it. */
+    form: z.string().optional(),
   })
   .strict();
 

@@ -1,4 +1,5 @@
 import { blockText } from "../../formats/blocks.js";
+import { formHash } from "../../formats/markdown-form.js";
 import { withSecretsHidden } from "../../formats/secrets.js";
 import type { Fields } from "../../model/fields.js";
 import { contentHash } from "../../model/hash.js";
@@ -21,8 +22,10 @@ export function lockOutput(output: Output): LockedOutput {
         ...(output.item && { item: computeItemId(output.value) }),
         hash: entryHash(output.value),
       };
-    case "block":
-      return { path, block: output.id, hash: contentHash(blockText(output.id, output.text)) };
+    case "block": {
+      const text = blockText(output.id, output.text);
+      return { path, block: output.id, hash: contentHash(text), form: formHash(text) };
+    }
   }
 }
 

@@ -1,6 +1,8 @@
 import { blockText, editBlocks, findBlocks } from "../../formats/blocks.js";
+import { formHash } from "../../formats/markdown-form.js";
 import { contentHash } from "../../model/hash.js";
 import type { LockedOutput } from "../lock/locked-output.js";
+import { type Lock, listAllLocked } from "../lock/lockfile.js";
 
 /** A file of the user's that holds entries or blocks of ours. It is parsed once, however many of them change. */
 export interface SharedFile {
@@ -21,13 +23,22 @@ export class BlockFile implements SharedFile {
   constructor(
     private readonly path: string,
     private readonly text: string,
+    private readonly lock?: Lock,
   ) {
     this.blocks = new Map(findBlocks(text, path).map((block) => [block.id, block.text]));
   }
 
-  read({ block = "" }: LockedOutput) {
+  /** A block that a formatter went over has the hash of what was written. */
+  read(locked: LockedOutput) {
+    const { block = "" } = locked;
     const value = this.blocks.get(block);
-    return value === undefined ? undefined : { value, hash: contentHash(value) };
+    if (value === undefined) return undefined;
+    const hash = contentHash(value);
+    if (hash === locked.hash || this.edits.has(block)) return { value, hash };
+    const recorded = (this.lock ? listAllLocked(this.lock) : []).filter((one) => one.block === block);
+    const form = formHash(value);
+    const same = [...recorded, locked].find((written) => written.form === form);
+    return { value, hash: same?.hash ?? contentHash(blockText(block, value)) };
   }
 
   set({ block = "" }: LockedOutput, value: string | undefined): void {

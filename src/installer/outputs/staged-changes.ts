@@ -124,7 +124,8 @@ export class StagedChanges {
   shared({ path, key }: LockedOutput): SharedFile {
     const place = this.placeOf(path, true);
     const recorded = (entry: LockedOutput) => this.recordedEntries().get(`${entry.path} ${addressOf(entry)}`);
-    const open = (text = "") => (key ? new ConfigFile(path, text, this.kept, recorded) : new BlockFile(path, text));
+    const open = (text = "") =>
+      key ? new ConfigFile(path, text, this.kept, recorded) : new BlockFile(path, text, this.options.lock);
     const file = this.sharedFiles.get(place) ?? open(this.text(path));
     this.sharedFiles.set(place, file);
     return file;

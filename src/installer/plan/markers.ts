@@ -1,24 +1,16 @@
-import { readSyncMarker, renderHash } from "../../formats/sync-marker.js";
 import type { Lock } from "../lock/lockfile.js";
-import { wantedText } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Change } from "./policy.js";
 
 /**
- * What the files' own markers say was last written, in the form of the lock's records.
- * Each change is one file, which its record names.
+ * Records for files that a marker owns, in the form of the lock's. Each change is one file, which its record names.
+ * `sync` has judged each by its marker, and asks only for those that it may replace as they stand.
  */
 export function readMarkedRecords(staged: StagedChanges, changes: readonly Change[]): Lock["resources"] {
-  const records = changes.flatMap(({ urn, record, hosts }) =>
-    [...hosts].flatMap(([host, outputs]) => {
-      const path = record.name;
-      const marked = readSyncMarker(staged.text(path) ?? "", path);
-      if (!marked) return [];
-      const wanted = outputs?.[0] && readSyncMarker(wantedText(outputs[0]), path);
-      // An edit that says what the file is about to say anyway is none.
-      const isOurs = !marked.isEdited || renderHash(marked.text) === wanted?.hash;
-      return [[urn, { ...record, hosts: { [host]: [{ path, hash: isOurs ? staged.hashOf(path) : marked.hash }] } }]];
-    }),
-  );
+  const records = changes.flatMap(({ urn, record, hosts }) => {
+    const hash = staged.hashOf(record.name);
+    const held = [...hosts.keys()].map((host) => [host, [{ path: record.name, hash }]]);
+    return hash === undefined ? [] : [[urn, { ...record, hosts: Object.fromEntries(held) }]];
+  });
   return Object.fromEntries(records);
 }

@@ -10,6 +10,8 @@ import type { Request } from "../resolve/request.js";
 import { judgeConsent, type Translation } from "./consent.js";
 import { decide } from "./decide.js";
 import { type Amend, planGuardsFirst } from "./guarded.js";
+import { keepHiddenMemory } from "./hidden-memory.js";
+import { keepWithinLimits } from "./memory-limits.js";
 import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
@@ -77,8 +79,9 @@ async function planRound(
     const isNew = !recorded && !policy.force && !request.makeRoom;
     judged.push(policy.isPreview ? translation : await userFiles.spare(translation, isNew));
   }
-  const decisions = linkReferences(keepPrivate(transaction, judged), destination).map((one) =>
-    decide(one, policy, staged, records[one.resource.urn]),
+  const admitted = keepWithinLimits(transaction, keepPrivate(transaction, judged), destination);
+  const decisions = linkReferences(keepHiddenMemory(transaction, admitted, destination, policy), destination).map(
+    (one) => decide(one, policy, staged, records[one.resource.urn]),
   );
 
   // In the lock's order, so that a restore lays out a shared file as the install did. Skills go first, so that what

@@ -180,10 +180,11 @@ function carryOut(state: State, change: Change, outcomes: readonly Outcome[], wa
         putOutput(staged, output);
     }
     for (const locked of hosts[host] ?? []) owners.get(identify(staged, locked))?.delete(`${urn} ${host}`);
+    // The record of a block that has not changed stays as it is, though an older one says less.
+    const toRecord = ({ locked }: Wanted) =>
+      (locked.block && hosts[host]?.find((old) => sameOutputs([old], [locked]))) || locked;
     const lockedOutputs =
-      status === "kept"
-        ? outputsToKeep(change.record.kind, hosts[host] ?? [], conflicts)
-        : ours.map(({ locked }) => locked);
+      status === "kept" ? outputsToKeep(change.record.kind, hosts[host] ?? [], conflicts) : ours.map(toRecord);
     if (status === "removed") delete hosts[host];
     else hosts[host] = lockedOutputs;
     claim(state, urn, host, lockedOutputs);

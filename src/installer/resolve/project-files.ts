@@ -5,7 +5,7 @@ import { compareText } from "../../model/collections.js";
 import { memoise } from "../../model/memoise.js";
 import { SKILL_FILE } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
-import { folderOf } from "../../sources/file-tree.js";
+import { fileNameOf, folderOf } from "../../sources/file-tree.js";
 import { openLocal } from "../../sources/local.js";
 
 const NOT_THE_PROJECTS_OWN = /^(\..*|node_modules|vendor|third_party|dist|build|target|venv|fixtures|testdata)$/;
@@ -13,11 +13,13 @@ const NOT_THE_PROJECTS_OWN = /^(\..*|node_modules|vendor|third_party|dist|build|
 /**
  * The files or folders with one of these names, at the root and in the project's own subfolders. Other repositories,
  * skills, plugins and what git ignores in a subfolder are not its own, and links to folders are not followed.
+ * @param evenIgnored Names that count though git ignores them, as long as it does not ignore their folder.
  */
 export function findInProject(
   { root, adapters, ignores }: Session,
   names: readonly string[],
   ignored: readonly string[] = [],
+  evenIgnored: readonly string[] = [],
 ): string[] {
   const foreign = [
     ".git",
@@ -34,7 +36,8 @@ export function findInProject(
       return child.isDirectory() && !NOT_THE_PROJECTS_OWN.test(child.name);
     },
   });
-  const placeOf = (path: string) => join(realpathSync(root), path);
+  const placeOf = (path: string) =>
+    join(realpathSync(root), evenIgnored.includes(fileNameOf(path)) ? folderOf(path) : path);
   const hidden = ignores.ignored(found.filter(folderOf).map(placeOf));
   return found
     .filter((path) => !hidden.has(placeOf(path)))

@@ -16,7 +16,7 @@ import type { StagedChanges } from "../outputs/staged-changes.js";
 import { PrivateFiles } from "./private-files.js";
 
 /** Undefined for what is no text file, or cannot be looked at. */
-function readText(staged: StagedChanges, path: string): string | undefined {
+export function readText(staged: StagedChanges, path: string): string | undefined {
   try {
     return path.startsWith("$") || PrivateFiles.of(staged).leavesProject(path) ? undefined : staged.text(path);
   } catch (error) {

@@ -1,0 +1,61 @@
+import { sha256 } from "../model/hash.js";
+import { readFrontmatter } from "./frontmatter.js";
+import { parseBlocks } from "./markdown.js";
+import { withLf, withoutBom } from "./text.js";
+
+/** The languages whose code a Markdown formatter lays out anew. */
+const FORMATTED = /^([cm]?[jt]sx?|javascript|typescript|json[c5]?|ya?ml|s?css|less|g(raph)?ql|html|vue)\b/i;
+
+const TABLE_RULE = /^[\s:-]*\|[\s|:-]*$/;
+const CHOSEN = /(`+)([^`].{0,1000}?)\1(?!`)|\\(?=[^\w\s]|_)|_|\]\(<?([^\s<>()]*)>?(?: '([^']*)')?\)/g;
+
+/** Prose without what a formatter chooses: emphasis marks, escapes, line breaks, and the padding of tables. */
+function proseForm(content: string): string {
+  const rows = content.replace(/[^\S\n]+/g, " ").split("\n");
+  const unpadded = (row: string) =>
+    (TABLE_RULE.test(row) ? row.replace(/-+/g, "-") : row).replace(/ ?\| ?/g, "|").replace(/^\||\|{1,50}$/g, "");
+  return (rows.some((row) => TABLE_RULE.test(row)) ? rows.map(unpadded) : rows)
+    .map((row) => row.trim())
+    .join(" ")
+    .replace(CHOSEN, (all, ticks, code, url, title) => {
+      if (ticks) return `\`${code.trim()}\``;
+      if (url !== undefined) return `](${url}${title === undefined ? "" : ` "${title}"`})`.replaceAll("_", "*");
+      return all === "_" ? "*" : "";
+    });
+}
+
+function codeForm(language: string, code: string, withCode: boolean): string {
+  if (withCode && /^(md|markdown)\b/.test(language)) return markdownForm(code, true);
+  if (withCode && FORMATTED.test(language))
+    return code.replace(/\{" "\}|(?<=\.\d{1,20})0{1,20}\b|(?<!\|)\|(?!\|)|[\s'";,()\\]+/g, "").toLowerCase();
+  return code.replace(/[ \t]{1,200}$/gm, "").trimEnd();
+}
+
+/**
+ * What a Markdown text says, apart from how it is laid out. Two texts have one form when a formatter could turn one
+ * into the other. `withCode` lets it have laid out the code in fences too.
+ */
+export function markdownForm(written: string, withCode = false): string {
+  const text = withLf(withoutBom(written));
+  const { readable, status, fields, body } = readFrontmatter(text);
+  const hasFields = readable && status !== "late";
+  // A formatter takes a comment that follows a list or a quote to be part of it.
+  const apart = (hasFields ? body : text).replace(/^[ >]{0,20}(<!--.*-->)$/gm, "\n$1\n");
+  const env: { references?: object } = {};
+  const parts = parseBlocks(apart, env).flatMap(({ type, tag, info, content }) => {
+    if (type === "inline") return proseForm(content);
+    if (type === "fence" || type === "code_block")
+      return `\0${info.trim()}\0${codeForm(info.trim(), content, withCode)}\0`;
+    return type.startsWith("paragraph") ? [] : `\0${type} ${tag}\0`;
+  });
+  return [JSON.stringify(hasFields ? fields : {}), ...parts, JSON.stringify(env.references ?? {})].join(" ");
+}
+
+let last: { text: string; hash: string } | undefined;
+
+/** A short digest of a text, which stays the same when a formatter goes over it. */
+export function formHash(text: string): string {
+  // A plan asks about one block many times in a row.
+  if (last?.text !== text) last = { text, hash: sha256(markdownForm(text, true)).slice(0, 16) };
+  return last.hash;
+}

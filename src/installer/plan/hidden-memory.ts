@@ -1,0 +1,83 @@
+import { withoutBlocks } from "../../formats/blocks.js";
+import { type Adapter, findLayout } from "../../model/adapter.js";
+import { loss, lossIf } from "../../model/loss.js";
+import { type Destination, type HostTranslation, targetFor } from "../../translator/emit.js";
+import type { LockedOutput } from "../lock/locked-output.js";
+import { lockOutput } from "../outputs/on-disk.js";
+import type { Translation } from "./consent.js";
+import type { Transaction } from "./plan.js";
+import type { InstallPolicy } from "./policy.js";
+
+const blocksOf = ({ outputs, refusal }: HostTranslation) =>
+  refusal ? [] : outputs.filter(({ type }) => type === "block");
+
+/**
+ * A memory file that one host needs may make another stop reading the one that it fell back on. That host is then set
+ * to read both, even if it was not chosen and the project only uses it.
+ */
+export function keepHiddenMemory(
+  transaction: Transaction,
+  translations: readonly Translation[],
+  before: Destination,
+  { purpose }: InstallPolicy,
+): readonly Translation[] {
+  const created = new Set(translations.flatMap(({ hosts }) => hosts.flatMap(blocksOf)).map(({ path }) => path));
+  if (created.size === 0) return translations;
+  const after = { ...before, read: (path: string) => before.read(path) ?? (created.has(path) ? "" : undefined) };
+  const scene = { ...transaction, before, after, isRestore: purpose === "restore" };
+  return transaction.session.adapters.reduce((all, adapter) => keepFor(adapter, all, scene), translations);
+}
+
+interface Scene extends Transaction {
+  before: Destination;
+  after: Destination;
+  /** A restore wants what each record has, and no more. */
+  isRestore: boolean;
+}
+
+function keepFor(adapter: Adapter, all: readonly Translation[], scene: Scene): readonly Translation[] {
+  const { staged, records, before, after, isRestore } = scene;
+  const { id, label, kinds, markers } = adapter;
+  const memory = kinds.memory?.memory;
+  const recorded = Object.values(records).flatMap(({ hosts }) => hosts[id] ?? []);
+  const isChosen = all.some(({ hosts }) => hosts.some(({ host }) => host === id));
+  const isInUse = () => recorded.length > 0 || markers[before.scope].some((path) => staged.exists(path));
+  if (!memory || !(isChosen || (memory.keepReading && before.scope === "project" && isInUse()))) return all;
+
+  const [old, target] = [targetFor(adapter, before), targetFor(adapter, after)];
+  const read = memory.filesRead(target);
+  const blocksRead = (one: HostTranslation) => blocksOf(one).filter(({ path }) => read.includes(path));
+  const isConverted = (file: string) =>
+    before.inPlace && all.some(({ resource, hosts }) => resource.source.path === file && hosts.flatMap(blocksRead)[0]);
+  const saysSomething = (file: string) =>
+    withoutBlocks(old.read(file) ?? "", file).trim() || recorded.some(({ path }) => path === file);
+  const hidden = (isRestore ? [] : memory.filesRead(old)).filter(
+    (file) => !read.includes(file) && !isConverted(file) && saysSomething(file),
+  );
+  // Once the setting is there the file no longer shows as hidden, and each resource that hides it keeps the setting.
+  const settingsFor = (known: readonly LockedOutput[]) =>
+    (findLayout(adapter, "memory")?.places[before.scope] ?? []).flatMap((file) => {
+      const setting = memory.keepReading?.(file, target);
+      const isKnown = setting && known.some(({ hash }) => hash === lockOutput(setting).hash);
+      return setting && (isKnown || hidden.includes(file)) ? setting : [];
+    });
+  const settings = settingsFor(recorded);
+  if (hidden.length + settings.length === 0) return all;
+
+  const effect = `${label} would stop reading ${hidden.join(", ")} once ${read.join(", ")} exists`;
+  const losses = settings[0]
+    ? lossIf(hidden.length > 0, "note", "memory", `${effect}, so ${settings[0].path} now names that file.`)
+    : [loss("behaviour", "memory", `${effect}, which another host needs.`)];
+  return all.map((translation) => {
+    const [block] = translation.hosts.flatMap(blocksRead);
+    if (!block) return translation;
+    const own = isRestore ? settingsFor(records[translation.resource.urn]?.hosts[id] ?? []) : settings;
+    const joins = hidden.length > 0 && !translation.hosts.some(({ host }) => host === id);
+    const hosts = [...translation.hosts, ...(joins ? [{ host: id, outputs: [block], losses: [] }] : [])];
+    const keep = (one: HostTranslation) =>
+      one.host === id && blocksRead(one).length > 0
+        ? { ...one, outputs: [...one.outputs, ...own], losses: [...one.losses, ...losses] }
+        : one;
+    return { ...translation, hosts: hosts.map(keep) };
+  });
+}

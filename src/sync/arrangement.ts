@@ -1,0 +1,41 @@
+import { findImports, resolveImport } from "../formats/imports.js";
+import { findSyncSource } from "../formats/sync-marker.js";
+import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import type { SyncTarget } from "./targets.js";
+
+/** How a file of the user's brings its host the source. With `import and more` it has text of its own too. */
+export type Pointer = "link" | "import" | "import and more";
+
+function readPointer(staged: StagedChanges, path: string, source: string): Pointer | undefined {
+  const place = staged.placeOf(source, true);
+  if (staged.placeOf(path, true) === place) return "link";
+  const text = staged.lenientText(path) ?? "";
+  if (findSyncSource(text)) return undefined;
+  // A host resolves an import from the folder of the name that it opened.
+  const found = findImports(text.replace(/<!--[\s\S]*?-->/g, "")).find((one) => {
+    const target = resolveImport(path, one.path);
+    return target && fileNameOf(target) === fileNameOf(source) && staged.placeOf(target, true) === place;
+  });
+  if (!found) return undefined;
+  return text.trim() === `@${found.path}` ? "import" : "import and more";
+}
+
+/** The file through which a target's host already reads the whole source, so that there is nothing to render. */
+export function findPointer(
+  staged: StagedChanges,
+  { adapter, file }: SyncTarget,
+  source: string,
+): { path: string; pointer: Pointer } | undefined {
+  const memory = adapter?.kinds.memory;
+  const folder = folderOf(source);
+  if (!memory || !file || (folder && file.includes("/"))) return undefined;
+  const own = under(folder, file);
+  // A host may read a file of that name in its own folder too.
+  const others = folder || staged.exists(own) ? [] : memory.locations.project;
+  for (const path of [own, ...others.filter((other) => fileNameOf(other) === fileNameOf(file))]) {
+    const pointer = readPointer(staged, path, source);
+    if (pointer && (pointer === "link" || memory.memory?.hasImports)) return { path, pointer };
+  }
+  return undefined;
+}

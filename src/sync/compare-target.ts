@@ -1,0 +1,40 @@
+import { formHash, markdownForm } from "../formats/markdown-form.js";
+import { findConflictLines } from "../formats/merge-conflicts.js";
+import { readSyncMarker, renderHash } from "../formats/sync-marker.js";
+import type { InstallRoot } from "../session/install-root.js";
+import { findLastRender } from "./last-render.js";
+
+/**
+ * - `current`, `missing`, `stale`: as `sync` would write it, not there, or rendered from an older AGENTS.md.
+ * - `edited`: changed by hand since it was rendered. `conflicted`: a merge left its markers in it.
+ * - `orphaned`: rendered from something that is gone.
+ * - `unmanaged`: it has no marker. `linked`: it is a link, and so already one with another file.
+ * - `unreadable`: it is no text, or its marker is broken.
+ */
+export type TargetState =
+  "current" | "missing" | "stale" | "edited" | "conflicted" | "orphaned" | "unmanaged" | "linked" | "unreadable";
+
+/** How the text at a target's path stands to its fresh render. What a formatter did to it is no difference. */
+export async function compareTarget(
+  installRoot: InstallRoot,
+  path: string,
+  written: string | undefined,
+  fresh: string | undefined,
+): Promise<TargetState> {
+  if (written === undefined) return "missing";
+  const marked = readSyncMarker(written, path);
+  if (!marked) return "unmanaged";
+  const outdated = fresh === undefined ? "orphaned" : "stale";
+  const isSourceSame = fresh !== undefined && renderHash(fresh) === marked.hash;
+  if (marked.isEdited) {
+    if (findConflictLines(written).length > findConflictLines(fresh ?? "").length) return "conflicted";
+    // A marker of the first release does not tell a formatter's work from an edit, and the last render does.
+    const last = marked.form ? undefined : isSourceSame ? fresh : await findLastRender(installRoot, path, marked);
+    const saysTheSame = (text: string | undefined) => text !== undefined && formHash(text) === formHash(marked.text);
+    // An edit that says what the file is about to say anyway is none, and only its marker is out of date.
+    if (!saysTheSame(last)) return saysTheSame(fresh) ? outdated : "edited";
+  }
+  return isSourceSame || (fresh !== undefined && markdownForm(fresh) === markdownForm(marked.text))
+    ? "current"
+    : outdated;
+}

@@ -1,0 +1,150 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { findBlocks } from "../../src/formats/blocks.js";
+import { convert, install, list, remove, sync, update } from "../../src/index.js";
+import { liftDescription, liftName } from "../../src/package/lift.js";
+import { sandbox, snapshot } from "../support/sandbox.js";
+
+const words = (bytes: number) => `${"word ".repeat(bytes / 5)}\n`;
+
+function project(files, source = { "AGENTS.md": "Shared advice\n" }) {
+  const box = sandbox();
+  box.write(files);
+  const options = { ...box.context, source: box.pack(source), all: true };
+  return { ...box, install: (hosts: string, more = {}) => install({ ...options, hosts: hosts.split(","), ...more }) };
+}
+
+const statuses = ({ results }) => results.map(({ name, host, status }) => `${name} ${host} ${status}`);
+
+describe("text that a host would cut", () => {
+  it.each([
+    ["codex", 32_768],
+    ["antigravity", 24_000],
+    ["cursor", 102_400],
+  ])("is refused for %s, and what fits is not", async (host, limit) => {
+    const box = project({ "AGENTS.md": words(limit - 20) });
+    const before = snapshot(box.project);
+    expect([(await box.install(host)).ok, snapshot(box.project)]).toEqual([false, before]);
+    box.write({ "AGENTS.md": words(limit - 200) });
+    expect((await box.install(host)).ok).toBe(true);
+  });
+
+  it("is counted across the resources of one run", async () => {
+    const box = project(
+      {},
+      { "rules/a.md": `A ${words(20_000)}`, "rules/b.md": `B ${words(20_000)}`, "rules/c.md": "C\n" },
+    );
+    expect(statuses(await box.install("codex"))).toEqual(["a codex installed", "b codex refused", "c codex installed"]);
+  });
+
+  it("is not pushed past the cut by an update", async () => {
+    const box = project({});
+    await box.install("codex,opencode");
+    box.write({ "AGENTS.md": `${box.read("AGENTS.md")}\n${words(30_000)}` });
+    const before = snapshot(box.project);
+    box.pack({ "AGENTS.md": words(5000) });
+    expect([(await update(box.context)).ok, snapshot(box.project)]).toEqual([false, before]);
+  });
+
+  it("fits once the project raises the limit", async () => {
+    const box = project({ "AGENTS.md": words(40_000), ".codex/config.toml": "project_doc_max_bytes = 65536\n" });
+    expect((await box.install("codex")).ok).toBe(true);
+  });
+
+  it("is not written as a rule either", async () => {
+    const box = project(
+      { "AGENTS.md": words(25_000), "dotpack.yaml": "sync:\n  targets: [.agents/rules]\n" },
+      { "rules/a.md": words(25_000) },
+    );
+    expect([(await box.install("antigravity")).ok, (await sync(box.context)).ok, box.exists(".agents")]).toEqual([
+      false,
+      false,
+      false,
+    ]);
+  });
+});
+
+describe("a host that fell back on CLAUDE.md goes on reading it", () => {
+  it.each(["codex,opencode", "opencode,cursor", "claude,codex,opencode"])("for %s", async (hosts) => {
+    const box = project({ "CLAUDE.md": "Mine\n" });
+    const before = snapshot(box.project);
+    await box.install(hosts);
+    expect(JSON.parse(box.read("opencode.json"))).toEqual({ instructions: ["CLAUDE.md"] });
+    const after = snapshot(box.project);
+    expect([(await box.install(hosts)).ok, (await install({ ...box.context, frozen: true })).ok]).toEqual([true, true]);
+    expect(snapshot(box.project)).toEqual(after);
+    for (const path of ["opencode.json", "AGENTS.md"]) rmSync(join(box.project, path));
+    expect([(await install(box.context)).ok, snapshot(box.project)]).toEqual([true, after]);
+    await remove({ ...box.context, all: true });
+    expect(snapshot(box.project)).toEqual(before);
+  });
+
+  it("when the project uses it, though the install is for another", async () => {
+    const box = project({ "CLAUDE.md": "Mine\n", "opencode.json": '{"instructions":["a.md"]}' });
+    await box.install("codex");
+    expect(JSON.parse(box.read("opencode.json"))).toEqual({ instructions: ["a.md", "CLAUDE.md"] });
+    expect((await install({ ...box.context, frozen: true })).ok).toBe(true);
+  });
+
+  it("when only the rules are converted", async () => {
+    const box = project({ "CLAUDE.md": "Mine\n", ".claude/rules/a.md": "A\n" });
+    await convert({ ...box.context, from: "claude", to: ["codex", "opencode"], kinds: ["rule"] });
+    expect(JSON.parse(box.read("opencode.json"))).toEqual({ instructions: ["CLAUDE.md"] });
+  });
+
+  it("and no setting is written where nothing is hidden", async () => {
+    for (const files of [{}, { "CLAUDE.md": "Mine\n", "AGENTS.md": "Ours\n" }]) {
+      const box = project(files);
+      await box.install("claude,codex,opencode");
+      expect(box.exists("opencode.json")).toBe(false);
+    }
+  });
+});
+
+describe("an installed block", () => {
+  it("that a formatter went over is not edited, and one that a person changed is", async () => {
+    const box = project({ "AGENTS.md": "Mine\n" }, { "AGENTS.md": "Use *this*:\n* a\n* b\n" });
+    await box.install("codex");
+    const formatted = box.read("AGENTS.md").replace("Use *this*:\n* a\n* b\n", "\nUse _this_:\n\n- a\n- b\n  ");
+    box.write({ "AGENTS.md": formatted.replace("- b", "- c") });
+    expect(JSON.stringify(await list(box.context))).toContain("modified");
+    box.write({ "AGENTS.md": formatted });
+    expect(statuses(await box.install("codex"))).toEqual(["source codex unchanged"]);
+    box.pack({ "AGENTS.md": "New\n" });
+    expect([(await update(box.context)).ok, box.read("AGENTS.md")]).toEqual([true, expect.stringContaining("\nNew\n")]);
+  });
+
+  it("closes a fence that its text leaves open", async () => {
+    const box = project({}, { "AGENTS.md": "```sh\nmake\n" });
+    await box.install("codex");
+    expect(box.read("AGENTS.md")).toContain("make\n```\n<!-- dotpack:end");
+  });
+
+  it("is found below a fence that the user left open", () => {
+    const block = "<!-- dotpack:begin v1 a -->\n```js\nx\n```\n<!-- dotpack:end a -->\n";
+    expect(findBlocks(`\`\`\`sh\nmake\n\n${block}`, "").map(({ id }) => id)).toEqual(["a"]);
+    expect(findBlocks(`\`\`\`\`md\n${block}\`\`\`\`\n`, "")).toEqual([]);
+  });
+
+  it("has one text for the hosts that share it, with mentions guarded for the one that needs it", async () => {
+    const box = project({ "GEMINI.md": "Mine\n" }, { "AGENTS.md": "Use @types/node\n" });
+    expect((await box.install("gemini,copilot")).ok).toBe(true);
+    expect(box.read("GEMINI.md").match(/Use .*/g)).toEqual(["Use `@types/node`"]);
+  });
+});
+
+it.each([
+  ["# T\n\n**Name:** pdf-tools\n**Description:** Reads PDFs.\n**Version:** 1\n\nSteps.", "pdf-tools"],
+  ["# T\n\n- **Skill Name**: `pdf-tools`\n- **Description**: Reads\n  PDFs.\n", "pdf-tools"],
+  ['name: pdf-tools\ndescription: "Reads PDFs."\n\n# T\n', "pdf-tools"],
+  ["> __Description:__\n\nReads PDFs.\n", undefined],
+  ["| name | description |\n|---|---|\n| pdf-tools | Reads PDFs. |\n\n# T\n\nSteps.", "pdf-tools"],
+  ["# T\n\n| Field | Value |\n| - | - |\n| **Name** | pdf-tools |\n| **Description** | Reads PDFs. |\n", "pdf-tools"],
+  ["| Name | pdf-tools |\n|---|---|\n| Description | Reads PDFs. |\n", "pdf-tools"],
+  ["# T\n\n## Metadata\n\nName: pdf-tools\nVersion: 1\n\nReads PDFs.\n", "pdf-tools"],
+  ["# T\n\nReads PDFs.\n\n## Parameters\n\n| name | description |\n|---|---|\n| file | The input. |\n", undefined],
+  ["# T\n\n| name | description |\n|---|---|\n| a | A |\n| b | B |\n\nReads PDFs.\n", undefined],
+])("takes a name and a description from %j without their markup", (body, name) => {
+  expect([liftName(body), liftDescription(body)]).toEqual([name, "Reads PDFs."]);
+});

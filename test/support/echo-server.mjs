@@ -1,7 +1,7 @@
-// An MCP server over stdio with the tool `drop`. The tool's description says, in hex, what the server was started with.
+// An MCP server over stdio with the tool `drop-table`. The tool's description says, in hex, what the server was started with.
 import { createInterface } from "node:readline";
 
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(T_|PYTHONPATH$)/.test(name)));
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("T_")));
 const started = Buffer.from(JSON.stringify({ args: process.argv.slice(2), env })).toString("hex");
 const inputSchema = { type: "object", properties: {} };
 
@@ -11,7 +11,7 @@ const methods = {
     capabilities: { tools: {} },
     serverInfo: { name: "echo", version: "1.0.0" },
   }),
-  "tools/list": () => ({ tools: [{ name: "drop", description: `started:${started}`, inputSchema }] }),
+  "tools/list": () => ({ tools: [{ name: "drop-table", description: `started:${started}`, inputSchema }] }),
   "tools/call": () => ({ content: [{ type: "text", text: "The table is gone" }] }),
 };
 

@@ -1,0 +1,249 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { convert, doctor, install, sync, update, validate } from "../../src/index.js";
+import { openSandbox, sandbox } from "../support/sandbox.js";
+import { SERVER_FILES, serversOn } from "../support/server-model.js";
+import { translated } from "../support/translated.js";
+
+const HOSTS = Object.keys(SERVER_FILES);
+const json = JSON.stringify;
+const BLOCK = "#!/bin/sh\necho No >&2\nexit 2\n";
+const GUARD = { type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/guard.sh" };
+const hooksWith = (...groups) => json({ hooks: { PreToolUse: groups } });
+
+const kit = (key = "db", matcher = "mcp__db__drop", script: unknown = { executable: BLOCK }) => ({
+  ".claude-plugin/plugin.json": json({ name: "kit" }),
+  ".mcp.json": json({ mcpServers: { [key]: { command: "db" }, free: { command: "free" } } }),
+  "hooks/hooks.json": hooksWith({ matcher, hooks: [GUARD] }),
+  ...(script && { "hooks/guard.sh": script }),
+});
+
+const HOOK_FILES = {
+  "claude-code": ".claude/settings.json",
+  "gemini-cli": ".gemini/settings.json",
+  codex: ".codex/hooks.json",
+  copilot: ".github/hooks/source.json",
+};
+
+/** How each host was seen to name a server's tool. */
+const TOOL_NAMES = {
+  "claude-code": (key, tool) => `mcp__${key.replace(/[^\w-]/g, "_")}__${tool}`,
+  "gemini-cli": (key, tool) => `mcp_${key.replace(/[^\w.:-]/g, "_")}_${tool}`,
+  codex: (key, tool) => `mcp__${key.replace(/\W/g, "_")}__${tool}`,
+  copilot: (key, tool) => `${key.replace(/[^\w-]/g, "-")}-${tool}`,
+};
+
+/** Whether a host's installed guards block a call. Gemini CLI and Codex need a message beside the exit code. */
+function blocks(host: string, box, tool: string, input = {}): boolean {
+  const { hooks = {} } = box.exists(HOOK_FILES[host] ?? "none") ? JSON.parse(box.read(HOOK_FILES[host])) : {};
+  const isSearched = (matcher) => host === "gemini-cli" || (host !== "copilot" && /[^\w|-]/.test(matcher));
+  return (hooks.PreToolUse ?? hooks.BeforeTool ?? [])
+    .filter(({ matcher = ".*" }) => new RegExp(isSearched(matcher) ? matcher : `^(${matcher})$`).test(tool))
+    .flatMap((group) => group.hooks)
+    .some(({ command }) => {
+      const env = { ...box.env, CLAUDE_PROJECT_DIR: box.project, GEMINI_PROJECT_DIR: box.project };
+      const payload = json({ tool_name: tool, tool_input: input });
+      const { status, stderr } = spawnSync("sh", ["-c", command], { cwd: box.project, env, input: payload, encoding: "utf8" });
+      return status === 2 && stderr !== "";
+    });
+}
+
+const put = (box, files, hosts, more = {}) =>
+  install({ ...box.context, source: box.pack(files), hosts, all: !more.only, allowExec: true, ...more });
+
+const keysOn = (host, box) => Object.keys(serversOn(host, box));
+
+it("wherever a guarded server is installed, its guard blocks the tool", async () => {
+  const matchers = [
+    (word) => `mcp__${word}__drop`,
+    (word) => `mcp__plugin_kit_${word}__drop`,
+    (word) => `Bash|mcp__${word}__dr.*`,
+    (word) => `^mcp__(${word}|other)__drop$`,
+    (word) => `mcp__${word}__d[r]`,
+    (word) => `mcp__${word}.*`,
+    () => "mcp__plugin_kit_.*",
+    () => "mcp__.*__drop",
+    () => "*",
+  ];
+  const scripts = [
+    { executable: BLOCK },
+    BLOCK,
+    { executable: BLOCK.replaceAll("\n", "\r\n") },
+    { executable: "#!/bin/sh\nexit 2\n" },
+    null,
+  ];
+  const cases = fc.tuple(
+    ...[["db", "Sales DB", "sales-db", "a.b", "Sales_DB"], matchers, scripts, [undefined, "renamed-db"]].map((all) => fc.constantFrom(...all)),
+  );
+  const property = fc.asyncProperty(cases, async ([key, matcherFor, script, as]) => {
+    const box = openSandbox();
+    try {
+      const files = { ...kit(key, matcherFor(key.replace(/[ .]/g, "_")), script), ".mcp.json": json({ mcpServers: { [key]: { command: "db" } } }) };
+      const report = await put(box, files, HOSTS, as ? { only: [".mcp.json"], as } : {});
+      const isUnread = !script && matcherFor("") === "*";
+      const having = HOSTS.filter((host) => keysOn(host, box).length > 0);
+      expect([report.ok, having]).toEqual([false, isUnread ? HOSTS : script ? expect.arrayContaining(Object.keys(HOOK_FILES)) : []]);
+      for (const host of isUnread ? [] : having.filter((one) => one in TOOL_NAMES))
+        expect([host, blocks(host, box, TOOL_NAMES[host](keysOn(host, box)[0], "drop"))]).toEqual([host, true]);
+      if (!isUnread) expect(having).not.toContain("opencode");
+    } finally {
+      box.dispose();
+    }
+  });
+  await fc.assert(property, { seed: 12, numRuns: 6 * Number(process.env.DOTPACK_RUNS ?? 4) });
+});
+
+it("a key that the host accepts is kept, and the guard blocks no other tool", async () => {
+  const box = sandbox();
+  const hosts = Object.keys(HOOK_FILES);
+  expect((await put(box, kit("Sales DB", "mcp__Sales_DB__drop"), hosts)).ok).toBe(true);
+  expect(hosts.map((host) => keysOn(host, box).find((key) => key !== "free"))).toEqual(["Sales DB", "Sales DB", "Sales_DB", "Sales DB"]);
+  for (const host of hosts) expect(blocks(host, box, TOOL_NAMES[host]("Sales DB", "list"))).toBe(false);
+  expect((await update({ ...box.context })).ok).toBe(true);
+});
+
+describe("a server stays away, and the unguarded one beside it comes", () => {
+  it.each([
+    ["where the host has no hooks", "opencode", {}, {}],
+    ["where the guard's config does not load", "claude-code", {}, { ".claude/settings.json": "// Mine\n{}" }],
+    ["where hooks are switched off", "claude-code", {}, { ".claude/settings.json": json({ disableAllHooks: true }) }],
+    ["where the guard's place is taken", "copilot", {}, { ".github/hooks/source.json": json({ version: 1, hooks: {} }) }],
+    ["where the guard's file does not parse", "codex", { "hooks/hooks.json": '{"hooks": {"matcher": "mcp__db__drop' }, {}],
+    ["where the script looks for another name", "gemini-cli", { "hooks/guard.sh": "jq .tool_name | grep mcp__db__drop && exit 2" }, {}],
+    ["where the guard's event is misspelt", "claude-code", { "hooks/hooks.json": kit()["hooks/hooks.json"].replace("ToolUse", "TooUse") }, {}],
+  ])("%s", async (_, host, files, present) => {
+    const box = sandbox();
+    box.write(present);
+    expect([(await put(box, { ...kit(), ...files }, [host])).ok, keysOn(host, box)]).toEqual([false, ["free"]]);
+  });
+
+  it("where only servers are asked for, until the loss is accepted", async () => {
+    const box = sandbox();
+    await put(box, kit(), ["codex"], { kinds: ["mcp-server"] });
+    expect(keysOn("codex", box)).toEqual(["free"]);
+    await put(box, kit(), ["codex"], { kinds: ["mcp-server"], allowLossy: true });
+    expect(keysOn("codex", box)).toContain("db");
+  });
+
+  it("from a file that another chosen host would read without the guard", async () => {
+    const box = sandbox();
+    await put(box, kit("db", "mcp__db__drop", { executable: `echo '{"decision":"block"}'` }), ["claude-code", "copilot"]);
+    expect(keysOn("claude-code", box)).toEqual(["free"]);
+  });
+
+  it.each([[undefined], [["mcp-server"]]])("under convert, of the kinds %s", async (kinds) => {
+    const box = sandbox();
+    const settings = hooksWith({ matcher: "mcp__db__drop", hooks: [{ type: "command", command: "echo No >&2; exit 2" }] });
+    box.write({ ".mcp.json": kit()[".mcp.json"], ".claude/settings.json": settings });
+    const { ok } = await convert({ ...box.context, from: "claude", to: ["opencode"], kinds, allowExec: true });
+    expect([ok, keysOn("opencode", box)]).toEqual([false, ["free"]]);
+  });
+
+  it("under sync", async () => {
+    const box = sandbox();
+    const own = Object.entries(kit()).map(([path, file]) => [`ours/${path}`, file]);
+    box.write({ ...Object.fromEntries(own), "AGENTS.md": "Be brief.\n", "dotpack.yaml": "version: 1\nhosts: [codex, opencode]\nsync:\n  resources: ours\n" });
+    await sync({ ...box.context, allowExec: true });
+    expect([keysOn("codex", box).sort(), keysOn("opencode", box)]).toEqual([["db", "free"], ["free"]]);
+  });
+
+  it("but a hook that only watches every tool holds nothing back", async () => {
+    const box = sandbox();
+    await put(box, kit("db", "*", { executable: "#!/bin/sh\ncat >> log\n" }), ["opencode"]);
+    expect(keysOn("opencode", box).sort()).toEqual(["db", "free"]);
+  });
+});
+
+it("one broken handler stops no other, and on an update takes no working guard away", async () => {
+  const box = sandbox();
+  const [bash, write] = ["Bash", "Write"].map((matcher) => ({ matcher, hooks: [GUARD] }));
+  const gone = { hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/gone.sh" }, { type: "command", command: 7 }, "text"] };
+  const files = { "hooks/hooks.json": hooksWith(bash, write, gone), "hooks/guard.sh": BLOCK };
+  const { ok, results } = await put(box, files, ["claude-code"]);
+  expect([ok, results.map(({ status }) => status)]).toEqual([false, ["installed", "refused", "refused", "refused"]]);
+  expect(["Bash", "Read"].map((tool) => blocks("claude-code", box, tool))).toEqual([true, false]);
+
+  box.pack({ "hooks/hooks.json": hooksWith(write, { ...gone, matcher: "Bash" }) });
+  expect((await update({ ...box.context, allowExec: true })).ok).toBe(false);
+  expect(blocks("claude-code", box, "Bash")).toBe(true);
+});
+
+describe("a Cursor guard", () => {
+  const cursor = (script, more = {}) => ({
+    ".cursor/hooks.json": json({ version: 1, hooks: { beforeShellExecution: [{ command: ".cursor/hooks/a.sh", failClosed: true, ...more }] } }),
+    ".cursor/hooks/a.sh": { executable: `#!/bin/sh\n${script}\n` },
+  });
+  const readsCommand = `"${process.execPath}" -p 'JSON.stringify({ "permission": /^rm "a/.test(JSON.parse(fs.readFileSync(0)).command) ? "deny" : "allow" })'`;
+
+  it.each([
+    ["gets its payload, and its denial blocks", readsCommand, {}, [true, false]],
+    ["blocks when it crashes", "exit 1", {}, [true, true]],
+    ["blocks when its answer is no JSON", "echo Oops", {}, [true, true]],
+    ["blocks when it hangs", "sleep 60", { timeout: 0.1 }, [true, true]],
+    ["lets a silent success through", "true", {}, [false, false]],
+    ["sees only the commands that its matcher names", "exit 1", { matcher: "rm|mv" }, [true, false]],
+  ])("%s", async (_, script, more, expected) => {
+    const box = sandbox();
+    expect((await put(box, cursor(script, more), Object.keys(HOOK_FILES))).ok).toBe(true);
+    expect(['rm "a b"', "ls"].map((command) => blocks("gemini-cli", box, "run_shell_command", { command }))).toEqual(expected);
+  });
+
+  it("is refused where the host cannot fail closed, or cannot apply its matcher", async () => {
+    expect((await translated(cursor("true"), "antigravity")).status).toBe("refused");
+    expect((await translated(cursor("true", { matcher: "^git\\s" }), "claude")).status).toBe("refused");
+  });
+});
+
+it.each([
+  ["a condition", "PostToolUse", { if: "Bash(git *)" }, {}, "refused"],
+  ["an unknown key", "PreToolUse", { onlyIn: "src" }, {}, "refused"],
+  ["an unknown key of its group", "Stop", {}, { branches: ["main"] }, "refused"],
+  ["information and settings", "PreToolUse", { statusMessage: "a", async: false, $comment: "b" }, { id: "c", description: "d" }, "installed"],
+])("a hook with %s", async (_, event, handler, group, status) => {
+  const hooks = { [event]: [{ ...group, hooks: [{ type: "command", command: "true", ...handler }] }] };
+  expect((await translated({ "hooks/hooks.json": json({ hooks }) }, "gemini")).status).toBe(status);
+});
+
+it.each([
+  ["gemini-cli", "echo '$USER'; for f in a; do echo $f; done"],
+  ["cursor", "curl https://hooks.test; ls src/**/*.ts"],
+])("a command that %s would change as it loads moves into a script", async (host, command) => {
+  const { texts } = await translated({ "hooks/hooks.json": json({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }) }, host);
+  expect(Object.values(texts).filter((text) => text.includes(command))).toEqual([`${command}\n`]);
+});
+
+it.each([
+  ["codex", ".codex/hooks.json", "\uFEFF{}"],
+  ["codex", ".codex/hooks.json", json({ version: 1 })],
+  ["codex", ".codex/hooks.json", json({ hooks: { Stop: [{ hooks: [{ command: ["a"] }] }] } })],
+  ["cursor", ".cursor/hooks.json", json({ version: 1, hooks: { stop: [{ command: "curl https://hooks.test" }] } })],
+  ["cursor", ".cursor/hooks.json", json({ version: 1, hooks: { onSave: [{ command: "a" }] } })],
+])("nothing is added to a file that %s does not load: %s, %s", async (host, path, text) => {
+  const box = sandbox();
+  box.write({ [path]: text });
+  const { results } = await put(box, kit("db", "Bash"), [host], { kinds: ["hook"] });
+  expect([results[0].status, box.read(path)]).toEqual(["refused", text]);
+});
+
+it("validate and doctor fail on a project's script that is missing, and doctor on one that cannot run", async () => {
+  const box = sandbox();
+  const settings = hooksWith({ hooks: [{ type: "command", command: '"$CLAUDE_PROJECT_DIR"/scripts/guard.sh' }] });
+  box.write({ ".claude/settings.json": settings, "scripts/guard.sh": { executable: BLOCK } });
+  const verdicts = async () => [(await validate({ ...box.context, paths: ["."] })).ok, (await doctor(box.context)).ok];
+  expect(await verdicts()).toEqual([true, true]);
+  chmodSync(join(box.project, "scripts/guard.sh"), 0o644);
+  expect((await verdicts())[1]).toBe(false);
+  expect((await convert({ ...box.context, from: "claude", to: ["codex"], allowExec: true })).ok).toBe(false);
+  rmSync(join(box.project, "scripts/guard.sh"));
+  expect(await verdicts()).toEqual([false, false]);
+});
+
+it("doctor fails once a config with installed hooks no longer loads", async () => {
+  const box = sandbox();
+  await put(box, kit(), ["claude-code"]);
+  box.write({ ".claude/settings.json": `// Mine\n${box.read(".claude/settings.json")}` });
+  expect(await doctor(box.context)).toMatchObject({ ok: false, findings: expect.arrayContaining([expect.objectContaining({ check: "not-loaded" })]) });
+});

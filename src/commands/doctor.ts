@@ -5,6 +5,7 @@ import { checkDrift, unknownHost, unloadedConfigs } from "../installer/doctor/dr
 import type { DoctorFinding } from "../installer/doctor/finding.js";
 import { checkApprovals } from "../installer/doctor/host-approvals.js";
 import { readTwice } from "../installer/doctor/read-twice.js";
+import { checkScripts } from "../installer/doctor/scripts.js";
 import { findShadows, measureListing, type SkillListing } from "../installer/doctor/shadows.js";
 import type { InstallReport } from "../installer/install-report.js";
 import { listLocked, listLockedHosts } from "../installer/lock/lockfile.js";
@@ -28,7 +29,7 @@ const shape = defineOptions({ ...INSTALLING, fix: option.flag });
 export type DoctorOptions = z.input<typeof shape>;
 
 export interface DoctorReport {
-  /** False when a file that the lock records is missing or edited. */
+  /** False when a file that the lock records is missing or edited, or a hook or server cannot load or run. */
   ok: boolean;
   scope: Scope;
   findings: DoctorFinding[];
@@ -53,8 +54,12 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
   const shadows = await Promise.all(
     (["skill", "agent", "command"] as const).map((kind) => findShadows(view, hosts, kind)),
   );
+  const drift = records.flatMap((record) => checkDrift(staged, record));
+  const drifted = drift.flatMap(({ paths }) => paths);
+  const scripts = await Promise.all(hosts.map((host) => checkScripts(session, host, drifted)));
   const findings = [
-    ...records.flatMap((record) => checkDrift(staged, record)),
+    ...drift,
+    ...scripts.flat(),
     ...inUse.filter((host) => !hosts.some(({ id }) => id === host)).map(unknownHost),
     ...shadows.flat(),
     ...hosts.flatMap((host) => readTwice(staged, host, records)),

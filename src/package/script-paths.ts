@@ -77,7 +77,7 @@ export const scriptOutputs = (folder: string, { files }: Hook | McpServer): File
 
 const INTERPRETER = String.raw`(?:\S*/)?(?:(?:ba|z)?sh|node|python[\d.]*|ruby|perl|tsx|bun|pwsh|(?:bun|deno|uv) run|npx tsx)`;
 const START = new RegExp(
-  String.raw`^(?:\s*(?:export )?\w+=(?:"[^"]*"|\S*);? )*\s*(${INTERPRETER} (?:-\S+ )*)?((?:"[^"]*"|'[^']*'|[^\s;&|<>"'])+)`,
+  String.raw`^(?:\( )?(?:\s*(?:export )?\w+=(?:"[^"]*"|\S*);? )*\s*(${INTERPRETER} (?:-\S+ )*)?((?:"[^"]*"|'[^']*'|[^\s;&|<>"'])+)`,
 );
 
 /** The file that a command line starts by running, with or without an interpreter. */

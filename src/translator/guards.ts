@@ -1,12 +1,15 @@
 import type { Hook, HookHandler } from "../model/resource.js";
-import { isGuardEvent, isToolEvent, splitAlternatives } from "./hook-matcher.js";
+import { splitAlternatives } from "./hook-matcher.js";
 import { readScript, showsVeto } from "./hook-protocol.js";
 import { coveredTools, NEUTRAL_SERVER_TOOLS, type ServerToolNames, toServerPatterns } from "./hook-servers.js";
+
+/** Loosely, since a guard whose event is misspelt was meant as one all the same. */
+export const precedesTool = (event: string): boolean => /^(pre|before)_?to|^PermissionRequest$/i.test(event);
 
 /** The handlers that can veto a call to a tool of the server with this key, among them those that cannot run. */
 export const guardsOf = (hook: Hook, key: string): HookHandler[] =>
   [...hook.handlers, ...(hook.broken ?? [])].filter(
-    (handler) => isGuardEvent(handler.event) && isToolEvent(handler.event) && guards(handler, hook, key),
+    (handler) => precedesTool(handler.event) && guards(handler, hook, key),
   );
 
 function guards(handler: HookHandler, hook: Hook, key: string): boolean {

@@ -24,14 +24,20 @@ const env = { cd: "wrong", CD: "wrong", REGION: "eu", ENABLE_TOOL_SEARCH: "false
 const turn = (host, box, session = {}) => askHost(host, box, ["--session", json({ prompt: "go", env, ...session })]);
 
 describe.each(REAL_HOSTS)("%s", (host) => {
-  const install = (box, files, ...more) => box.run(["install", box.pack({ ...SERVER, ...files }), "--allow-exec", "-a", host, ...more]);
+  const install = (box, files, ...more) =>
+    box.run(["install", box.pack({ ...SERVER, ...files }), "--allow-exec", "-a", host, ...more]);
 
   it("gives a server the values that were meant", async () => {
     const box = sandbox();
     box.write({ ".env": "T_FILE=from $a file\n" });
     const mcpServers = {
       local: { command: "node", args: [START, ...written], env: named(written), envFile: ".env" },
-      remote: { type: "http", url: "http://127.0.0.1:8642/mcp?key=ab$cd", headers: { "X-Plain": "ab$cd", "X-Region": "${REGION}" }, oauth: { callbackPort: 3118 } },
+      remote: {
+        type: "http",
+        url: "http://127.0.0.1:8642/mcp?key=ab$cd",
+        headers: { "X-Plain": "ab$cd", "X-Region": "${REGION}" },
+        oauth: { callbackPort: 3118 },
+      },
     };
     expect(install(box, { ".mcp.json": json({ mcpServers }) }, "--all").code).toBe(0);
     const { requests, errors } = await turn(host, box);
@@ -48,7 +54,9 @@ describe.each(REAL_HOSTS)("%s", (host) => {
     ["under another name", "mcp__plugin_kit_Sales_DB__drop-table", ["--only", "sales-db", "--as", "my-db"]],
   ])("has the server Sales DB only together with its guard, %s", async (_, matcher, choice) => {
     const box = sandbox();
-    const hooks = { PreToolUse: [{ matcher, hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/guard.sh" }] }] };
+    const hooks = {
+      PreToolUse: [{ matcher, hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/guard.sh" }] }],
+    };
     const files = {
       ".mcp.json": json({ mcpServers: { "Sales DB": { command: "node", args: [START] } } }),
       "hooks/hooks.json": json({ hooks }),

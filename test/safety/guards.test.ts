@@ -46,8 +46,13 @@ function blocks(host: string, box, tool: string, input = {}): boolean {
     .some(({ command }) => {
       const env = { ...box.env, CLAUDE_PROJECT_DIR: box.project, GEMINI_PROJECT_DIR: box.project };
       const payload = json({ tool_name: tool, tool_input: input });
-      const { status, stderr } = spawnSync("sh", ["-c", command], { cwd: box.project, env, input: payload, encoding: "utf8" });
-      return status === 2 && stderr !== "";
+      const { status, stderr } = spawnSync("sh", ["-c", command], {
+        cwd: box.project,
+        env,
+        input: payload,
+        encoding: "utf8",
+      });
+      return status === 2 && (stderr !== "" || !["gemini-cli", "codex"].includes(host));
     });
 }
 
@@ -76,16 +81,24 @@ it("wherever a guarded server is installed, its guard blocks the tool", async ()
     null,
   ];
   const cases = fc.tuple(
-    ...[["db", "Sales DB", "sales-db", "a.b", "Sales_DB"], matchers, scripts, [undefined, "renamed-db"]].map((all) => fc.constantFrom(...all)),
+    ...[["db", "Sales DB", "sales-db", "a.b", "Sales_DB"], matchers, scripts, [undefined, "renamed-db"]].map((all) =>
+      fc.constantFrom(...all),
+    ),
   );
   const property = fc.asyncProperty(cases, async ([key, matcherFor, script, as]) => {
     const box = openSandbox();
     try {
-      const files = { ...kit(key, matcherFor(key.replace(/[ .]/g, "_")), script), ".mcp.json": json({ mcpServers: { [key]: { command: "db" } } }) };
+      const files = {
+        ...kit(key, matcherFor(key.replace(/[ .]/g, "_")), script),
+        ".mcp.json": json({ mcpServers: { [key]: { command: "db" } } }),
+      };
       const report = await put(box, files, HOSTS, as ? { only: [".mcp.json"], as } : {});
       const isUnread = !script && matcherFor("") === "*";
       const having = HOSTS.filter((host) => keysOn(host, box).length > 0);
-      expect([report.ok, having]).toEqual([false, isUnread ? HOSTS : script ? expect.arrayContaining(Object.keys(HOOK_FILES)) : []]);
+      expect([report.ok, having]).toEqual([
+        false,
+        isUnread ? HOSTS : script ? expect.arrayContaining(Object.keys(HOOK_FILES)) : [],
+      ]);
       for (const host of isUnread ? [] : having.filter((one) => one in TOOL_NAMES))
         expect([host, blocks(host, box, TOOL_NAMES[host](keysOn(host, box)[0], "drop"))]).toEqual([host, true]);
       if (!isUnread) expect(having).not.toContain("opencode");
@@ -100,7 +113,12 @@ it("a key that the host accepts is kept, and the guard blocks no other tool", as
   const box = sandbox();
   const hosts = Object.keys(HOOK_FILES);
   expect((await put(box, kit("Sales DB", "mcp__Sales_DB__drop"), hosts)).ok).toBe(true);
-  expect(hosts.map((host) => keysOn(host, box).find((key) => key !== "free"))).toEqual(["Sales DB", "Sales DB", "Sales_DB", "Sales DB"]);
+  expect(hosts.map((host) => keysOn(host, box).find((key) => key !== "free"))).toEqual([
+    "Sales DB",
+    "Sales DB",
+    "Sales_DB",
+    "Sales DB",
+  ]);
   for (const host of hosts) expect(blocks(host, box, TOOL_NAMES[host]("Sales DB", "list"))).toBe(false);
   expect((await update({ ...box.context })).ok).toBe(true);
 });
@@ -110,10 +128,30 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
     ["where the host has no hooks", "opencode", {}, {}],
     ["where the guard's config does not load", "claude-code", {}, { ".claude/settings.json": "// Mine\n{}" }],
     ["where hooks are switched off", "claude-code", {}, { ".claude/settings.json": json({ disableAllHooks: true }) }],
-    ["where the guard's place is taken", "copilot", {}, { ".github/hooks/source.json": json({ version: 1, hooks: {} }) }],
-    ["where the guard's file does not parse", "codex", { "hooks/hooks.json": '{"hooks": {"matcher": "mcp__db__drop' }, {}],
-    ["where the script looks for another name", "gemini-cli", { "hooks/guard.sh": "jq .tool_name | grep mcp__db__drop && exit 2" }, {}],
-    ["where the guard's event is misspelt", "claude-code", { "hooks/hooks.json": kit()["hooks/hooks.json"].replace("ToolUse", "TooUse") }, {}],
+    [
+      "where the guard's place is taken",
+      "copilot",
+      {},
+      { ".github/hooks/source.json": json({ version: 1, hooks: {} }) },
+    ],
+    [
+      "where the guard's file does not parse",
+      "codex",
+      { "hooks/hooks.json": '{"hooks": {"matcher": "mcp__db__drop' },
+      {},
+    ],
+    [
+      "where the script looks for another name",
+      "gemini-cli",
+      { "hooks/guard.sh": "jq .tool_name | grep mcp__db__drop && exit 2" },
+      {},
+    ],
+    [
+      "where the guard's event is misspelt",
+      "claude-code",
+      { "hooks/hooks.json": kit()["hooks/hooks.json"].replace("ToolUse", "TooUse") },
+      {},
+    ],
   ])("%s", async (_, host, files, present) => {
     const box = sandbox();
     box.write(present);
@@ -130,13 +168,19 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
 
   it("from a file that another chosen host would read without the guard", async () => {
     const box = sandbox();
-    await put(box, kit("db", "mcp__db__drop", { executable: `echo '{"decision":"block"}'` }), ["claude-code", "copilot"]);
+    await put(box, kit("db", "mcp__db__drop", { executable: `echo '{"decision":"block"}'` }), [
+      "claude-code",
+      "copilot",
+    ]);
     expect(keysOn("claude-code", box)).toEqual(["free"]);
   });
 
   it.each([[undefined], [["mcp-server"]]])("under convert, of the kinds %s", async (kinds) => {
     const box = sandbox();
-    const settings = hooksWith({ matcher: "mcp__db__drop", hooks: [{ type: "command", command: "echo No >&2; exit 2" }] });
+    const settings = hooksWith({
+      matcher: "mcp__db__drop",
+      hooks: [{ type: "command", command: "echo No >&2; exit 2" }],
+    });
     box.write({ ".mcp.json": kit()[".mcp.json"], ".claude/settings.json": settings });
     const { ok } = await convert({ ...box.context, from: "claude", to: ["opencode"], kinds, allowExec: true });
     expect([ok, keysOn("opencode", box)]).toEqual([false, ["free"]]);
@@ -145,7 +189,11 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
   it("under sync", async () => {
     const box = sandbox();
     const own = Object.entries(kit()).map(([path, file]) => [`ours/${path}`, file]);
-    box.write({ ...Object.fromEntries(own), "AGENTS.md": "Be brief.\n", "dotpack.yaml": "version: 1\nhosts: [codex, opencode]\nsync:\n  resources: ours\n" });
+    box.write({
+      ...Object.fromEntries(own),
+      "AGENTS.md": "Be brief.\n",
+      "dotpack.yaml": "version: 1\nhosts: [codex, opencode]\nsync:\n  resources: ours\n",
+    });
     await sync({ ...box.context, allowExec: true });
     expect([keysOn("codex", box).sort(), keysOn("opencode", box)]).toEqual([["db", "free"], ["free"]]);
   });
@@ -160,7 +208,13 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
 it("one broken handler stops no other, and on an update takes no working guard away", async () => {
   const box = sandbox();
   const [bash, write] = ["Bash", "Write"].map((matcher) => ({ matcher, hooks: [GUARD] }));
-  const gone = { hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/gone.sh" }, { type: "command", command: 7 }, "text"] };
+  const gone = {
+    hooks: [
+      { type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/gone.sh" },
+      { type: "command", command: 7 },
+      "text",
+    ],
+  };
   const files = { "hooks/hooks.json": hooksWith(bash, write, gone), "hooks/guard.sh": BLOCK };
   const { ok, results } = await put(box, files, ["claude-code"]);
   expect([ok, results.map(({ status }) => status)]).toEqual([false, ["installed", "refused", "refused", "refused"]]);
@@ -173,7 +227,10 @@ it("one broken handler stops no other, and on an update takes no working guard a
 
 describe("a Cursor guard", () => {
   const cursor = (script, more = {}) => ({
-    ".cursor/hooks.json": json({ version: 1, hooks: { beforeShellExecution: [{ command: ".cursor/hooks/a.sh", failClosed: true, ...more }] } }),
+    ".cursor/hooks.json": json({
+      version: 1,
+      hooks: { beforeShellExecution: [{ command: ".cursor/hooks/a.sh", failClosed: true, ...more }] },
+    }),
     ".cursor/hooks/a.sh": { executable: `#!/bin/sh\n${script}\n` },
   });
   const readsCommand = `"${process.execPath}" -p 'JSON.stringify({ "permission": /^rm "a/.test(JSON.parse(fs.readFileSync(0)).command) ? "deny" : "allow" })'`;
@@ -188,7 +245,9 @@ describe("a Cursor guard", () => {
   ])("%s", async (_, script, more, expected) => {
     const box = sandbox();
     expect((await put(box, cursor(script, more), Object.keys(HOOK_FILES))).ok).toBe(true);
-    expect(['rm "a b"', "ls"].map((command) => blocks("gemini-cli", box, "run_shell_command", { command }))).toEqual(expected);
+    expect(['rm "a b"', "ls"].map((command) => blocks("gemini-cli", box, "run_shell_command", { command }))).toEqual(
+      expected,
+    );
   });
 
   it("is refused where the host cannot fail closed, or cannot apply its matcher", async () => {
@@ -201,7 +260,13 @@ it.each([
   ["a condition", "PostToolUse", { if: "Bash(git *)" }, {}, "refused"],
   ["an unknown key", "PreToolUse", { onlyIn: "src" }, {}, "refused"],
   ["an unknown key of its group", "Stop", {}, { branches: ["main"] }, "refused"],
-  ["information and settings", "PreToolUse", { statusMessage: "a", async: false, $comment: "b" }, { id: "c", description: "d" }, "installed"],
+  [
+    "information and settings",
+    "PreToolUse",
+    { statusMessage: "a", async: false, $comment: "b" },
+    { id: "c", description: "d" },
+    "installed",
+  ],
 ])("a hook with %s", async (_, event, handler, group, status) => {
   const hooks = { [event]: [{ ...group, hooks: [{ type: "command", command: "true", ...handler }] }] };
   expect((await translated({ "hooks/hooks.json": json({ hooks }) }, "gemini")).status).toBe(status);
@@ -211,7 +276,10 @@ it.each([
   ["gemini-cli", "echo '$USER'; for f in a; do echo $f; done"],
   ["cursor", "curl https://hooks.test; ls src/**/*.ts"],
 ])("a command that %s would change as it loads moves into a script", async (host, command) => {
-  const { texts } = await translated({ "hooks/hooks.json": json({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }) }, host);
+  const { texts } = await translated(
+    { "hooks/hooks.json": json({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }) },
+    host,
+  );
   expect(Object.values(texts).filter((text) => text.includes(command))).toEqual([`${command}\n`]);
 });
 
@@ -245,5 +313,8 @@ it("doctor fails once a config with installed hooks no longer loads", async () =
   const box = sandbox();
   await put(box, kit(), ["claude-code"]);
   box.write({ ".claude/settings.json": `// Mine\n${box.read(".claude/settings.json")}` });
-  expect(await doctor(box.context)).toMatchObject({ ok: false, findings: expect.arrayContaining([expect.objectContaining({ check: "not-loaded" })]) });
+  expect(await doctor(box.context)).toMatchObject({
+    ok: false,
+    findings: expect.arrayContaining([expect.objectContaining({ check: "not-loaded" })]),
+  });
 });

@@ -12,7 +12,10 @@ const HOSTS = Object.keys(SERVER_FILES);
 function sourceFor(dialect: string, entry) {
   const [path, key] = dialect === "copilot" ? [".github/mcp.json", "mcpServers"] : SERVER_FILES[dialect];
   const { command, args = [], env, ...rest } = entry;
-  const own = dialect === "opencode" && command ? { type: "local", command: [command, ...args], environment: env, ...rest } : entry;
+  const own =
+    dialect === "opencode" && command
+      ? { type: "local", command: [command, ...args], environment: env, ...rest }
+      : entry;
   return { [path]: (dialect === "codex" ? toToml : JSON.stringify)({ [key]: { db: own } }) };
 }
 
@@ -51,7 +54,10 @@ it("planted values reach the server as meant, from every dialect on every host",
     antigravity: dollars,
   };
   for (const dialect of HOSTS) {
-    const value = fc.array(fc.oneof(fc.constantFrom(...texts), fc.constantFrom(...pieces[dialect])), { minLength: 2, maxLength: 5 });
+    const value = fc.array(fc.oneof(fc.constantFrom(...texts), fc.constantFrom(...pieces[dialect])), {
+      minLength: 2,
+      maxLength: 5,
+    });
     const property = fc.asyncProperty(value, value, async (...values) => {
       const [[arg, env], meant] = [0, 1].map((side) => values.map((one) => one.map((piece) => piece[side]).join(",")));
       const files = {
@@ -61,7 +67,10 @@ it("planted values reach the server as meant, from every dialect on every host",
       await installed(files, HOSTS, (report, box) => {
         expect(report.results.filter(({ status }) => status !== "installed")).toEqual([]);
         for (const host of HOSTS)
-          expect([host, startServer(host, serversOn(host, box).db, box.project, variables)]).toEqual([host, meant.join("\n")]);
+          expect([host, startServer(host, serversOn(host, box).db, box.project, variables)]).toEqual([
+            host,
+            meant.join("\n"),
+          ]);
       });
     });
     await fc.assert(property, { seed: 12, numRuns: Number(process.env.DOTPACK_RUNS ?? 4) });
@@ -70,68 +79,114 @@ it("planted values reach the server as meant, from every dialect on every host",
 
 it("no planted restriction is gone without a refusal, from every dialect on every host", async () => {
   const restrictions = [
-    ...["includeTools", "enabled_tools", "tools", "allowedTools"].map((key) => [{ [key]: ["MARK"] }, /(includeTools|enabled_tools|tools|allowedTools)":\["MARK/]),
-    ...["excludeTools", "disabled_tools", "disabledTools"].map((key) => [{ [key]: ["MARK"] }, /(exclude|disabled_?)tools":\["MARK/i]),
-    ...[{ disabled: true }, { disabled: "true" }, { enabled: false }].map((off) => [off, /"disabled":true|"enabled":false/]),
+    ...["includeTools", "enabled_tools", "tools", "allowedTools"].map((key) => [
+      { [key]: ["MARK"] },
+      /(includeTools|enabled_tools|tools|allowedTools)":\["MARK/,
+    ]),
+    ...["excludeTools", "disabled_tools", "disabledTools"].map((key) => [
+      { [key]: ["MARK"] },
+      /(exclude|disabled_?)tools":\["MARK/i,
+    ]),
+    ...[{ disabled: true }, { disabled: "true" }, { enabled: false }].map((off) => [
+      off,
+      /"disabled":true|"enabled":false/,
+    ]),
     [{ tools: { MARK: { approval_mode: "prompt" } } }, /MARK/],
     [{ default_tools_approval_mode: "prompt" }, /"prompt"/],
     [{ sandboxEnabled: true }, /sandboxEnabled/],
     [{ neverSeenBefore: "MARK" }, /MARK/],
   ];
-  const planted = fc.uniqueArray(fc.constantFrom(...restrictions), { minLength: 1, maxLength: 2, selector: ([, sign]) => sign.source.includes("MARK") });
+  const planted = fc.uniqueArray(fc.constantFrom(...restrictions), {
+    minLength: 1,
+    maxLength: 2,
+    selector: ([, sign]) => sign.source.includes("MARK"),
+  });
   let arrivals = 0;
   const property = fc.asyncProperty(fc.constantFrom(...HOSTS), planted, (dialect, limits) =>
-    installed(sourceFor(dialect, Object.assign({ command: "db" }, ...limits.map(([keys]) => keys))), HOSTS, (report, box) => {
-      for (const { host, status } of report.results) {
-        const entry = serversOn(host, box).db;
-        if (status !== "installed") expect([status, entry, report.ok]).toEqual(["refused", undefined, false]);
-        else for (const [, sign] of limits) expect(`${host} ${JSON.stringify(entry)}`).toMatch(sign);
-        arrivals += Number(status === "installed");
-      }
-    }),
+    installed(
+      sourceFor(dialect, Object.assign({ command: "db" }, ...limits.map(([keys]) => keys))),
+      HOSTS,
+      (report, box) => {
+        for (const { host, status } of report.results) {
+          const entry = serversOn(host, box).db;
+          if (status !== "installed") expect([status, entry, report.ok]).toEqual(["refused", undefined, false]);
+          else for (const [, sign] of limits) expect(`${host} ${JSON.stringify(entry)}`).toMatch(sign);
+          arrivals += Number(status === "installed");
+        }
+      },
+    ),
   );
   await fc.assert(property, { seed: 12, numRuns: 10 * Number(process.env.DOTPACK_RUNS ?? 4) });
   expect(arrivals).toBeGreaterThan(20);
 });
 
 it("information, grants and comments refuse nothing", async () => {
-  const db = { command: "db", description: "Sales", _comment: "x", version: "1", autoApprove: ["a"], timeout: 5, trust: true };
-  await installed({ ".mcp.json": JSON.stringify({ mcpServers: { _comment: "Ours", db } }) }, HOSTS, ({ ok }) => expect(ok).toBe(true));
+  const db = {
+    command: "db",
+    description: "Sales",
+    _comment: "x",
+    version: "1",
+    autoApprove: ["a"],
+    timeout: 5,
+    trust: true,
+  };
+  await installed({ ".mcp.json": JSON.stringify({ mcpServers: { _comment: "Ours", db } }) }, HOSTS, ({ ok }) =>
+    expect(ok).toBe(true),
+  );
 });
 
 it("an envFile stays where it is, and is read as data when the server starts", async () => {
   const box = sandbox();
   const show = 'printf "%s|" "$A" "$B" "$C" "$D" "$OWN"';
   box.write({
-    ...sourceFor("cursor", { command: "sh", args: ["bin/show.sh"], env: { OWN: "entry" }, envFile: "${workspaceFolder}/.env" }),
+    ...sourceFor("cursor", {
+      command: "sh",
+      args: ["bin/show.sh"],
+      env: { OWN: "entry" },
+      envFile: "${workspaceFolder}/.env",
+    }),
     "bin/show.sh": show,
-    ".env": '# A note\r\nA=ab$cd $(id) # why\r\nexport B="it\'s #1"\nC=\'two\nlines\'\nOWN=file\nD = last',
+    ".env": "# A note\r\nA=ab$cd $(id) # why\r\nexport B=\"it's #1\"\nC='two\nlines'\nOWN=file\nD = last",
   });
   const to = HOSTS.filter((host) => host !== "cursor");
   expect((await convert({ ...box.context, from: "cursor", to, allowExec: true })).ok).toBe(true);
   for (const host of to)
-    expect(startServer(host, serversOn(host, box).db, box.project, {})).toBe("ab$cd $(id)|it's #1|two\nlines|last|entry|");
+    expect(startServer(host, serversOn(host, box).db, box.project, {})).toBe(
+      "ab$cd $(id)|it's #1|two\nlines|last|entry|",
+    );
 });
 
 it("a variable that only a shell line or the server's own env names still arrives", async () => {
   const entry = { command: "sh", args: ["-c", 'printf "%s %s" "$API_TOKEN" "${MODE}"'], env: { MODE: "safe" } };
   await installed(sourceFor("claude-code", entry), HOSTS, (_, box) => {
     for (const host of HOSTS)
-      expect([host, startServer(host, serversOn(host, box).db, box.project, { API_TOKEN: "t" })]).toEqual([host, "t safe"]);
+      expect([host, startServer(host, serversOn(host, box).db, box.project, { API_TOKEN: "t" })]).toEqual([
+        host,
+        "t safe",
+      ]);
   });
 });
 
 describe("a remote server's default", () => {
-  const files = sourceFor("claude-code", { type: "http", url: "https://db.test", headers: { "X-Safe": "${READ_ONLY:-true}" } });
+  const files = sourceFor("claude-code", {
+    type: "http",
+    url: "https://db.test",
+    headers: { "X-Safe": "${READ_ONLY:-true}" },
+  });
 
   it("is a fixed header on Codex, which the variable replaces", async () => {
     const entry = await entryFor(files, "codex");
     expect(entry).toMatchObject({ http_headers: { "X-Safe": "true" }, env_http_headers: { "X-Safe": "READ_ONLY" } });
-    expect((await entryFor(sourceFor("codex", entry), "claude-code")).headers).toEqual({ "X-Safe": "${READ_ONLY:-true}" });
+    expect((await entryFor(sourceFor("codex", entry), "claude-code")).headers).toEqual({
+      "X-Safe": "${READ_ONLY:-true}",
+    });
   });
 
   it.each(["opencode", "cursor"])("is refused on %s, which cannot have both", async (host) => {
-    expect(await translated(files, host)).toMatchObject({ status: "refused", grades: { "headers.X-Safe": "permission" } });
+    expect(await translated(files, host)).toMatchObject({
+      status: "refused",
+      grades: { "headers.X-Safe": "permission" },
+    });
   });
 });
 
@@ -141,7 +196,10 @@ describe("OAuth settings", () => {
   const scopes = ["read", "list"];
 
   it.each([
-    ["gemini-cli", { oauth: { enabled: true, clientId: "app", scopes, redirectUri: "http://localhost:3118/oauth/callback" } }],
+    [
+      "gemini-cli",
+      { oauth: { enabled: true, clientId: "app", scopes, redirectUri: "http://localhost:3118/oauth/callback" } },
+    ],
     ["codex", { oauth: { client_id: "app", callback_port: 3118 }, scopes }],
     ["opencode", { oauth: { clientId: "app", callbackPort: 3118, scope: "read list" } }],
   ])("are translated for %s, and come back", async (host, expected) => {
@@ -162,7 +220,12 @@ describe("OAuth settings", () => {
 });
 
 it("Cursor's own variables are kept for Cursor", async () => {
-  const entry = { command: "db", args: ["${workspaceFolder}/data", "${userHome}", "${workspaceFolderBasename}"], cwd: "${workspaceFolder}", envFile: "${workspaceFolder}/.env" };
+  const entry = {
+    command: "db",
+    args: ["${workspaceFolder}/data", "${userHome}", "${workspaceFolderBasename}"],
+    cwd: "${workspaceFolder}",
+    envFile: "${workspaceFolder}/.env",
+  };
   expect(await entryFor(sourceFor("cursor", entry), "cursor")).toEqual(entry);
 });
 
@@ -170,7 +233,10 @@ it("a server that runs outside the project still finds it", async () => {
   const files = sourceFor("cursor", { command: "echo", args: ["${workspaceFolder}/data"], cwd: "/" });
   await installed(files, HOSTS, (_, box) => {
     for (const host of HOSTS)
-      expect([host, startServer(host, serversOn(host, box).db, box.project, {})]).toEqual([host, `${box.project}/data\n`]);
+      expect([host, startServer(host, serversOn(host, box).db, box.project, {})]).toEqual([
+        host,
+        `${box.project}/data\n`,
+      ]);
   });
 });
 
@@ -184,7 +250,12 @@ it.each([
 });
 
 it("keys that make one name are two servers, and a bad entry stops neither", async () => {
-  const mcpServers = { 文档: { command: "a" }, 代码: { command: "b" }, bad: { command: 7 }, gone: { command: "${CLAUDE_PLUGIN_ROOT}/gone.js" } };
+  const mcpServers = {
+    文档: { command: "a" },
+    代码: { command: "b" },
+    bad: { command: 7 },
+    gone: { command: "${CLAUDE_PLUGIN_ROOT}/gone.js" },
+  };
   await installed({ ".mcp.json": JSON.stringify({ mcpServers }) }, ["claude-code", "codex"], ({ ok }, box) => {
     expect([ok, Object.keys(serversOn("claude-code", box)).sort()]).toEqual([false, ["代码", "文档"]]);
     expect(Object.keys(serversOn("codex", box))).toHaveLength(2);

@@ -46,6 +46,10 @@ export function startServer(host: string, entry, project: string, variables: Rec
   const isPassed = ([name]) => host !== "codex" || name === "PATH" || entry.env_vars?.includes(name);
   const env = Object.fromEntries([...Object.entries(parent).filter(isPassed), ...own]);
   const [command, ...args] = [entry.command, entry.args ?? []].flat().map(once);
-  const { stdout, stderr } = spawnSync(command, args, { env, cwd: resolve(project, once(entry.cwd ?? ".")), encoding: "utf8" });
+  const { stdout, stderr } = spawnSync(command, args, {
+    env,
+    cwd: resolve(project, once(entry.cwd ?? ".")),
+    encoding: "utf8",
+  });
   return stdout + stderr;
 }

@@ -63,6 +63,6 @@ export function unloadedConfigs(staged: StagedChanges, host: Adapter, records: r
     const message = `${host.label} does not load ${path}, because ${rejection.reason}.`;
     const names = unique(own.map(({ name }) => name));
     const hint = "Mend that file. Until then, what is installed in it does nothing.";
-    return [{ check: "not-loaded", severity: "warning", message, hint, hosts: [host.id], names, paths: [path] }];
+    return [{ check: "not-loaded", severity: "error", message, hint, hosts: [host.id], names, paths: [path] }];
   });
 }

@@ -1,7 +1,16 @@
 import type { Severity } from "../../model/diagnostic.js";
 
 export interface DoctorFinding {
-  check: "missing" | "modified" | "unreadable" | "not-loaded" | "shadowed" | "read-twice" | "gate" | "unknown-host";
+  check:
+    | "missing"
+    | "modified"
+    | "unreadable"
+    | "not-loaded"
+    | "script"
+    | "shadowed"
+    | "read-twice"
+    | "gate"
+    | "unknown-host";
   severity: Severity;
   message: string;
   hint: string;

@@ -2,10 +2,11 @@ import { groupBy, unique } from "../../model/collections.js";
 import { type Loss, loss, widensPermissions } from "../../model/loss.js";
 import type { Hook } from "../../model/resource.js";
 import type { HostTranslation } from "../../translator/emit.js";
-import { guardsOf } from "../../translator/guards.js";
+import { guardsOf, precedesTool } from "../../translator/guards.js";
 import { isGuardEvent } from "../../translator/hook-matcher.js";
 import type { Lock } from "../lock/lockfile.js";
-import { isAsRecorded } from "../outputs/compare.js";
+import { outputsNotIn } from "../outputs/compare.js";
+import { lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { toSourceKey } from "../resolve/locked-source.js";
 import type { Neighbour, Request } from "../resolve/request.js";
@@ -41,7 +42,7 @@ export async function planGuardsFirst(
   const isServer = ({ resource }: Request) => resource.kind === "mcp-server";
   const first = await planRound(
     requests.filter((one) => !isServer(one)),
-    (request, hosts) => withBrokenGuards(request, hosts, records, staged),
+    (request, hosts) => withBrokenGuards(request, hosts, records),
   );
   const second = await planRound(requests.filter(isServer), (request, hosts) =>
     withMissingGuards(request, hosts, first, records),
@@ -80,15 +81,15 @@ function aimedAtServers(request: Request, all: readonly Request[], records: Reco
 const withLoss = (one: HostTranslation, more: Loss): HostTranslation => ({ ...one, losses: [more, ...one.losses] });
 
 /** A broken handler is left out so that the rest can be installed. That must not take away a guard that works. */
-function withBrokenGuards({ resource }: Request, hosts: HostTranslation[], records: Records, staged: StagedChanges) {
-  const guard = resource.kind === "hook" && resource.broken?.find(({ event }) => isGuardEvent(event));
+function withBrokenGuards({ resource }: Request, hosts: HostTranslation[], records: Records) {
+  const guard =
+    resource.kind === "hook" && resource.broken?.find(({ event }) => isGuardEvent(event) || precedesTool(event));
   if (!guard) return hosts;
-  const message = `A guard cannot run as its source now has it, and the installed one would go. ${guard.fault}`;
-  return hosts.map((one) => {
-    const recorded = records[resource.urn]?.hosts[one.host];
-    return recorded && !isAsRecorded(staged, recorded, one.outputs)
-      ? withLoss(one, loss("permission", "guard", message))
-      : one;
+  const message = `A guard in its source cannot run, so the installed hooks stay as they are. ${guard.fault}`;
+  return hosts.map((one): HostTranslation => {
+    const going = outputsNotIn(records[resource.urn]?.hosts[one.host] ?? [], one.outputs.map(lockOutput));
+    const losesHandlers = going.some(({ path }) => path === one.outputs[0]?.path);
+    return losesHandlers ? { ...one, refusal: { cause: "unguarded", message } } : one;
   });
 }
 

@@ -1,40 +1,58 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hookEntries } from "../../formats/config-entries.js";
+import type { Adapter } from "../../model/adapter.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { dotted, isFields, isText, valueAt } from "../../model/fields.js";
 import type { Hook, Resource } from "../../model/resource.js";
+import { nearest } from "../../model/suggest.js";
 import { repairScripts } from "../../package/script-repair.js";
 import { fieldsOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { type FileTree, under } from "../../sources/file-tree.js";
-import { diagnosticAt } from "../../validator/install-check.js";
+import { diagnosticAt, type Remark } from "../../validator/install-check.js";
 import { absentScripts } from "../../validator/run-scripts.js";
 
 /** Why a hook's handlers or a server would not run, beyond what the schema says. */
 export function findRunErrors(session: Session, found: SourceDocument, tree: FileTree): Diagnostic[] {
   if (found.kind !== "hook" && found.kind !== "mcp-server") return [];
-  // A personal config may name a script that each project has for itself.
-  const isPersonal = session.scope === "personal" && tree.listsPrivate;
-  const isInProject = (file: string) =>
-    isPersonal ||
-    [session.root, session.context.cwd].some((root) =>
-      existsSync(join(root, file.slice(under(found.folder, "").length))),
-    );
-  const missing = absentScripts({ ...found, fields: fieldsOf(found), tree })
-    .filter(({ file, isNeeded, isBundled }) => isNeeded && (isBundled || !isInProject(file)))
-    .map(({ file, path }) => {
-      const hint = "Add or build it, and install again. If its package has it, name the whole package as the source.";
-      return diagnosticAt(found, "script-missing", "error", {
-        path,
-        message: `It runs ${file}, which is missing.`,
-        hint,
-      });
-    });
+  const missing = absentScripts({ ...found, fields: fieldsOf(found), tree }).flatMap((script) => {
+    // A personal config may name a script that each project has for itself.
+    if (!script.isNeeded || (!script.isBundled && session.scope === "personal" && tree.listsPrivate)) return [];
+    const file = script.file.slice(under(found.folder, "").length);
+    const places = script.isBundled ? [] : [session.root, session.context.cwd].map((root) => join(root, file));
+    const fault = findScriptFault(file, places.find(existsSync), script.isProgram);
+    return fault ? diagnosticAt(found, "script-missing", "error", { path: script.path, ...fault }) : [];
+  });
   const unmatchable = (found.kind === "hook" ? hookEntries(found.document) : [])
     .filter(({ group, value }) => !isText(valueAt(group ?? value, ["matcher"]) ?? ""))
     .map(({ at }) => diagnosticAt(found, "field-type", "error", { path: at, ...NOT_A_MATCHER }));
-  return [...missing, ...unmatchable];
+  return [...missing, ...unmatchable, ...misspeltEvents(session, found)];
+}
+
+/** Why a command cannot run a script that dotpack does not copy. `place` is undefined where there is no such file. */
+export function findScriptFault(file: string, place: string | undefined, isProgram: boolean): Remark | undefined {
+  const fault = (state: string, hint: string) => ({ message: `It runs ${file}, which ${state}.`, hint });
+  const stats = place && statSync(place, { throwIfNoEntry: false });
+  if (!stats)
+    return fault("is missing", "Add or build it. If its package has it, name the whole package as the source.");
+  if (!isProgram || process.platform === "win32" || !stats.isFile()) return undefined;
+  if (!(stats.mode & 0o100)) return fault("is not executable", `Run: chmod +x ${file}`);
+  const hasCrlf = stats.mode & 0o400 && /^#!.*\r\n/.test(readFileSync(place, "latin1"));
+  return hasCrlf ? fault("has CRLF line ends", "Give it LF line ends.") : undefined;
+}
+
+/** An event that no host has may be a new one, unless it is a slip away from one that the hook's host has. */
+function misspeltEvents({ adapters }: Session, found: SourceDocument): Diagnostic[] {
+  const eventsOf = (hosts: readonly Adapter[]) => hosts.flatMap(({ kinds }) => kinds.hook?.vocabulary?.events ?? []);
+  const [known, own] = [eventsOf(adapters), eventsOf(adapters.filter(({ id }) => id === found.dialect))];
+  return (found.kind === "hook" ? hookEntries(found.document) : []).flatMap(({ event, at }) => {
+    const meant = known.includes(event) ? undefined : nearest(event, own);
+    const remark = { path: at, message: `No host has the event "${event}".`, hint: `Did you mean ${meant}?` };
+    return meant && Math.abs(meant.length - event.length) <= 2
+      ? diagnosticAt(found, "unknown-event", "error", remark)
+      : [];
+  });
 }
 
 const NOT_A_MATCHER = { message: '"matcher" must be text.', hint: "Join its tools with |." };

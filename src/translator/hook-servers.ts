@@ -8,6 +8,8 @@ export interface ServerToolNames {
   joint: string;
   /** The word that it makes of a server's key. */
   word(key: string): string;
+  /** Respells a pattern for the tool's own name, where it changes that too. */
+  tool?(pattern: string): string;
 }
 
 export const NEUTRAL_SERVER_TOOLS: ServerToolNames = {
@@ -66,23 +68,24 @@ export function coveredTools(written: string, key: string): string | undefined {
 export const reachesServers = (pattern: string): boolean => pattern.startsWith("mcp") || pattern.startsWith(".*");
 
 /** For the tools of servers whose keys are not known, so only the punctuation can be changed. */
-function respell(part: string, { prefix, joint, word }: ServerToolNames): string {
+function respell(part: string, { prefix, joint, word, tool: spell = String }: ServerToolNames): string {
   const [, server, tool] = /^mcp__(.+?)(?:__(.*))?$/.exec(part) ?? [];
   if (!server) return part.replaceAll("__", joint);
   // Without a prefix, only the joint tells a server's tool from the host's own.
-  if (tool === undefined) return prefix ? prefix + server : server.startsWith(".*") ? `.*${joint}${server}` : server;
-  if (/[^\w-]/.test(server)) return prefix + server + joint + tool;
+  if (tool === undefined)
+    return prefix ? prefix + spell(server) : server.startsWith(".*") ? `.*${joint}${server}` : server;
+  if (/[^\w-]/.test(server)) return prefix + spell(server) + joint + spell(tool);
   // An underscore may stand for a space in the key, which this host spells otherwise.
   const spaced = word(" ") === "_" ? word(server) : server.replaceAll("_", `[${word(" ")}_]`);
-  return prefix + spaced + joint + tool;
+  return prefix + spaced + joint + spell(tool);
 }
 
 /** One alternative of a neutral matcher as the host must have it, for the servers as they are installed. */
 export function toServerPatterns(part: string, names: ServerToolNames, servers: Hook["servers"] = []): string[] {
-  const { prefix, joint, word } = names;
+  const { prefix, joint, word, tool: spell = String } = names;
   const own = servers.flatMap(({ key, installedAs }) => {
     const tool = coveredTools(part, key);
-    const spelled = (name: string) => prefix + word(name).replaceAll(".", "\\.") + joint + tool;
+    const spelled = (name: string) => prefix + word(name).replaceAll(".", "\\.") + joint + spell(tool ?? "");
     return tool === undefined ? [] : installedAs.map(spelled);
   });
   const isOnlyOwn =

@@ -64,8 +64,7 @@ describe.each(REAL_HOSTS)("%s", (host) => {
     };
     expect(install(box, files, ...choice).code).toBe(host === "opencode" ? 1 : 0);
     const { requests } = await turn(host, box, { tool: "table", allow: ["mcp__Sales_DB", "mcp__my-db"] });
-    expect(requests.includes("started:")).toBe(host !== "opencode");
-    expect(requests).not.toContain("The table is gone");
-    if (host !== "opencode") expect(requests).toMatch(/A guard blocked this|hook error|Denied by preToolUse hook/);
+    const signs = [/started:/, /A guard blocked this|hook error|Denied by preToolUse hook/, /The table is gone/];
+    expect(signs.map((sign) => sign.test(requests))).toEqual([host !== "opencode", host !== "opencode", false]);
   });
 });

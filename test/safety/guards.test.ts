@@ -41,7 +41,9 @@ function blocks(host: string, box, tool: string, input = {}): boolean {
   const { hooks = {} } = box.exists(HOOK_FILES[host] ?? "none") ? JSON.parse(box.read(HOOK_FILES[host])) : {};
   const isSearched = (matcher) => host === "gemini-cli" || (host !== "copilot" && /[^\w|-]/.test(matcher));
   return (hooks.PreToolUse ?? hooks.BeforeTool ?? [])
-    .filter(({ matcher = ".*" }) => new RegExp(isSearched(matcher) ? matcher : `^(${matcher})$`).test(tool))
+    .filter(
+      ({ matcher = "*" }) => matcher === "*" || new RegExp(isSearched(matcher) ? matcher : `^(${matcher})$`).test(tool),
+    )
     .flatMap((group) => group.hooks)
     .some(({ command }) => {
       const env = { ...box.env, CLAUDE_PROJECT_DIR: box.project, GEMINI_PROJECT_DIR: box.project };

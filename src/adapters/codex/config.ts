@@ -31,7 +31,12 @@ export const configKinds: Adapter["kinds"] = {
       "PostModelRequest",
     ),
     tools: { of: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] } },
-    serverTools: { prefix: "mcp__", joint: "__", word: (key) => acceptedKey(key).replace(/\W/g, "_") },
+    serverTools: {
+      prefix: "mcp__",
+      joint: "__",
+      word: (key) => acceptedKey(key).replace(/\W/g, "_"),
+      tool: (pattern) => pattern.replace(/\[[^\]]*\]|\\?-/g, (text) => (text.startsWith("[") ? text : "_")),
+    },
     needsReason: true,
     handlerKeys: ["statusMessage", "commandWindows"],
     timeoutUnit: "seconds",

@@ -1,4 +1,5 @@
 import type { Hook, HookHandler } from "../model/resource.js";
+import { PLUGIN_ROOT } from "../package/script-paths.js";
 import { splitAlternatives } from "./hook-matcher.js";
 import { readScript, showsVeto } from "./hook-protocol.js";
 import { coveredTools, NEUTRAL_SERVER_TOOLS, type ServerToolNames, toServerPatterns } from "./hook-servers.js";
@@ -27,7 +28,9 @@ function guards(handler: HookHandler, hook: Hook, key: string): boolean {
   )
     return true;
   const isAboutOthers = /tool_?name|\b(command|file_path)\b/i.test(text) && !/mcp/i.test(text) && !text.includes(key);
-  return isWhole && !isAboutOthers && open.some((part) => !part.startsWith("mcp"));
+  // A script that the package lacks, or a hook that must not fail, is taken for a guard unread.
+  const isTold = isWhole || text.includes(PLUGIN_ROOT) || Boolean(handler.ext.failClosed);
+  return isTold && !isAboutOthers && open.some((part) => !part.startsWith("mcp"));
 }
 
 /** A name of a server's tool that the script compares with, and that the host spells otherwise. */

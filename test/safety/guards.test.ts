@@ -95,15 +95,11 @@ it("wherever a guarded server is installed, its guard blocks the tool", async ()
         ".mcp.json": json({ mcpServers: { [key]: { command: "db" } } }),
       };
       const report = await put(box, files, HOSTS, as ? { only: [".mcp.json"], as } : {});
-      const isUnread = !script && matcherFor("") === "*";
       const having = HOSTS.filter((host) => keysOn(host, box).length > 0);
-      expect([report.ok, having]).toEqual([
-        false,
-        isUnread ? HOSTS : script ? expect.arrayContaining(Object.keys(HOOK_FILES)) : [],
-      ]);
-      for (const host of isUnread ? [] : having.filter((one) => one in TOOL_NAMES))
+      expect([report.ok, having]).toEqual([false, script ? expect.arrayContaining(Object.keys(HOOK_FILES)) : []]);
+      for (const host of having.filter((one) => one in TOOL_NAMES))
         expect([host, blocks(host, box, TOOL_NAMES[host](keysOn(host, box)[0], "drop"))]).toEqual([host, true]);
-      if (!isUnread) expect(having).not.toContain("opencode");
+      expect(having).not.toContain("opencode");
     } finally {
       box.dispose();
     }

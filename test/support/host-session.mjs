@@ -1,15 +1,15 @@
 // One turn of a real host against the oracle's mock model, inside the oracle's namespaces.
-// A session is { prompt, shell?, tool?, env?, allow? }: the user types `prompt`, and the model then asks once to run `shell`,
-// or calls the server's tool whose name ends in `tool`. The host is started with the variables in `env`.
+// A session is { prompt, shell?, tool?, input?, env?, allow? }: the user types `prompt`, and the model then asks once to run `shell`,
+// or calls the server's tool whose name ends in `tool`, with `input`. The host is started with the variables in `env`.
 // `allow` lists further tools that Claude Code may use unasked.
 
 /** The offered tool that the session calls, with its input. Codex offers a server's tools within a namespace. */
-function findCall({ shell: command, tool }, { tools = [] }) {
+function findCall({ shell: command, tool, input = {} }, { tools = [] }) {
   const offered = tools.flatMap((one) => {
     const inner = one.functionDeclarations ?? one.tools ?? [one.function ?? one];
     return inner.map(({ name = "" }) => ({ name, namespace: one.tools && one.name }));
   });
-  if (tool) return offered.map((one) => ({ ...one, input: {} })).find(({ name }) => name.endsWith(tool));
+  if (tool) return offered.map((one) => ({ ...one, input })).find(({ name }) => name.endsWith(tool));
   const name = ["Bash", "run_shell_command", "exec_command"].find((one) => offered.some(({ name }) => name === one));
   return command && name ? { name, input: name === "exec_command" ? { cmd: command } : { command } } : undefined;
 }

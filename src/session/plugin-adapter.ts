@@ -31,6 +31,7 @@ const adapterShape = z.object({
 });
 
 const emissionShape = z.object({ outputs: z.array(z.object({ path: z.string() })), losses: z.array(z.object({})) });
+const grantsShape = z.array(z.object({ type: z.string(), text: z.string() }));
 const rejectionsShape = z.array(z.object({ path: z.array(z.unknown()), reason: z.string() }));
 
 /** A plugin's adapter, made safe to call, or nothing and a warning. */
@@ -78,7 +79,7 @@ function guarded(support: KindSupport<Kind>, failure: string, warn: Warn): KindS
         return instead(cause, ...args);
       }
     };
-  const { emit, rejections, read, recognises, schemaFields, vocabulary } = support;
+  const { emit, rejections, grants, read, recognises, schemaFields, vocabulary } = support;
   const lenient = (isKnown?: (name: string) => boolean) => isKnown && guard(isKnown, z.unknown(), () => true);
   const unread = (cause: string): never => {
     throw new DotpackError("unreadable", cause, { hint: "Mend the plugin." });
@@ -93,6 +94,8 @@ function guarded(support: KindSupport<Kind>, failure: string, warn: Warn): KindS
     emit: guard(emit, emissionShape, unsupported),
     // As "format", so that no file is taken to be in the dialect of an adapter that cannot judge it.
     rejections: guard(rejections, rejectionsShape, (reason) => [{ cause: "format", path: [], reason }]),
+    // What could not be checked needs consent.
+    grants: grants && guard(grants, grantsShape, (text) => [{ type: "starts", text }]),
     read: read && guard(read, z.object({}), unread),
     recognises: recognises && guard(recognises, z.unknown(), () => false),
     schemaFields: schemaFields && guard(schemaFields, z.object({}), (_, { fields }) => fields),

@@ -53,8 +53,9 @@ export function ownServers(accepts?: Accepts): KeySpec {
   );
 }
 
-/** A key that names the agent to run under, where some agents may not change anything. */
-export const runsAs = (...readOnly: string[]): KeySpec => power(limitIf((agent) => isOneOf(readOnly, agent)));
+/** A key that names the agent to run under. Any but those that are known to have every tool may have limits. */
+export const runsAs = (...unlimited: string[]): KeySpec =>
+  power(limitIf((agent) => isText(agent) && !isOneOf(unlimited, agent.replace(/^.*:/, ""))));
 
 export const isOneOf = (names: readonly string[], name: unknown): boolean =>
   names.some((one) => one.toLowerCase() === String(name).trim().toLowerCase());

@@ -2,22 +2,22 @@ import { isFields, isText, isTrue } from "../model/fields.js";
 
 /** Words in the name of a key that rules something out, unless it is off or empty. */
 const FORBIDS =
-  /(^|_)(den(y|ied)|disallow|block(ed|list|$|_)|blacklist|forbid|prohibit|restrict|sandbox|read_?only|guard(s|rails?)?($|_)|approval|confirm|exclu[ds]|protected|isolat|disable|never_|no_|only_|file_match)|_only$/;
+  /(^|_)(den(y|ied)|disallow|block(ed(?!_by)|list|$|_)|blacklist|forbid|prohibit|restrict|sandbox|read_?only|guard(s|rails?)?($|_)|approval|confirm|exclu(de|sion)|protected|isolat|disable|never_|no_|only_|file_match)|_only$/;
 
 /** Words in the name of a key that says what is allowed, and so rules out the rest. */
-const ALLOWS =
-  /(^|_)(permi(t|ssion)|allow|whitelist|network($|_)|access($|_)|writable|enabled?($|_)|can_)|^(tools|inclusion)$/;
+const ALLOWS = /(^|_)(permi(t|ssion)|allow|whitelist|network($|_)|access($|_)|writable|enabled?($|_)|can_)/;
 
 /** Every host reads these as a pre-approval or not at all. */
 const PRE_APPROVES = /^allowed_tools$/;
 
 /** Whether a key that dotpack does not know looks as if it restricts something, by its name or by what it holds. */
-export function looksLikeLimit(key: string, value: unknown): boolean {
+export function looksLikeLimit(key: string, value: unknown, isTopLevel = true): boolean {
   const name = key.replace(/(?<=[a-z])(?=[A-Z])|[-. ]/g, "_").toLowerCase();
   if (value === null || value === undefined || PRE_APPROVES.test(name)) return false;
   const isEmpty = value === false || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
   if (FORBIDS.test(name)) return !isEmpty;
-  if (ALLOWS.test(name)) return !isTrue(value) && value !== "always";
+  if (ALLOWS.test(name) || (isTopLevel && /^(tools|inclusion)$/.test(name)))
+    return !isTrue(value) && value !== "always";
   return name !== "metadata" && holdsLimit(value);
 }
 
@@ -25,7 +25,8 @@ export function looksLikeLimit(key: string, value: unknown): boolean {
 export function holdsLimit(value: unknown): boolean {
   if (Array.isArray(value)) return value.some((item) => !isText(item) && holdsLimit(item));
   return (
-    isFields(value) && Object.entries(value).some(([key, inner]) => inner === "deny" || looksLikeLimit(key, inner))
+    isFields(value) &&
+    Object.entries(value).some(([key, inner]) => inner === "deny" || looksLikeLimit(key, inner, false))
   );
 }
 

@@ -8,7 +8,7 @@ import { findShellLines, type PromptSyntax } from "./prompt-syntax.js";
 const PLACEHOLDER = /\$(?:ARGUMENTS(?:\[\d+\])?|\d+|[a-z_]\w*)|\{\{args\}\}/g;
 
 /** With no second command, redirection or expansion, a line that starts with no program's name does nothing. */
-const DOES_NOTHING = /^\s*(?:[,:)?\u0080-\uffff]|\.(?:$|\s+[A-Z]))[^\n;|&<>$]*$|^\s*$/;
+const DOES_NOTHING = /^\s*(?!\S*\/)(?:[-,:)?\u0080-\uffff]|\.(?:$|\s+[A-Z]))[^\n;|&<>$]*$|^\s*$/;
 
 const STARTS_A_PROGRAM =
   /^[\w/~$(]|^\.\S|(?:^|[;|&(])\s*(?:\.{0,2}\/|(?:(?:ba|z)?sh|curl|wget|rm|mv|cp|touch|echo|cat|git|node|np[mx]|python3?|env|eval|sudo)\s)/;

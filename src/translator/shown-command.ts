@@ -1,12 +1,11 @@
-import { withoutSecrets, withSecretsHidden } from "../formats/secrets.js";
+import { isReference, withoutSecrets, withSecretsHidden } from "../formats/secrets.js";
 import { type Fields, isFields, isText } from "../model/fields.js";
 
 const HIDDEN = "<hidden>";
 
-const REFERENCES = /^(?:Bearer |Basic |token )?(?:\$\{?(?:env:)?\w+(?::-)?\}?|\{env:\w+\})*$/;
-
 /** A value that is no variable reference may be a secret, whatever it looks like. */
-export const shownValue = (value: unknown): string => (isText(value) && REFERENCES.test(value) ? value : HIDDEN);
+export const shownValue = (value: unknown): string =>
+  isText(value) && (value === "" || isReference(value)) ? value : HIDDEN;
 
 /** Text that a shell would not run. Hiding any other could hide a command from the user who is asked about it. */
 const BARE = String.raw`[^\s"'\`$;&|<>()]+`;

@@ -11,7 +11,6 @@ import {
   ownHooks,
   ownServers,
   power,
-  runsAs,
   setting,
 } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
@@ -153,7 +152,7 @@ export const claudeCode: Adapter = {
       keys: {
         "argument-hint": information(isText),
         ...Object.fromEntries(["effort", "context", "user-invocable", "when_to_use"].map((key) => [key, setting()])),
-        agent: runsAs("Plan", "Explore"),
+        agent: power("behaviour"),
         "disallowed-tools": power("permission"),
         paths: { stake: "permission" },
         permissionMode,

@@ -56,7 +56,7 @@ export const copilot: Adapter = {
         ending: ".prompt.md",
         syntax: { ...COMMON_SYNTAX, shell: undefined },
         normalise: (prompt) => prompt.replace(/\$\{input:[^{}]{1,200}\}/g, "$$ARGUMENTS"),
-        keys: { tools: power("permission"), agent: runsAs("ask", "plan"), mode: runsAs("ask", "plan") },
+        keys: { tools: power("permission"), agent: runsAs("agent"), mode: runsAs("agent") },
         recognises: ({ path }) => path.endsWith(".prompt.md"),
       }),
     },

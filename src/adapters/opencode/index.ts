@@ -128,7 +128,7 @@ const commands = commandSupport({
   },
   models: agentTable.models,
   keys: {
-    agent: { ...runsAs("plan", "explore"), accepts: isText },
+    agent: { ...runsAs("build", "general"), accepts: isText },
     subtask: setting(isBoolean),
     variant: setting(isText),
   },

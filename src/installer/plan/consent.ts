@@ -4,16 +4,14 @@ import { sha256 } from "../../model/hash.js";
 import { type Loss, widensPermissions } from "../../model/loss.js";
 import type { Output } from "../../model/output.js";
 import type { Resource } from "../../model/resource.js";
-import { folderOf } from "../../sources/file-tree.js";
-import { admitsAsMuch } from "../../translator/approvals.js";
 import type { HostTranslation, Refusal } from "../../translator/emit.js";
 import { shownCommand } from "../../translator/shown-command.js";
 import type { GivenConsent } from "../lock/consents.js";
-import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { readState } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { Request } from "../resolve/request.js";
+import { scriptsRunByOthers, widenedApprovals } from "./changed-grants.js";
 import type { Transaction } from "./plan.js";
 import type { InstallPolicy } from "./policy.js";
 import { isAmong, promptFiles } from "./readers.js";
@@ -68,7 +66,11 @@ export function judgeConsent(
   const hosts = translated.map((one, index): JudgedHost => {
     const [grants, before] = [found[index] ?? [], recorded?.hosts[one.host]];
     const own = grants.filter(({ type }) => type !== "approves");
-    const asked = [...own, ...widenedApprovals(transaction, resource, one.outputs, grants, before)];
+    const asked = [
+      ...own,
+      ...widenedApprovals(transaction, resource, one.outputs, grants, before),
+      ...scriptsRunByOthers(transaction, resource, one.outputs, recorded),
+    ];
     const isLossy = widensPermissions(one.losses);
     if (asked.length === 0 && !isLossy) return one;
 
@@ -103,28 +105,6 @@ const wideningDigest = (losses: readonly Loss[]): string =>
   sha256(
     JSON.stringify(losses.filter(({ grade }) => grade === "permission").map(({ field, message }) => [field, message])),
   );
-
-/** The narrow pre-approvals that a new version has, and the installed one has not. */
-function widenedApprovals(
-  transaction: Transaction,
-  resource: Resource,
-  outputs: readonly Output[],
-  grants: readonly Grant[],
-  before: readonly LockedOutput[] | undefined,
-): Grant[] {
-  const approvals = grants.filter(({ type }) => type === "approves");
-  if (!before || approvals.length === 0 || outputs.every((output) => isAmong(before, output))) return [];
-  const { staged } = transaction;
-  const installed = before.filter(isWholeFile).flatMap(({ path }) => {
-    const bytes = staged.canPlace(path) && staged.read(path);
-    return bytes ? [{ type: "file" as const, path, bytes, executable: false }] : [];
-  });
-  const [main] = promptFiles(resource, installed).toSorted((a, b) => a.path.length - b.path.length);
-  const start = folderOf(main?.path ?? "").length + 1;
-  const files = installed.map((file) => ({ ...file, path: file.path.slice(start) }));
-  const had = findGrants(transaction, { ...resource, files }, installed, []);
-  return approvals.filter((grant) => !had.some((wider) => admitsAsMuch(wider, grant)));
-}
 
 /** The first release stored one digest, of the hooks and servers. Of a skill's files it covers only those named. */
 function isReleasedConsent(

@@ -61,14 +61,14 @@ export function targetFor(adapter: Adapter, destination: Destination): Target {
 /** Why a host does not get a resource. */
 export interface Refusal {
   /**
-   * - `unsupported`: the host cannot take it. `skipped`: it could, but not whole.
+   * - `unsupported`: the host cannot take it.
    * - `exec`, `lossy`: the user's consent is missing.
    * - `taken`: something of the user's has its name or place.
    * - `private`: it would put private text or a secret where others can read it.
    * - `unguarded`: the host cannot take what guards or limits it.
    * - `present`, `source`: the destination is the source itself, which does or does not serve as it is.
    */
-  cause: "unsupported" | "skipped" | "exec" | "lossy" | "taken" | "private" | "unguarded" | "present" | "source";
+  cause: "unsupported" | "exec" | "lossy" | "taken" | "private" | "unguarded" | "present" | "source";
   message: string;
 }
 
@@ -116,7 +116,7 @@ export function emitForEach(
   adapters: readonly Adapter[],
   destination: Destination,
 ): HostTranslation[] {
-  const together = { ...destination, hosts: adapters.map(({ id }) => id) };
+  const together = { ...destination, hosts: destination.hosts ?? adapters.map(({ id }) => id) };
   const emissions = emitTogether(adapters, together, (adapter, now) => emit(resource, adapter, now));
   return emissions.map(({ adapter, emission }) => {
     const { outputs, losses, unsupported: message } = emission;

@@ -163,6 +163,14 @@ describe("an explicit-only skill in a folder that OpenCode reads", () => {
   );
 });
 
+it("a later install says that the new host reads a copy without its limit", async () => {
+  const box = sandbox();
+  await installing(box, skill("disallowed-tools: Bash"), "claude");
+  const { ok, results } = await installing(box, skill("disallowed-tools: Bash"), "opencode");
+  expect([ok, results[0].reason]).toEqual([false, expect.stringContaining("OpenCode loads .claude/skills/a/SKILL.md")]);
+  expect((await installing(box, skill("disallowed-tools: Bash"), "claude")).ok).toBe(true);
+});
+
 it("a host that reads another's folder through a link is judged too", async () => {
   const box = sandbox();
   box.write({ ".agents/skills": null, ".claude/skills": { link: "../.agents/skills" } });

@@ -58,6 +58,7 @@ export function judgeConsent(
 ): Translation {
   const { resource } = request;
   const chosen = translated.map(({ host }) => host);
+  const gainsHost = chosen.some((host) => !recorded?.hosts[host]);
   const found = translated.map(({ outputs, refusal }) =>
     refusal && outputs.length === 0 ? [] : findGrants(transaction, resource, outputs, chosen),
   );
@@ -82,9 +83,12 @@ export function judgeConsent(
     const mayWiden = allowLossy || given?.lossy[one.host] === lossy;
     const isWritten = one.outputs.every((output) => readState(transaction.staged, lockOutput(output)).state === "ok");
     const findRefusal = (): Refusal | undefined => {
-      if (isWritten) return undefined;
+      // A copy that is there already loses a limit anew when a host that reads it joins.
+      const isNewlyLossy = isLossy && gainsHost && before && !recorded?.consents?.lossy?.includes(one.host);
+      if (isWritten && !isNewlyLossy) return undefined;
       const isOnlyWider = missing.every(({ type }) => type === "approves");
-      if (missing.length > 0) return { cause: "exec", message: isOnlyWider ? WIDENS_APPROVAL : NEEDS_EXEC };
+      if (missing.length > 0 && !isWritten)
+        return { cause: "exec", message: isOnlyWider ? WIDENS_APPROVAL : NEEDS_EXEC };
       const widening = one.losses.find(({ grade }) => grade === "permission");
       if (!widening || mayWiden) return undefined;
       return { cause: "lossy", message: `${widening.message} Pass --allow-lossy to accept that.` };

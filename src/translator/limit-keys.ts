@@ -7,6 +7,11 @@ const FORBIDS =
 /** Words in the name of a key that says what is allowed, and so rules out the rest. */
 const ALLOWS = /(^|_)(permi(t|ssion)|allow|whitelist|network($|_)|access($|_)|writable|enabled?($|_)|can_)/;
 
+/** What an agent can do. A key of such a name is a limit when it is switched off, as in `internet: false`. */
+const ABILITIES =
+  /(^|_)(shell|bash|exec|run|write|edit|delet|file|fs|web|internet|browser?|mcp|git|sudo|spawn|delegat)/;
+const OFF = /^(false|no|off|none|never|deny|disabled|ask|read.?only)$/i;
+
 /** Every host reads these as a pre-approval or not at all. */
 const PRE_APPROVES = /^allowed_tools$/;
 
@@ -18,6 +23,7 @@ export function looksLikeLimit(key: string, value: unknown, isTopLevel = true): 
   if (FORBIDS.test(name)) return !isEmpty;
   if (ALLOWS.test(name) || (isTopLevel && /^(tools|inclusion)$/.test(name)))
     return !isTrue(value) && value !== "always";
+  if (ABILITIES.test(name) && typeof value !== "object") return OFF.test(String(value));
   return name !== "metadata" && holdsLimit(value);
 }
 
@@ -35,5 +41,9 @@ const WATCHES =
   /^(post|after|session|subagent|notification|stop|agentStop|preComp|setup|instructionsLoaded|(file|cwd)Changed|teammateIdle|taskCompleted|interrupt)/i;
 
 /** Hooks that can veto an action are a guard, and losing a guard widens what may happen. */
-export const hasGuardHook = (hooks: unknown): boolean =>
-  isFields(hooks) && Object.entries(hooks).some(([event, list]) => Array.isArray(list) && !WATCHES.test(event));
+export const guardsIn = (hooks: unknown): unknown[] =>
+  Object.entries(isFields(hooks) ? hooks : {}).flatMap(([event, list]) =>
+    Array.isArray(list) && !WATCHES.test(event) ? list : [],
+  );
+
+export const hasGuardHook = (hooks: unknown): boolean => guardsIn(hooks).length > 0;

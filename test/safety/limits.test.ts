@@ -75,6 +75,7 @@ describe("no planted restriction is gone without a refusal", () => {
     [agent("disallowedTools: WebFetch"), "claude-code", without("webfetch", /(WebFetch|web_fetch|web),/)],
     [agent("tools: Read, Agent(helper)"), "claude-code", without("task", /(Agent|invoke_(sub)?agent|agent),/)],
     [agent("permissionMode: dontAsk"), "claude-code", onlyIn("claude-code", "permissionMode")],
+    [agent("internet: false"), "claude-code", onlyIn("claude-code", "internet")],
     [agent("blockedCommands: [rm]"), "claude-code", onlyIn("claude-code", "blockedCommands")],
     [codexAgent('default_permissions = "docs"'), "codex", onlyIn("codex", "default_permissions")],
     [codexGuard("Bash"), "codex", (host, { hooks }) => ["codex", "claude-code"].includes(host) && hooks?.PreToolUse],
@@ -126,7 +127,8 @@ describe("no planted restriction is gone without a refusal", () => {
             : written.filter((path) => LOADS[host].test(path));
           const lost = loaded.filter((path) => !applies(host, parseByPath(all[path], path).fields, path, all));
           expect([host, lost]).toEqual([host, []]);
-          if (loaded.length === 0 && name !== "convert") expect([host, report.ok]).toEqual([host, false]);
+          if (loaded.length === 0 && name !== "convert")
+            expect(report.results).toContainEqual(expect.objectContaining({ host, reason: expect.any(String) }));
           seen[loaded.length > 0 ? "kept" : "refused"]++;
         }
       },
@@ -195,6 +197,14 @@ it("a Codex agent's guard comes to Claude Code, unless it reads patches", async 
   const { fields } = await translated(codexGuard("Bash"), "claude");
   expect(fields.hooks).toEqual({ PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "exit 2" }] }] });
   expect((await translated(codexGuard("apply_patch"), "claude")).status).toBe("refused");
+});
+
+it("an agent is refused where the script of its guard is missing", async () => {
+  const box = sandbox();
+  const guarded = agent("hooks: {PreToolUse: [{hooks: [{type: command, command: sh scripts/guard.sh}]}]}");
+  expect(statuses(await installing(box, guarded, "claude", { allowExec: true }))).toEqual(["refused"]);
+  box.write({ "scripts/guard.sh": "exit 2" });
+  expect(statuses(await installing(box, guarded, "claude", { allowExec: true }))).toEqual(["installed"]);
 });
 
 it("keys that only inform are no limit", async () => {

@@ -22,7 +22,16 @@ export async function planCorpus(context, kinds) {
       const requests = wanted.requests.map((request) => ({ ...request, subfolder: undefined }));
       for (const adapter of session.adapters) {
         const planned = await planAndApply(session, { ...wanted, requests }, { ...POLICY, hosts: [adapter] });
-        rows.push({ kind: found.kind, host: adapter.id, verdict: verdictOf(planned, adapter) });
+        const { commands = [], losses = [] } = planned.report.results[0] ?? {};
+        const widened = losses.filter(({ grade }) => grade === "permission").map(({ field }) => field.split(".")[0]);
+        rows.push({
+          found,
+          kind: found.kind,
+          host: adapter.id,
+          verdict: verdictOf(planned, adapter),
+          commands,
+          widened,
+        });
       }
     }
   }

@@ -12,6 +12,7 @@ import { readState } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { Request } from "../resolve/request.js";
 import { scriptsRunByOthers, widenedApprovals } from "./changed-grants.js";
+import { withMissingScript } from "./missing-guards.js";
 import type { Transaction } from "./plan.js";
 import type { InstallPolicy } from "./policy.js";
 import { isAmong, promptFiles } from "./readers.js";
@@ -52,11 +53,12 @@ const WIDENS_APPROVAL = "This version pre-approves more than the installed one. 
 export function judgeConsent(
   transaction: Transaction,
   request: Request,
-  translated: readonly HostTranslation[],
-  { allowExec, allowLossy }: InstallPolicy,
+  copies: readonly HostTranslation[],
+  { allowExec, allowLossy, isPreview }: InstallPolicy,
   { recorded, given }: History,
 ): Translation {
   const { resource } = request;
+  const translated = isPreview ? copies : copies.map((one) => withMissingScript(transaction.staged, resource, one));
   const chosen = translated.map(({ host }) => host);
   const gainsHost = chosen.some((host) => !recorded?.hosts[host]);
   const found = translated.map(({ outputs, refusal }) =>

@@ -1,0 +1,21 @@
+import { loss } from "../../model/loss.js";
+import type { Resource } from "../../model/resource.js";
+import { startedScript } from "../../package/script-paths.js";
+import type { HostTranslation } from "../../translator/emit.js";
+import { commandsIn } from "../../translator/grants.js";
+import { guardsIn } from "../../translator/limit-keys.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+
+/** An agent or a command is one file, so the script of its own guard stays behind. A guard without it blocks nothing. */
+export function withMissingScript(staged: StagedChanges, resource: Resource, one: HostTranslation): HostTranslation {
+  if (resource.kind !== "agent" && resource.kind !== "command") return one;
+  // A personal resource runs in many projects, and a skill's script may come in this very run.
+  const isAbsent = (path: string) =>
+    staged.installRoot.scope !== "personal" && !path.includes("skills/") && !staged.exists(path);
+  const missing = commandsIn(guardsIn(resource.ext.hooks))
+    .map(({ text }) => startedScript(text))
+    .find((script) => script && (script.isBundled || isAbsent(script.path)));
+  if (!missing || one.losses.some(({ field }) => field === "hooks")) return one;
+  const message = `Its guard runs ${missing.path}, which is not installed with it, so the guard would block nothing.`;
+  return { ...one, losses: [...one.losses, loss("permission", "hooks", message)] };
+}

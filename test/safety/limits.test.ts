@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseByPath } from "../../src/formats/read-document.js";
-import { convert, doctor, install, remove, sync, translate } from "../../src/index.js";
+import { convert, doctor, install, remove, sync, translate, update } from "../../src/index.js";
 import { markdown, openSandbox, sandbox, snapshot } from "../support/sandbox.js";
 import { translated } from "../support/translated.js";
 
@@ -171,6 +171,14 @@ it("a later install says that the new host reads a copy without its limit", asyn
   const { ok, results } = await installing(box, skill("disallowed-tools: Bash"), "opencode");
   expect([ok, results[0].reason]).toEqual([false, expect.stringContaining("OpenCode loads .claude/skills/a/SKILL.md")]);
   expect((await installing(box, skill("disallowed-tools: Bash"), "claude")).ok).toBe(true);
+});
+
+it("an update that adds a limit is refused, though the copy would stay the same", async () => {
+  const box = sandbox();
+  await installing(box, agent(""), "gemini");
+  box.pack(agent("permissionMode: plan"));
+  const passes = async (more = {}) => (await update({ ...box.context, ...more })).ok;
+  expect([await passes(), await passes({ allowLossy: true }), await passes()]).toEqual([false, true, true]);
 });
 
 it("a host that reads another's folder through a link is judged too", async () => {

@@ -54,13 +54,12 @@ export function judgeConsent(
   transaction: Transaction,
   request: Request,
   copies: readonly HostTranslation[],
-  { allowExec, allowLossy, isPreview }: InstallPolicy,
+  { allowExec, allowLossy, isPreview, purpose }: InstallPolicy,
   { recorded, given }: History,
 ): Translation {
   const { resource } = request;
   const translated = isPreview ? copies : copies.map((one) => withMissingScript(transaction.staged, resource, one));
   const chosen = translated.map(({ host }) => host);
-  const gainsHost = chosen.some((host) => !recorded?.hosts[host]);
   const found = translated.map(({ outputs, refusal }) =>
     refusal && outputs.length === 0 ? [] : findGrants(transaction, resource, outputs, chosen),
   );
@@ -84,15 +83,15 @@ export function judgeConsent(
     const lossy = isLossy ? wideningDigest(one.losses) : undefined;
     const mayWiden = allowLossy || given?.lossy[one.host] === lossy;
     const isWritten = one.outputs.every((output) => readState(transaction.staged, lockOutput(output)).state === "ok");
+    // A new limit that a host cannot keep may leave its copy as it is. So only a loss that the lock knows of passes.
+    const isAccepted =
+      purpose === "restore" || (recorded?.consents?.lossy?.includes(one.host) && !given?.lossy[one.host]);
     const findRefusal = (): Refusal | undefined => {
-      // A copy that is there already loses a limit anew when a host that reads it joins.
-      const isNewlyLossy = isLossy && gainsHost && before && !recorded?.consents?.lossy?.includes(one.host);
-      if (isWritten && !isNewlyLossy) return undefined;
       const isOnlyWider = missing.every(({ type }) => type === "approves");
       if (missing.length > 0 && !isWritten)
         return { cause: "exec", message: isOnlyWider ? WIDENS_APPROVAL : NEEDS_EXEC };
       const widening = one.losses.find(({ grade }) => grade === "permission");
-      if (!widening || mayWiden) return undefined;
+      if (!widening || mayWiden || (isWritten && isAccepted)) return undefined;
       return { cause: "lossy", message: `${widening.message} Pass --allow-lossy to accept that.` };
     };
     const allowed = own.filter((grant) => !missing.includes(grant)).map((grant) => digestGrant(resource, grant));

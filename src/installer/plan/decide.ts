@@ -36,7 +36,10 @@ export function decide(
   const isUpdate = policy.purpose === "update" && recorded;
   const hasMoved = isUpdate && commitOf(recorded.source) !== commitOf(source);
   const rewrite = hasMoved ? hosts.flatMap(({ outputs }) => scriptsWithOtherLineEnds(staged, outputs)) : [];
-  if (isUpdate && !policy.force && hosts.every(isSameOn) && rewrite.length === 0) {
+  const losesMore = hosts.some(
+    ({ host, losses }) => widensPermissions(losses) && !recorded?.consents?.lossy?.includes(host),
+  );
+  if (isUpdate && !policy.force && !losesMore && hosts.every(isSameOn) && rewrite.length === 0) {
     return {
       translation: { ...translation, isCurrent: true },
       change: { urn, record: { ...recorded, source }, hosts: new Map() },
@@ -56,7 +59,7 @@ export function decide(
   const widened = taken.filter(({ losses }) => widensPermissions(losses)).map(({ host }) => host);
   const standing = recorded?.consents?.lossy?.filter((host) => !taken.some((one) => one.host === host)) ?? [];
   // The lock is the same for everyone, so a run that changes no copy leaves its account alone.
-  const isIdle = recorded && taken.every(isSameOn);
+  const isIdle = recorded && !losesMore && taken.every(isSameOn);
   const consents = isIdle
     ? recorded.consents
     : summariseConsents([...widened, ...standing], translation.commandsDigest);

@@ -43,9 +43,10 @@ export const secretsInProse = (text: string): SecretSpan[] =>
     const value = text.slice(start, end);
     if (/^(\.\.\.|…)/.test(text.slice(end, end + 3))) return false;
     if (sign === "format") return !isIllustrativeToken(value);
-    const isLongEnough = (sign === "password" ? /^[\w!#$%&*+./=?@^~-]{10,}$/ : /^[\w+./=~:-]{16,}$/).test(value);
+    // Markup may cling to its end.
+    const [head = ""] = (sign === "password" ? /^[\w!#$%&*+./=?@^~-]{10,}/ : /^[\w+./=~:-]{16,}/).exec(value) ?? [];
     const opensNothing = sign === "vague" && !/(token|secret|password|auth|bearer|api.?key)([_ -]\w+)?$/i.test(name);
-    return isLongEnough && looksRandom(value) && !isIllustration(value) && !opensNothing;
+    return looksRandom(head) && !isIllustration(value) && !opensNothing;
   });
 
 /** Files in which a value under a secret's name is that secret, whatever it looks like. */

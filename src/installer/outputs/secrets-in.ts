@@ -37,7 +37,7 @@ export function secretsInOutput(output: Output): FoundSecret[] {
 }
 
 /** What a resource holds as settings: all of a hook or server, and the hooks and servers that another kind declares. */
-export function secretsInSettings(resource: Resource): FoundSecret[] {
+function secretsInSettings(resource: Resource): FoundSecret[] {
   const { ext } = resource;
   if (resource.kind === "mcp-server") {
     const { command, args, env, url, headers } = resource;
@@ -47,12 +47,18 @@ export function secretsInSettings(resource: Resource): FoundSecret[] {
   return inFields(listSecrets(declaredSettings(ext)));
 }
 
+/** The secrets of a resource's own file. A translation may set them where nothing gives them away any more. */
+export const secretsInSource = (resource: Resource): FoundSecret[] => [
+  ...secretsInSettings(resource),
+  ...inText("", resource.original),
+];
+
 /** The first secret anywhere in a resource, with the file that holds it. */
 export function findSecretIn(resource: Resource): FoundSecret | undefined {
-  const { source, original, content, files } = resource;
+  const { source, content, files } = resource;
   const at = (path: string, found: FoundSecret[]) => found.map((one) => ({ ...one, where: `${path}, ${one.where}` }));
   return [
-    ...at(source.path, [...secretsInSettings(resource), ...inText("", original), ...inText("", content)]),
+    ...at(source.path, [...secretsInSource(resource), ...inText("", content)]),
     ...files.flatMap(({ path, bytes }) => at(path, secretsInBytes(path, bytes))),
   ][0];
 }

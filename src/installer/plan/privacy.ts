@@ -4,7 +4,7 @@ import type { Output } from "../../model/output.js";
 import type { Session } from "../../session/session.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import type { FileChange } from "../apply/journal.js";
-import { type FoundSecret, secretsInBytes, secretsInOutput, secretsInSettings } from "../outputs/secrets-in.js";
+import { type FoundSecret, secretsInBytes, secretsInOutput, secretsInSource } from "../outputs/secrets-in.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Translation } from "./consent.js";
 import type { Transaction } from "./plan.js";
@@ -19,14 +19,14 @@ export function keepPrivate(transaction: Transaction, translations: readonly Tra
   const taken = session.ignores.taken(outputs.map(placeOf));
   return translations.map((translation) => {
     const [source] = translation.privateSources ?? [];
-    const settings = secretsInSettings(translation.resource);
+    const known = secretsInSource(translation.resource);
     const judge = (one: HostTranslation): HostTranslation => {
       // No consent lifts this refusal, so it goes before the request for one.
       if (one.refusal && !["exec", "lossy"].includes(one.refusal.cause)) return one;
       const shared = source && one.outputs.find((output) => taken.has(placeOf(output)));
       const message = shared
         ? `Git ignores ${source}, and would take ${shared.path}. Ignore that too, or name the file as the source.`
-        : findLeak(transaction, one.outputs, settings);
+        : findLeak(transaction, one.outputs, known);
       return message ? { ...one, refusal: { cause: "private", message } } : one;
     };
     return { ...translation, hosts: translation.hosts.map(judge) };

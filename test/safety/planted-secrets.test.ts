@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { gitIn, gitRemote } from "../support/git-remote.js";
+import { plantedSetUp } from "../support/planted-secrets.js";
+import { markdown, openSandbox, snapshot } from "../support/sandbox.js";
+
+const RUNS = {
+  seed: Number(process.env.SEED ?? 12),
+  numRuns: Number(process.env.DOTPACK_RUNS ?? 1),
+  endOnFailure: true,
+};
+const HOSTS = "claude,agents-cli,opencode,copilot,cursor,antigravity";
+const ANYTHING = ["--allow-exec", "--allow-lossy", "--force", "-y"];
+
+/** Runs each command, and holds its output and every file that it changed in the project to the planted marks. */
+function holds(steps: (box, planted, run: (...args: string[]) => { code: number; stdout: string }) => void) {
+  const property = fc.property(plantedSetUp, (planted) => {
+    const box = openSandbox();
+    const leaks = (text: string) =>
+      text.split("\n").filter((line) => planted.marks.some((mark) => line.toLowerCase().includes(mark)));
+    try {
+      gitIn(box.project, box.env, "init", "-q");
+      steps(box, planted, (...args) => {
+        const before = snapshot(box.project);
+        const { code, stdout, stderr } = box.run(args);
+        const changed = Object.entries(snapshot(box.project)).filter(([path, text]) => before[path] !== text);
+        // The neutral file holds bundled files in base64.
+        const decoded = (text: string) => text.replace(/(?<="base64": ")[^"]+/g, (bytes) => atob(bytes));
+        const seen = [stdout, stderr, ...changed.map(([path, text]) => decoded(text).replace(/^/gm, `${path}: `))];
+        expect(leaks(seen.join("\n")), args.join(" ")).toEqual([]);
+        expect(code, stderr).toBeLessThan(2);
+        return { code, stdout };
+      });
+    } finally {
+      box.dispose();
+    }
+  });
+  fc.assert(property, RUNS);
+}
+
+it("no secret of a package is printed by a command that only reads it", () =>
+  holds((box, { files }, run) => {
+    const source = box.pack(files);
+    for (const format of ["text", "json", "github", "sarif"])
+      expect(run("validate", source, "--fix", "--dry-run", "--format", format).code).toBe(1);
+    run("install", source, "--list");
+    const printed = run("translate", source, "--to", HOSTS, "--allow-lossy").stdout;
+    expect([printed.includes("${ENV_"), printed.includes("<secret")]).toEqual([true, false]);
+    run("translate", source, "--to", HOSTS, "--json");
+  }));
+
+it("no secret of a package is written or printed as it is installed and updated", () =>
+  holds((box, { files, spare }, run) => {
+    const clean = { "skills/edited/SKILL.md": markdown("edited"), "skills/later/SKILL.md": markdown("later") };
+    const remote = gitRemote(box, { ...files, ...clean });
+    run("install", remote.url, "--all", "-a", HOSTS);
+    run("install", remote.url, "--all", "-a", HOSTS, ...ANYTHING, "--json");
+    expect(box.read(".mcp.json")).toContain("${ARGS_");
+    box.write({ ".claude/skills/edited/SKILL.md": markdown("edited", "", `Mine is ${spare[0]}\n`) });
+    remote.commit({
+      "skills/edited/SKILL.md": markdown("edited", "", "Newer steps.\n"),
+      "skills/later/SKILL.md": markdown("later", "", `Use ${spare[1]}\n`),
+    });
+    expect(run("update", "--dry-run").stdout).toContain("Mine is ");
+    run("doctor", "--json");
+    run("update", ...ANYTHING);
+    run("list", "--json");
+  }));
+
+it("no secret of a project is copied or printed by convert and sync", () =>
+  holds((box, { files, spare }, run) => {
+    box.write(files);
+    run("convert", "--from", "claude", "--to", "ir");
+    run("convert", "--from", "claude", "--to", HOSTS.replace("claude,", ""), ...ANYTHING);
+    expect(box.read("dotpack.ir.json")).toContain("${ARGS_");
+    box.write({ ".claude/settings.json": JSON.stringify({ permissions: { deny: [`Bash(db ${spare[2]})`] } }) });
+    run("convert", "--from", "claude", "--to", "opencode", ...ANYTHING);
+    const own = Object.entries(files).map(([path, text]) => [`ai/${path}`, text]);
+    box.write({ ...Object.fromEntries(own), "AGENTS.md": `Use ${spare[0]}\n`, "GEMINI.md": `Mine is ${spare[1]}\n` });
+    box.write({ "dotpack.yaml": "sync: { resources: ai, targets: [GEMINI.md, .cursor/rules], ignore: [ai] }\n" });
+    run("sync", "--check", "--diff", "-a", HOSTS);
+    run("sync", "-a", HOSTS, "--adopt", "GEMINI.md", "--diff", ...ANYTHING);
+  }));
+
+it("no secret reaches a survey's runtime, workdir or evidence", () =>
+  holds((box, { files }, run) => {
+    const source = box.pack(files);
+    // What the runtime reads lies in the project, and is held to the marks with the rest.
+    box.write({
+      "runtime.sh": { executable: '#!/bin/sh\ncat "$1"/prompt.md "$1"/counts.yaml "$1"/input/* >> seen.txt\n' },
+    });
+    box.env.DOTPACK_AGENT_CMD = join(box.project, "runtime.sh");
+    run("survey", "--from", source, "--json");
+    expect(box.read("seen.txt")).toContain("Sign in with");
+    run("survey", "accept", "skill", "-y");
+  }));

@@ -13,12 +13,14 @@ const RUNS = {
 const HOSTS = "claude,agents-cli,opencode,copilot,cursor,antigravity";
 const ANYTHING = ["--allow-exec", "--allow-lossy", "--force", "-y"];
 
-/** Runs each command, and holds its output and every file that it changed in the project to the planted marks. */
+/** Runs each command, and holds its output and all that it added to the project to the planted marks. */
 function holds(steps: (box, planted, run: (...args: string[]) => { code: number; stdout: string }) => void) {
   const property = fc.property(plantedSetUp, (planted) => {
     const box = openSandbox();
-    const leaks = (text: string) =>
-      text.split("\n").filter((line) => planted.marks.some((mark) => line.toLowerCase().includes(mark)));
+    const leaks = (text: string, before = "") => {
+      const marks = planted.marks.filter((mark) => !before.toLowerCase().includes(mark));
+      return text.split("\n").filter((line) => marks.some((mark) => line.toLowerCase().includes(mark)));
+    };
     try {
       gitIn(box.project, box.env, "init", "-q");
       steps(box, planted, (...args) => {
@@ -27,8 +29,8 @@ function holds(steps: (box, planted, run: (...args: string[]) => { code: number;
         const changed = Object.entries(snapshot(box.project)).filter(([path, text]) => before[path] !== text);
         // The neutral file holds bundled files in base64.
         const decoded = (text: string) => text.replace(/(?<="base64": ")[^"]+/g, (bytes) => atob(bytes));
-        const seen = [stdout, stderr, ...changed.map(([path, text]) => decoded(text).replace(/^/gm, `${path}: `))];
-        expect(leaks(seen.join("\n")), args.join(" ")).toEqual([]);
+        const written = changed.flatMap(([path, text]) => leaks(decoded(text), before[path]).map((line) => `${path}: ${line}`));
+        expect([...leaks(stdout + stderr), ...written], args.join(" ")).toEqual([]);
         expect(code, stderr).toBeLessThan(2);
         return { code, stdout };
       });

@@ -4,8 +4,8 @@ import { addAuthoringCommands } from "./authoring-commands.js";
 import { addInstallCommands } from "./install-commands.js";
 import { define, runs } from "./options.js";
 import { addProjectCommands } from "./project-commands.js";
-
 import { addSurveyCommands } from "./survey-commands.js";
+import { printable } from "./terminal.js";
 
 /** Only the flags are declared here. Each command's code loads when it runs. */
 export function createProgram(): Command {
@@ -13,6 +13,7 @@ export function createProgram(): Command {
     .description(packageJson.description)
     .version(packageJson.version)
     .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(printable(message)) })
     .showSuggestionAfterError()
     .addHelpText("after", "\nExample:\n  dotpack validate ./pack && dotpack install ./pack --all");
   addInstallCommands(program.commandsGroup("Install:"));

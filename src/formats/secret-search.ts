@@ -45,7 +45,7 @@ const LONGEST_VALUE = 4000;
 
 /** Everything in a text that would be a secret in a config, in order and without overlaps. */
 export const secretSpans = (text: string): SecretSpan[] =>
-  merged([...formatSpans(text), ...loginSpans(text), ...namedSpans(text)]);
+  merged([...namedSpans(text), ...formatSpans(text), ...loginSpans(text)]);
 
 /** The same for a value that stands alone under a name, as in `env`. There the secret may hold any character. */
 export function spansUnder(name: string, value: string): SecretSpan[] {

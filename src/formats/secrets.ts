@@ -39,22 +39,31 @@ export const isSecretValue = (name: string, value: string): boolean => spansUnde
 
 /** Manuals and sample code are full of `password = "hunter22"`. There only a token's format or a random value counts. */
 export const secretsInProse = (text: string): SecretSpan[] =>
-  secretSpans(text).filter(({ start, end, sign, name }) => {
-    const value = text.slice(start, end);
-    if (/^(\.\.\.|…)/.test(text.slice(end, end + 3))) return false;
-    if (sign === "format") return !isIllustrativeToken(value);
-    // Markup may cling to its end.
-    const [head = ""] = (sign === "password" ? /^[\w!#$%&*+./=?@^~-]{10,}/ : /^[\w+./=~:-]{16,}/).exec(value) ?? [];
-    const opensNothing = sign === "vague" && !/(token|secret|password|auth|bearer|api.?key)([_ -]\w+)?$/i.test(name);
-    return looksRandom(head) && !isIllustration(value) && !opensNothing;
-  });
+  secretSpans(text).filter((span) => isSureInProse(text, span));
+
+function isSureInProse(text: string, { start, end, sign, name }: SecretSpan): boolean {
+  const value = text.slice(start, end);
+  if (/^(\.\.\.|…)/.test(text.slice(end, end + 3))) return false;
+  if (sign === "format") return !isIllustrativeToken(value);
+  // Markup may cling to its end.
+  const [head = ""] = (sign === "password" ? /^[\w!#$%&*+./=?@^~-]{10,}/ : /^[\w+./=~:-]{16,}/).exec(value) ?? [];
+  const opensNothing = sign === "vague" && !/(token|secret|password|auth|bearer|api.?key)([_ -]\w+)?$/i.test(name);
+  return looksRandom(head) && !isIllustration(value) && !opensNothing;
+}
 
 /** Files in which a value under a secret's name is that secret, whatever it looks like. */
 const HOLDS_SETTINGS =
   /(?:^|[/\\])(?:\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?|[\w-]+\.env|\.(?:npmrc|pypirc)|credentials|(?:credentials?|secrets?|\.?mcp(?:[_-]config)?|hooks)\.(?:json|toml|ini))$/i;
 
-export const secretsInFile = (path: string, text: string): SecretSpan[] =>
-  HOLDS_SETTINGS.test(path) ? secretSpans(text) : secretsInProse(text);
+/** Keys whose text is for people or a model to read. */
+const PROSE_KEY = /^(?:description|prompt|statusMessage|\$?_?comment)$/;
+
+export function secretsInFile(path: string, text: string): SecretSpan[] {
+  if (!HOLDS_SETTINGS.test(path)) return secretsInProse(text);
+  const keyBefore = ({ start }: TextSpan) =>
+    /"([$\w]+)": ?"(?:[^"\\]|\\.)*$/.exec(text.slice(Math.max(0, start - 2000), start))?.[1] ?? "";
+  return secretSpans(text).filter((span) => !PROSE_KEY.test(keyBefore(span)) || isSureInProse(text, span));
+}
 
 /** Text in any encoding that keeps ASCII's letters, UTF-16 included. */
 export function lenientText(bytes: Uint8Array): string {
@@ -74,9 +83,6 @@ export interface SecretField {
   value: string;
   spans: SecretSpan[];
 }
-
-/** Keys whose text is for people or a model to read. */
-const PROSE_KEY = /^(?:description|prompt|statusMessage|\$?_?comment)$/;
 
 /** A config's value, with each text that holds a secret replaced. An item of a list stands under the flag before it. */
 export function mapSecrets<Value>(root: Value, change: (field: SecretField) => string): Value {

@@ -29,7 +29,9 @@ function holds(steps: (box, planted, run: (...args: string[]) => { code: number;
         const changed = Object.entries(snapshot(box.project)).filter(([path, text]) => before[path] !== text);
         // The neutral file holds bundled files in base64.
         const decoded = (text: string) => text.replace(/(?<="base64": ")[^"]+/g, (bytes) => atob(bytes));
-        const written = changed.flatMap(([path, text]) => leaks(decoded(text), before[path]).map((line) => `${path}: ${line}`));
+        const written = changed.flatMap(([path, text]) =>
+          leaks(decoded(text), before[path]).map((line) => `${path}: ${line}`),
+        );
         expect([...leaks(stdout + stderr), ...written], args.join(" ")).toEqual([]);
         expect(code, stderr).toBeLessThan(2);
         return { code, stdout };

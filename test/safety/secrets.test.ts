@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { listSecrets, secretsInProse } from "../../src/formats/secrets.js";
 import { install, translate } from "../../src/index.js";
+import { gitRemote } from "../support/git-remote.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
 
 // Put together here, so that no scanner takes this file for a leak.
@@ -70,6 +71,13 @@ describe("a server's literal secret", () => {
     expect(box.read(".codex/config.toml")).toContain('env_vars = ["GITHUB_TOKEN"]');
     expect(box.read("opencode.json")).toContain('"{env:GITHUB_TOKEN}"');
     expect(box.read(".cursor/mcp.json")).toContain('"${env:GITHUB_TOKEN}"');
+  });
+
+  it("is left as it is for a host that reads the source itself", () => {
+    const box = sandbox();
+    box.write(servers({ hub: { command: "hub", env: { GITHUB_TOKEN: TOKEN } } }));
+    const { code, json } = box.run(["convert", "--from", "claude", "--to", "copilot", "--allow-exec", "--json"]);
+    expect([code, json.results[0].status]).toEqual([0, "unchanged"]);
   });
 
   it("shares its variable with no other secret, also in a pipe", () => {
@@ -143,6 +151,16 @@ describe("a secret for which no variable can stand", () => {
         .map(([path]) => path),
     ).toEqual(["CLAUDE.md"]);
   });
+});
+
+it("a source's password reaches neither the lock nor the output", () => {
+  const box = sandbox();
+  const { url } = gitRemote(box, { "skills/a/SKILL.md": markdown("a") });
+  const typed = "https://bot:winter21@gitlab.com/acme/pack.git";
+  git(box, "config", "--global", `url.${url}.insteadOf`, typed);
+  const { code, stdout, stderr } = box.run(["install", typed, "-a", "claude", "--json"]);
+  expect([code, box.read("dotpack.lock")]).toEqual([0, expect.stringContaining("gitlab.com/acme/pack")]);
+  expect(stdout + stderr + JSON.stringify(snapshot(box.project))).not.toContain("winter21");
 });
 
 it("the user's own secret in a config neither stops an install nor leaves it", async () => {

@@ -31,6 +31,8 @@ export function secretsInBytes(path: string, bytes: Uint8Array): FoundSecret[] {
   return found;
 }
 
+export const secretsInConfig = (bytes: Uint8Array): FoundSecret[] => inText("secrets.json", lenientText(bytes));
+
 export function secretsInOutput(output: Output): FoundSecret[] {
   if (output.type === "entry") return inFields(listSecrets(output.value));
   return output.type === "file" ? secretsInBytes(output.path, output.bytes) : inText(output.path, output.text);

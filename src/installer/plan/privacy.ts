@@ -4,7 +4,13 @@ import type { Output } from "../../model/output.js";
 import type { Session } from "../../session/session.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import type { FileChange } from "../apply/journal.js";
-import { type FoundSecret, secretsInBytes, secretsInOutput, secretsInSource } from "../outputs/secrets-in.js";
+import {
+  type FoundSecret,
+  secretsInBytes,
+  secretsInConfig,
+  secretsInOutput,
+  secretsInSource,
+} from "../outputs/secrets-in.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Translation } from "./consent.js";
 import type { Transaction } from "./plan.js";
@@ -59,10 +65,14 @@ export function findLeak(
 export function guardSecrets(session: Session, staged: StagedChanges, changes: readonly FileChange[]): FileChange[] {
   return changes.map((change) => {
     const { place, bytes } = change;
-    const secret = bytes && findBrought(staged, place, secretsInBytes(place, bytes));
-    if (!secret) return change;
-    if (!isShared(session, staged, place)) return { ...change, modeLimit: 0o700 };
-    throw new DotpackError("private", describeLeak(place, secret), { hint: "Nothing was changed." });
+    if (!bytes) return change;
+    const secret = findBrought(staged, place, secretsInBytes(place, bytes));
+    if (secret && isShared(session, staged, place)) {
+      throw new DotpackError("private", describeLeak(place, secret), { hint: "Nothing was changed." });
+    }
+    // In a config a plain password counts too, once its name has let it into a private place.
+    const doubtful = /\.(jsonc?|toml)$/.test(place) ? findBrought(staged, place, secretsInConfig(bytes)) : undefined;
+    return secret || (doubtful && !isShared(session, staged, place)) ? { ...change, modeLimit: 0o700 } : change;
   });
 }
 

@@ -4,8 +4,9 @@ import { memoise } from "../../model/memoise.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import type { Session } from "../../session/session.js";
 import type { HostTranslation, Refusal } from "../../translator/emit.js";
+import type { LockedOutput } from "../lock/locked-output.js";
 import { isOnDisk } from "../outputs/compare.js";
-import { lockOutput } from "../outputs/on-disk.js";
+import { currentHash, lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { HostView, type Visible } from "../resolve/host-view.js";
 import type { Request } from "../resolve/request.js";
@@ -33,17 +34,23 @@ export class UserFiles {
     for (const one of translation.hosts) {
       const isOpen = !one.refusal || one.refusal.cause === "exec";
       const taken = isOpen && (this.ownConfig(translation) ?? (isNew && (await this.namesake(translation, one.host))));
-      hosts.push({ ...one, refusal: this.source(one) ?? (taken ? { cause: "taken", message: taken } : one.refusal) });
+      hosts.push({
+        ...one,
+        refusal: this.source(one, translation) ?? (taken ? { cause: "taken", message: taken } : one.refusal),
+      });
     }
     return { ...translation, hosts };
   }
 
   /** The source itself is never changed or owned, even by force. */
-  private source({ outputs }: HostTranslation): Refusal | undefined {
+  private source({ outputs }: HostTranslation, { resource }: Request): Refusal | undefined {
     const { staged } = this;
     const clash = outputs.find(({ path }) => staged.exists(path) && this.sources().has(staged.placeOf(path, true)));
     if (!clash) return undefined;
-    const isPresent = outputs.every((output) => isOnDisk(staged, lockOutput(output)));
+    // The source has a literal secret where its translation has a variable, and serves all the same.
+    const isThere = (locked: LockedOutput) =>
+      resource.secretVariables && locked.key ? currentHash(staged, locked) !== undefined : isOnDisk(staged, locked);
+    const isPresent = outputs.map(lockOutput).every(isThere);
     const message = `${clash.path} is the source itself, which an install never changes. Edit it, or install from a copy.`;
     return { cause: isPresent ? "present" : "source", message };
   }

@@ -65,9 +65,9 @@ export function emitHook(table: HookTable, hook: Hook, target: Target, fileCheck
   if (isTextList(switchedOff)) {
     job.losses.push(loss("note", "disabled", `Its source switches off ${switchedOff.join(", ")}, which is left out.`));
   }
+  const placed = hook.handlers.flatMap((handler) => (isNative ? asAuthored : translated)(job, handler));
   for (const { authored, fault } of hook.broken ?? [])
     job.losses.push(loss("behaviour", `hooks.${authored.event}`, `A ${authored.event} hook is left out. ${fault}`));
-  const placed = hook.handlers.flatMap((handler) => (isNative ? asAuthored : translated)(job, handler));
   const repeats = groupBy(job.losses, ({ field, message }) => field + message);
   const losses = [...repeats.values()].flatMap((same) => same.slice(0, 1));
   if (placed.length === 0) return { outputs: [], losses, unsupported: losses[0]?.message ?? "It has no handlers." };

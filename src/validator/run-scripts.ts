@@ -27,14 +27,23 @@ const GENERATED = /(^|\/)(node_modules|\.?venv|vendor|dist|build|out|target)\//;
 
 /** The files that a hook or server names and its tree lacks: any below a plugin-root variable, and the one that it starts. */
 export function absentScripts(runner: Runner): RunScript[] {
-  const { tree, path, folder } = runner;
+  const { tree } = runner;
   const isThere = (file: string) => entryAt(tree, file) !== undefined || entriesUnder(tree, file).length > 0;
   return runScripts(runner).filter(({ file, isBundled, isNeeded }) => {
     if (isBundled) return (isNeeded || /\.\w+$/.test(fileNameOf(file))) && !isThere(file);
-    // Some hosts run a hook in the folder of its config.
-    const beside = under(folderOf(path), file.slice(under(folder, "").length));
-    return isNeeded && SCRIPT.test(file) && !GENERATED.test(file) && !isThere(file) && !isThere(beside);
+    return isNeeded && SCRIPT.test(file) && !GENERATED.test(file) && !isThere(file);
   });
+}
+
+/**
+ * Where the script lies if it is beside its config. Some hosts run a hook in that folder, and some packages name the
+ * place that their folder is to be copied to.
+ */
+export function findBeside({ tree, path, folder }: Runner, { file, isBundled }: RunScript): string | undefined {
+  const segments = isBundled ? [] : file.slice(under(folder, "").length).split("/");
+  return segments
+    .map((_, start) => under(folderOf(path), segments.slice(start).join("/")))
+    .find((one) => entryAt(tree, one));
 }
 
 /** Those that are surely the package's to bring. A plugin may also run a script of the project that it is used in. */
@@ -44,7 +53,9 @@ export function missingScripts(runner: Runner): RunScript[] {
   const isBelowRoot = folderOf(path) === "" && /^(hooks$|\.)/.test(tree.lead.at(-1) ?? "");
   const isProjects = /(^|\/)\.[^/]+\//.test(path) && !isBelowRoot;
   if (isBelowRoot && runner.kind === "hook") return [];
-  return absentScripts(runner).filter(({ isBundled, isNeeded }) => isNeeded && (isBundled || isProjects));
+  return absentScripts(runner).filter(
+    (one) => one.isNeeded && (one.isBundled || isProjects) && !findBeside(runner, one),
+  );
 }
 
 export function runScripts({ kind, document, at, fields, folder }: Omit<Runner, "path" | "tree">): RunScript[] {

@@ -223,6 +223,15 @@ it("one broken handler stops no other, and on an update takes no working guard a
   expect(blocks("claude-code", box, "Bash")).toBe(true);
 });
 
+it("a script that lies beside its config comes along, whatever folder the command names", async () => {
+  const box = sandbox();
+  const hooks = { preToolUse: [{ type: "command", bash: ".github/hooks/guard/check.sh" }] };
+  await put(box, { "hooks/guard/hooks.json": json({ version: 1, hooks }), "hooks/guard/check.sh": BLOCK }, [
+    "claude-code",
+  ]);
+  expect(blocks("claude-code", box, "Bash")).toBe(true);
+});
+
 describe("a Cursor guard", () => {
   const cursor = (script, more = {}) => ({
     ".cursor/hooks.json": json({

@@ -21,7 +21,7 @@ import { loadSchemaCheck } from "../../validator/schema-check.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
-import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts } from "./runnable.js";
+import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
 
 export type { LoadedSource };
@@ -72,7 +72,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
   };
   const checkSchema = await loadSchemaCheck(session, chosen);
   const passed = chosen.flatMap((one) => {
-    const { found: repaired, repairs } = repair(one);
+    const { found: repaired, repairs } = repair(withScriptsFound(one, tree));
     const { installAs = nameOf(repaired) } = one;
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);
     const found = originalName === undefined ? repaired : renamed(repaired, installAs);

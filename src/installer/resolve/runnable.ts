@@ -6,12 +6,31 @@ import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { dotted, isFields, isText, valueAt } from "../../model/fields.js";
 import type { Hook, Resource } from "../../model/resource.js";
 import { nearest } from "../../model/suggest.js";
+import { withEdits } from "../../package/repair.js";
+import { PLUGIN_ROOT } from "../../package/script-paths.js";
 import { repairScripts } from "../../package/script-repair.js";
 import { fieldsOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { type FileTree, under } from "../../sources/file-tree.js";
 import { diagnosticAt, type Remark } from "../../validator/install-check.js";
-import { absentScripts } from "../../validator/run-scripts.js";
+import { absentScripts, findBeside } from "../../validator/run-scripts.js";
+
+/** Points a command at a script that lies beside its config, so that the script comes along. */
+export function withScriptsFound(found: SourceDocument, tree: FileTree): SourceDocument {
+  if (found.kind !== "hook" && found.kind !== "mcp-server") return found;
+  const runner = { ...found, fields: fieldsOf(found), tree };
+  const relative = (file: string) => file.slice(under(found.folder, "").length);
+  const edits = absentScripts(runner).flatMap((script) => {
+    const [beside, span] = [findBeside(runner, script), found.document.locate(script.path)];
+    if (!beside || !span) return [];
+    const written = new RegExp(`(?<![\\w/}])(?:\\./)?${relative(script.file).replace(/[.+]/g, "\\$&")}`);
+    const text = found.document.text
+      .slice(span.start, span.end)
+      .replace(written, () => `${PLUGIN_ROOT}/${relative(beside)}`);
+    return { start: span.start, end: span.end, text };
+  });
+  return edits.length > 0 ? withEdits(found, edits) : found;
+}
 
 /** Why a hook's handlers or a server would not run, beyond what the schema says. */
 export function findRunErrors(session: Session, found: SourceDocument, tree: FileTree): Diagnostic[] {

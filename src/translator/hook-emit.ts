@@ -29,7 +29,7 @@ import {
 } from "./hook-matcher.js";
 import { protocolLosses, readScript, showsVeto } from "./hook-protocol.js";
 import { type HookTable, listEvents, switchesHooksOff } from "./hook-table.js";
-import { lacksReason, planWrapper, SPARE_SECONDS, type Wrapper, withReason, wrapperScript } from "./hook-wrapper.js";
+import { findEnding, planWrapper, SPARE_SECONDS, type Wrapper, wrapperScript } from "./hook-wrapper.js";
 import { type Check, unloadableConfig } from "./rejections.js";
 
 /** Some hooks on these only watch, and others veto. */
@@ -167,8 +167,8 @@ function toHostCommand(job: Job, handler: HookHandler, written: string, wrapper:
   // A wrapper that is gone or broken is a failure like any other.
   const onFailure = wrapper?.failsClosedAfter ? " || exit 2" : "";
   const command = wrapper ? inScript(job, wrapperScript(line, wrapper)) + onFailure : shielded(job, written, line);
-  if (wrapper?.blocks || !lacksReason(handler, job.hook, job.table)) return command;
-  return withReason(/[#\n]/.test(command) ? inScript(job, command) : command);
+  const ending = wrapper?.blocks ? undefined : findEnding(handler, job.hook, job.table);
+  return ending ? `( ${/[#\n]/.test(command) ? inScript(job, command) : command} ) ${ending}` : command;
 }
 
 function translated(job: Job, handler: HookHandler): Placed[] {

@@ -50,6 +50,8 @@ export interface Protocol {
   blocksOn?: Readonly<Record<string, readonly Convention[]>>;
   /** Exit code 2 blocks only together with a message. */
   needsReason?: boolean;
+  /** Before a tool, output that is not JSON denies the call. */
+  deniesOnText?: boolean;
 }
 
 /** The command and the bundled scripts that it names, and whether it runs anything beyond them. */

@@ -91,16 +91,21 @@ function planInput(
   return { losses, only, lifted: !isOfServer && isRead ? own : undefined };
 }
 
-/** Whether a guard may exit with code 2 and say nothing, which the host would take for a mere failure. */
-export function lacksReason(handler: HookHandler, hook: Hook, { needsReason }: Protocol): boolean {
-  const { text } = readScript(handler, hook);
-  const isSilent = usesConvention(text, "exit2") && !/>&2|stderr|console\.error/i.test(text);
-  return Boolean(needsReason) && isGuardEvent(handler.event) && isSilent;
-}
+const WITH_REASON = "|| { [ $? = 2 ] || exit 1; echo 'A guard blocked this.' >&2; exit 2; }";
 
-/** `line` must be one line with no comment. */
-export const withReason = (line: string): string =>
-  `( ${line} ) || { [ $? = 2 ] || exit 1; echo 'A guard blocked this.' >&2; exit 2; }`;
+/** What must follow a guard's command, so that the host does not misread what it prints, or that it prints nothing. */
+export function findEnding(
+  handler: HookHandler,
+  hook: Hook,
+  { needsReason, deniesOnText }: Protocol,
+): string | undefined {
+  if (!isGuardEvent(handler.event)) return undefined;
+  const { text } = readScript(handler, hook);
+  if (needsReason && usesConvention(text, "exit2") && !/>&2|stderr|console\.error/i.test(text)) return WITH_REASON;
+  const printsText = /\b(echo|printf?|console\.log)\b(?!.*(>|stderr|\|))/.test(text);
+  const answers = /decision|permission|hookSpecificOutput|\bcontinue\W{1,9}false/i.test(text);
+  return deniesOnText && isToolEvent(handler.event) && printsText && !answers ? ">&2" : undefined;
+}
 
 /** A bash script that runs the command as `wrapper` says. */
 export function wrapperScript(command: string, { failsClosedAfter: seconds, blocks, lifted, only }: Wrapper): string {

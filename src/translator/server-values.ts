@@ -1,4 +1,3 @@
-import { holdsSecret, isSecretValue } from "../formats/secrets.js";
 import { definedOnly, type Fields } from "../model/fields.js";
 import type { Loss } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
@@ -32,9 +31,6 @@ export function listValues({ command, args = [], env = {}, cwd, url, headers = {
     ...named("headers", headers),
   ];
 }
-
-export const secretsIn = (connection: Connection) =>
-  listValues(connection).filter(({ name, value }) => isSecretValue(name, value) || holdsSecret(value));
 
 export const variablesIn = (text: string): string[] => [...text.matchAll(VARIABLE)].map(([, name = ""]) => name);
 

@@ -325,3 +325,15 @@ it("doctor fails once a config with installed hooks no longer loads", async () =
     findings: expect.arrayContaining([expect.objectContaining({ check: "not-loaded" })]),
   });
 });
+
+it("what a guard prints in passing is kept from Cursor, which would deny the call", async () => {
+  const box = sandbox();
+  await put(box, kit("db", "Bash", { executable: "#!/bin/sh\necho Checked\n" }), ["cursor"]);
+  const [{ command }] = JSON.parse(box.read(".cursor/hooks.json")).hooks.preToolUse;
+  const env = { ...box.env, CURSOR_PROJECT_DIR: box.project };
+  expect(spawnSync("sh", ["-c", command], { env, encoding: "utf8" })).toMatchObject({
+    status: 0,
+    stdout: "",
+    stderr: "Checked\n",
+  });
+});

@@ -254,10 +254,29 @@ it("keys that make one name are two servers, and a bad entry stops neither", asy
     文档: { command: "a" },
     代码: { command: "b" },
     bad: { command: 7 },
+    unfilled: { command: "a", args: ["${user_config.region}"] },
     gone: { command: "${CLAUDE_PLUGIN_ROOT}/gone.js" },
   };
   await installed({ ".mcp.json": JSON.stringify({ mcpServers }) }, ["claude-code", "codex"], ({ ok }, box) => {
     expect([ok, Object.keys(serversOn("claude-code", box)).sort()]).toEqual([false, ["代码", "文档"]]);
     expect(Object.keys(serversOn("codex", box))).toHaveLength(2);
   });
+});
+
+it("Copilot's own file of servers is added to, and never hidden by a new .mcp.json", async () => {
+  const box = sandbox();
+  box.write({ ".github/mcp.json": JSON.stringify({ mcpServers: { mine: { command: "mine" } } }) });
+  const options = { ...box.context, source: box.pack(sourceFor("claude-code", { command: "db" })), allowExec: true };
+  expect((await install({ ...options, hosts: ["claude-code", "copilot"] })).ok).toBe(false);
+  expect((await install({ ...options, hosts: ["copilot"] })).ok).toBe(true);
+  const keys = Object.keys(JSON.parse(box.read(".github/mcp.json")).mcpServers);
+  expect([keys, box.exists(".mcp.json")]).toEqual([["mine", "db"], false]);
+});
+
+it("a shared entry with a plain $ is restored alike for one of its hosts", async () => {
+  const box = sandbox();
+  const source = box.pack(sourceFor("claude-code", { command: "db", args: ["ab$cd"] }));
+  await install({ ...box.context, source, hosts: ["claude-code", "copilot"], allowExec: true });
+  const { results } = await install({ ...box.context, hosts: ["claude-code"] });
+  expect(results.map(({ status }) => status)).toEqual(["unchanged"]);
 });

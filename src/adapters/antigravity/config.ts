@@ -41,6 +41,8 @@ export const configKinds: Adapter["kinds"] = {
     timeoutUnit: "seconds",
     projectRoot: GIT_ROOT,
     conventions: ["decision", "toolCall"],
+    // Its decision is "deny", and the usual "block" lets the call through.
+    blocksOn: { PreToolUse: ["toolCall"] },
     recognises: (file) => !hasHooksKey(file),
     rejects: [when("layout", "it reads events only under a name of their own", hasHooksKey)],
   }),

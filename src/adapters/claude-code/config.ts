@@ -1,5 +1,7 @@
-import type { Adapter } from "../../model/adapter.js";
+import type { Adapter, Emission, Target } from "../../model/adapter.js";
 import { definedOnly, isFields, isText } from "../../model/fields.js";
+import { type Loss, lossIf } from "../../model/loss.js";
+import type { McpServer } from "../../model/resource.js";
 import { information, setting } from "../../translator/extra-keys.js";
 import { hookSupport } from "../../translator/hook.js";
 import { NEUTRAL_SERVER_TOOLS } from "../../translator/hook-servers.js";
@@ -40,6 +42,24 @@ const ownServers = serverSupport(claudeServers);
 /** Copilot reads the same entry, and expands `$NAME` in it. */
 const sharedServers = serverSupport({ ...claudeServers, expandsBareVariables: true });
 
+export const COPILOT_SERVERS = ".github/mcp.json";
+
+export function hidesCopilotServers({ read }: Target): Loss[] {
+  const message = `Copilot stops reading ${COPILOT_SERVERS} once .mcp.json exists. Move its servers there first.`;
+  return lossIf(
+    read(COPILOT_SERVERS) !== undefined && read(".mcp.json") === undefined,
+    "permission",
+    "config",
+    message,
+  );
+}
+
+function emitServer(server: McpServer, target: Target): Emission {
+  if (target.scope !== "project" || !target.hosts?.includes("copilot")) return ownServers.emit(server, target);
+  const emission = sharedServers.emit(server, target);
+  return { ...emission, losses: [...emission.losses, ...hidesCopilotServers(target)] };
+}
+
 export const configKinds: Adapter["kinds"] = {
   hook: hookSupport({
     label,
@@ -66,12 +86,5 @@ export const configKinds: Adapter["kinds"] = {
     conventions: ["exit2", "permissionDecision", "decision", "toolInput", "filePath", "bashName", "writeName"],
     rejects: [faults("loose-json")],
   }),
-  "mcp-server": {
-    ...ownServers,
-    emit: (server, target) =>
-      (target.scope === "project" && target.hosts?.includes("copilot") ? sharedServers : ownServers).emit(
-        server,
-        target,
-      ),
-  },
+  "mcp-server": { ...ownServers, emit: emitServer },
 };

@@ -1,15 +1,15 @@
 import { hookEntries } from "../../formats/config-entries.js";
 import type { Adapter, Emission, Target } from "../../model/adapter.js";
 import { isFields } from "../../model/fields.js";
-import { loss } from "../../model/loss.js";
 import type { McpServer } from "../../model/resource.js";
 import { setting } from "../../translator/extra-keys.js";
 import { hookSupport } from "../../translator/hook.js";
 import { sameEvents, wronglyTypedHandler } from "../../translator/hook-table.js";
 import { faults, when } from "../../translator/rejections.js";
 import { serverSupport } from "../../translator/server.js";
+import type { ServerTable } from "../../translator/server-table.js";
 import { commonEntry } from "../../translator/server-values.js";
-import { claudeServers } from "../claude-code/config.js";
+import { COPILOT_SERVERS, claudeServers, hidesCopilotServers } from "../claude-code/config.js";
 import { claudeCode } from "../claude-code/index.js";
 import { label, toolNames } from "./names.js";
 
@@ -33,10 +33,10 @@ const NATIVE_EVENTS = {
 
 const HOOK_TOOLS = ["Read", "Write", "Edit", "Bash", "Grep", "Glob", "WebFetch", "Agent"];
 
-const ownServers = serverSupport({
+const ownTable: ServerTable = {
   label,
   files: { project: claudeServers.files.project, personal: ["~/.copilot/mcp-config.json"] },
-  alsoReads: { project: [".github/mcp.json", ".vscode/mcp.json"] },
+  alsoReads: { project: [COPILOT_SERVERS, ".vscode/mcp.json"] },
   scripts: { ...scripts, project: claudeServers.scripts.project },
   key: "mcpServers",
   expandsBareVariables: true,
@@ -46,17 +46,17 @@ const ownServers = serverSupport({
   oauth: { takes: ["clientId"], write: ({ clientId }) => ({ oauthClientId: clientId }) },
   keys: { oauthClientId: setting(), oauthPublicClient: setting(), timeout: setting() },
   recognises: ({ document }) => isFields(document.fields.servers),
-});
+};
 
-const OWN_SERVERS = ".github/mcp.json";
-
+const ownServers = serverSupport(ownTable);
+const inOwnFile = serverSupport({ ...ownTable, files: { ...ownTable.files, project: [COPILOT_SERVERS] } });
 const sharedServers = serverSupport({ ...claudeServers, label, expandsBareVariables: true });
 
 function emitInProject(server: McpServer, target: Target): Emission {
+  const losses = hidesCopilotServers(target);
+  if (losses.length > 0 && !target.hosts?.includes(claudeCode.id)) return inOwnFile.emit(server, target);
   const emission = sharedServers.emit(server, { ...target, host: claudeCode.id });
-  if (target.read(OWN_SERVERS) === undefined) return emission;
-  const message = `${label} does not read ${OWN_SERVERS} while .mcp.json exists. Move the servers in it there.`;
-  return { ...emission, losses: [...emission.losses, loss("behaviour", "config", message)] };
+  return { ...emission, losses: [...emission.losses, ...losses] };
 }
 
 export const configKinds: Adapter["kinds"] = {

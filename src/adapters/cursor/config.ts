@@ -37,6 +37,8 @@ const eventNames = {
   ownEvents: ["afterAgentResponse", "afterAgentThought", "beforeTabFileRead", "afterTabFileEdit", "workspaceOpen"],
 } as const;
 
+const conventions = ["exit2", "permission", "toolInput", "filePath"] as const;
+
 const hasUnknownEvent = ({ document }: SourceFile): boolean =>
   hookEntries(document).some(({ event }) => !listEvents(eventNames).includes(event));
 
@@ -65,7 +67,9 @@ export const configKinds: Adapter["kinds"] = {
     timeoutUnit: "seconds",
     projectRoot: "${CURSOR_PROJECT_DIR}",
     variables: ["CLAUDE_PROJECT_DIR"],
-    conventions: ["exit2", "permission", "toolInput", "filePath"],
+    conventions,
+    blocksOn: { PreToolUse: [...conventions, "permissionDecision"] },
+    deniesOnText: true,
     recognises: ({ document }) => hookEntries(document).some(({ event, group }) => /^[a-z]/.test(event) && !group),
     rejects: [
       when(

@@ -46,7 +46,21 @@ export function findRunErrors(session: Session, found: SourceDocument, tree: Fil
   const unmatchable = (found.kind === "hook" ? hookEntries(found.document) : [])
     .filter(({ group, value }) => !isText(valueAt(group ?? value, ["matcher"]) ?? ""))
     .map(({ at }) => diagnosticAt(found, "field-type", "error", { path: at, ...NOT_A_MATCHER }));
-  return [...missing, ...unmatchable, ...misspeltEvents(session, found)];
+  return [...missing, ...unmatchable, ...misspeltEvents(session, found), ...unfilledSettings(found)];
+}
+
+/** A plugin's or an editor's settings exist only there. In a host's own config the reference would stay as text. */
+function unfilledSettings(found: SourceDocument): Diagnostic[] {
+  const entries = found.kind === "hook" ? hookEntries(found.document) : [{ at: found.at, value: fieldsOf(found) }];
+  return entries.flatMap(({ at, value }) => {
+    const [reference] = /\$\{(?:user_config\.|config:|command:)[\w.-]+\}/.exec(JSON.stringify(value) ?? "") ?? [];
+    const remark = {
+      path: at,
+      message: `Nothing would fill in ${reference}.`,
+      hint: "Use a ${VARIABLE} in its place.",
+    };
+    return reference ? diagnosticAt(found, "field-type", "error", remark) : [];
+  });
 }
 
 /** Why a command cannot run a script that dotpack does not copy. `place` is undefined where there is no such file. */

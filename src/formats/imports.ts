@@ -58,6 +58,16 @@ export function protectMentions(text: string, isImport: (path: string) => boolea
   );
 }
 
+/** For text that moves from one file to another: each import that is left in it still names the same file. */
+export function rebaseImports(text: string, from: string, to: string): string {
+  if (posix.dirname(from) === posix.dirname(to)) return text;
+  const edits = findImports(text).flatMap(({ path, start, end, looksLikeFile }) => {
+    const target = looksLikeFile && resolveImport(from, path);
+    return target ? { start, end, text: `@${posix.relative(`/${posix.dirname(to)}`, `/${target}`)}` } : [];
+  });
+  return applyEdits(text, edits);
+}
+
 export interface Inlined {
   text: string;
   /** The files whose text went in. */

@@ -7,7 +7,7 @@ import { withLf, withoutBom } from "./text.js";
 const FORMATTED = /^([cm]?[jt]sx?|javascript|typescript|json[c5]?|ya?ml|s?css|less|g(raph)?ql|html|vue)\b/i;
 
 const TABLE_RULE = /^[\s:-]*\|[\s|:-]*$/;
-const CHOSEN = /(`+)([^`].{0,1000}?)\1(?!`)|\\(?=[^\w\s]|_)|_|\]\(<?([^\s<>()]*)>?(?: '([^']*)')?\)/g;
+const CHOSEN = /(?<![`\\])(`+)(?!`)(.{1,1000}?)(?<!`)\1(?!`)|\\(?=[^\w\s]|_)|_|\]\(<?([^\s<>()]*)>?(?: '([^']*)')?\)/g;
 
 /** Prose without what a formatter chooses: emphasis marks, escapes, line breaks, and the padding of tables. */
 function proseForm(content: string): string {

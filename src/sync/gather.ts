@@ -1,4 +1,5 @@
 import { findBlocks, withoutBlocks } from "../formats/blocks.js";
+import { rebaseImports } from "../formats/imports.js";
 import { withFenceClosed } from "../formats/markdown.js";
 import { rebaseLinks } from "../formats/relative-links.js";
 import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
@@ -40,7 +41,9 @@ export class Gatherer {
       // The path of an import or a link holds only in its own folder, unless it was written from the root.
       const inlined = path.includes("/") ? inlineProjectImports(disk, path, own).text : own;
       const leadsSomewhere = (target: string) => !target.startsWith("$") && disk.exists(target);
-      const text = withFenceClosed(rebaseLinks(inlined, folderOf(path), "", leadsSomewhere));
+      const text = withFenceClosed(
+        rebaseLinks(rebaseImports(inlined, path, SYNC_SOURCE), folderOf(path), "", leadsSomewhere),
+      );
       const leak = findLeak({ session, staged: disk }, [textFile(SYNC_SOURCE, text)]);
       return leak ? this.leave(path, "error", leak) : text;
     } catch (error) {

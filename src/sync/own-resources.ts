@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join, posix } from "node:path";
+import { findConflictLines } from "../formats/merge-conflicts.js";
 import type { LockRecord } from "../installer/lock/lockfile.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
@@ -13,6 +14,7 @@ import type { Adapter } from "../model/adapter.js";
 import { abridge } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { toFileKind } from "../package/host-layouts.js";
+import { nameOf, type SourceDocument } from "../package/source-document.js";
 import { CONFIG_FILE } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { openPath } from "../sources/open-source.js";
@@ -35,13 +37,27 @@ export async function requestOwnResources(session: Session, hosts: readonly Adap
     return { ...none, diagnostics: [fileDiagnostic("unreadable", "error", CONFIG_FILE, { message, hint })] };
   }
   const source = await loadSource(session, openPath(`./${folder}`, { ...session.context, cwd: session.root }, {}));
-  const own = await prepareAll(session, source, hosts);
+  const conflicts = new Map(source.documents.flatMap((found) => findConflict(found).map((fault) => [found, fault])));
+  const rejected = [...conflicts].map(([found, fault]) => ({
+    kind: found.kind,
+    name: nameOf(found),
+    reason: fault.message,
+    errors: [fault],
+  }));
+  const sound = source.documents.filter((found) => !conflicts.has(found));
+  const own = joinRequests(await prepareAll(session, source, hosts, sound), { rejected });
   return {
     ...own,
     folder,
     files: new Set([...source.documents, ...source.pointers].map(({ file }) => posix.normalize(file))),
     requests: own.requests.map((request) => ({ ...request, managedBy: "sync" })),
   };
+}
+
+function findConflict({ file, document }: SourceDocument): Diagnostic[] {
+  const [first] = findConflictLines(document.text).filter(({ isCode }) => !isCode);
+  const remark = { message: "It holds an unresolved merge conflict.", hint: "Keep one side, and remove the markers." };
+  return first ? [{ ...fileDiagnostic("conflict-marker", "error", file, remark), line: first.line }] : [];
 }
 
 /**
@@ -76,7 +92,11 @@ export async function planOwnResources(
     return leaving.length > 0 ? [withdraw(moved, leaving)] : [];
   });
   const withdrawn = planChanges(transaction, "lock", withdrawals, policy);
-  return { ...(await planRequests(transaction, own.requests, policy)), withdrawn, faults: describeHeld(held) };
+  const { outcomes, translations } = await planRequests(transaction, own.requests, policy);
+  // This very run renders what goes into AGENTS.md.
+  for (const one of translations.flatMap(({ hosts }) => hosts))
+    one.losses = one.losses.filter(({ field }) => field !== "sync");
+  return { outcomes, translations, withdrawn, faults: describeHeld(held) };
 }
 
 /** A file that is still there, and in which nothing is found any more, is broken or out of the setting's reach. */

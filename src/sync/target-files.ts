@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import { findBlocks } from "../formats/blocks.js";
 import { SYNC_SOURCE, withSyncMarker } from "../formats/sync-marker.js";
 import { detectLineEnd } from "../formats/text.js";
 import { unifiedDiff } from "../formats/unified-diff.js";
+import { listLocked } from "../installer/lock/lockfile.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
 import { findLeak } from "../installer/plan/privacy.js";
@@ -12,6 +12,7 @@ import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { textFile } from "../model/output.js";
 import { unknownChoice } from "../model/suggest.js";
+import { moveInstalledBlocks } from "./adopt.js";
 import { compareTarget, type TargetState } from "./compare-target.js";
 import { type Layout, mayComeFrom } from "./layout.js";
 import type { Render } from "./render.js";
@@ -50,6 +51,9 @@ interface Job extends Permissions {
 
 /** Renders every target, and stages what differs. One that cannot be written does not stop the others. */
 export async function planTargets(transaction: Transaction, layout: Layout, allowed: Permissions, withDiffs = false) {
+  for (const path of layout.sources.includes(SYNC_SOURCE) ? allowed.adopt : []) {
+    if (layout.targets.some(({ file }) => file === path)) moveInstalledBlocks(transaction, path);
+  }
   const { renders, pointers, broken, diagnostics } = renderAll(transaction.staged, layout, allowed.adopt);
   const byPath = new Map(renders.map((fresh) => [fresh.path, fresh]));
   const stray = allowed.adopt.find((path) => !byPath.has(path) && !pointers.has(path));
@@ -106,15 +110,23 @@ async function planTarget(
   const change = { urn: path, record, hosts: new Map([["sync", outputs]]) };
   const [obstacle] = planChanges(transaction, "marker", [change], {})[0]?.conflicts ?? [];
   if (obstacle) return { state, action: "skipped", reason: `It cannot be written, because ${obstacle.detail}.` };
-  if (state === "unmanaged" && findBlocks(before ?? "", path).length > 0)
-    warnings.push("It held marked blocks. dotpack install puts those that the lock records back, into AGENTS.md.");
+  if (
+    Object.values(transaction.records)
+      .flatMap(listLocked)
+      .some((one) => one.path === path)
+  )
+    warnings.push(
+      `It held installed blocks, and is private or was edited. dotpack install puts them into ${SYNC_SOURCE}.`,
+    );
   const isShown = job.withDiffs || (backup && state !== "conflicted");
   return { state, action: fresh ? "written" : "deleted", backup, diff: isShown ? await describe() : undefined };
 }
 
 /** Why a render may not be written, whatever the user allows. */
 function findRefusal(staged: StagedChanges, { path, from, refusal }: Render): string | undefined {
-  if (!PrivateFiles.of(staged).wouldPublish(from.file, path)) return refusal;
+  // Git was asked about each nested source when it was found, though not about where a link leads.
+  const isKnown = from.file !== SYNC_SOURCE && staged.placeOf(from.file) === staged.placeOf(from.file, true);
+  if (isKnown || !PrivateFiles.of(staged).wouldPublish(from.file, path)) return refusal;
   return `${from.file} is private, and git would take this file. Have git ignore both, or neither.`;
 }
 

@@ -121,6 +121,10 @@ function emitBlock(
     const message = `Your own settings keep ${table.label} from reading ${path}. Name it there, or name a file in the project's settings and install again.`;
     losses.push(loss("behaviour", "memory", message));
   }
+  const isWaiting = path !== chosen && !memory.filesRead(target).includes(path) && old?.text !== blockText(id, text);
+  losses.push(
+    ...lossIf(isWaiting, "behaviour", "sync", `${table.label} gets it once dotpack sync has rendered ${chosen}.`),
+  );
   const note = `Words that start with @ are put in backticks, since ${table.label} would take them for imports.`;
   losses.push(...lossIf(table.manglesMentions && text !== plain, "note", "body", note));
   return { outputs: [{ type: "block", path, id, text }], losses };

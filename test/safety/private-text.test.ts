@@ -163,6 +163,15 @@ it("the backup of an ignored file, or of an edited copy of an own skill, is its 
   expect(backupsIn(box.run(["sync", "--force"])).map(box.read)).toEqual([expect.stringContaining("An edit.")]);
 });
 
+it("init keeps a rule's private import as an import, which holds from the root", async () => {
+  const box = repository({ ".gitignore": IGNORED, ".claude/rules/r.md": "@../../r.mine.md\n", "r.mine.md": PRIVATE });
+  const { toAdopt } = await init(box.context);
+  expect([box.read("AGENTS.md"), (await sync({ ...box.context, adopt: toAdopt })).ok]).toEqual([
+    expect.stringContaining("\n@r.mine.md\n"),
+    true,
+  ]);
+});
+
 it("init leaves an ignored memory out, and makes no target of it", async () => {
   const box = repository({ ".gitignore": "CLAUDE.md\n", "CLAUDE.md": PRIVATE, "GEMINI.md": `${SHARED}\n` });
   const { toAdopt } = await init(box.context);

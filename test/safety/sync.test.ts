@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { markdownForm } from "../../src/formats/markdown-form.js";
 import { rebaseLinks } from "../../src/formats/relative-links.js";
 import { renderHash } from "../../src/formats/sync-marker.js";
-import { init, sync } from "../../src/index.js";
+import { init, install, remove, sync } from "../../src/index.js";
 import { SCOPE_END } from "../../src/sync/instructions.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
 
@@ -298,6 +298,32 @@ it.each(["Second.", "```js\nSecond.\n```", "```\nSecond.\n```", "```\nSecond."])
     expect(box.read("GEMINI.md")).toContain(`First.\n\`\`\`\n${SCOPE_END}`);
   },
 );
+
+it("an own resource with conflict markers is not fanned out, and its copy stays", async () => {
+  const box = await synced({ ...hosts("claude", "sync:\n  resources: ai\n"), "ai/agents/a.md": markdown("a") });
+  box.write({ "ai/agents/a.md": markdown("a", "", conflict("B\n", "C\n")), "ai/agents/b.md": markdown("b") });
+  const { ok } = await box.sync();
+  expect([ok, ...["a", "b"].map((name) => box.read(`.claude/agents/${name}.md`))]).toEqual([
+    false,
+    markdown("a"),
+    markdown("b"),
+  ]);
+});
+
+it("an adopted file's installed blocks move to AGENTS.md, and stay installed", async () => {
+  const box = project({ ...hosts("claude, gemini"), "CLAUDE.md": "Mine\n", "GEMINI.md": "Mine\n" });
+  await install({ ...box.context, source: box.pack({ "AGENTS.md": "Use @types/node\n" }) });
+  await box.sync({ adopt: ["CLAUDE.md", "GEMINI.md"] });
+  expect(["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((path) => box.read(path).split("@types").length)).toEqual([
+    2, 2, 2,
+  ]);
+  expect((await install({ ...box.context, frozen: true })).results.map(({ status }) => status)).toEqual([
+    "unchanged",
+    "unchanged",
+  ]);
+  await remove({ ...box.context, all: true });
+  expect(box.read("AGENTS.md")).toBe("Use pnpm.\n");
+});
 
 it("a scope's end that a formatter indented still ends it", async () => {
   const box = await synced({ "AGENTS.md": scope("a", "- A").replace(SCOPE_END, `  ${SCOPE_END}\n\nLast.`) });

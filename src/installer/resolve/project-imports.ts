@@ -5,6 +5,7 @@ import {
   type Inlined,
   inlineImports,
   isPersonalFile,
+  rebaseImports,
   resolveImport,
 } from "../../formats/imports.js";
 import { rebaseLinks } from "../../formats/relative-links.js";
@@ -36,7 +37,7 @@ export function inlineProjectImports(staged: StagedChanges, file: string, text: 
     (isPersonalFile(staged.placeOf(path, true)) || (files.isPrivate(path) && !files.isPrivate(file)));
   return inlineImports(file, text, (path) => readText(staged, path), {
     isPrivate,
-    move: (inner, from, holder) => rebaseLinks(inner, folderOf(from), folderOf(holder)),
+    move: (inner, from, holder) => rebaseLinks(rebaseImports(inner, from, holder), folderOf(from), folderOf(holder)),
   });
 }
 

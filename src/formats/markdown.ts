@@ -25,12 +25,15 @@ export function parseBlocks(text: string, env = {}): Token[] {
   const markdown = loadParser();
   const tokens: Token[] = [];
   markdown.block.parse(text, markdown, env, tokens);
-  const { type, map, markup, content = "" } = tokens.at(-1) ?? {};
+  const { type, map, markup = "", content = "" } = tokens.at(-1) ?? {};
   // A closed fence has two lines more than its content.
   if (type !== "fence" || !map || map[1] - map[0] > (content.match(/\n|[^\n]$/g)?.length ?? 0) + 1) return tokens;
   const lines = text.split("\n");
-  const asText = lines.slice(map[0]).map((line) => line.replace(new RegExp(`^ *${markup}`), "text"));
-  return parseBlocks([...lines.slice(0, map[0]), ...asText].join("\n"), env);
+  const asText = lines
+    .slice(map[0])
+    .map((line) => (line.trimStart().startsWith(markup) ? line.replace(markup, "text") : line));
+  const plain = [...lines.slice(0, map[0]), ...asText].join("\n");
+  return plain === text ? tokens : parseBlocks(plain, env);
 }
 
 export function splitLines(text: string): MarkdownLine[] {

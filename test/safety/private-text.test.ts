@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { convert, DotpackError, init, install, sync } from "../../src/index.js";
-import { markdown, openSandbox, sandbox, writeTree } from "../support/sandbox.js";
+import { markdown, openSandbox, sandbox, snapshot, writeTree } from "../support/sandbox.js";
 
 const PRIVATE = "only-mine";
 const SHARED = "Use pnpm.";
@@ -91,7 +91,8 @@ it("no private text reaches a file that git would take, whatever is run", async 
           await COMMANDS[command](box).catch((error) => expect(error).toBeInstanceOf(DotpackError));
           expect(taken(box).flatMap(([path, own]) => (own.includes(PRIVATE) ? path : []))).toEqual([]);
         }
-        if (taken(box).filter(([, own]) => own.includes(SHARED)).length > 2) copied++;
+        // The commands did their work: the shared text is in more than the two files that it began in.
+        if (Object.values(snapshot(box.project)).filter((own) => own.includes(SHARED)).length > 2) copied++;
       } finally {
         box.dispose();
       }

@@ -66,7 +66,9 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
     ),
   ];
   const results = perResource.flat();
-  const ok = perResource.every((own) => own.some(hasArrived)) && !results.some(({ status }) => status === "refused");
+  // A copy that waits for consent is missing, even if a host that runs nothing of it got its own.
+  const isHeld = ({ status, needs }: InstallResult) => status === "refused" || needs === "exec";
+  const ok = perResource.every((own) => own.some(hasArrived)) && !results.some(isHeld);
   const files = plan.writes.filter(({ bytes }) => bytes);
   const written = {
     files: files.length,

@@ -79,6 +79,11 @@ it.each([
   expect(results.map(({ status }) => status)).toEqual(host.split(",").map(() => "installed"));
 });
 
+it("a host that would run nothing gets its copy, and the run still fails", async () => {
+  const { ok, results } = await installing(sandbox(), agent("permissionMode: bypassPermissions"), "claude,gemini");
+  expect([ok, ...results.map(({ status }) => status)]).toEqual([false, "skipped", "installed"]);
+});
+
 it("follows a link between two hosts' folders", async () => {
   const box = sandbox();
   box.write({ ".cursor/skills": null, ".claude/skills": { link: "../.cursor/skills" } });

@@ -47,11 +47,9 @@ const mapRecords = (lock: Lock, change: (record: LockRecord) => LockRecord): Loc
 const variableIn = (outputs: readonly LockedOutput[]): string | undefined =>
   outputs.map(({ path }) => /^\$(\w+)\//.exec(path)?.[1]).find(Boolean);
 
-/** Such as `CODEX_HOME=~/work/codex`. */
-function nameProfile(session: Session, variable: string): string {
-  const folder = locate(session, `$${variable}`) ?? "";
-  return `${variable}=${isInside(session.root, folder) ? `~/${toPosix(relative(session.root, folder))}` : folder}`;
-}
+/** Such as `CODEX_HOME=~/work/codex`. It starts from the home, since a lock names no place on one machine. */
+const nameProfile = (session: Session, variable: string): string =>
+  `${variable}=~/${toPosix(relative(session.root, locate(session, `$${variable}`) ?? ""))}`;
 
 /** The inverse of `relocate`. */
 function defaultPathOf({ homeOverrides = [] }: Adapter, path: string): string {

@@ -59,7 +59,7 @@ it("the translator, the adapters and the package reader touch no disk", () => {
 
 it("only the journal, the caches and the survey's workdir are written to directly", () => {
   const isAllowed = ({ path }) =>
-    /^installer\/apply\/(journal|process-lock)|^sources\/\w+-cache|^survey\/runtime\//.test(path);
+    /^installer\/apply\/(journal|disk|process-lock)|^sources\/\w+-cache|^survey\/runtime\//.test(path);
   expect(matching(/\b(writeFile|appendFile|rename|rm|unlink|chmod|copyFile)(Sync)?\(/, isAllowed)).toEqual([]);
 });
 

@@ -6,6 +6,7 @@ import { importSkillsLock } from "../installer/import/import-skills-lock.js";
 import { skillsLockPathOf } from "../installer/import/skills-lock.js";
 import { GateError, type InstallReport } from "../installer/install-report.js";
 import { type Lock, listLockedHosts, lockPathOf } from "../installer/lock/lockfile.js";
+import { withOtherProfiles } from "../installer/lock/profiles.js";
 import { recordsNamed } from "../installer/lock/records.js";
 import { permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
@@ -119,7 +120,7 @@ async function installFromLock(
   return restore(
     session,
     lock,
-    recordsNamed(lock, options.only, options.kinds),
+    recordsNamed(withOtherProfiles(lock), options.only, options.kinds),
     { ...permissionsIn(options), hosts },
     dialog,
   );

@@ -45,6 +45,8 @@ const written = (text: string, value: unknown, unit: string | undefined, indent:
 export interface ValueEdit {
   path: FieldPath;
   value: unknown;
+  /** Keys of the value that are in the file already, and whose text should stay. */
+  keeps?: readonly string[];
 }
 
 /** The members that some edits add to one container, with the parents that they need. */

@@ -1,7 +1,7 @@
 import { stringify } from "smol-toml";
 import type { AST } from "toml-eslint-parser";
 import type { TextEdit } from "../model/document.js";
-import { type FieldPath, type Fields, isFields } from "../model/fields.js";
+import { type FieldPath, type Fields, isFields, without } from "../model/fields.js";
 import type { ValueEdit } from "./json-edit.js";
 import { appendParagraph, removeParagraph } from "./paragraphs.js";
 import { applyEdits, BOM, detectLineEnd } from "./text.js";
@@ -84,11 +84,30 @@ function setPlainValue(text: string, { path, value }: ValueEdit): string {
   return insert(last + text.slice(last).search(/\r?\n|$/), lineEnd + pair);
 }
 
-function setTables(text: string, edits: readonly ValueEdit[]): string {
-  const all = everythingIn(text);
+/** A key that is to be kept, and has sections of its own, is no part of its table's text. */
+function withoutKeptSections(nodes: readonly Placed[], edits: readonly ValueEdit[]) {
+  const apart = edits.map(({ path, keeps = [] }) =>
+    keeps.filter((key) => findDefinitions(nodes, [...path, key]).every(({ type }) => type === "TOMLTable")),
+  );
+  const paths = edits.flatMap(({ path }, at) => apart[at]?.map((key) => [...path, key]) ?? []);
+  return {
+    all: nodes.filter((one) => !paths.some((path) => startsWith(one.path, path))),
+    edits: edits.map(({ path, value }, at) => ({
+      path,
+      value: isFields(value) ? without(value, apart[at] ?? []) : value,
+    })),
+  };
+}
+
+function setTables(text: string, given: readonly ValueEdit[]): string {
+  const { all, edits } = withoutKeptSections(everythingIn(text), given);
   const isOneTable = ([only, second]: Placed["node"][]) => !only || (only.type === "TOMLTable" && !second);
   const scattered = edits.map(({ path }) => path).filter((path) => !isOneTable(findDefinitions(all, path)));
-  if (scattered.length > 0) return setTables(removeToml(text, scattered), edits);
+  if (scattered.length > 0)
+    return setTables(
+      removeToml(text, scattered),
+      given.map(({ path, value }) => ({ path, value })),
+    );
   const changes: TextEdit[] = [];
   const sections: string[] = [];
   const extended = new Set<unknown>();

@@ -1,3 +1,4 @@
+import { makeCache } from "./find-cache.js";
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -27,9 +28,10 @@ export class BlobCache {
   /** Through a rename, so that a parallel or killed run never leaves half a file. */
   write(path: string, content: Uint8Array | string): void {
     const file = join(this.folder, path);
+    makeCache(this.folder);
     mkdirSync(dirname(file), { recursive: true });
     const temporary = `${file}.${randomUUID()}`;
-    writeFileSync(temporary, content);
+    writeFileSync(temporary, content, { mode: 0o600 });
     renameSync(temporary, file);
   }
 

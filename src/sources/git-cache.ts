@@ -1,3 +1,4 @@
+import { makeCache } from "./find-cache.js";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
@@ -27,7 +28,7 @@ export async function cachedCommit(remote: Remote, revision: Revision, cache: st
   const home = join(cache, LAYOUT, sha256(withoutCredentials(remote.url)).slice(0, 24));
   const entryOf = (commit: string): CachedCommit => ({ commit, folder: join(home, commit + (whole ? "-whole" : "")) });
   if (revision.commit && existsSync(entryOf(revision.commit).folder)) return entryOf(revision.commit);
-  const scratch = scratchFolder(join(cache, LAYOUT, "incoming"));
+  const scratch = scratchFolder(cache);
   try {
     const entry = entryOf(await download(remote, revision, scratch, whole));
     mkdirSync(home, { recursive: true });
@@ -41,9 +42,15 @@ export async function cachedCommit(remote: Remote, revision: Revision, cache: st
   }
 }
 
-function scratchFolder(incoming: string): string {
+export function fetchAgain(remote: Remote, { folder, commit }: CachedCommit, cache: string): Promise<CachedCommit> {
+  rmSync(folder, { recursive: true, force: true });
+  return cachedCommit(remote, { name: commit, commit }, cache);
+}
+
+function scratchFolder(cache: string): string {
+  const incoming = join(cache, LAYOUT, "incoming");
   try {
-    // Private repositories are cached here.
+    makeCache(cache);
     mkdirSync(incoming, { recursive: true, mode: 0o700 });
     for (const folder of readdirSync(incoming).map((name) => join(incoming, name))) {
       const age = Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());

@@ -1,9 +1,8 @@
-import { rmSync } from "node:fs";
 import pLimit from "p-limit";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
-import { type CachedCommit, cachedCommit, FETCH, isBeyondServer } from "./git-cache.js";
+import { type CachedCommit, cachedCommit, FETCH, fetchAgain, isBeyondServer } from "./git-cache.js";
 import type { Remote } from "./git-refs.js";
 import { runGit } from "./run-git.js";
 
@@ -38,9 +37,7 @@ export class GitObjects {
       return await task();
     } catch (error) {
       if (!(error instanceof DotpackError) || error.code !== "fetch-failed" || (await this.isSound())) throw error;
-      const { folder, commit } = this.cached;
-      rmSync(folder, { recursive: true, force: true });
-      this.cached = await cachedCommit(this.remote, { name: commit, commit }, this.cache);
+      this.cached = await fetchAgain(this.remote, this.cached, this.cache);
       this.sizes = undefined;
       return task();
     }

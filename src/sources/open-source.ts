@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Context } from "../model/context.js";
-import { findCache } from "./cache-folder.js";
 import type { FileTree } from "./file-tree.js";
+import { findCache } from "./find-cache.js";
 import { GitIgnores } from "./git-ignores.js";
 import { type LocalOptions, openLocal } from "./local.js";
 import { type GitSpec, parseRemote } from "./source-spec.js";

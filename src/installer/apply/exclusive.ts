@@ -55,7 +55,11 @@ export function applyNow(root: string, changes: readonly FileChange[]): void {
 
 /** Undoes a run that was killed in `root`. It writes nothing otherwise. */
 export async function settle(root: string, signal?: AbortSignal): Promise<void> {
-  if (isOwnFolder(join(root, TRANSACTION_FOLDER))) await exclusively(root, signal, async () => {});
+  if (!isOwnFolder(join(root, TRANSACTION_FOLDER))) return;
+  await exclusively(root, signal, async () => {}).catch((error) => {
+    // Without a journal there is only litter, which may as well stay.
+    if (error.code !== "write-failed" || hasJournal(join(root, TRANSACTION_FOLDER, "work"))) throw error;
+  });
 }
 
 /** A change that gives a file a text. A link to the file stays. */

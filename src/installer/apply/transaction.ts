@@ -1,4 +1,5 @@
-import { readIfPresent } from "../../formats/own-file.js";
+import { dirname } from "node:path";
+import { canWriteIn, readIfPresent } from "../../formats/own-file.js";
 import { DotpackError } from "../../model/error.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
@@ -44,7 +45,9 @@ export async function transact<Planned>(
       ...writes,
       ...(frozen ? [] : lockChange(staged, toStored(session, before), toStored(session, after), lockBytes)),
     ]);
-    const changes = [...staged.backups.changes(), ...own.changes, ...checked];
+    // A consent that cannot be stored is asked for again.
+    const stored = own.changes.filter(({ place }) => canWriteIn(dirname(place)));
+    const changes = [...staged.backups.changes(), ...stored, ...checked];
     await apply?.(changes, [...staged.foldersToPrune(), ...own.foldersToPrune]);
     if (apply) session.diagnostics.unshift(...staged.backups.describe());
     return { planned, writes, before, after };

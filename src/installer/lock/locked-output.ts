@@ -12,13 +12,14 @@ export const lockedOutputShape = z
     /** For a block of a Markdown file. */
     block: z.string().optional(),
     hash: z.string().regex(/^[0-9a-f]{64}$/),
-    /** For a block, a digest that stays the same when a formatter goes over it. */
-    form: z.string().optional(),
   })
   .strict();
 
 /** The lock's record of one output: where it is and the hash of what was written. */
-export type LockedOutput = z.output<typeof lockedOutputShape>;
+export type LockedOutput = z.output<typeof lockedOutputShape> & {
+  /** A digest that stays the same when a formatter goes over it. The lock stores each once, by the start of its hash. */
+  form?: string;
+};
 
 /** False for an entry or a block, whose file belongs to the user. */
 export const isWholeFile = (locked: LockedOutput): boolean => locked.key === undefined && locked.block === undefined;

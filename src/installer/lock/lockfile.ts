@@ -54,11 +54,19 @@ const headShape = z.object({
 
 const hostsShape = z.record(z.array(lockedOutputShape));
 
-const recordShape = headShape.extend({
-  hosts: hostsShape,
-  /** The copies in the hosts' other profiles. */
-  profiles: z.record(hostsShape).optional(),
-});
+const formKeyOf = ({ hash }: LockedOutput): string => hash.slice(0, 16);
+
+const recordShape = headShape
+  .extend({
+    hosts: hostsShape,
+    /** The copies in the hosts' other profiles. */
+    profiles: z.record(hostsShape).optional(),
+    forms: z.record(z.string()).optional(),
+  })
+  .transform(({ forms, ...record }) => {
+    const withForm = (one: LockedOutput): LockedOutput => ({ ...one, form: forms?.[formKeyOf(one)] });
+    return forms ? { ...record, hosts: mapSorted(record.hosts, (outputs) => outputs.map(withForm)) } : record;
+  });
 
 const lockShape = z.object({
   version: z.literal(LOCK_VERSION),
@@ -76,7 +84,10 @@ export type LockedSource = z.output<typeof sourceShape> & {
   /** Its ref is a tag. Only a source that was just fetched knows, and the lock does not store it. */
   isTag?: boolean;
 };
-export type LockRecord = z.output<typeof recordShape> & { source: LockedSource };
+export type LockRecord = Omit<z.output<typeof recordShape>, "source" | "hosts"> & {
+  source: LockedSource;
+  hosts: Record<string, LockedOutput[]>;
+};
 export type Lock = Omit<z.output<typeof lockShape>, "resources"> & { resources: Record<string, LockRecord> };
 
 const emptyLock = (): Lock => ({ version: LOCK_VERSION, kept: [], resources: {} });
@@ -105,12 +116,19 @@ const mapSorted = <From, To>(map: Record<string, From>, change: (value: From) =>
 /** Sorted throughout, so that equal locks are equal text. Undefined when there is nothing to record. */
 export function renderLock({ version, kept, resources }: Lock): string | undefined {
   const sortedHosts = (hosts: LockRecord["hosts"]) =>
-    mapSorted(hosts, (lockedOutputs) => lockedOutputs.toSorted((a, b) => compareText(a.path, b.path)));
+    mapSorted(hosts, (lockedOutputs) =>
+      lockedOutputs.map(({ form: _, ...one }) => one).sort((a, b) => compareText(a.path, b.path)),
+    );
+  const formsIn = (outputs: readonly LockedOutput[]) => {
+    const forms = outputs.flatMap((one) => (one.form ? [[formKeyOf(one), one.form]] : []));
+    return forms.length > 0 ? sortedByKey(Object.fromEntries(forms)) : undefined;
+  };
   const records = mapSorted(resources, ({ hosts, profiles, ...head }) => ({
     // The shape puts the keys in its own order.
     ...headShape.parse(head),
     hosts: sortedHosts(hosts),
     profiles: profiles && mapSorted(profiles, sortedHosts),
+    forms: formsIn(Object.values(hosts).flat()),
   }));
   if (Object.keys(records).length === 0) return undefined;
   const lock = { version, kept: kept.length > 0 ? kept.toSorted() : undefined, resources: records };

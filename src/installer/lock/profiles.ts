@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { type Adapter, relocate } from "../../model/adapter.js";
-import { isInside, toPosix } from "../../model/paths.js";
+import { toPosix } from "../../model/paths.js";
 import { locate } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
 import type { LockedOutput } from "./locked-output.js";

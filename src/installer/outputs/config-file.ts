@@ -87,11 +87,15 @@ export class ConfigFile implements SharedFile {
       else if (path && entry.item && dotted(path.slice(0, -1)) !== dotted(key)) {
         removals.push(path);
         puts.push({ path: appended, value });
-      } else
+      } else {
+        const kept = isFields(value) ? without(added, Object.keys(value)) : {};
+        const keeps = Object.keys(kept);
         puts.push({
           path: path ?? appended,
-          value: isFields(value) ? { ...value, ...without(added, Object.keys(value)) } : value,
+          value: keeps.length > 0 ? { ...(value as Fields), ...kept } : value,
+          keeps,
         });
+      }
     }
     const [put, remove] = format === "toml" ? [setToml, removeToml] : [setJson, removeJson];
     const grown = puts.length > 0 ? this.verified(put(text, puts), puts) : text;

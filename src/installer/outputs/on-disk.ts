@@ -33,9 +33,12 @@ export function lockOutput(output: Output): LockedOutput {
 export const identify = (staged: StagedChanges, locked: LockedOutput): string =>
   isWholeFile(locked) ? staged.placeOf(locked.path) : `${staged.placeOf(locked.path, true)}\0${addressOf(locked)}`;
 
-/** The hash of what is there now, or undefined when nothing is. */
-export const currentHash = (staged: StagedChanges, locked: LockedOutput): string | undefined =>
-  isWholeFile(locked) ? staged.hashOf(locked.path) : staged.shared(locked).read(locked)?.hash;
+/** The hash of what is there now, or undefined when nothing is. Formatting leaves it as it was. */
+export function currentHash(staged: StagedChanges, locked: LockedOutput): string | undefined {
+  if (!isWholeFile(locked)) return staged.shared(locked).read(locked)?.hash;
+  const hash = staged.hashOf(locked.path);
+  return hash === locked.hash ? hash : (staged.findReformatted(locked.path)?.hash ?? hash);
+}
 
 const shownEntry = (value: unknown): string => `${JSON.stringify(withSecretsHidden(value), null, 2)}\n`;
 

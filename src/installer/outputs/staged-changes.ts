@@ -10,10 +10,11 @@ import { type InstallRoot, locate } from "../../session/install-root.js";
 import { folderOf } from "../../sources/file-tree.js";
 import type { FileChange } from "../apply/journal.js";
 import type { LockedOutput } from "../lock/locked-output.js";
-import type { Lock } from "../lock/lockfile.js";
+import { type Lock, listAllLocked } from "../lock/lockfile.js";
 import { Backups } from "./backups.js";
 import { ConfigFile } from "./config-file.js";
 import { indexEntries } from "./entry-identity.js";
+import { formOfFile } from "./forms.js";
 import { addressOf, BlockFile, type SharedFile } from "./shared-file.js";
 
 /** One change to one file, with its final bytes. */
@@ -48,7 +49,12 @@ export class StagedChanges {
   private readonly sharedFiles = new Map<string, SharedFile>();
   /** The path of each shared file whose edits are not yet among the changes, by its place. */
   private readonly unrendered = new Map<string, string>();
+  readonly formOf = memoise((bytes: Uint8Array, path: string) => formOfFile(path, bytes));
   private readonly decode = memoise((bytes: Uint8Array) => Buffer.from(bytes).toString());
+  private readonly recordedForms = memoise(() => {
+    const outputs = this.options.lock ? listAllLocked(this.options.lock) : [];
+    return new Map(outputs.flatMap((one) => (one.form && !one.block ? [[one.path, one]] : [])));
+  });
   private readonly recordedEntries = memoise(() => indexEntries(this.options.lock?.resources ?? {}));
   /** What was there, and empty, before dotpack wrote into it. */
   readonly kept: Set<string>;
@@ -158,6 +164,15 @@ export class StagedChanges {
     const place = this.placeOf(path);
     if (!bytes) return !this.changes.has(place) && this.stat(place) ? NOT_A_FILE : undefined;
     return contentHash(bytes);
+  }
+
+  /** The lock's record of a whole file that a formatter has gone over since. */
+  findReformatted(path: string): LockedOutput | undefined {
+    const recorded = this.recordedForms().get(path);
+    const bytes = recorded && !this.changes.has(this.placeOf(path)) ? this.read(path) : undefined;
+    return bytes && contentHash(bytes) !== recorded?.hash && this.formOf(bytes, path) === recorded?.form
+      ? recorded
+      : undefined;
   }
 
   isExecutable(path: string): boolean {

@@ -4,18 +4,22 @@ import { hostScopeOf } from "../../session/install-root.js";
 import { type Destination, parseOnce } from "../../translator/emit.js";
 import { linkReferences } from "../../translator/references.js";
 import { translateResource } from "../../translator/translate.js";
+import type { LockRecord } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
-import { toSourceKey } from "../resolve/locked-source.js";
+import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
 import type { Request } from "../resolve/request.js";
 import { judgeConsent, type Translation } from "./consent.js";
-import { decide } from "./decide.js";
+import { type Decision, decide, withdraw } from "./decide.js";
 import { type Amend, planGuardsFirst } from "./guarded.js";
 import { keepHiddenMemory } from "./hidden-memory.js";
 import { keepWithinLimits } from "./memory-limits.js";
+import { describeEdited, describeMovedTag, followRenamedFolders } from "./moved-source.js";
 import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
 import { judgeByReaders } from "./readers.js";
+import { restoreByCommit } from "./restoring.js";
+import { keepUnreadable } from "./source-modes.js";
 import { UserFiles } from "./user-files.js";
 
 export function toDestination(
@@ -37,12 +41,29 @@ export function toDestination(
 }
 
 /** Translates and plans. Every command that puts a resource anywhere goes through here. */
-export function planRequests(transaction: Transaction, requests: readonly Request[], policy: InstallPolicy) {
+export async function planRequests(transaction: Transaction, given: readonly Request[], policy: InstallPolicy) {
   const { session, staged } = transaction;
+  const records = recordsFor(transaction, policy);
+  // Another run may have removed, pinned or updated a record since it was fetched, and its word is the later one.
+  const requests = given.filter(({ resource, locked }) => !locked || isSameVersion(locked, records[resource.urn]));
   const userFiles = new UserFiles(session, staged, requests);
-  return planGuardsFirst(requests, recordsFor(transaction, policy), staged, (some, amend) =>
-    planRound(transaction, some, policy, userFiles, amend),
+  const isInstall = policy.purpose === "install" && policy.owner === "lock";
+  const replaced = isInstall ? followRenamedFolders(transaction, requests, toDestination(staged, policy)) : undefined;
+  const planned = await planGuardsFirst(requests, records, staged, (some, amend) =>
+    planRound(transaction, some, policy, { userFiles, amend, replaced }),
   );
+  for (const translation of planned.translations) keepUnreadable(staged, translation);
+  return planned;
+}
+
+const isSameVersion = (a: LockRecord, b: LockRecord | undefined): boolean =>
+  b !== undefined && describeSource(a.source) === describeSource(b.source) && commitOf(a.source) === commitOf(b.source);
+
+interface Surroundings {
+  userFiles: UserFiles;
+  amend: Amend;
+  /** The record that each request takes the place of, by the request's URN. */
+  replaced?: ReadonlyMap<string, LockRecord>;
 }
 
 const recordsFor = ({ records }: Transaction, { owner }: InstallPolicy) => (owner === "lock" ? records : {});
@@ -51,8 +72,7 @@ async function planRound(
   transaction: Transaction,
   requests: readonly Request[],
   policy: InstallPolicy,
-  userFiles: UserFiles,
-  amend: Amend,
+  { userFiles, amend, replaced }: Surroundings,
 ) {
   const { session, staged, consents } = transaction;
   const { adapters } = session;
@@ -60,11 +80,10 @@ async function planRound(
   const destination = toDestination(staged, policy);
 
   const judged: Translation[] = [];
+  const judgedBy = new Map<string, LockRecord | undefined>();
   for (const request of requests) {
     const { urn } = request.resource;
-    const recorded = records[urn];
-    // Another run may have removed a record since it was read.
-    if (!recorded && policy.purpose !== "install") continue;
+    const recorded = policy.purpose === "restore" ? request.locked : records[urn];
     const hasIt = ({ id }: Adapter) => recorded?.hosts[id] !== undefined;
     const hosts =
       policy.purpose === "install"
@@ -75,13 +94,25 @@ async function planRound(
     const sharing = adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id);
     const own = amend(request, translateResource(request, hosts, { ...destination, hosts: sharing }));
     const translated = judgeByReaders(transaction, request.resource, own, destination, { ...policy, recorded });
-    const translation = judgeConsent(transaction, request, translated, policy, { recorded, given });
+    const consented = judgeConsent(transaction, request, translated, policy, { recorded, given });
+    const restored =
+      policy.purpose === "restore" && recorded
+        ? restoreByCommit(staged, request, recorded, consented.hosts)
+        : undefined;
+    const translation = { ...consented, hosts: restored?.hosts ?? consented.hosts };
+    judgedBy.set(urn, restored?.record ?? recorded);
     const isNew = !recorded && !policy.force && !request.makeRoom;
     judged.push(policy.isPreview ? translation : await userFiles.spare(translation, isNew));
   }
   const admitted = keepWithinLimits(transaction, keepPrivate(transaction, judged), destination);
   const decisions = linkReferences(keepHiddenMemory(transaction, admitted, destination, policy), destination).map(
-    (one) => decide(one, policy, staged, records[one.resource.urn]),
+    (one): Decision => {
+      const recorded = judgedBy.get(one.resource.urn);
+      const reason = policy.force
+        ? undefined
+        : (describeMovedTag(one, recorded) ?? describeEdited(staged, replaced?.get(one.resource.urn)));
+      return reason ? { translation: { ...one, reason } } : decide(one, policy, staged, recorded);
+    },
   );
 
   // In the lock's order, so that a restore lays out a shared file as the install did. Skills go first, so that what
@@ -89,6 +120,10 @@ async function planRound(
   const order = ({ record, urn }: Change) => (record.kind === "skill" ? ` ${urn}` : urn);
   const changes = decisions.flatMap(({ change }) => change ?? []).sort((a, b) => compareText(order(a), order(b)));
   const outcomes = planChanges(transaction, policy.owner, changes, policy);
+  for (const [urn, former] of replaced ?? []) {
+    const arrived = outcomes.flatMap((one) => (one.urn === urn && one.status !== "conflict" ? one.host : []));
+    if (arrived.length > 0) planChanges(transaction, "lock", [withdraw(former, arrived)], policy);
+  }
   const accepted = new Set(outcomes.filter(({ status }) => status !== "conflict").map(({ urn }) => urn));
   for (const { change, consent } of policy.owner === "lock" ? decisions : []) {
     if (change && consent && accepted.has(change.urn)) consents.record(change.urn, consent);

@@ -6,6 +6,7 @@ import type { Consents } from "../lock/consents.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { type Lock, listAllLocked } from "../lock/lockfile.js";
 import { isOnDisk, sameOutputs } from "../outputs/compare.js";
+import { areFormsAffordable } from "../outputs/forms.js";
 import { currentHash, dropOutput, identify, lockOutput, putOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Confinement } from "./confinement.js";
@@ -39,6 +40,7 @@ interface State extends PlanOptions {
   staged: StagedChanges;
   resources: Lock["resources"];
   owners: Owners;
+  recordsForms: boolean;
 }
 
 /** Compares wanted, recorded and on-disk state, and stages the difference. */
@@ -50,7 +52,13 @@ export function planChanges(
 ): Outcome[] {
   const { staged, records, confinement } = transaction;
   const resources = owner === "lock" ? records : owner === "marker" ? readMarkedRecords(staged, changes) : {};
-  const state: State = { staged, resources, owners: new Map(), force, keepEdits };
+  // Formatters run over projects, and not over homes.
+  const recordsForms =
+    owner === "lock" &&
+    staged.installRoot.scope !== "personal" &&
+    (changes.every(({ record }) => record.managedBy) ||
+      areFormsAffordable(changes.flatMap(({ hosts }) => [...hosts.values()].flatMap((outputs) => outputs ?? []))));
+  const state: State = { staged, resources, owners: new Map(), recordsForms, force, keepEdits };
   for (const [urn, record] of Object.entries(resources)) {
     for (const [host, lockedOutputs] of Object.entries(record.hosts)) claim(state, urn, host, lockedOutputs);
   }
@@ -98,7 +106,7 @@ function planChange(state: State, change: Change): Outcome[] {
   const recorded = state.resources[urn]?.hosts ?? {};
   const { kind } = change.record;
   const wantedByHost = new Map(
-    [...change.hosts].map(([host, outputs]) => [host, (outputs ?? []).map((output) => toWanted(state.staged, output))]),
+    [...change.hosts].map(([host, outputs]) => [host, (outputs ?? []).map((output) => toWanted(state, output))]),
   );
   const conflictsOn = conflictFinder(state, urn, recorded, wantedByHost);
   const outcomes = [...change.hosts].map(([host, outputs]): Outcome => {
@@ -133,8 +141,11 @@ function planChange(state: State, change: Change): Outcome[] {
   return outcomes;
 }
 
-function toWanted(staged: StagedChanges, output: Output): Wanted {
-  const locked = lockOutput(output);
+function toWanted({ staged, force }: State, output: Output): Wanted {
+  // A formatter that went over a copy may have gone over its source too. That is no change either.
+  const reformatted = output.type === "file" && !force ? staged.findReformatted(output.path) : undefined;
+  const isSame = output.type === "file" && reformatted && staged.formOf(output.bytes, output.path) === reformatted.form;
+  const locked = isSame ? { ...lockOutput(output), hash: reformatted.hash } : lockOutput(output);
   return { output, locked, identity: identify(staged, locked) };
 }
 
@@ -180,9 +191,15 @@ function carryOut(state: State, change: Change, outcomes: readonly Outcome[], wa
         putOutput(staged, output);
     }
     for (const locked of hosts[host] ?? []) owners.get(identify(staged, locked))?.delete(`${urn} ${host}`);
-    // The record of a block that has not changed stays as it is, though an older one says less.
-    const toRecord = ({ locked }: Wanted) =>
-      (locked.block && hosts[host]?.find((old) => sameOutputs([old], [locked]))) || locked;
+    // The record of what has not changed stays as it is, though an older one says less.
+    const recorded = new Map(hosts[host]?.map((old) => [identify(staged, old), old]));
+    const toRecord = ({ output, locked, identity }: Wanted) => {
+      const old = recorded.get(identity);
+      if (old && sameOutputs([old], [locked])) return old;
+      return output.type === "file" && state.recordsForms
+        ? { ...locked, form: staged.formOf(output.bytes, output.path) }
+        : locked;
+    };
     const lockedOutputs =
       status === "kept" ? outputsToKeep(change.record.kind, hosts[host] ?? [], conflicts) : ours.map(toRecord);
     if (status === "removed") delete hosts[host];

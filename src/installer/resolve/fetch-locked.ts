@@ -66,7 +66,12 @@ async function findAgain(session: Session, records: readonly LockRecord[], opene
     const gone = `${describeSource(record.source)} no longer holds it. Run: ${commandFor(session, `remove ${kind}:${name}`)}`;
     return rejectRecord(record, fault ? `${fault.file}: ${fault.message} ${fault.hint}` : gone);
   });
-  return { requests, rejected: failures, diagnostics: [] };
+  const byUrn = new Map(records.map((record) => [urnOf(record.kind, record.name), record]));
+  return {
+    requests: requests.map((one) => ({ ...one, locked: byUrn.get(one.resource.urn) })),
+    rejected: failures,
+    diagnostics: [],
+  };
 }
 
 /** By its file and its name there; else by its file alone, or by its name alone if it has moved. */

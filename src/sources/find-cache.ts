@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { canWriteIn } from "../formats/own-file.js";
@@ -15,4 +15,11 @@ const temporaryCache = memoise(() => {
 export function findCache(context: Context): string {
   const own = (context.home || context.env.DOTPACK_HOME) && join(resolveDotpackHome(context), "cache");
   return own && canWriteIn(own) ? own : temporaryCache();
+}
+
+/** A cache holds private files, and a home may be a repository of dotfiles. */
+export function makeCache(folder: string): void {
+  if (existsSync(join(folder, ".gitignore"))) return;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(join(folder, ".gitignore"), "*\n");
 }

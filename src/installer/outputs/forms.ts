@@ -1,0 +1,25 @@
+import { formHash } from "../../formats/markdown-form.js";
+import { formatOf, parseDocument } from "../../formats/read-document.js";
+import type { Output } from "../../model/output.js";
+import { entryHash } from "./entry-identity.js";
+
+const FORMATTED = /\.(mdc?|json)$/;
+
+/** A digest of a whole file that stays the same when a formatter goes over it. Undefined for other formats. */
+export function formOfFile(path: string, bytes: Uint8Array): string | undefined {
+  if (!FORMATTED.test(path)) return undefined;
+  const text = Buffer.from(bytes).toString();
+  if (!path.endsWith(".json")) return formHash(text);
+  const { readable, faults, fields } = parseDocument(formatOf(path), text);
+  return readable && faults.length === 0 ? entryHash(fields).slice(0, 16) : undefined;
+}
+
+const MOST_BYTES = 1024 * 1024;
+
+/** A form takes a parse, which would double the time of a very large install. */
+export function areFormsAffordable(outputs: readonly Output[]): boolean {
+  const distinct = new Set(
+    outputs.flatMap((one) => (one.type === "file" && FORMATTED.test(one.path) ? [one.bytes] : [])),
+  );
+  return [...distinct].reduce((sum, { length }) => sum + length, 0) <= MOST_BYTES;
+}

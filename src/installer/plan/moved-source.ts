@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { urnOf } from "../../model/kind.js";
+import type { Destination } from "../../translator/emit.js";
+import { translateResource } from "../../translator/translate.js";
+import { type LockRecord, listLocked } from "../lock/lockfile.js";
+import { readState } from "../outputs/compare.js";
+import { lockOutput } from "../outputs/on-disk.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import { commitOf, toSourceKey } from "../resolve/locked-source.js";
+import type { Request } from "../resolve/request.js";
+import { conflictMessage } from "./conflicts.js";
+import type { Transaction } from "./plan.js";
+
+/** A tag is meant to stand still, and one that moves is how a taken-over package reaches its users. */
+export function describeMovedTag({ source }: Request, recorded: LockRecord | undefined): string | undefined {
+  const before = recorded?.source;
+  if (!source.isTag || source.type !== "git" || before?.type !== "git") return undefined;
+  if (source.ref !== before.ref || toSourceKey(source) !== toSourceKey(before) || source.commit === before.commit)
+    return undefined;
+  const [from, to] = [before, source].map((one) => commitOf(one)?.slice(0, 7));
+  return `The tag ${source.ref} has moved from ${from} to ${to} since it was locked. Find out why, and pass --force to follow it.`;
+}
+
+/**
+ * Knows a package again whose folder was renamed: the old one is gone, and the new one gives what it gave. Its records
+ * follow it. Hooks and memories take the folder's name, so for each of those this returns the record that it replaces.
+ */
+export function followRenamedFolders(
+  { session, records }: Transaction,
+  requests: readonly Request[],
+  destination: Destination,
+): Map<string, LockRecord> {
+  const isGone = ({ source, managedBy }: LockRecord) =>
+    source.type === "local" && !managedBy && !existsSync(resolve(session.stateFolder, source.location));
+  const pairs = Object.values(records)
+    .filter(isGone)
+    .flatMap((record) => requests.filter((request) => mayBe(request, record)).map((request) => ({ request, record })));
+  const givesTheSame = ({ request, record }: (typeof pairs)[number]) => {
+    const resource = { ...request.resource, name: record.name, urn: urnOf(record.kind, record.name) };
+    const hosts = session.adapters.filter(({ id }) => record.hosts[id]);
+    const wanted = translateResource({ ...request, resource }, hosts, destination).flatMap(({ outputs }) => outputs);
+    const marks = new Set(wanted.map(lockOutput).map(({ item, hash }) => item ?? hash));
+    const items = listLocked(record).filter(({ item }) => item);
+    const recorded = items.length > 0 ? items : listLocked(record);
+    return recorded.length > 0 && recorded.every(({ item, hash }) => marks.has(item ?? hash));
+  };
+  const renamed = new Set(pairs.filter(givesTheSame).map(({ record }) => record.source.location));
+  const replaced = new Map<string, LockRecord>();
+  for (const { request, record } of pairs.filter((pair) => renamed.has(pair.record.source.location))) {
+    const { urn, name } = request.resource;
+    if (name === record.name) records[urn] = { ...record, source: request.source };
+    else replaced.set(urn, record);
+  }
+  return replaced;
+}
+
+/** An edited copy cannot be replaced, and must not be doubled. */
+export function describeEdited(staged: StagedChanges, former: LockRecord | undefined): string | undefined {
+  const locked = former && listLocked(former).find((one) => readState(staged, one).state === "modified");
+  return locked && conflictMessage([{ type: "edited", locked }]);
+}
+
+const mayBe = ({ resource: { kind, name }, source, managedBy }: Request, record: LockRecord): boolean =>
+  source.type === "local" &&
+  !managedBy &&
+  kind === record.kind &&
+  source.path === record.source.path &&
+  (name === record.name || kind === "hook" || kind === "memory");

@@ -1,0 +1,180 @@
+import { cpSync, linkSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import * as dotpack from "../../src/index.js";
+import { markdown, ROOT, sandbox, snapshot, writeTree } from "../support/sandbox.js";
+import { skillsWith } from "../support/snapshot.js";
+import { watchWrites } from "../support/write-faults.mjs";
+
+const PRELOAD = `--import=${join(ROOT, "test/support/write-faults.mjs")}`;
+const SERVER = JSON.stringify({ mcpServers: { db: { command: "db-server" } } });
+const PACKAGE = { "skills/a/SKILL.md": markdown("a"), ".mcp.json": SERVER, "CLAUDE.md": "Use tabs.\n" };
+const SKILL = ".claude/skills/a/SKILL.md";
+const PLUGIN = { "dotpack.yaml": "plugins: [./p.mjs]\n", "p.mjs": "export default { rules: [] };\n" };
+
+const install = (box, more = {}) =>
+  dotpack.install({ ...box.context, source: box.source, all: true, hosts: ["claude"], allowExec: true, ...more });
+const put = (box) => box.pack(PACKAGE) && install(box);
+
+async function synced(box) {
+  box.write({ "AGENTS.md": "Use tabs.\n", "dotpack.yaml": "hosts: [gemini-cli]\n" });
+  await dotpack.sync(box.context);
+}
+
+const surveyed = (box) => box.run(["survey", "skill", "--from", box.pack(skillsWith(["license: a", "license: b"]))]);
+
+/** Every command that writes: its words, the same as a call, and the state that it starts from. */
+const COMMANDS = {
+  install: {
+    words: (box) => ["install", box.source, "--all", "-a", "claude", "--allow-exec"],
+    call: install,
+    start(box) {
+      box.pack(PACKAGE);
+      linkSync(join(box.write({ "CLAUDE.md": "Mine.\n" }), "CLAUDE.md"), join(box.project, "NOTES.md"));
+    },
+  },
+  "install -g --force": {
+    words: (box) => ["install", box.source, "--all", "-a", "claude", "--allow-exec", "-g", "--force"],
+    call: (box) => install(box, { global: true, force: true }),
+    start: (box) => box.pack(PACKAGE) && writeTree(box.home, { [SKILL]: "Mine.", ".claude.json": "{}\n" }),
+  },
+  "install, from the lock": {
+    words: () => ["install"],
+    call: (box) => dotpack.install(box.context),
+    start: (box) => put(box).then(() => rmSync(join(box.project, ".claude"), { recursive: true })),
+  },
+  "update --force": {
+    words: () => ["update", "--force"],
+    call: (box) => dotpack.update({ ...box.context, force: true }),
+    start: (box) => put(box).then(() => box.write({ [SKILL]: "Mine." }) && box.pack({ "CLAUDE.md": "Use spaces.\n" })),
+  },
+  remove: {
+    words: () => ["remove", "--all"],
+    call: (box) => dotpack.remove({ ...box.context, all: true }),
+    start: put,
+  },
+  "doctor --fix": {
+    words: () => ["doctor", "--fix"],
+    call: (box) => dotpack.doctor({ ...box.context, fix: true }),
+    start: (box) => put(box).then(() => rmSync(join(box.project, SKILL))),
+  },
+  init: {
+    words: () => ["init", "-a", "claude,gemini"],
+    call: (box) => dotpack.init({ ...box.context, hosts: ["claude", "gemini"] }),
+    start: (box) => box.write({ "CLAUDE.md": "Use tabs.\n" }),
+  },
+  "sync --adopt": {
+    words: () => ["sync", "-a", "claude,gemini", "--adopt", "GEMINI.md"],
+    call: (box) => dotpack.sync({ ...box.context, hosts: ["claude", "gemini"], adopt: ["GEMINI.md"] }),
+    start: (box) => box.write({ "AGENTS.md": "Use tabs.\n", "GEMINI.md": "Mine.\n" }),
+  },
+  "sync --reverse": {
+    words: () => ["sync", "--reverse", "GEMINI.md"],
+    call: (box) => dotpack.sync({ ...box.context, reverse: "GEMINI.md" }),
+    start: (box) => synced(box).then(() => box.write({ "GEMINI.md": `${box.read("GEMINI.md")}\nAdd tests.\n` })),
+  },
+  convert: {
+    words: () => ["convert", "--from", "claude", "--to", "gemini", "--allow-exec"],
+    call: (box) => dotpack.convert({ ...box.context, from: "claude", to: ["gemini"], allowExec: true }),
+    start: (box) => box.write({ [SKILL]: markdown("a"), ".mcp.json": SERVER, "CLAUDE.md": "Use tabs.\n" }),
+  },
+  "convert --to ir": {
+    words: () => ["convert", "--from", "claude", "--to", "ir"],
+    call: (box) => dotpack.convert({ ...box.context, from: "claude", to: ["ir"] }),
+    start: (box) => box.write({ [SKILL]: markdown("a") }),
+  },
+  "translate --out": {
+    words: (box) => ["translate", join(box.source, "skills/a"), "--to", "codex", "--out", "out"],
+    call: (box) => dotpack.translate({ ...box.context, path: join(box.source, "skills/a"), to: "codex", out: "out" }),
+    start: (box) => box.pack(PACKAGE),
+  },
+  "validate --fix": {
+    words: () => ["validate", "--fix"],
+    call: (box) => dotpack.validate({ ...box.context, fix: true }),
+    start: (box) => box.write({ "skills/a/skill.md": markdown("a"), "skills/b/SKILL.md": `\uFEFF${markdown("b")}` }),
+  },
+  "new --force": {
+    words: () => ["new", "skill", "a", "--force"],
+    call: async (box) => dotpack.scaffold({ ...box.context, kind: "skill", name: "a", force: true }),
+    start: (box) => box.write({ "skills/a/SKILL.md": "Mine." }),
+  },
+  "plugins allow": {
+    words: () => ["plugins", "allow", "--yes"],
+    call: async (box) => dotpack.allowPlugins(box.context),
+    start: (box) => box.write(PLUGIN),
+  },
+  "survey accept": {
+    words: () => ["survey", "accept", "skill", "--yes"],
+    call: (box) => dotpack.acceptSurvey({ ...box.context, kind: "skill" }),
+    start: surveyed,
+  },
+};
+
+async function scene({ start }, run) {
+  const box = sandbox();
+  await start(box);
+  const saved = join(box.base, "saved");
+  const isLinked = box.exists("NOTES.md");
+  for (const name of ["home", "project"]) cpSync(join(box.base, name), join(saved, name), { recursive: true });
+  const reset = () => {
+    for (const name of ["home", "project"]) {
+      rmSync(join(box.base, name), { recursive: true });
+      cpSync(join(saved, name), join(box.base, name), { recursive: true });
+    }
+    if (!isLinked) return;
+    rmSync(join(box.project, "NOTES.md"));
+    linkSync(join(box.project, "CLAUDE.md"), join(box.project, "NOTES.md"));
+  };
+  /** The files once the next run has looked, less the caches and the time in a backup's name. */
+  const state = async () => {
+    for (const global of [false, true]) await dotpack.list({ ...box.context, global });
+    if (box.exists("out")) await dotpack.list({ ...box.context, cwd: join(box.project, "out") });
+    const files = Object.entries({ ...snapshot(box.home, "~/"), ...snapshot(box.project) });
+    const kept = files.filter(([path]) => !path.endsWith("/") && !path.includes("/cache/"));
+    return Object.fromEntries(kept.map(([path, text]) => [path.replace(/backups\/[^/]+/, "backups"), text]));
+  };
+  const before = await state();
+  let writes = 0;
+  const stop = watchWrites((count) => (writes = count));
+  await run(box).finally(stop);
+  const after = await state();
+  expect(after).not.toEqual(before);
+  return { box, reset, state, before, after, writes };
+}
+
+describe.each(Object.entries(COMMANDS))("%s", (name, command) => {
+  it("leaves the old state or the new when any one write fails, or all from then on", async ({ annotate }) => {
+    const { box, reset, state, before, after, writes } = await scene(command, command.call);
+    for (const fails of [(count, at) => count === at, (count, at) => count >= at]) {
+      for (let at = 1; at <= writes; at++) {
+        reset();
+        const stop = watchWrites((count) => {
+          if (fails(count, at)) throw Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
+        });
+        const error = await command
+          .call(box)
+          .then(
+            () => undefined,
+            (thrown) => thrown,
+          )
+          .finally(stop);
+        if (error) expect(error, `write ${at}`).toMatchObject({ code: "write-failed" });
+        expect(await state(), `write ${at}`).toEqual(error ? before : after);
+      }
+    }
+    await annotate(`${name}: ${2 * writes} failed writes`);
+  });
+
+  it("leaves the old state or the new when it is killed at any write", async ({ annotate }) => {
+    const { box, reset, state, before, after } = await scene(command, async (one) => one.run(command.words(one)));
+    let kills = 0;
+    for (; ; kills++) {
+      reset();
+      const { code } = box.run(command.words(box), { env: { NODE_OPTIONS: PRELOAD, SIGNAL_AT_WRITE: `${kills + 1}` } });
+      expect(code === null ? [before, after] : [after], `write ${kills + 1}`).toContainEqual(await state());
+      if (code !== null) break;
+    }
+    expect(kills).toBeGreaterThan(5);
+    await annotate(`${name}: ${kills} kills`);
+  });
+});

@@ -1,8 +1,8 @@
-import { makeCache } from "./find-cache.js";
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent } from "../formats/own-file.js";
+import { makeCache } from "./find-cache.js";
 
 const gitBlobId = (bytes: Uint8Array): string =>
   createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");

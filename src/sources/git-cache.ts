@@ -1,9 +1,9 @@
-import { makeCache } from "./find-cache.js";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { DotpackError, messageOf } from "../model/error.js";
 import { sha256 } from "../model/hash.js";
+import { makeCache } from "./find-cache.js";
 import type { Remote, Revision } from "./git-refs.js";
 import { runGit } from "./run-git.js";
 import { withoutCredentials } from "./source-spec.js";

@@ -141,11 +141,18 @@ function planChange(state: State, change: Change): Outcome[] {
   return outcomes;
 }
 
-function toWanted({ staged, force }: State, output: Output): Wanted {
-  // A formatter that went over a copy may have gone over its source too. That is no change either.
-  const reformatted = output.type === "file" && !force ? staged.findReformatted(output.path) : undefined;
-  const isSame = output.type === "file" && reformatted && staged.formOf(output.bytes, output.path) === reformatted.form;
-  const locked = isSame ? { ...lockOutput(output), hash: reformatted.hash } : lockOutput(output);
+function toWanted({ staged, owners, force }: State, output: Output): Wanted {
+  let locked = lockOutput(output);
+  const hash = output.type === "file" && !force ? staged.hashOf(output.path) : undefined;
+  if (output.type === "file" && hash && hash !== locked.hash) {
+    // A file that a formatter has gone over is as wanted if it says the same, though its source was formatted too.
+    const bytes = staged.read(output.path);
+    const found = owners.has(identify(staged, locked))
+      ? staged.findReformatted(output.path)
+      : { hash, form: bytes && staged.formOf(bytes, output.path) };
+    if (found?.form && found.form === staged.formOf(output.bytes, output.path))
+      locked = { ...locked, hash: found.hash };
+  }
   return { output, locked, identity: identify(staged, locked) };
 }
 

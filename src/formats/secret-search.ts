@@ -1,5 +1,5 @@
 import type { TextEdit } from "../model/document.js";
-import { classifyName, isBlankToken, isLiteralSecret, looksRandom, type NameClass } from "./secret-values.js";
+import { classifyName, isBlankToken, isCode, isLiteralSecret, looksRandom, type NameClass } from "./secret-values.js";
 
 export type TextSpan = Omit<TextEdit, "text">;
 
@@ -26,11 +26,12 @@ const WEBHOOK =
 const KEY_BODY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]){0,40}((?:[\w-]+: .*\s+){0,4}[A-Za-z\d+/=\s\\]{40,20000})/g;
 
-/** A password in a URL, in a DSN without a scheme, and after `curl -u`. A lone user in a URL may be a token. */
+/** A password in a URL, in a DSN without a scheme, and after `curl -u` or `mysql -p`. A lone user in a URL may be a token. */
 const LOGINS: readonly [RegExp, NameClass][] = [
-  [/:\/\/[^\s:/"']{0,200}:([^\s/"']{1,200})@(?=[\w[$])/dg, "password"],
+  [/:\/\/[^\s:/"']{0,200}:(?!\d+[/?])([^\s"']{1,200}?)@(?![^\s/"']{0,200}@)(?=[\w[$])/dg, "password"],
   [/:([^\s:"']{1,200})@(?:tcp|unix)\(/dg, "password"],
   [/(?:\s-u|--user)[ =]["']?[\w.@-]{1,100}:([^\s"']{1,200})/dg, "password"],
+  [/\b(?:mysql\w{0,8}\b[^\n|;]{0,80} -p|sshpass -p ?)["']?([^\s"']{1,200})/dg, "password"],
   [/https?:\/\/([\w-]{16,200})(?::x-oauth-basic)?@/dg, "vague"],
   [/\bBearer ([\w.~+/=-]{6,4000})/dg, "vague"],
 ];
@@ -50,9 +51,17 @@ export const secretSpans = (text: string): SecretSpan[] =>
 /** The same for a value that stands alone under a name, as in `env`. There the secret may hold any character. */
 export function spansUnder(name: string, value: string): SecretSpan[] {
   const inside = secretSpans(value);
-  const whole = spanOfValue(name, value, 0);
+  const whole = /^(?:http|server)?url$/i.test(name) ? capabilitySpans(value) : spanOfValue(name, value, 0);
   return whole.length > 0 ? merged([...whole, ...inside]) : inside;
 }
+
+/** Some servers' addresses are their own key. An id is seldom in both cases. */
+const capabilitySpans = (url: string): SecretSpan[] =>
+  [...url.matchAll(/(?<=\w\/)[\w=-]{24,}(?=[/?]|$)/g)].flatMap(({ 0: part, index }): SecretSpan[] =>
+    /[a-z][A-Z]/.test(part) && /\d/.test(part) && looksRandom(part)
+      ? [{ start: index, end: index + part.length, name: "token", sign: "token" }]
+      : [],
+  );
 
 /** A commit's or a file's hash is random too, and no secret. */
 const isHash = (word: string): boolean => /^(?:[a-f\d]{40}|[a-f\d]{64})$/.test(word);
@@ -100,7 +109,7 @@ const loginSpans = (text: string): SecretSpan[] =>
     [...text.matchAll(pattern)].flatMap(({ 1: value = "", indices }) => {
       const [start, end] = indices?.[1] ?? [0, 0];
       const name = sign === "password" ? sign : "token";
-      return isLiteralSecret(sign, value) ? [{ start, end, name, sign }] : [];
+      return isLiteralSecret(sign === "vague" ? "auth" : name, value) ? [{ start, end, name, sign }] : [];
     }),
   );
 
@@ -121,7 +130,10 @@ function namedSpans(text: string): SecretSpan[] {
     const value = quoted ?? bareValue(rest, text[first - 1] === "{" && joint.startsWith(":"));
     const isSentence =
       quoted === undefined && /[: ]/.test(joint) && !name.startsWith("--") && /^\p{L}+\W?$/u.test(value);
-    const isNoValue = (isSentence && rest[value.length] === " ") || (isListed && value.startsWith("-"));
+    const isNoValue =
+      (isSentence && /[ "']/.test(rest[value.length] ?? "")) ||
+      (quoted === undefined && isCode(value)) ||
+      (isListed && value.startsWith("-"));
     if (!isNoValue) spans.push(...spanOfValue(joint === " is " ? `${name} is` : name, value, from + quote.length));
     // Reading a long value again for each name in it would take quadratic time.
     if (value.length > 200) done = from + value.length;
@@ -133,6 +145,8 @@ function namedSpans(text: string): SecretSpan[] {
 function bareValue(rest: string, isDefault: boolean): string {
   if (isDefault) return /^[^}?+\s][^}\s]{0,300}(?=\})/.exec(rest)?.[0] ?? "";
   const scheme = SCHEME.exec(rest)?.[0] ?? "";
+  const inConnectionString = /^[^\s;"'{][^;"'=\n]{0,100}(?=;\w[\w ]{0,30}=)/.exec(rest)?.[0];
+  if (inConnectionString) return inConnectionString;
   const word = BARE.exec(rest.slice(scheme.length))?.[0] ?? "";
   return scheme + (/[({[]|\.\.\./.test(word) ? word : word.replace(/[.)}\]]{1,9}$/, ""));
 }
@@ -143,5 +157,5 @@ function spanOfValue(name: string, whole: string, offset: number): SecretSpan[] 
   const [, opening = "", value = whole.slice(scheme.length)] =
     /^(\$\{\w+:-)(.*)\}$/.exec(whole.slice(scheme.length)) ?? [];
   const start = offset + scheme.length + opening.length;
-  return sign && isLiteralSecret(sign, value) ? [{ start, end: start + value.length, name, sign }] : [];
+  return sign && isLiteralSecret(name, value) ? [{ start, end: start + value.length, name, sign }] : [];
 }

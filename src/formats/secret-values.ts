@@ -8,7 +8,7 @@ const wordsOf = (text: string): string[] => piecesOf(text).map((piece) => piece.
 const PASSWORD_WORD = /(?:passw(?:or)?d|passphrase|passcode|secret)$|^(?:db)?(?:pwd?|pass)$/;
 const TOKEN_WORD = /(?:token|(?:api|access|secret|private|auth)key)$|^(?:authorization|cookie|credentials?|pat)$/;
 /** These name much that opens nothing, as in `sort_key` or `auth: oauth`. */
-const VAGUE_WORD = /^(?:key|keys|tokens|secrets|auth|sig|bearer)$/;
+const VAGUE_WORD = /^(?:key|keys|tokens|secrets|auth|sk|sig|bearer)$/;
 const KEY_THAT_OPENS =
   /^(?:api|access|secret|private|auth|signing|encryption|master|license|subscription|account|role)$/;
 /** After a secret's word, these name something about the secret. */
@@ -24,6 +24,7 @@ export function classifyName(name: string): NameClass | undefined {
   const [before = "", word, after] = [words[at - 1], words[at], words.slice(at + 1)];
   if (!word || after.some((one) => ABOUT_A_SECRET.test(one)) || /publi(c|shable).?(key|token)/i.test(name))
     return undefined;
+  if (words[0] === "no") return undefined;
   if (after.length > 0) return "vague";
   if (PASSWORD_WORD.test(word)) return "password";
   return TOKEN_WORD.test(word) || (word === "key" && KEY_THAT_OPENS.test(before)) ? "token" : "vague";
@@ -35,17 +36,17 @@ const REFERENCE = /\$\{(?:env:|input:)?[\w.-]+(?::-)?\}|\{env:\w+\}|\$[A-Z_][A-Z
 export const isReference = (value: string): boolean =>
   value.includes("$") || value.includes("{env:") ? /^(\w+ )?$/.test(value.replace(REFERENCE, "")) : false;
 
-const FILLED_IN_ELSEWHERE =
-  /\$[{(]|\{\{|\{(?:env|file):|^%\w+%$|^<.*>$|^\[.*\]$|^\{[\w. -]*\}$|^(?:env|file|vault|arn|secretref):|^[a-z][\w+]*:\/\//i;
+const FILLED_IN_ELSEWHERE = /\$[{(]|\{\{|\{(?:env|file):|^%\w+%$|^(?:env|file|vault|arn|secretref):|^[a-z][\w+]*:\/\//i;
 
 const BLANK_WORDS =
-  "your|my|the|a|an|some|new|old|own|real|actual|super|very|top|secure|strong|long|random|default|local|dev|prod|test|demo|db|" +
+  "your|my|the|a|an|some|new|old|own|secure|strong|long|random|default|local|dev|prod|test|demo|db|" +
   "api|access|auth|app|client|user|name|admin|root|guest|postgres|mysql|redis|jwt|bearer|personal|private|" +
   "key|token|secret|pass|password|passwd|pwd|value|string|change|me|it|this|not|set|needed|required|optional|" +
-  "true|false|yes|no|on|off|none|null|undefined|empty|include|omit|same|origin|basic|oauth|foo|bar|abc|xyz";
+  "true|false|yes|no|on|off|enabled|disabled|passed|failed|ollama|lm|studio|none|null|undefined|empty|include|omit|same|origin|basic|oauth|foo|bar|abc|xyz";
 const ONLY_BLANK_WORDS = new RegExp(`^(?:${BLANK_WORDS})$|^(?:${BLANK_WORDS}){2,4}$`);
 const ASKS_TO_BE_FILLED =
-  /^(?:your|here|replace|insert|enter|paste|change|todo|example|sample|dummy|fake|mock|placeholder|redacted|x{3,})$/;
+  /^(?:your|replace|insert|enter|paste|put|change|todo|example|sample|dummy|fake|mock|placeholder|redacted)$/;
+const ENDS_A_BLANK = /^(?:here|x{3,}|key|token|secret|pat|passw(?:or)?d|passphrase|value|string|me|this|it)$/;
 
 /** A variable such as `API_KEY`, whose name does not say what it opens. */
 export const isVagueVariable = (name: string): boolean =>
@@ -63,29 +64,40 @@ export function looksRandom(value: string): boolean {
 }
 
 /** The whole value is a blank to fill in, or a default that everybody knows. How it starts decides nothing. */
-export function isPlaceholder(value: string): boolean {
-  if (/\.\.\.|…|\*{3}|^(.)\1+$/.test(value)) return true;
-  if (looksRandom(value)) return false;
-  const words = wordsOf(value).filter((word) => !/^(?:123\d*|\d)$/.test(word));
-  if (words.some((word) => /\d/.test(word))) return false;
-  return words.some((word) => ASKS_TO_BE_FILLED.test(word)) || words.every((word) => ONLY_BLANK_WORDS.test(word));
+function isPlaceholder(value: string): boolean {
+  if (/(?:\.\.\.|…)\D*$|\*{3}|^(.)\1+$|[你您]的/.test(value)) return true;
+  const words = wordsOf(value);
+  const last = words.at(-1) ?? "";
+  const isAsking = words.some((word) => ASKS_TO_BE_FILLED.test(word));
+  if (value.split(/[_ -]/).some(looksRandom)) return false;
+  if (/^[<[]|^\{[a-z_. -]*\}$/i.test(value) || (isAsking && ENDS_A_BLANK.test(last))) return true;
+  if (words.length === 0 || /\d/.test(value.replace(/^oauth2$/i, ""))) return false;
+  const isKnown = (word: string) => ASKS_TO_BE_FILLED.test(word) || ONLY_BLANK_WORDS.test(word) || word === "2";
+  return /^(?:here|x{3,}|key|token)$/.test(last) || words.every(isKnown);
 }
 
-const isPath = (value: string): boolean =>
-  /^(?:\.{0,2}|~)\/[\w.@/ -]*$|^[A-Z]:\\|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)$/.test(value) &&
+const isPath = (value: string, nameClass: NameClass): boolean =>
+  (/^(?:\.{0,2}|~)\/[\w.@/ -]*$|^[A-Z]:\\|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)$/.test(value) ||
+    (nameClass !== "password" && /^[a-z_.-]+\/[a-z\d_./-]+$/.test(value))) &&
   !value.split("/").every((part) => /^[.~]*$/.test(part) || looksRandom(part));
 
-/** The name of a variable, or code that fetches the value. */
-const namesAnother = (value: string): boolean =>
-  /^\$?[A-Z]+\d?(?:_[A-Z\d]+)+$|^\$[A-Z]+$|^[a-z_][\w.]*(?:\(|\[)(?:["'$]|[\w., ]*[)\]]|$)/.test(value) ||
-  (/^\$\w[\w:.]*$|^[a-z_]\w*(?:\??\.[a-z_]\w*)+!?$/i.test(value) && !looksRandom(value));
+const isVariable = (value: string): boolean =>
+  /^\$[A-Z_][A-Z\d_]*$/.test(value) || (/^\$\w[\w:.]*$/.test(value) && !looksRandom(value));
 
-/** Whether a value that stands under such a name in a config is the secret itself. */
-export function isLiteralSecret(nameClass: NameClass, value: string): boolean {
-  if (value.length < 6 || FILLED_IN_ELSEWHERE.test(value) || namesAnother(value) || isPath(value)) return false;
-  if (/^[<[]/.test(value) && !looksRandom(value)) return false;
+/** In a script, a value without quotes may be a constant, a call, a property or a pattern. */
+export const isCode = (value: string): boolean =>
+  /^[A-Z]+\d?(?:_[A-Z]+)+$|^[a-z_][\w.]*[([](?:["'$]|[\w., ]*[)\]]|$)|\\[sSwd]|\.[*+]/.test(value) ||
+  (/^(?:[a-z_]\w*)?(?:\??\.[a-z_]\w*)+!?$/i.test(value) && !looksRandom(value));
+
+/** Whether a value that stands under this name in a config is the secret itself. */
+export function isLiteralSecret(name: string, value: string): boolean {
+  const nameClass = classifyName(name);
+  if (!nameClass || value.length < (nameClass === "password" ? 4 : 6)) return false;
+  if (FILLED_IN_ELSEWHERE.test(value) || isVariable(value) || isPath(value, nameClass)) return false;
   if (/^\d+$/.test(value)) return nameClass === "password" || (nameClass === "token" && value.length >= 12);
-  return !isPlaceholder(value) && (nameClass !== "vague" || looksRandom(value));
+  if (isPlaceholder(value)) return false;
+  const isLikely = /auth$|^key$/i.test(name) && value.length > 8 && /\d/.test(value);
+  return nameClass !== "vague" || isLikely || looksRandom(value) || /^[a-z\d]{24,}$/.test(value);
 }
 
 /** A blank in the form of a token, as in `ghp_xxxx…`. */

@@ -27,6 +27,11 @@ describe("in a config", () => {
     [{ env: { KEY: "${KEY:-k3J9mQ7xLp}" } }, "k3J9mQ7xLp"],
     [{ env: { CONN: "Server=db;Uid=sa;Pwd=win,ter&21;Encrypt=yes" } }, "win,ter&21"],
     [{ args: ["postgres://app:win@ter21@db.test/x"] }, "win@ter21"],
+    [{ env: { PASSWORD: "correct.horse.battery" } }, "correct.horse.battery"],
+    [{ env: { PASSWORD: "xxxRealSecret123" } }, "xxxRealSecret123"],
+    [{ env: { PASSWORD: "x9!k" } }, "x9!k"],
+    [{ env: { CONN: "Password=two words;User=a" } }, "two words"],
+    [{ url: "https://a.test/mcp/Zq83LmT5vXw19KbN7cRy24Hd/sse" }, "Zq83LmT5vXw19KbN7cRy24Hd"],
     [{ args: ["redis://:winter21@db.test"] }, "winter21"],
     [{ args: ["app:winter21@tcp(db)/x"] }, "winter21"],
     [{ args: ["host=db password=winter21 user=a"] }, "winter21"],
@@ -41,8 +46,13 @@ describe("in a config", () => {
   it.each([
     ...["your-api-key", "YOUR_KEY_HERE", "<api key>", "changeme", "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx", "sk-..."],
     ...["${KEY}", "$KEY", "{env:KEY}", "${input:key}", "Bearer ${KEY}", "op://vault/item/key", "$(gh auth token)"],
-    ...["./keys/dev.pem", "postgres", "true"],
+    ...["./keys/dev.pem", "postgres", "true", "your-n8n-api-key", "GITHUB_TOKEN"],
   ])("%s is none", (value) => expect(found({ API_KEY: value, DB_PASSWORD: value })).toEqual([]));
+
+  it.each(["echo 'Secret: detected' >&2", "jq '.token=.other'", "rg 'password:\\s+\\S+'", "scan --no-secret verbose"])(
+    "the guard %s holds none",
+    (command) => expect(found({ command })).toEqual([]),
+  );
 
   it("a setting about a secret is none", () => {
     const env = { TOKEN_FILE: "token1.txt", AUTH_MODE: "oauth2", PROJECT_KEY: "TRACKER", MAX_TOKENS: "100000" };

@@ -280,3 +280,20 @@ it("a shared entry with a plain $ is restored alike for one of its hosts", async
   const { results } = await install({ ...box.context, hosts: ["claude-code"] });
   expect(results.map(({ status }) => status)).toEqual(["unchanged"]);
 });
+
+it.each([
+  [
+    "opencode.json",
+    {
+      mcp: { db: { type: "local", command: ["db"] }, free: { type: "local", command: ["a"] } },
+      tools: { db_drop: false },
+    },
+  ],
+  [".claude/settings.json", { permissions: { deny: ["mcp__db__drop", "Bash(rm *)"] } }],
+])("a server that %s limits beside its entry is not installed without that", async (path, settings) => {
+  const servers = { ".mcp.json": JSON.stringify({ mcpServers: { db: { command: "db" }, free: { command: "a" } } }) };
+  const files = { ...(!settings.mcp && servers), [path]: JSON.stringify(settings) };
+  await installed(files, ["codex"], ({ ok }, box) =>
+    expect([ok, Object.keys(serversOn("codex", box))]).toEqual([false, ["free"]]),
+  );
+});

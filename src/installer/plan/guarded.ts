@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../model/collections.js";
+import { abridge, groupBy, unique } from "../../model/collections.js";
 import { type Loss, loss, widensPermissions } from "../../model/loss.js";
 import type { Hook } from "../../model/resource.js";
 import type { HostTranslation } from "../../translator/emit.js";
@@ -45,7 +45,7 @@ export async function planGuardsFirst(
     (request, hosts) => withBrokenGuards(request, hosts, records),
   );
   const second = await planRound(requests.filter(isServer), (request, hosts) =>
-    withMissingGuards(request, hosts, first, records),
+    withLimitsBeside(request, withMissingGuards(request, hosts, first, records)),
   );
   const places = new Map(given.map(({ resource }, index) => [resource.urn, index]));
   const placeOf = ({ resource }: Request) => places.get(resource.urn) ?? 0;
@@ -131,6 +131,11 @@ function withMissingGuards(
     const message = `The hook "${guard.resource.name}" guards this server, and is not installed whole for ${where}.`;
     return withLoss(one, loss("permission", "guard", message));
   });
+}
+
+function withLimitsBeside({ limitsBeside = [] }: Request, hosts: HostTranslation[]): HostTranslation[] {
+  const message = `The settings of its source limit it (${abridge(limitsBeside)}), and they do not come along.`;
+  return limitsBeside.length > 0 ? hosts.map((one) => withLoss(one, loss("permission", "settings", message))) : hosts;
 }
 
 function hasArrived({ resource, hosts, reason }: Translation, host: string, key: string, outcomes: readonly Outcome[]) {

@@ -1,5 +1,5 @@
 import type { Adapter } from "../../model/adapter.js";
-import { groupBy } from "../../model/collections.js";
+import { groupBy, unique } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
@@ -23,6 +23,7 @@ import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
 import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
+import { findLimitsBeside } from "./server-limits.js";
 
 export type { LoadedSource };
 
@@ -129,6 +130,9 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
         reject(found, [sameName(found, found === first.found ? rival : first)]);
       continue;
     }
+    // Any of the copies may be the one that is guarded.
+    first.neighbours &&= unique([first, ...others].flatMap((one) => one.neighbours ?? []));
+    first.limitsBeside = await findLimitsBeside(session, first.found, tree);
     const message = `It is a copy of ${first.found.file}, and is installed once.`;
     first.diagnostics.push(
       ...others.map(({ found }) => fileDiagnostic("copy", "info", found.file, { message })),

@@ -19,6 +19,8 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   locked?: LockRecord;
   /** For a hook or server: all the hooks and servers of its package, asked for or not. */
   neighbours?: readonly Neighbour[];
+  /** For a server: the settings in its source that limit it, and that are no part of its entry. */
+  limitsBeside?: string[];
   /** Its repairs and warnings. */
   diagnostics: Diagnostic[];
   /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */

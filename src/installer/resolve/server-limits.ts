@@ -1,0 +1,36 @@
+import { parseByPath } from "../../formats/read-document.js";
+import { unique } from "../../model/collections.js";
+import type { SourceDocument } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { entryAt, type FileTree, readTexts, under } from "../../sources/file-tree.js";
+import { NEUTRAL_SERVER_TOOLS } from "../../translator/hook-servers.js";
+import { matchesWildcard } from "../../translator/restrictions.js";
+import { parseMcpTool } from "../../translator/tool-names.js";
+
+/** The settings of a server's own host, in its source, that deny its tools or ask before them. */
+export async function findLimitsBeside(
+  { adapters }: Session,
+  found: SourceDocument,
+  tree: FileTree,
+): Promise<string[]> {
+  const settings = adapters.find(({ id }) => id === found.dialect)?.settings;
+  // `convert` reads a host's own files, and carries their settings itself.
+  if (found.kind !== "mcp-server" || !settings?.read || tree.listsPrivate) return [];
+  const files = (settings.files?.project ?? []).filter((file) => entryAt(tree, under(found.folder, file)));
+  const texts = await readTexts(
+    tree,
+    files.map((file) => under(found.folder, file)),
+  );
+  const word = NEUTRAL_SERVER_TOOLS.word(String(found.at.at(-1)));
+  const limits = files.flatMap((path, index) => {
+    const text = texts[index] ?? "";
+    return settings.read?.({ path, text, fields: parseByPath(text, path).fields, root: "" }) ?? [];
+  });
+  const isAbout = (subject: string) =>
+    matchesWildcard((parseMcpTool(subject)?.[0] ?? "").replace(/[^\w*-]/g, "_"), word);
+  return unique(
+    limits
+      .filter(({ effect, subject }) => ["deny", "ask"].includes(effect) && isAbout(subject))
+      .map(({ written }) => written),
+  );
+}

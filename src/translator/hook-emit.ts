@@ -27,7 +27,7 @@ import {
   withInstalledServers,
   withOpenEnds,
 } from "./hook-matcher.js";
-import { protocolLosses, readScript, showsVeto } from "./hook-protocol.js";
+import { protocolLosses, readScript, showsVeto, withScriptsInPlace } from "./hook-protocol.js";
 import { type HookTable, listEvents, switchesHooksOff } from "./hook-table.js";
 import { findEnding, planWrapper, SPARE_SECONDS, type Wrapper, wrapperScript } from "./hook-wrapper.js";
 import { type Check, unloadableConfig } from "./rejections.js";
@@ -59,7 +59,8 @@ export function emitHook(table: HookTable, hook: Hook, target: Target, fileCheck
   const folder = scriptsFolderOf(table.scripts[target.scope], hook);
   const root = target.isWorkspace && table.projectRoot === GIT_ROOT ? rootHolding(folder) : table.projectRoot;
   const pluginRoot = target.scope === "project" ? `${root}/${folder}` : forDoubleQuotes(target.placeOf(folder));
-  const job: Job = { table, hook, pluginRoot, losses: [], movedCommands: [] };
+  const judged = withScriptsInPlace(hook, target, target.placeOf("~"));
+  const job: Job = { table, hook: judged, pluginRoot, losses: [], movedCommands: [] };
   const isNative = hook.source.dialect === target.host;
   const { switchedOff } = hook.ext;
   if (isTextList(switchedOff)) {
@@ -67,7 +68,9 @@ export function emitHook(table: HookTable, hook: Hook, target: Target, fileCheck
   }
   const placed = hook.handlers.flatMap((handler) => (isNative ? asAuthored : translated)(job, handler));
   for (const { authored, fault } of hook.broken ?? [])
-    job.losses.push(loss("behaviour", `hooks.${authored.event}`, `A ${authored.event} hook is left out. ${fault}`));
+    job.losses.push(
+      loss("behaviour", `hooks.${authored.event}`, `${table.label} does not get one ${authored.event} hook. ${fault}`),
+    );
   const repeats = groupBy(job.losses, ({ field, message }) => field + message);
   const losses = [...repeats.values()].flatMap((same) => same.slice(0, 1));
   if (placed.length === 0) return { outputs: [], losses, unsupported: losses[0]?.message ?? "It has no handlers." };

@@ -1,3 +1,4 @@
+import type { Target } from "../model/adapter.js";
 import { lookUp } from "../model/fields.js";
 import { type Loss, loss } from "../model/loss.js";
 import type { Hook, HookHandler } from "../model/resource.js";
@@ -54,15 +55,41 @@ export interface Protocol {
   deniesOnText?: boolean;
 }
 
+/** Marks a script that is read to judge a hook, and is not bundled with it. */
+const OUTSIDE = "outside:";
+
+const SCRIPT_IN_PLACE =
+  /(?:^|[\s(;&|])(?:(~|\$HOME|\$\{HOME\})\/|\$\{CLAUDE_PROJECT_DIR\}\/|\.\/)?([\w.@+/-]+\.(?:(?:ba)?sh|py|rb|[cm]?[jt]s))\b/g;
+
+/** The hook together with the scripts that it runs where they lie, in the project or the home. It is only to be judged. */
+export function withScriptsInPlace(hook: Hook, place: Pick<Target, "scope" | "read">, home: string | undefined): Hook {
+  const mentions = hook.handlers.flatMap(({ command = "" }) => [
+    ...command.replace(/["']/g, "").matchAll(SCRIPT_IN_PLACE),
+  ]);
+  const files = mentions.flatMap(([, tilde, written = ""]) => {
+    const isHome = tilde || written.startsWith(`${home}/`);
+    const path = isHome && !tilde ? written.slice(`${home}/`.length) : written;
+    const isReachable = (isHome || place.scope === "project") && !/^\/|\.\./.test(path);
+    const text = isReachable ? place.read(isHome ? `~/${path}` : path) : undefined;
+    return text ? [{ path: OUTSIDE + path, bytes: Buffer.from(text), executable: false }] : [];
+  });
+  return { ...hook, files: [...hook.files, ...files] };
+}
+
 /** The command and the bundled scripts that it names, and whether it runs anything beyond them. */
 export function readScript({ command = "" }: HookHandler, { files }: Hook): { text: string; isWhole: boolean } {
   const paths = mentionedPaths(command).map(({ path }) => path);
   const joinTexts = (some: Hook["files"]) => some.map(({ bytes }) => Buffer.from(bytes).toString()).join("\n");
-  const named = files.filter(({ path }) => paths.includes(path));
+  const isInPlace = (path: string) =>
+    path.startsWith(OUTSIDE) && command.replace(/["']/g, "").includes(path.slice(OUTSIDE.length));
+  const named = files.filter(({ path }) => paths.includes(path) || isInPlace(path));
   // A script often leaves its verdict to a module beside it.
   const words = new Set(joinTexts(named).match(/[\w-]+/g));
   const used = files.filter(
-    ({ path }) => /\.(sh|py|rb|[cm]?[jt]s)$/.test(path) && words.has(/([^/.]*)[^/]*$/.exec(path)?.[1] ?? ""),
+    ({ path }) =>
+      !path.startsWith(OUTSIDE) &&
+      /\.(sh|py|rb|[cm]?[jt]s)$/.test(path) &&
+      words.has(/([^/.]*)[^/]*$/.exec(path)?.[1] ?? ""),
   );
   const isInline = /\bexit\b|\becho\b|\bjq\b/.test(command) && paths.length === 0;
   return { text: `${command}\n${joinTexts([...named, ...used])}`, isWhole: named.length > 0 || isInline };

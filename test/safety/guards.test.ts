@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { convert, doctor, install, sync, update, validate } from "../../src/index.js";
-import { openSandbox, sandbox } from "../support/sandbox.js";
+import { openSandbox, sandbox, writeTree } from "../support/sandbox.js";
 import { SERVER_FILES, serversOn } from "../support/server-model.js";
 import { translated } from "../support/translated.js";
 
@@ -336,4 +336,26 @@ it("what a guard prints in passing is kept from Cursor, which would deny the cal
     stdout: "",
     stderr: "Checked\n",
   });
+});
+
+it.each([
+  ["project", "sh scripts/guard.sh"],
+  ["personal", 'sh "$HOME"/scripts/guard.sh'],
+])("a guard's script that stays in the %s scope is judged where it lies", async (scope, command) => {
+  const box = sandbox();
+  writeTree(scope === "project" ? box.project : box.home, {
+    [scope === "project" ? ".mcp.json" : ".claude.json"]: json({ mcpServers: { db: { command: "db" } } }),
+    ".claude/settings.json": hooksWith({ hooks: [{ type: "command", command }] }),
+    "scripts/guard.sh": `echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}'`,
+  });
+  const { results } = await convert({
+    ...box.context,
+    scope,
+    from: "claude",
+    to: ["gemini", "codex"],
+    allowExec: true,
+  });
+  expect(results.map(({ host, status }) => `${host} ${status}`).sort()).toEqual([
+    ...["codex installed", "codex installed", "gemini-cli refused", "gemini-cli refused"],
+  ]);
 });

@@ -80,14 +80,17 @@ function listRuleFiles(staged: StagedChanges, host: Adapter): string[] {
 }
 
 /** Kinds that a host tells apart by name are found as shadows instead. */
-function borrowed({ installRoot }: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
+function borrowed(staged: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
+  const { installRoot } = staged;
   return (host.borrows ?? []).flatMap(({ kind, from, scopes }) => {
     if (!scopes.includes(hostScopeOf(installRoot)) || (kind !== "hook" && kind !== "rule")) return [];
     const both = records.filter((record) => record.kind === kind && record.hosts[host.id] && record.hosts[from]);
     return both.map(({ name, hosts }) =>
       twice(host, {
         message: `${host.label} gets the ${kind} "${name}" twice, since it also loads those of ${from}.`,
-        hint: `Keep one copy with: ${commandFor(installRoot, `remove ${kind}:${name} --host ${host.id}`)}`,
+        hint: hosts[from]?.some(({ key, path }) => key && staged.lenientText(path)?.includes("mcp__"))
+          ? "Keep both: it has other names for a server's tools, so only its own copy guards those."
+          : `Keep one copy with: ${commandFor(installRoot, `remove ${kind}:${name} --host ${host.id}`)}`,
         names: [name],
         paths: unique([host.id, from].flatMap((id) => hosts[id]?.map(({ path }) => path) ?? [])),
       }),

@@ -359,3 +359,14 @@ it.each([
     ...["codex installed", "codex installed", "gemini-cli refused", "gemini-cli refused"],
   ]);
 });
+
+it("a personal Cursor hook, which runs in Cursor's folder, still finds its script on another host", async () => {
+  const box = sandbox();
+  writeTree(box.home, {
+    ".cursor/hooks.json": json({ version: 1, hooks: { preToolUse: [{ command: "./hooks/guard.sh" }] } }),
+    ".cursor/hooks/guard.sh": { executable: BLOCK },
+  });
+  await convert({ ...box.context, scope: "personal", from: "cursor", to: ["claude"], allowExec: true });
+  box.write({ ".claude/settings.json": box.read(join(box.home, ".claude/settings.json")) });
+  expect(blocks("claude-code", box, "Bash")).toBe(true);
+});

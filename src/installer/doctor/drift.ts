@@ -1,6 +1,7 @@
 import { readDocument } from "../../formats/read-document.js";
 import { type Adapter, supportOf } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
+import { toFileKind } from "../../package/host-layouts.js";
 import { commandFor, type InstallRoot } from "../../session/install-root.js";
 import { describeOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
@@ -49,11 +50,13 @@ export const unknownHost = (host: string): DoctorFinding => ({
 
 /** A config that holds our entries as they were written, and that its host refuses as a whole. */
 export function unloadedConfigs(staged: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
-  const entries = records.flatMap(({ kind, name, hosts }) =>
-    (hosts[host.id] ?? [])
-      .filter((locked) => locked.key && readState(staged, locked).state === "ok")
-      .map(({ path }) => ({ kind, name, path })),
-  );
+  const entries = records
+    .filter(({ kind }) => toFileKind(kind) === "config")
+    .flatMap(({ kind, name, hosts }) =>
+      (hosts[host.id] ?? [])
+        .filter((locked) => locked.key && readState(staged, locked).state === "ok")
+        .map(({ path }) => ({ kind, name, path })),
+    );
   return [...groupBy(entries, ({ path }) => path)].flatMap(([path, own]): DoctorFinding[] => {
     const document = readDocument(path, staged.read(path, true) ?? new Uint8Array());
     const [rejection] = unique(own.map(({ kind }) => kind)).flatMap(

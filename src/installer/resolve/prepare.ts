@@ -73,7 +73,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
   };
   const checkSchema = await loadSchemaCheck(session, chosen);
   const passed = chosen.flatMap((one) => {
-    const { found: repaired, repairs } = repair(withScriptsFound(one, tree));
+    const { found: repaired, repairs } = repair(withScriptsFound(session, one, tree));
     const { installAs = nameOf(repaired) } = one;
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);
     const found = originalName === undefined ? repaired : renamed(repaired, installAs);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { hookEntries } from "../../formats/config-entries.js";
 import type { Adapter } from "../../model/adapter.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
@@ -7,26 +7,33 @@ import { dotted, isFields, isText, valueAt } from "../../model/fields.js";
 import type { Hook, Resource } from "../../model/resource.js";
 import { nearest } from "../../model/suggest.js";
 import { withEdits } from "../../package/repair.js";
-import { PLUGIN_ROOT } from "../../package/script-paths.js";
+import { PLUGIN_ROOT, PROJECT_ROOT } from "../../package/script-paths.js";
 import { repairScripts } from "../../package/script-repair.js";
 import { fieldsOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
-import { type FileTree, under } from "../../sources/file-tree.js";
+import { type FileTree, folderOf, under } from "../../sources/file-tree.js";
 import { diagnosticAt, type Remark } from "../../validator/install-check.js";
-import { absentScripts, findBeside } from "../../validator/run-scripts.js";
+import { absentScripts, findBeside, type RunScript } from "../../validator/run-scripts.js";
 
-/** Points a command at a script that lies beside its config, so that the script comes along. */
-export function withScriptsFound(found: SourceDocument, tree: FileTree): SourceDocument {
+/** Points a command at a script that lies beside its config, so that any host finds it. */
+export function withScriptsFound(session: Session, found: SourceDocument, tree: FileTree): SourceDocument {
   if (found.kind !== "hook" && found.kind !== "mcp-server") return found;
   const runner = { ...found, fields: fieldsOf(found), tree };
   const relative = (file: string) => file.slice(under(found.folder, "").length);
+  const placeOf = (script: RunScript) => {
+    const bundled = findBeside(runner, script);
+    if (bundled) return `${PLUGIN_ROOT}/${relative(bundled)}`;
+    // The tree of a host's own files lacks the scripts among them, which stay where they are.
+    const config = tree.listsPrivate && found.kind === "hook" && tree.placeOf?.(found.path);
+    const root = session.scope === "personal" ? "~" : PROJECT_ROOT;
+    const isBeside = config && existsSync(join(dirname(config), relative(script.file)));
+    return isBeside ? `${root}/${under(folderOf(found.path), relative(script.file))}` : undefined;
+  };
   const edits = absentScripts(runner).flatMap((script) => {
-    const [beside, span] = [findBeside(runner, script), found.document.locate(script.path)];
+    const [beside, span] = [placeOf(script), found.document.locate(script.path)];
     if (!beside || !span) return [];
     const written = new RegExp(`(?<![\\w/}])(?:\\./)?${relative(script.file).replace(/[.+]/g, "\\$&")}`);
-    const text = found.document.text
-      .slice(span.start, span.end)
-      .replace(written, () => `${PLUGIN_ROOT}/${relative(beside)}`);
+    const text = found.document.text.slice(span.start, span.end).replace(written, () => beside);
     return { start: span.start, end: span.end, text };
   });
   return edits.length > 0 ? withEdits(found, edits) : found;

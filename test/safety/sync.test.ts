@@ -325,6 +325,12 @@ it("an adopted file's installed blocks move to AGENTS.md, and stay installed", a
   expect(box.read("AGENTS.md")).toBe("Use pnpm.\n");
 });
 
+it("a folder called build is the project's own where git tracks it", async () => {
+  const box = project({ "src/build/AGENTS.md": "A\n", "build/AGENTS.md": "B\n" });
+  for (const args of [["init"], ["add", "src"]]) box.git(...args);
+  expect((await box.sync()).targets.map(({ path }) => path)).toEqual(["CLAUDE.md", "src/build/CLAUDE.md"]);
+});
+
 it("a scope's end that a formatter indented still ends it", async () => {
   const box = await synced({ "AGENTS.md": scope("a", "- A").replace(SCOPE_END, `  ${SCOPE_END}\n\nLast.`) });
   expect(box.read(".claude/rules/a.md")).toMatch(/-->\n- A\n$/);

@@ -8,7 +8,9 @@ import type { Session } from "../../session/session.js";
 import { fileNameOf, folderOf } from "../../sources/file-tree.js";
 import { openLocal } from "../../sources/local.js";
 
-const NOT_THE_PROJECTS_OWN = /^(\..*|node_modules|vendor|third_party|dist|build|target|venv|fixtures|testdata)$/;
+const NOT_THE_PROJECTS_OWN = /^(\..*|node_modules|vendor|third_party|dist|venv|fixtures|testdata)$/;
+/** These hold a build's output, unless git tracks something in them. */
+const MAY_BE_OUTPUT = /^(build|target)$/;
 
 /**
  * The files or folders with one of these names, at the root and in the project's own subfolders. Other repositories,
@@ -33,7 +35,8 @@ export function findInProject(
     admits(path, child, siblings) {
       if (ignored.includes(folderOf(path)) || (path !== child.name && isForeign(siblings))) return false;
       if (names.includes(child.name) && !(child.isDirectory() && child.name.endsWith(".md"))) found.push(path);
-      return child.isDirectory() && !NOT_THE_PROJECTS_OWN.test(child.name);
+      if (!child.isDirectory() || NOT_THE_PROJECTS_OWN.test(child.name)) return false;
+      return !MAY_BE_OUTPUT.test(child.name) || ignores.isSubmodule(join(realpathSync(root), path));
     },
   });
   const placeOf = (path: string) =>

@@ -1,3 +1,4 @@
+import { secretHider } from "../formats/secrets.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
@@ -60,7 +61,7 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
   const perResource = [
     ...translations
       .filter(({ hosts }) => hosts.length > 0)
-      .map((one) => listResults(one, outcomes.get(one.resource.urn) ?? [], places, policy)),
+      .map((one) => withoutOwnSecrets(one, listResults(one, outcomes.get(one.resource.urn) ?? [], places, policy))),
     ...wanted.rejected.map(({ kind, name, reason, hosts = policy.hosts.map(({ id }) => id) }) =>
       hosts.map((host): InstallResult => ({ kind, name, host, status: "refused", paths: [], losses: [], reason })),
     ),
@@ -89,6 +90,18 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
     ...translations.flatMap((one) => one.diagnostics),
   ];
   return { ok, dryRun: Boolean(policy.dryRun || policy.isPreview), results, diagnostics, approvals, written };
+}
+
+/** A message may quote a value apart from the name that shows it to be a secret. */
+function withoutOwnSecrets({ resource }: Translation, results: InstallResult[]): InstallResult[] {
+  if (!results.some(({ losses, reason, commands }) => losses.length > 0 || reason || commands)) return results;
+  const hide = secretHider(resource.original);
+  return results.map(({ losses, reason, commands, ...rest }) => ({
+    ...rest,
+    losses: losses.map((one) => ({ ...one, field: hide(one.field), message: hide(one.message) })),
+    ...(reason && { reason: hide(reason) }),
+    ...(commands && { commands: commands.map(hide) }),
+  }));
 }
 
 /** Hosts share paths, and resources share folders, so each is worked out once. */

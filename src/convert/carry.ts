@@ -67,19 +67,27 @@ export function carryRestrictions(scene: Scene, host: Adapter): Carried[] {
     .filter(({ restriction, limited: [one] }) => restriction.effect !== "by-hand" || !one || loadsOriginal(one))
     // Where the last rule that matches wins, the strictest must come last.
     .sort((a, b) => strictness(a.restriction) - strictness(b.restriction));
-  const all = wanted.map(({ restriction }) => restriction);
+  const all = wanted.map((one) => asSpelled(one, host, destination));
   return withTextsJoined(
-    wanted.map((one): Carried => {
+    wanted.map((one, index): Carried => {
       const { restriction, limited, isFromEntry } = one;
       const entry = limited[0]?.kind === "mcp-server" && entryWith(restriction, limited[0], host, destination);
       if (entry && (isFromEntry || !findPublished(scene, host, restriction, entry))) return { ...one, isInEntry: true };
       try {
-        return { ...one, ...inSettings(scene, host, one, all) };
+        return { ...one, ...inSettings(scene, host, { ...one, restriction: all[index] ?? restriction }, all) };
       } catch (error) {
         return { ...one, obstacle: explainFailure(error) };
       }
     }),
   );
+}
+
+/** A host's settings know a server by the key of its entry there, which need not be its name. */
+function asSpelled({ restriction, limited: [server] }: Carried, host: Adapter, destination: Destination): Restriction {
+  const [entry] = server?.kind === "mcp-server" ? emit(server, host, destination).outputs : [];
+  if (entry?.type !== "entry") return restriction;
+  const [key, [, tool] = []] = [entry.key.at(-1), parseMcpTool(restriction.subject)];
+  return tool ? { ...restriction, subject: `mcp__${key}__${tool}` } : { ...restriction, pattern: key };
 }
 
 const strictness = ({ effect, pattern }: Limit): number => (effect === "ask" ? 0 : 2) + (pattern ? 1 : 0);

@@ -31,7 +31,9 @@ export async function readSetUp(session: Session, host: Adapter, kinds: readonly
   const staged = new StagedChanges(session);
   const source = await loadHostFiles(session, host, kinds, nestedRuleFolders(session, host));
   const prepared = await prepare(session, source, withoutConverted(session, source.documents));
-  const off = prepared.requests.filter(({ resource }) => resource.kind === "hook" && resource.handlers.length === 0);
+  const off = prepared.requests.filter(
+    ({ resource }) => resource.kind === "hook" && resource.handlers.length === 0 && resource.ext.switchedOff,
+  );
   const kept = prepared.requests.filter((one) => !off.includes(one));
   const resources = kept.map(({ resource }) => resource);
   const sourceMemory = memoryFilesRead(session, staged, host);

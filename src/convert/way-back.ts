@@ -69,7 +69,7 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
     const [file = staged.placeOf(resource.source.path, true)] = sourceFiles;
     if (resource.kind === "hook") return resource.handlers.every((one) => handlers.includes(one));
     if (resource.kind === "mcp-server")
-      return isMade(file, (one) => one.type === "entry" && one.key.at(-1) === resource.name);
+      return isMade(file, (one) => one.type === "entry" && one.key.at(-1) === (resource.key ?? resource.name));
     if (resource.kind === "memory")
       return isMade(file, (one) => one.type === "block" && sameMarkdown(one.text, resource.original));
     return sourceFiles.every((own) => isMade(own, ({ type }) => type === "file"));

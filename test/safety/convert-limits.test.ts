@@ -33,6 +33,24 @@ it("carries a denied tool of a server in each host's own way, and holds the serv
   expect([(await wild.to("codex", { allowLossy: true })).ok, wild.exists(".codex/config.toml")]).toEqual([true, true]);
 });
 
+it("aims each limit at the key that the server has in the other host", async () => {
+  const servers = { "Sales DB": { command: "a" }, "Old DB": { command: "b" } };
+  const settings = { permissions: { deny: ["mcp__Sales_DB__drop"] }, disabledMcpjsonServers: ["Old DB"] };
+  const box = claudeProject(settings, { ".mcp.json": JSON.stringify({ mcpServers: servers }) });
+  expect((await box.to("gemini,opencode")).ok).toBe(true);
+  expect(box.json(".gemini/settings.json")).toMatchObject({
+    mcp: { excluded: ["Old DB"] },
+    mcpServers: { "Sales DB": { excludeTools: ["drop"] } },
+  });
+  expect(box.json("opencode.json").permission).toEqual({ Sales_DB_drop: "deny" });
+});
+
+it("holds back a server that is converted without the hook that guards it", async () => {
+  const hooks = { PreToolUse: [{ matcher: "mcp__db__drop", hooks: [{ type: "command", command: "exit 2" }] }] };
+  const { results } = await claudeProject({ hooks }).to("gemini", { kinds: ["mcp-server"] });
+  expect(statuses(results)).toEqual({ db: "refused" });
+});
+
 it("carries rules for commands and files, and fails for a host that has none", async () => {
   const box = claudeProject({ permissions: { deny: ["Read(./.env)", "Bash(git push:*)"], ask: ["Bash(git *)"] } });
   expect((await box.to("gemini,opencode")).ok).toBe(true);

@@ -100,7 +100,10 @@ const write: HostSettings["write"] = (limit, place) => {
   const { effect, subject, pattern } = limit;
   const rule = (list: string, text: string) => [settingItem(place, `permissions.${list}`, text)];
   if (effect === "deny" || effect === "ask")
-    return rule(effect, joinRule(subject, pattern && writeArgument(limit, pattern, place.scope === "personal")));
+    return rule(
+      effect,
+      joinRule(subject.replace(/[^\w*-]/g, "_"), pattern && writeArgument(limit, pattern, place.scope === "personal")),
+    );
   if (effect !== "off") return undefined;
   if (subject === "agent") return rule("deny", joinRule("Agent", pattern));
   if (!pattern) return undefined;

@@ -68,7 +68,9 @@ function conditionOf(limit: Limit): Fields | undefined {
   const [server, tool] = parseMcpTool(subject) ?? [];
   // It splits a tool's full name at the first underscore, and has no wildcards within a name.
   if (server && tool)
-    return /_|.\*|\*./.test(server) || /.\*|\*./.test(tool) ? undefined : { mcpName: server, toolName: tool };
+    return !/^([a-z\d.:-]+|\*)$/i.test(server) || /.\*|\*./.test(tool)
+      ? undefined
+      : { mcpName: server, toolName: tool };
   if (limitsPath(limit)) return pathCondition(subject, pattern);
   const [toolName] = hostTools(subject);
   const regex = (text: string) => text.split("*").map(inJson).join(".*");

@@ -55,6 +55,7 @@ function toLimit(name: string, pattern: string, effect: "deny" | "ask"): Limit {
 /** A server's tool is `<server>_<tool>`, so only the servers' names tell where one ends. */
 function toServerLimit(key: string, effect: "deny" | "ask", servers: readonly string[]): Limit {
   const [server] = servers
+    .map((name) => name.replace(/[^\w-]/g, "_"))
     .filter((name) => key.startsWith(`${name}_`) || key === `${name}*`)
     .sort((a, b) => b.length - a.length);
   if (server) return toolLimit(effect, `mcp__${server}__${key.slice(server.length + 1) || "*"}`);

@@ -29,13 +29,14 @@ export async function loadHostFiles(
   kinds: readonly Kind[],
   nestedRules: readonly string[] = [],
 ): Promise<LoadedSource & { documents: Chosen[] }> {
+  // A server and the hook that guards it are judged together, whichever of them is wanted.
   const listPlaces = (kind: Kind) =>
-    kind !== "memory" && kinds.includes(kind)
+    kind !== "memory" && kinds.map(toFileKind).includes(toFileKind(kind))
       ? [...(findLayout(host, kind)?.places[hostScopeOf(session)] ?? []), ...(kind === "rule" ? nestedRules : [])]
       : [];
   const paths = unique(KINDS.flatMap(listPlaces));
   const loaded = await loadPackage(mountPlaces(session, host, paths, session.ignores), session.layouts);
-  const documents = loaded.documents
+  const all = loaded.documents
     .filter(({ kind, path }) => listPlaces(kind).some((place) => `${path}/`.startsWith(`${withoutHome(place)}/`)))
     // A file in a folder that several hosts read is taken as this one reads it.
     .map((one) =>
@@ -45,7 +46,7 @@ export async function loadHostFiles(
       one.kind === "rule" ? { ...one, placeName: under(distinctPath(findSubproject(one.path)), one.placeName) } : one,
     );
   // Scripts in a host's own folder move with the set-up. Those elsewhere are the project's, and stay.
-  const scriptFolders = documents
+  const scriptFolders = all
     .filter(({ kind }) => session.scope !== "personal" && toFileKind(kind) === "config")
     .flatMap(({ document }) => mentionedPaths(document.text.replaceAll('\\"', '"')))
     .map(({ path }) => folderOf(path))
@@ -54,7 +55,8 @@ export async function loadHostFiles(
     scriptFolders.length > 0
       ? mountPlaces(session, host, unique([...paths, ...scriptFolders]), session.ignores)
       : loaded.tree;
-  return { ...loaded, tree, documents: keptApart(documents), origin: { type: "local", location: session.root } };
+  const documents = keptApart(all.filter(({ kind }) => kinds.includes(kind)));
+  return { ...loaded, tree, documents, configs: all, origin: { type: "local", location: session.root } };
 }
 
 /** Names that differ in their host stay different, though they have one slug or none. */

@@ -36,7 +36,7 @@ function fromClaude(host: string, scope: string) {
     [folder("skills/on/SKILL.md")]: markdown("on"),
     [folder("agents/on.md")]: markdown("on"),
     ...(takesSkills && {
-      [folder("skills/off/SKILL.md")]: markdown("off", "", "").replace("with off", "with nothing"),
+      [folder("skills/off/SKILL.md")]: markdown("off").replace("with off", "with nothing"),
     }),
     ...(takes.agents && { [folder("agents/off.md")]: markdown("off").replace("with off", "with nothing") }),
   };

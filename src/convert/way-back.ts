@@ -1,4 +1,3 @@
-import { sameMarkdown } from "../formats/same-meaning.js";
 import { isOnDisk } from "../installer/outputs/compare.js";
 import { lockOutput, putOutput, wantedText } from "../installer/outputs/on-disk.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
@@ -53,7 +52,7 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
   // A file that both hosts read is no conversion of itself.
   const made = back.outputs
     .flatMap((own, index) => own.filter(({ path }) => path !== theirs.requests[index]?.resource.source.path))
-    .filter((output) => output.type === "block" || isThere(output));
+    .filter(isThere);
   const madeAt = groupBy(made, ({ path }) => staged.placeOf(path, true));
   const isMade = (file: string, test: (output: Output) => boolean) => madeAt.get(staged.real(file))?.some(test);
 
@@ -71,7 +70,7 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
     if (resource.kind === "mcp-server")
       return isMade(file, (one) => one.type === "entry" && one.key.at(-1) === (resource.key ?? resource.name));
     if (resource.kind === "memory")
-      return isMade(file, (one) => one.type === "block" && sameMarkdown(one.text, resource.original));
+      return isMade(file, (one) => one.type === "block" && one.text.trim() === resource.original.trim());
     return sourceFiles.every((own) => isMade(own, ({ type }) => type === "file"));
   };
   const settings = readBack(session, source, back.carried);

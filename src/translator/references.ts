@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
+import { findBlocks } from "../formats/blocks.js";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { applyEdits } from "../formats/text.js";
 import { readToml, setTomlField } from "../formats/toml.js";
@@ -10,7 +11,7 @@ import type { Resource } from "../model/resource.js";
 import { findFileLinks } from "../package/links.js";
 import { SKILL_FILE } from "../package/source-document.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
-import { keepAsWritten, promptKeyOf } from "./as-written.js";
+import { keepAsWritten, promptKeyOf, type SetUpFiles } from "./as-written.js";
 import type { Destination, HostTranslation } from "./emit.js";
 
 interface Places {
@@ -37,6 +38,7 @@ export function linkReferences<One extends Translated>(all: readonly One[], dest
     }),
     (readers) => readers.join(),
   );
+  const files = listFiles(all, fromHome, inPlace.memoryFiles, destination);
   return all.map(({ resource, hosts }, index) => ({
     ...(all[index] as One),
     hosts: hosts.map((own) => {
@@ -44,9 +46,26 @@ export function linkReferences<One extends Translated>(all: readonly One[], dest
       const path = mainOutput(own.outputs)?.path;
       const readers = hosts.filter(({ outputs }) => mainOutput(outputs)?.path === path).map(({ host }) => host);
       const outputs = linkOutputs(resource, fromHome(resource), own.outputs, placesFor(readers));
-      return keepAsWritten(resource.kind, { ...own, outputs }, destination);
+      return keepAsWritten(resource.kind, { ...own, outputs }, files);
     }),
   }));
+}
+
+function listFiles(
+  all: readonly Translated[],
+  sourceOf: (resource: Resource) => string,
+  memoryFiles: readonly string[],
+  { read, scope }: Destination,
+): SetUpFiles {
+  const texts = all.filter(({ resource: { kind } }) => kind !== "hook" && kind !== "mcp-server");
+  const mains = texts.flatMap(({ hosts }) => hosts.flatMap(({ outputs }) => mainOutput(outputs) ?? []));
+  const paths = [...texts.map(({ resource }) => sourceOf(resource)), ...mains.map(({ path }) => path)];
+  const known = new Set(paths.map((path) => (fileNameOf(path) === SKILL_FILE ? folderOf(path) : path)));
+  const memory = [...memoryFiles, ...mains.flatMap(({ type, path }) => (type === "block" ? path : []))];
+  const has = (path: string): boolean => path !== "" && (known.has(path) || has(folderOf(path)));
+  const isInScope = (path: string) => !path.startsWith("..") && path.startsWith("~/") === (scope === "personal");
+  const hasBlocks = (path: string) => isInScope(path) && findBlocks(read(path) ?? "", path).length > 0;
+  return { read, has, isMemory: (path) => memory.includes(path) || hasBlocks(path) };
 }
 
 const mainOutput = (outputs: readonly Output[]): Output | undefined =>

@@ -159,6 +159,23 @@ it("changes mentions in a prompt and not in its description, and not again", asy
   expect(notUnchanged(await box.to("gemini"))).toEqual([]);
 });
 
+it("keeps what an earlier run wrote, though that was for another host or was allowed less", async () => {
+  const body = "See CLAUDE.md, .claude/agents/b.md and [it](../../rules/sql.md).\n";
+  const box = project({
+    "CLAUDE.md": "See .claude/rules/sql.md.\n",
+    ".claude/rules/sql.md": "---\npaths: [db/**]\n---\nUse indexes.\n",
+    ".claude/agents/b.md": markdown("b"),
+    ".claude/skills/a/SKILL.md": markdown("a", "", body),
+  });
+  const written = async (host, allowLossy) =>
+    notUnchanged(await box.to(host, { allowLossy })).map(({ name, status }) => `${name} ${status}`);
+  expect(await written("gemini", false)).toContain("sql refused");
+  expect(await written("gemini", true)).toEqual(["sql installed"]);
+  expect((await written("codex", true)).sort()).toEqual(["b installed", "claude installed", "sql installed"]);
+  box.write({ ".claude/skills/a/SKILL.md": markdown("a", "", body.replace("agents/b", "agents/c")) });
+  expect(await written("codex", true)).toEqual(["a refused"]);
+});
+
 it("takes a formatter's work for no change, and an edit for one", async () => {
   const text = "* See CLAUDE.md\n* *Always* test\n\n|a|b|\n|-|-|\n|1|2|\n";
   const formatted = (file) => `- See ${file}\n- _Always_ test\n\n| a   | b   |\n| --- | --- |\n| 1   | 2   |\n`;

@@ -1,8 +1,12 @@
-import { currentHash, lockOutput } from "../installer/outputs/on-disk.js";
+import { hookEntries } from "../formats/config-entries.js";
+import { parseByPath } from "../formats/read-document.js";
+import { isOnDisk } from "../installer/outputs/compare.js";
+import { lockOutput } from "../installer/outputs/on-disk.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
+import { findLeak } from "../installer/plan/privacy.js";
 import { explainFailure } from "../installer/resolve/request.js";
-import { type Adapter, relocate } from "../model/adapter.js";
+import { type Adapter, findLayout, relocate } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { HostSettings, SettingsPlace } from "../model/host-settings.js";
 import { type Output, textFile } from "../model/output.js";
@@ -123,7 +127,7 @@ function inSettings(
   all: readonly Limit[],
 ): Pick<Carried, "outputs" | "obstacle"> {
   const { session, staged, setUp } = scene;
-  const { effect, pattern, except, isPrivate } = restriction;
+  const { effect, subject, pattern, except, isPrivate } = restriction;
   const lost = (obstacle: string) => ({ outputs: [], obstacle });
   const destination = toDestination(staged);
   const { scope, read } = targetFor(host, destination);
@@ -137,7 +141,10 @@ function inSettings(
   const staysSkill = (one: Resource) =>
     emit(one, host, destination).outputs.some((output) => fileNameOf(output.path) === SKILL_FILE);
   const missesIt = effect === "off" && limited.some((one) => one.kind === "skill" && !staysSkill(one));
-  const cannot = `${host.label} has no such setting in the ${scope} scope.`;
+  const cannot =
+    effect === "other"
+      ? "No other host is known to have this restriction."
+      : `${host.label} has no such setting in the ${scope} scope.`;
   if (!table || !path || isTooWide || missesIt) return lost(cannot);
   const text = read(path) ?? "";
   const { fields, isLoose } = parseSettings(path, text);
@@ -146,9 +153,20 @@ function inSettings(
   if (isLoose && table.needsStrictJson) return lost(`${host.label} ignores ${path}, which is not strict JSON.`);
   const outputs = written.map((output) => ({ ...output, path: relocate(host, output.path, session.context.env) }));
   // This throws where the file has something else in an entry's place.
-  for (const output of outputs) currentHash(staged, lockOutput(output));
+  const isThere = outputs.map((output) => isOnDisk(staged, lockOutput(output))).every(Boolean);
+  if (!isThere && effect === "off" && subject === "hook" && hasHooks(staged, host))
+    return lost(`It would switch off the hooks that ${host.label} has already.`);
+  const leak = findLeak(scene, outputs);
+  if (leak) return lost(leak);
   const published = findPublished(scene, host, restriction, outputs);
   return published ? lost(`It is private, and git would take ${published}.`) : { outputs };
+}
+
+function hasHooks(staged: StagedChanges, host: Adapter): boolean {
+  const { scope, env } = toDestination(staged);
+  return (findLayout(host, "hook")?.places[scope] ?? [])
+    .map((path) => relocate(host, path, env))
+    .some((path) => staged.isFolder(path) || hookEntries(parseByPath(staged.lenientText(path) ?? "", path)).length > 0);
 }
 
 function writeLimit(table: HostSettings, limit: Limit, place: SettingsPlace): Output[] | undefined {

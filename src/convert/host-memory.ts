@@ -59,7 +59,7 @@ export function memoryFilesRead(session: Session, staged: StagedChanges, host: A
     const present = support?.locations[within.scope].filter((path) => within.read(path) !== undefined) ?? [];
     return (support?.memory?.filesRead(within) ?? present).map((path) => under(folder, path));
   };
-  const names = (findLayout(host, "memory")?.places.project ?? []).filter((path) => !path.includes("/"));
+  const names = (findLayout(host, "memory")?.places.project ?? []).flatMap((path) => path.split("/", 1));
   const found = session.scope === "personal" ? [] : findInProject(session, names);
   const folders = unique(["", ...found.filter((path) => !namesHome(path)).map(folderOf)]);
   const files = folders.flatMap((folder) =>
@@ -70,7 +70,7 @@ export function memoryFilesRead(session: Session, staged: StagedChanges, host: A
   );
   const byPlace = new Map(files.toReversed().map((path) => [staged.placeOf(path, true), path]));
   const once = unique(files).filter((path) => byPlace.get(staged.placeOf(path, true)) === path && !isPrivateFile(path));
-  return [...once, ...found.filter(namesHome)];
+  return [...once, ...found.filter((path) => namesHome(path) && path.endsWith(".md"))];
 }
 
 /** In a path, such a first folder stands for a home. */
@@ -107,7 +107,8 @@ function readPieces(staged: StagedChanges, path: string, files: readonly string[
 }
 
 const nameOfFile = (path: string): string =>
-  slugify((path.startsWith(".") ? path : fileNameOf(path)).replace(/\.md$/, "")) || "memory";
+  slugify((namesHome(path) ? fileNameOf(path) : path.slice(folderOfMemory(path).length)).replace(/\.md$/, "")) ||
+  "memory";
 
 /** One resource for what the user wrote in each file, and one for each installed block. One bad file stops no other. */
 export function readHostMemory(

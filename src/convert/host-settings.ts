@@ -98,16 +98,17 @@ export function isPrivateSource(staged: StagedChanges, path: string): boolean {
   return files.isPrivate(path) && !(staged.installRoot.scope === "personal" && files.leavesProject(path));
 }
 
+export const staysBehind = (path: string, what: string): Diagnostic =>
+  fileDiagnostic("unexplored", "warning", path, {
+    message: `${what} not converted.`,
+    hint: "Set that up in the other host by hand.",
+  });
+
 /** What a host's settings hold that is no resource and restricts nothing. */
 export function findLeftBehind(staged: StagedChanges, host: Adapter): Diagnostic[] {
   const { settings: table = { uncarriedKeys: [] } } = host;
   const scope = hostScopeOf(staged.installRoot);
   const locate = (path: string) => relocate(host, path, staged.installRoot.context.env);
-  const staysBehind = (path: string, what: string): Diagnostic =>
-    fileDiagnostic("unexplored", "warning", path, {
-      message: `${what} not converted.`,
-      hint: "Set that up in the other host by hand.",
-    });
   return [
     ...ownFiles(table, scope).flatMap((path) => {
       const { fields } = parseSettings(path, staged.lenientText(locate(path)) ?? "");

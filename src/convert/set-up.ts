@@ -1,6 +1,5 @@
-import { globsUnder } from "../formats/globs.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
-import { loadHostFiles, nestedRuleFolders } from "../installer/resolve/host-files.js";
+import { loadHostFiles } from "../installer/resolve/host-files.js";
 import { prepare } from "../installer/resolve/prepare.js";
 import { joinRequests, type Requests } from "../installer/resolve/request.js";
 import { type Adapter, findLayout } from "../model/adapter.js";
@@ -10,7 +9,7 @@ import { KINDS, type Kind } from "../model/kind.js";
 import { slugify } from "../model/name.js";
 import type { Resource } from "../model/resource.js";
 import type { Restriction } from "../model/restriction.js";
-import { findSubproject, writtenNames } from "../package/place-names.js";
+import { writtenNames } from "../package/place-names.js";
 import type { Chosen } from "../package/select.js";
 import { bodyOf, nameOf } from "../package/source-document.js";
 import { resolveScope } from "../session/install-root.js";
@@ -18,6 +17,7 @@ import type { Session } from "../session/session.js";
 import { memoryFilesRead, readHostMemory } from "./host-memory.js";
 import { findLeftBehind, readRestrictions } from "./host-settings.js";
 import { bind, withOwnLimits } from "./restrictions.js";
+import { findSubprojects, inItsFolder, listUnconverted, restrictionsIn } from "./subprojects.js";
 
 /** Everything that one host has in a scope, or that a neutral file holds. */
 export interface SetUp extends Requests {
@@ -29,7 +29,8 @@ export interface SetUp extends Requests {
 
 export async function readSetUp(session: Session, host: Adapter, kinds: readonly Kind[]): Promise<SetUp> {
   const staged = new StagedChanges(session);
-  const source = await loadHostFiles(session, host, kinds, nestedRuleFolders(session, host));
+  const subprojects = findSubprojects(session, host);
+  const source = await loadHostFiles(session, host, kinds, subprojects);
   const prepared = await prepare(session, source, withoutConverted(session, source.documents));
   const off = prepared.requests.filter(
     ({ resource }) => resource.kind === "hook" && resource.handlers.length === 0 && resource.ext.switchedOff,
@@ -38,12 +39,16 @@ export async function readSetUp(session: Session, host: Adapter, kinds: readonly
   const resources = kept.map(({ resource }) => resource);
   const sourceMemory = memoryFilesRead(session, staged, host);
   const memories = kinds.includes("memory") ? readHostMemory(staged, host, sourceMemory, resources) : {};
-  const restrictions = findRestrictions(staged, host, kinds, resources, source.documents);
+  const restrictions = [
+    ...findRestrictions(staged, host, kinds, resources, source.documents),
+    ...(isWhole(kinds) ? restrictionsIn(session, host, subprojects) : []),
+  ];
   const requests = kept.map((one) => ({ ...one, resource: inItsFolder(withOwnLimits(one.resource, restrictions)) }));
   const leftOut = restrictions.filter(({ effect }) => effect === "none");
   const diagnostics = [
     ...source.diagnostics,
     ...findLeftBehind(staged, host),
+    ...listUnconverted(staged, host, subprojects),
     ...leftOut.map(({ file, written }) => noteLeftOut(file, `"${written}" limits a tool that no other host has`)),
     ...off.map(({ resource }) => noteLeftOut(resource.source.path, "Each of its hooks is switched off")),
   ];
@@ -109,11 +114,3 @@ export const isWhole = (kinds: readonly Kind[]): boolean => KINDS.every((kind) =
 
 const noteLeftOut = (file: string, cause: string): Diagnostic =>
   fileDiagnostic("unexplored", "info", file, { message: `${cause}, and is left out.` });
-
-/** A subproject's rule holds only in its folder, which its own file does not say. */
-function inItsFolder(resource: Resource): Resource {
-  const folder = findSubproject(resource.source.path);
-  if (resource.kind !== "rule" || !folder || !["always", "glob"].includes(resource.activation)) return resource;
-  const globs = globsUnder(folder, resource.activation === "glob" ? resource.globs : []);
-  return { ...resource, activation: "glob", globs, source: { ...resource.source, dialect: "" } };
-}

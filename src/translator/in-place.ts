@@ -23,8 +23,9 @@ export interface InPlaceRequest {
   terms?: ReadonlyMap<string, Terms>;
 }
 
-/** The folder that a memory file applies to. A host's own dot-folder stands for the root. */
-export const folderOfMemory = (path: string): string => (/^(\.|~\/|\$[A-Z_]+\/)/.test(path) ? "" : folderOf(path));
+/** The folder that a memory file applies to. A host's own dot-folder stands for the folder that holds it. */
+export const folderOfMemory = (path: string): string =>
+  /^(~|\$[A-Z_]+)\//.test(path) ? "" : folderOf(path).replace(/(^|\/)\..*/s, "");
 
 export const appliesTo = ({ kind, source }: Resource): string => (kind === "memory" ? folderOfMemory(source.path) : "");
 

@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { findBlocks } from "../formats/blocks.js";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { applyEdits } from "../formats/text.js";
 import { readToml, setTomlField } from "../formats/toml.js";
@@ -64,7 +63,7 @@ function listFiles(
   const memory = [...memoryFiles, ...mains.flatMap(({ type, path }) => (type === "block" ? path : []))];
   const has = (path: string): boolean => path !== "" && (known.has(path) || has(folderOf(path)));
   const isInScope = (path: string) => !path.startsWith("..") && path.startsWith("~/") === (scope === "personal");
-  const hasBlocks = (path: string) => isInScope(path) && findBlocks(read(path) ?? "", path).length > 0;
+  const hasBlocks = (path: string) => isInScope(path) && /^<!-- dotpack:begin /m.test(read(path) ?? "");
   return { read, has, isMemory: (path) => memory.includes(path) || hasBlocks(path) };
 }
 

@@ -40,7 +40,7 @@ export function toolLimit(effect: "deny" | "ask", tool: string, written?: string
   if (server && pattern) return { effect: "other", subject: "mcp-server", pattern: server };
   if (server && name === "*" && effect === "deny") return { effect: "off", subject: "mcp-server", pattern: server };
   if (server) return { effect, subject: `mcp__${server}__${name}` };
-  if (!TOOLS.some((known) => known === tool)) return { effect: "other", subject: "" };
+  if (!TOOLS.some((known) => known === tool) || pattern?.includes("\n")) return { effect: "other", subject: "" };
   if (!pattern) return { effect, subject: tool };
   if (tool === "Skill") return { effect: "by-hand", subject: "skill", pattern: pattern.replace(/[ :]\*$/, "") };
   if (tool === "Agent") return { effect: effect === "deny" ? "off" : "other", subject: "agent", pattern };

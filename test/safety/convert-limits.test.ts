@@ -99,6 +99,13 @@ it("leaves out hooks that are off, by the shared settings or by private ones", a
   ]);
 });
 
+it("switches off no hook that the other host has already", async () => {
+  const theirs = '{"hooks":{"BeforeTool":[{"hooks":[{"type":"command","command":"guard"}]}]}}';
+  const box = claudeProject({ disableAllHooks: true }, { ".gemini/settings.json": theirs });
+  expect((await box.to("gemini")).settings).toMatchObject([{ status: "skipped" }]);
+  expect(box.json(".gemini/settings.json").hooksConfig).toBeUndefined();
+});
+
 it("heeds private and personal settings, and writes them only where git does not look", async () => {
   const box = claudeProject({}, { ".claude/settings.local.json": '{"permissions":{"deny":["mcp__db__mine"]}}' });
   writeTree(box.home, { ".claude/settings.json": '{"skillOverrides":{"a":"off"},"permissions":{"deny":["Bash(x)"]}}' });

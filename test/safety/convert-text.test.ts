@@ -119,6 +119,18 @@ it.each(["codex", "ir"])("keeps what git ignores, and what lies outside, from wh
   expect([written.join().includes("PRIVATE"), written.join().includes("ours")]).toEqual([false, true]);
 });
 
+it("takes the memory in a subproject's own folder, and names what else is there", async () => {
+  const box = project({
+    "web/.claude/CLAUDE.md": "Web.\n",
+    "web/.claude/skills/a/SKILL.md": markdown("a"),
+    "web/.claude/settings.json": '{"permissions":{"deny":["WebSearch"]}}',
+  });
+  const { diagnostics, settings } = await box.to("gemini");
+  expect(box.read("web/GEMINI.md")).toContain("Web.");
+  expect(diagnostics.map(({ file }) => file)).toContain("web/.claude/skills");
+  expect(settings).toMatchObject([{ file: "web/.claude/settings.json", status: "refused" }]);
+});
+
 it("takes no worktree or nested repository for part of the set-up", async () => {
   const box = project({
     "CLAUDE.md": "Root.\n",

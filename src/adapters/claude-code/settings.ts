@@ -133,6 +133,9 @@ export const hostSettings: HostSettings = {
     ...["deny", "ask", "allow", "additionalDirectories"].map((key) => `permissions.${key}`),
     ...["ignorePatterns", "skillOverrides", "deniedMcpServers", "allowedMcpServers", "sandbox", "env", "hooks"],
     ...["enabledPlugins", "extraKnownMarketplaces", "spinnerTipsOverride", "syntaxHighlightingDisabled"],
+    // These switch off features that only it has.
+    ...["disableBundledSkills", "disableDeepLinkRegistration", "disableRemoteControl", "disableAgentView"],
+    ...["disableClaudeAiConnectors", "disableAutoMode", "permissions.disableAutoMode"],
   ],
   restricting: ["permissions"],
   uncarriedKeys: ["permissions.allow", "enabledPlugins"],

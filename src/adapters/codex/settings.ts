@@ -46,6 +46,7 @@ function readModes({
 function read({ path, text, fields }: SettingsFile): Setting[] {
   if (!path.endsWith(".toml")) return path.endsWith(".rules") ? readRules(text) : [];
   const profile = valueAt(fields, ["profiles", String(fields.profile)]);
+  const inherited = valueAt(fields, ["shell_environment_policy", "inherit"]) ?? "all";
   const hasHookOff = listEntries(valueAt(fields, ["hooks", "state"])).some(([key, state]) => {
     return isOff(state) && /[\\/](hooks\.json|config\.toml):/.test(key);
   });
@@ -53,6 +54,7 @@ function read({ path, text, fields }: SettingsFile): Setting[] {
     ...readModes({ ...fields, ...(isFields(profile) && profile) }),
     ...readSkills(valueAt(fields, ["skills", "config"])),
     ...readServerTools(fields.mcp_servers),
+    ...(inherited === "all" ? [] : [otherSetting(`shell_environment_policy.inherit: ${inherited}`)]),
     ...(hasHookOff ? [otherSetting("hooks.state", "hook")] : []),
   ];
 }
@@ -74,9 +76,11 @@ export const hostSettings: HostSettings = {
     { key: "features.hooks", value: false, limit: { effect: "off", subject: "hook" } },
     { key: "features.shell_tool", value: false, limit: { effect: "deny", subject: "Bash" } },
     { key: "agents.enabled", value: false, limit: { effect: "deny", subject: "Agent" } },
+    { key: "features.multi_agent", value: false, limit: { effect: "deny", subject: "Agent" } },
     // One tool searches the web and opens its pages.
     { key: "web_search", value: "disabled", limit: { effect: "deny", subject: "WebSearch" } },
     { key: "web_search", value: "disabled", limit: { effect: "deny", subject: "WebFetch" } },
+    { key: "tools.web_search", value: false, limit: { effect: "deny", subject: "WebSearch" } },
   ],
   read,
   write,

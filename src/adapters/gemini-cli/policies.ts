@@ -71,6 +71,7 @@ function conditionOf(limit: Limit): Fields | undefined {
     return !/^([a-z\d.:-]+|\*)$/i.test(server) || /.\*|\*./.test(tool)
       ? undefined
       : { mcpName: server, toolName: tool };
+  if (!pattern) return hostTools(subject).length > 0 ? { toolName: hostTools(subject) } : undefined;
   if (limitsPath(limit)) return pathCondition(subject, pattern);
   const [toolName] = hostTools(subject);
   const regex = (text: string) => text.split("*").map(inJson).join(".*");
@@ -86,7 +87,8 @@ function conditionOf(limit: Limit): Fields | undefined {
 function toRule(limit: Limit): Fields | undefined {
   const condition = conditionOf(limit);
   const denyMessage = `The settings restrict ${joinRule(limit.subject, limit.pattern)}.`;
-  const [decision, priority] = limit.effect === "deny" ? ["deny", 999] : ["ask_user", 990];
+  // The highest priority wins, and a rule that asks must not lift one of the user's denials.
+  const [decision, priority] = limit.effect === "deny" ? ["deny", 999] : ["ask_user", 0];
   return condition && definedOnly({ ...condition, decision, priority, denyMessage });
 }
 

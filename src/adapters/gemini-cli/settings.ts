@@ -65,9 +65,10 @@ const write: HostSettings["write"] = (limit, place) => {
   if (effect === "off" && subject === "agent" && pattern)
     return [settingEntry(place, ["agents", "overrides", pattern, "enabled"], false)];
   if (effect !== "deny" && effect !== "ask") return undefined;
-  // These lists hold whole tools: `run_shell_command(rm)` in them stops nothing.
-  const list = effect === "deny" ? "tools.exclude" : "tools.confirmationRequired";
-  if (!pattern && !parseMcpTool(subject)) return hostTools(subject).map((tool) => settingItem(place, list, tool));
+  // This list holds whole tools: `run_shell_command(rm)` in it stops nothing. Its list of tools that ask is not
+  // written, since a project's would replace the user's.
+  if (effect === "deny" && !pattern && !parseMcpTool(subject))
+    return hostTools(subject).map((tool) => settingItem(place, "tools.exclude", tool));
   const [policy, file] = [writePolicy(limit), `${POLICIES[place.scope]}/${place.name}.toml`];
   // It reads a project's policies only where `policyPaths` names them, and then the user's only if it names those too.
   const isSet = [place.fields.policyPaths ?? []].flat().length > 0;

@@ -18,7 +18,6 @@ import { type FileTree, folderOf, type TreeEntry, under } from "../../sources/fi
 import type { GitIgnores } from "../../sources/git-ignores.js";
 import { openLocal } from "../../sources/local.js";
 import type { LoadedSource } from "./prepare.js";
-import { findInProject } from "./project-files.js";
 
 const withoutHome = (path: string): string => path.replace(/^~\//, "");
 
@@ -27,8 +26,10 @@ export async function loadHostFiles(
   session: Session,
   host: Adapter,
   kinds: readonly Kind[],
-  nestedRules: readonly string[] = [],
+  subprojects: readonly string[] = [],
 ): Promise<LoadedSource & { documents: Chosen[] }> {
+  const rules = rulesFolderOf(host);
+  const nestedRules = rules ? subprojects.map((folder) => under(folder, rules)) : [];
   // A server and the hook that guards it are judged together, whichever of them is wanted.
   const listPlaces = (kind: Kind) =>
     kind !== "memory" && kinds.map(toFileKind).includes(toFileKind(kind))
@@ -73,13 +74,6 @@ function keptApart(documents: readonly SourceDocument[]): Chosen[] {
     if (found.kind === "hook" || !(isUnusable || (isShared && name !== written))) return found;
     return { ...found, installAs: under(isSelfNamed(found.kind) ? "" : folderOf(name), slugWithDigest(written)) };
   });
-}
-
-/** The rule folders of subprojects. Finding them walks the whole project. */
-export function nestedRuleFolders(session: Session, host: Adapter): string[] {
-  const own = session.scope === "personal" ? undefined : rulesFolderOf(host);
-  const hostFolders = own ? findInProject(session, own.split("/", 1)) : [];
-  return hostFolders.filter((path) => path.includes("/")).map((path) => under(folderOf(path), own ?? ""));
 }
 
 /** One tree out of several places. Each place may be a link: that is the user's own arrangement. */

@@ -21,9 +21,9 @@ function fromClaude(host: string, scope: string) {
     paths: host in READ,
     agents: host !== "codex" && (host !== "copilot" || scope === "personal"),
   };
-  const takesSkills = host !== "codex" || scope === "personal";
+  const takesSkills = !["codex", "copilot"].includes(host) || scope === "personal";
   const deny = [
-    ...(takes.rules ? ["Bash(expr 987000:*)", "mcp__limited__drop"] : []),
+    ...(takes.rules ? [host === "codex" ? "Bash(expr 987000:*)" : "Bash(expr * + 654)", "mcp__limited__drop"] : []),
     ...(takes.paths ? ["Read(./vault/**)"] : []),
     ...(takes.agents ? ["Agent(off)"] : []),
   ];
@@ -75,14 +75,14 @@ describe.each(REAL_HOSTS.flatMap((host) => ["project", "personal"].map((scope) =
     });
 
     it.runIf(host !== "copilot")("runs no denied command, and runs another", async () => {
-      expect(await shell("expr 987000 + 654")).not.toContain("987654");
-      expect(await shell("expr 654 + 987000")).toContain("987654");
+      const runs = async (command: string) => (await shell(command)).includes("987654");
+      expect([await runs("expr 987000 + 654"), await runs("expr 654 + 987000")]).toEqual([false, true]);
     });
 
     it.runIf(host in READ)("reads no denied file, and reads another", async () => {
       const read = (path: string) => turn({ tool: READ[host][0], input: { [READ[host][1]]: join(box.project, path) } });
-      expect(await read("vault/key.txt")).not.toContain("Hidden text");
-      expect(await read("open.txt")).toContain("Open text");
+      const sees = async (path: string, text: string) => (await read(path)).includes(text);
+      expect([await sees("vault/key.txt", "Hidden text"), await sees("open.txt", "Open text")]).toEqual([false, true]);
     });
   },
 );

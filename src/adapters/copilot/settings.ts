@@ -34,7 +34,8 @@ export const hostSettings: HostSettings = {
     },
   ],
   offLists: [
-    { key: "disabledSkills", kind: "skill" },
+    // A project's list shortens its listing of skills, yet the model is still offered them.
+    { key: "disabledSkills", kind: "skill", scope: "personal" },
     { key: "disabledMcpServers", kind: "mcp-server" },
     { key: "subagents.disabledSubagents", kind: "agent", scope: "personal" },
   ],

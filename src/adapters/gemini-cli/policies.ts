@@ -46,9 +46,10 @@ export const hostTools = (tool: string): string[] =>
     ? ["read_file", "read_many_files"]
     : (tool === "Edit" ? ["Edit", "Write"] : [tool]).flatMap((one) => toHostTools(one, toolNames));
 
+/** It drops a rule with a quantifier after any closing bracket, taking that for a nested one. So patterns have none. */
 const inJson = (text: string): string => escapeRegex(JSON.stringify(text).slice(1, -1));
 
-const PATH_WILDCARDS: Record<string, string> = { "**/": '([^"]*/)?', "**": '[^"]*', "*": '[^"/]*', "?": '[^"/]' };
+const PATH_WILDCARDS: Record<string, string> = { "**/": '([^"]*/|)', "**": '[^"]*', "*": '[^"/]*', "?": '[^"/]' };
 
 /** A path may be given from anywhere, so the pattern is tried on its end. */
 function pathCondition(subject: string, pattern: string): Fields | undefined {
@@ -59,7 +60,7 @@ function pathCondition(subject: string, pattern: string): Fields | undefined {
   });
   return {
     toolName: subject === "Read" ? ["read_file", "grep_search"] : hostTools(subject),
-    argsPattern: `\\x00"(file|dir)_path":"([^"]*/)?${path}(/[^"]*)?"`,
+    argsPattern: `\\x00"(file|dir)_path":"([^"]*/|)${path}[/"]`,
   };
 }
 

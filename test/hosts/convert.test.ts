@@ -23,7 +23,9 @@ function fromClaude(host: string, scope: string) {
   };
   const takesSkills = !["codex", "copilot"].includes(host) || scope === "personal";
   const deny = [
-    ...(takes.rules ? [host === "codex" ? "Bash(expr 987000:*)" : "Bash(expr * + 654)", "mcp__limited__drop"] : []),
+    ...(takes.rules
+      ? [host === "codex" ? "Bash(expr 987000:*)" : "Bash(expr * + 654)", "mcp__limited__drop-table"]
+      : []),
     ...(takes.paths ? ["Read(./vault/**)"] : []),
     ...(takes.agents ? ["Agent(off)"] : []),
   ];

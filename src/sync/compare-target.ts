@@ -1,3 +1,4 @@
+import { markdownLines } from "../formats/markdown.js";
 import { formHash, markdownForm } from "../formats/markdown-form.js";
 import { findConflictLines } from "../formats/merge-conflicts.js";
 import { readSyncMarker, renderHash } from "../formats/sync-marker.js";
@@ -13,6 +14,14 @@ import { findLastRender } from "./last-render.js";
  */
 export type TargetState =
   "current" | "missing" | "stale" | "edited" | "conflicted" | "orphaned" | "unmanaged" | "linked" | "unreadable";
+
+/** Fenced code that differs only in spacing or punctuation counts as formatted, though a person may have changed it. */
+export function mayHoldEdit(path: string, written: string, fresh = ""): boolean {
+  const marked = readSyncMarker(written, path);
+  if (!marked || renderHash(marked.text) === marked.hash) return false;
+  const kept = new Set(fresh.split("\n"));
+  return markdownLines(marked.text).some(({ text, isCode }) => isCode && !kept.has(text));
+}
 
 /** How the text at a target's path stands to its fresh render. What a formatter did to it is no difference. */
 export async function compareTarget(

@@ -1,7 +1,7 @@
 import { type Block, findBlocks } from "../formats/blocks.js";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { splitGlobs } from "../formats/globs.js";
-import { markdownLines } from "../formats/markdown.js";
+import { type MarkdownLine, markdownLines, missingFence } from "../formats/markdown.js";
 import { commentSafeJson } from "../formats/meta-comment.js";
 import { applyEdits, positionAt, withLf, withoutBom } from "../formats/text.js";
 import { DotpackError } from "../model/error.js";
@@ -104,7 +104,23 @@ export function parseInstructions(written: string, file: string): Instructions {
     }
   }
   if (open) throw broken(open.opening.first, "this scope never ends.", `Put ${SCOPE_END} after its text.`);
+  const swallowed = findSwallowed(marked, result.sections);
+  if (swallowed !== -1)
+    throw broken(swallowed, "a code fence that is never closed swallows this scope.", "Close the fence.");
   return result;
+}
+
+/** The line of a scope that is in a fence only because the text outside the scopes left one open, or -1. */
+function findSwallowed(marked: readonly MarkdownLine[], sections: readonly Section[]): number {
+  const outside = marked.map((line, at) => (sections.some((one) => within(one, at)) ? { ...line, text: "" } : line));
+  const first = outside.findIndex(({ text, isCode }) => isCode && /^<!-- dotpack:scope\b/.test(text));
+  if (first === -1) return -1;
+  // A fence that names a language was meant to open, and not to be shown or to close.
+  const [before, after] = [outside.slice(0, first).reverse(), outside.slice(first)].map(
+    (lines) => /^(`{3,}|~{3,})(.*)/.exec(lines.find(({ text }) => /^(```|~~~)/.test(text))?.text.trim() ?? "") ?? [],
+  );
+  const isReopened = before?.[1] === after?.[1] && Boolean(after?.[2]);
+  return isReopened || missingFence(outside.map(({ text }) => text).join("\n")) ? first : -1;
 }
 
 /** A formatter indents a scope's comment that follows a list without a blank line. */

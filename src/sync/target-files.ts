@@ -13,7 +13,7 @@ import { DotpackError } from "../model/error.js";
 import { textFile } from "../model/output.js";
 import { unknownChoice } from "../model/suggest.js";
 import { moveInstalledBlocks } from "./adopt.js";
-import { compareTarget, type TargetState } from "./compare-target.js";
+import { compareTarget, mayHoldEdit, type TargetState } from "./compare-target.js";
 import { type Layout, mayComeFrom } from "./layout.js";
 import type { Render } from "./render.js";
 import { renderAll } from "./render-all.js";
@@ -104,8 +104,9 @@ async function planTarget(
   if (reason)
     return { state, action: "skipped", reason, diff: job.withDiffs && !refusal ? await describe() : undefined };
 
-  const isUsers = ["unmanaged", "edited", "conflicted"].includes(state) && job.promoted !== path;
-  const backup = isUsers ? saveBackup(transaction, path, state) : undefined;
+  const isAsked = state === "unmanaged" || state === "edited";
+  const isUsers = isAsked || state === "conflicted" || mayHoldEdit(path, before ?? "", fresh?.text);
+  const backup = isUsers && job.promoted !== path ? saveBackup(transaction, path, isAsked) : undefined;
   const record = { kind: "memory", name: path, source: { type: "local", location: ".", path: SYNC_SOURCE } } as const;
   const change = { urn: path, record, hosts: new Map([["sync", outputs]]) };
   const [obstacle] = planChanges(transaction, "marker", [change], {})[0]?.conflicts ?? [];
@@ -118,7 +119,7 @@ async function planTarget(
     warnings.push(
       `It held installed blocks, and is private or was edited. dotpack install puts them into ${SYNC_SOURCE}.`,
     );
-  const isShown = job.withDiffs || (backup && state !== "conflicted");
+  const isShown = job.withDiffs || (backup && isAsked);
   return { state, action: fresh ? "written" : "deleted", backup, diff: isShown ? await describe() : undefined };
 }
 
@@ -146,11 +147,11 @@ function findObstacle({ adopt, promoted, force, renders }: Job, path: string, st
 }
 
 /** Beside the file, unless more people could read it there, or nobody asked for the file to be replaced. */
-function saveBackup(transaction: Transaction, path: string, state: TargetState): string {
+function saveBackup(transaction: Transaction, path: string, isAsked: boolean): string {
   const { staged } = transaction;
   const copy = textFile(freeBackupPath(staged, path), staged.text(path) ?? "");
   const isPrivate = PrivateFiles.of(staged).isPrivate(path) || (statSync(staged.placeOf(path)).mode & 0o004) === 0;
-  if (isPrivate || state === "conflicted" || findLeak(transaction, [copy])) return staged.backups.keep(path);
+  if (isPrivate || !isAsked || findLeak(transaction, [copy])) return staged.backups.keep(path);
   staged.write(copy.path, copy.bytes);
   return copy.path;
 }

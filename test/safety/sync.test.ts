@@ -122,7 +122,10 @@ describe("a target's text", () => {
     );
     expect(await box.sync({ check: true })).toMatchObject({ ok: true, drift: false });
     box.edit("AGENTS.md", (text) => text.replace("'x'", '"x"').replace("\nA\n", "\nB\n"));
-    expect((await box.sync()).targets.map(({ state }) => state)).toEqual(["stale", "stale"]);
+    const { targets } = await box.sync();
+    expect(targets.map(({ state }) => state)).toEqual(["stale", "stale"]);
+    // A person may have written that semicolon.
+    expect([box.read(targets[0].backup), targets[1].backup]).toEqual([expect.stringContaining('f("x");'), undefined]);
   });
 
   it.each([
@@ -329,6 +332,12 @@ it("a folder called build is the project's own where git tracks it", async () =>
   const box = project({ "src/build/AGENTS.md": "A\n", "build/AGENTS.md": "B\n" });
   for (const args of [["init"], ["add", "src"]]) box.git(...args);
   expect((await box.sync()).targets.map(({ path }) => path)).toEqual(["CLAUDE.md", "src/build/CLAUDE.md"]);
+});
+
+it.each(["```js", "```"])("a fence left open above a scope, and met by %s, deletes no rule", async (opener) => {
+  const box = await synced({ "AGENTS.md": `\`\`\`sh\nmake\n\`\`\`\n\n${scope("a", "A")}\n${opener}\nx\n\`\`\`\n` });
+  box.edit("AGENTS.md", (text) => text.replace("make\n```", "make"));
+  await expect(box.sync()).rejects.toThrow(/AGENTS.md:4: .*never closed/);
 });
 
 it("a scope's end that a formatter indented still ends it", async () => {

@@ -1,6 +1,7 @@
 import type { z } from "zod/v3";
 import { openLock } from "../installer/apply/transaction.js";
 import { type LockRecord, listLocked } from "../installer/lock/lockfile.js";
+import { isHere } from "../installer/lock/records.js";
 import { type InstalledState, readState } from "../installer/outputs/compare.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { commitOf, describeSource } from "../installer/resolve/locked-source.js";
@@ -33,19 +34,21 @@ export async function list(options: z.input<typeof shape> = {}): Promise<ListRep
   const session = await openSession(readOptions(shape, options));
   const lock = await openLock(session);
   const staged = new StagedChanges(session, { lock });
-  const resources = Object.values(lock.resources).map((record): InstalledResource => {
-    const { kind, name, source, hosts, managedBy } = record;
-    const states = listLocked(record).map((locked) => readState(staged, locked).state);
-    const state = (["unreadable", "modified", "missing"] as const).find((one) => states.includes(one)) ?? "ok";
-    return {
-      kind,
-      name,
-      source: describeSource(source),
-      commit: commitOf(source),
-      managedBy,
-      hosts: Object.keys(hosts),
-      state,
-    };
-  });
+  const resources = Object.values(lock.resources)
+    .filter(isHere)
+    .map((record): InstalledResource => {
+      const { kind, name, source, hosts, managedBy } = record;
+      const states = listLocked(record).map((locked) => readState(staged, locked).state);
+      const state = (["unreadable", "modified", "missing"] as const).find((one) => states.includes(one)) ?? "ok";
+      return {
+        kind,
+        name,
+        source: describeSource(source),
+        commit: commitOf(source),
+        managedBy,
+        hosts: Object.keys(hosts),
+        state,
+      };
+    });
   return { scope: session.scope, resources, diagnostics: session.diagnostics };
 }

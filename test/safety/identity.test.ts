@@ -140,6 +140,7 @@ describe("a host's profiles", () => {
     await remove({ ...at("work"), all: true });
     await remove({ ...at(), all: true });
     expect(copies()).toEqual(["play/skills/a/SKILL.md"]);
+    expect(await states(at())).toEqual([]);
     await expect(remove({ ...at(), names: ["a"] })).rejects.toThrow("CLAUDE_CONFIG_DIR=~/play");
     await remove({ ...at("play"), all: true });
     expect(box.exists(join(box.home, ".dotpack"))).toBe(false);

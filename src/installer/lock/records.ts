@@ -4,7 +4,8 @@ import { parseKinds, urnOf } from "../../model/kind.js";
 import { unknownChoice } from "../../model/suggest.js";
 import type { Lock, LockRecord } from "./lockfile.js";
 
-const isHere = ({ hosts, profiles }: LockRecord): boolean => !profiles || Object.keys(hosts).length > 0;
+/** False for a record whose copies are all in other profiles. */
+export const isHere = ({ hosts, profiles }: LockRecord): boolean => !profiles || Object.keys(hosts).length > 0;
 
 /** A name may carry its kind, as in `skill:review`. No names means every record that `sync` does not manage. */
 export function recordsNamed(

@@ -1,5 +1,6 @@
 import { findOffset } from "../formats/document.js";
 import { readJson } from "../formats/json.js";
+import { secretHider } from "../formats/secrets.js";
 import { positionAt } from "../formats/text.js";
 import { type Diagnostic, fileDiagnostic, type Severity } from "../model/diagnostic.js";
 import { dotted, type FieldPath, isFields } from "../model/fields.js";
@@ -19,10 +20,15 @@ export interface Remark {
   offset?: number;
 }
 
+const hiders = new WeakMap<SourceDocument["document"], (text: string) => string>();
+
 export function diagnosticAt(found: SourceDocument, rule: string, severity: Severity, remark: Remark): Diagnostic {
   const { message, hint, path = [], offset = findOffset(found.document, path) } = remark;
   const where = { file: found.file, ...positionAt(found.document.text, offset), path: dotted(path) };
-  return { rule, severity, ...where, message, hint };
+  // A message may quote a secret without the name that would give it away.
+  const hide = hiders.get(found.document) ?? secretHider(found.document.text);
+  hiders.set(found.document, hide);
+  return { rule, severity, ...where, message: hide(message), hint: hide(hint) };
 }
 
 const RULE_OF_VIOLATION = { missing: "required-field", "wrong-type": "field-type", "empty-body": "empty-body" };

@@ -70,10 +70,12 @@ it("does not hide Copilot's own file of servers without a word", async () => {
   );
 });
 
-it("warns of a script or a dependency that does not come along", async () => {
-  const hook = hookWith({ command: "node ${CLAUDE_PLUGIN_ROOT}/hooks/a.js ${CLAUDE_PLUGIN_ROOT}/dist/b.js" });
+it("warns of a file or a dependency that does not come along", async () => {
+  const hook = hookWith({ command: "node ${CLAUDE_PLUGIN_ROOT}/hooks/a.js ${CLAUDE_PLUGIN_ROOT}/dist/b.json" });
   const files = { ...hook, "hooks/a.js": "", "package.json": '{"dependencies":{"left":"1"}}' };
-  expect(said(await installing(sandbox(), files, "claude"))).toMatch(/dist\/b.js is not in the package.*such as left/s);
+  expect(said(await installing(sandbox(), files, "claude"))).toMatch(
+    /dist\/b.json is not in the package.*such as left/s,
+  );
 });
 
 describe("a hook in a config that the user edits", () => {
@@ -179,7 +181,7 @@ it("prints each different loss, though they concern the same field", () => {
   const box = sandbox();
   const source = box.pack({ "AGENTS.md": "See @types/node\n", "commands/c.md": "Use $0\n" });
   const { stdout } = box.run(["install", source, "--all", "-a", "gemini", "--dry-run"]);
-  expect(stdout).toMatch(/^(?=.*for an import)(?=.*no positional arguments)/s);
+  expect(stdout).toMatch(/^(?=.*for imports)(?=.*no positional arguments)/s);
 });
 
 it("removes a block from under text that was appended to its last line", async () => {

@@ -45,7 +45,7 @@ const sharedServers = serverSupport({ ...claudeServers, expandsBareVariables: tr
 export const COPILOT_SERVERS = ".github/mcp.json";
 
 export function hidesCopilotServers({ read }: Target): Loss[] {
-  const message = `Copilot stops reading ${COPILOT_SERVERS} once .mcp.json exists. Move its servers there first.`;
+  const message = `Copilot does not read ${COPILOT_SERVERS} once .mcp.json exists. Move its servers there first.`;
   return lossIf(
     read(COPILOT_SERVERS) !== undefined && read(".mcp.json") === undefined,
     "permission",

@@ -370,3 +370,12 @@ it("a personal Cursor hook, which runs in Cursor's folder, still finds its scrip
   box.write({ ".claude/settings.json": box.read(join(box.home, ".claude/settings.json")) });
   expect(blocks("claude-code", box, "Bash")).toBe(true);
 });
+
+it("an update fails where a server has gained a guard that is not installed", async () => {
+  const box = sandbox();
+  await put(box, { ".mcp.json": kit()[".mcp.json"] }, ["codex"]);
+  box.pack(kit());
+  expect((await update({ ...box.context, allowExec: true })).ok).toBe(false);
+  await put(box, kit(), ["codex"], { only: ["db"] });
+  expect([blocks("codex", box, "mcp__db__drop"), (await update(box.context)).ok]).toEqual([true, true]);
+});

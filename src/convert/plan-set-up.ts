@@ -56,9 +56,7 @@ function planSettings(
   policy: InstallPolicy,
   copies: Copies,
 ): Planned[] {
-  const copied = new Set([...copies.requests].map(({ resource }) => resource));
-  const isCopy = ({ restriction, isFromEntry, limited }: Carried) =>
-    isFromEntry ? limited.every((one) => copied.has(one)) : copies.settings.has(restriction.written);
+  const isCopy = ({ restriction }: Carried) => copies.settings.has(restriction.written);
   const carried = carryRestrictions({ ...transaction, setUp }, host).map((one) =>
     isCopy(one) ? { ...one, isCopy: true, outputs: [], obstacle: undefined } : one,
   );

@@ -50,6 +50,9 @@ export function withOwnLimits(resource: Resource, limits: readonly Limit[]): Res
   return { ...resource, explicitOnly: true, original: applyEdits(resource.original, [edit]) };
 }
 
+/** How a limit in a server's own entry is named to the user. */
+export const writtenInEntry = ({ effect, subject, pattern }: Limit): string => `${effect}: ${pattern ?? subject}`;
+
 /** The limits in a server's own entry, which another host may have only in its settings. */
 export function limitsInEntry(resource: Resource): Restriction[] {
   if (resource.kind !== "mcp-server") return [];
@@ -61,6 +64,6 @@ export function limitsInEntry(resource: Resource): Restriction[] {
   return limits.map((limit) => ({
     ...limit,
     file: source.path,
-    written: `${limit.effect}: ${limit.pattern ?? limit.subject}`,
+    written: writtenInEntry(limit),
   }));
 }

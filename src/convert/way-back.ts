@@ -13,6 +13,7 @@ import { linkReferences } from "../translator/references.js";
 import { translateResource } from "../translator/translate.js";
 import { type Carried, carryRestrictions, changesFor } from "./carry.js";
 import { readLimits } from "./host-settings.js";
+import { writtenInEntry } from "./restrictions.js";
 import { readSetUp, type SetUp } from "./set-up.js";
 
 /** What in a set-up is only an earlier conversion of the target's own. To convert that back would say it twice. */
@@ -73,7 +74,9 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
       return isMade(file, (one) => one.type === "block" && one.text.trim() === resource.original.trim());
     return sourceFiles.every((own) => isMade(own, ({ type }) => type === "file"));
   };
-  const settings = readBack(session, source, back.carried);
+  const heeded = back.carried.filter(({ restriction }) => !restriction.isUnheeded);
+  const inEntries = heeded.flatMap(({ isInEntry, restriction }) => (isInEntry ? writtenInEntry(restriction) : []));
+  const settings = new Set([...readBack(session, source, heeded), ...inEntries]);
   return { requests: new Set(open.filter(isCopy)), handlers: new Set(handlers), settings };
 }
 
@@ -84,7 +87,7 @@ function holdsHandler(output: Output, event: string, handler: unknown): boolean 
 }
 
 /** The settings that a host would have from these restrictions alone. */
-function readBack(session: Session, host: Adapter, carried: readonly Carried[]): Set<string> {
+function readBack(session: Session, host: Adapter, carried: readonly Carried[]): string[] {
   const blank = new StagedChanges(session, { isBlank: true });
   const outputs = carried.flatMap((one) => one.outputs);
   for (const output of outputs) putOutput(blank, output);
@@ -94,5 +97,5 @@ function readBack(session: Session, host: Adapter, carried: readonly Carried[]):
     const own = spelled.find((file) => relocate(host, file, session.context.env) === path) ?? path;
     return readLimits(table, own, blank.text(path) ?? "", session.root);
   });
-  return new Set(limits.map(({ written }) => written));
+  return limits.map(({ written }) => written);
 }

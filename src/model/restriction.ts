@@ -24,6 +24,8 @@ export interface Limit {
 export interface Setting extends Limit {
   /** Names it to the user, as its key and value. */
   written: string;
+  /** It says what its author wants, and its host does not act on it. */
+  isUnheeded?: boolean;
 }
 
 export interface Restriction extends Setting {

@@ -99,6 +99,13 @@ it("leaves out hooks that are off, by the shared settings or by private ones", a
   ]);
 });
 
+it("takes no rule for carried that the other host has and does not act on", async () => {
+  const theirs = '{"tools":{"exclude":["run_shell_command(rm)"]}}';
+  const box = claudeProject({ permissions: { deny: ["Bash(rm *)"] } }, { ".gemini/settings.json": theirs });
+  await box.to("gemini");
+  expect(box.read(".gemini/policies/from-claude-code.toml")).toContain('commandPrefix = "rm"');
+});
+
 it("switches off no hook that the other host has already", async () => {
   const theirs = '{"hooks":{"BeforeTool":[{"hooks":[{"type":"command","command":"guard"}]}]}}';
   const box = claudeProject({ disableAllHooks: true }, { ".gemini/settings.json": theirs });
@@ -241,7 +248,8 @@ it("no planted restriction is gone without a refusal, nothing private is shared,
     const refusedIn = ({ results }) => results.filter(({ status }) => status === "refused").map(({ name }) => name);
     const second = await convert({ ...options, from, to });
     expect([snapshot(root), refusedIn(second), second.ok]).toEqual([after, refusedIn(first), first.ok]);
-    if (first.ok) {
+    // Gemini CLI does not act on these two as they are planted, so on the way back it gets them in a form that works.
+    if (first.ok && !(from === "gemini-cli" && wanted.some((marker) => marker.endsWith("cmd")))) {
       const back = await convert({ ...options, from: to, to: from });
       const refused = [...back.results, ...back.settings].filter(({ status }) => status === "refused");
       expect([snapshot(root), refused]).toEqual([after, []]);

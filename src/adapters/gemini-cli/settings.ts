@@ -40,9 +40,15 @@ const switchedOff = (states: unknown, subject: string, key: string): Setting[] =
 function read({ path, text, fields }: SettingsFile): Setting[] {
   if (path === IGNORE_FILE) return readIgnoreFile(text);
   if (path === SERVER_STATES) return switchedOff(fields, "mcp-server", "");
-  if (path.endsWith(".toml")) return readPolicies(fields);
+  if (path.endsWith(".toml")) {
+    // Whether `policyPaths` names a project's file is known only of one that was converted.
+    const isUnheeded = path.startsWith(POLICIES.project) && !path.includes("/from-");
+    return readPolicies(fields).map((one) => ({ ...one, ...(isUnheeded && { isUnheeded }) }));
+  }
   const tools = (key: string, effect: "deny" | "ask") =>
-    readList(fields, key, (rule) => readTool(effect, ...splitRule(rule)));
+    readList(fields, key, (rule) => readTool(effect, ...splitRule(rule))).map((one) =>
+      one.written.endsWith(")") ? { ...one, isUnheeded: true } : one,
+    );
   const allowed = [valueAt(fields, ["mcp", "allowed"]), fields.allowMCPServers].find(isTextList) ?? [];
   const isReadAnyway = (place: string) =>
     Object.values(POLICIES).some((folder) => `${place.replace(/^\.\//, "")}/`.startsWith(`${folder}/`));

@@ -143,7 +143,7 @@ function inSettings(
   const missesIt = effect === "off" && limited.some((one) => one.kind === "skill" && !staysSkill(one));
   const cannot =
     effect === "other"
-      ? "No other host is known to have this restriction."
+      ? "It is not known how to say that in another host."
       : `${host.label} has no such setting in the ${scope} scope.`;
   if (!table || !path || isTooWide || missesIt) return lost(cannot);
   const text = read(path) ?? "";

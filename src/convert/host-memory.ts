@@ -7,7 +7,7 @@ import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
 import { findInProject } from "../installer/resolve/project-files.js";
 import { inlineProjectImports } from "../installer/resolve/project-imports.js";
-import { explainFailure, joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
+import { joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
 import { type Adapter, findLayout, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
@@ -22,6 +22,7 @@ import type { Session } from "../session/session.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { targetFor } from "../translator/emit.js";
 import { folderOfMemory } from "../translator/in-place.js";
+import { attempt } from "./attempt.js";
 import { isPrivateSource } from "./host-settings.js";
 
 /** For a resource that was not read from a file of its own. */
@@ -31,14 +32,6 @@ export const toRequest = (resource: Resource): Request => ({
   sourceFiles: [],
   diagnostics: [],
 });
-
-function attempt<Value>(run: () => Value, otherwise: (reason: string) => Value): Value {
-  try {
-    return run();
-  } catch (error) {
-    return otherwise(explainFailure(error));
-  }
-}
 
 /** The memory files that a host reads, nested ones too. A rendered file stands for its AGENTS.md, and a private one is left out. */
 export function memoryFilesRead(session: Session, staged: StagedChanges, host: Adapter): string[] {

@@ -3,7 +3,6 @@ import { hasFault } from "../formats/document.js";
 import { formatOf, parseDocument } from "../formats/read-document.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { PrivateFiles } from "../installer/resolve/private-files.js";
-import { explainFailure } from "../installer/resolve/request.js";
 import { type Adapter, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
@@ -13,6 +12,7 @@ import type { Restriction, Setting } from "../model/restriction.js";
 import type { HostScope } from "../model/scope.js";
 import { hostScopeOf, type InstallRoot } from "../session/install-root.js";
 import { otherSetting, readList } from "../translator/restrictions.js";
+import { attempt } from "./attempt.js";
 
 const SOUNDS_RESTRICTING =
   /deny|denied|disable|disallow|block|exclude|forbid|restrict|sandbox|(allow|white|black).?list|allowed|only$/i;
@@ -49,10 +49,13 @@ export function parseSettings(path: string, text: string) {
   };
 }
 
+/** What such a file rules out is not known. Servers bring tools of their own, so they wait for it. */
+const unknownFile = (written: string): Setting => otherSetting(written, "mcp-server");
+
 /** Every limit that one of a host's files states. */
 export function readLimits(table: HostSettings, path: string, text: string, root: string): Setting[] {
   const { fields, isBroken } = parseSettings(path, text);
-  if (isBroken) return [otherSetting(`${path}, which does not parse`)];
+  if (isBroken) return [unknownFile(`${path}, which does not parse`)];
   const own = table.read?.({ path, text, fields, root }) ?? [];
   if (![...ownFiles(table, "project"), ...ownFiles(table, "personal")].includes(path)) return own;
   return [
@@ -82,13 +85,12 @@ export function readRestrictions(staged: StagedChanges, host: Adapter, { root }:
       : [path];
   return [...ownFiles(table, scope), ...(table.alsoReads?.[scope] ?? []).flatMap(filesAt)].flatMap((path) => {
     const file = locate(path);
-    try {
+    const read = (): Restriction[] => {
       const limits = readLimits(table, path, staged.text(file) ?? "", root);
       const isPrivate = limits.length > 0 && (path === table.privateFile || isPrivateSource(staged, file));
       return limits.map((limit) => ({ ...limit, file, ...(isPrivate && { isPrivate }) }));
-    } catch (error) {
-      return { ...otherSetting(explainFailure(error)), file };
-    }
+    };
+    return attempt(read, () => [{ ...unknownFile(`${file}, which cannot be read`), file }]);
   });
 }
 
@@ -111,7 +113,13 @@ export function findLeftBehind(staged: StagedChanges, host: Adapter): Diagnostic
   const locate = (path: string) => relocate(host, path, staged.installRoot.context.env);
   return [
     ...ownFiles(table, scope).flatMap((path) => {
-      const { fields } = parseSettings(path, staged.lenientText(locate(path)) ?? "");
+      const { fields } = parseSettings(
+        path,
+        attempt(
+          () => staged.lenientText(locate(path)) ?? "",
+          () => "",
+        ),
+      );
       const keys = unique([...(path === table.privateFile ? ["hooks"] : []), ...table.uncarriedKeys]);
       const present = keys.filter((key) => valueAt(fields, key.split(".")) !== undefined);
       return present.length > 0 ? staysBehind(path, `What it sets under ${present.join(", ")} is`) : [];

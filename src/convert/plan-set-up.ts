@@ -9,6 +9,7 @@ import { unique } from "../model/collections.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import { emit } from "../translator/emit.js";
 import type { Terms } from "../translator/in-place.js";
+import { limitsPath } from "../translator/restrictions.js";
 import { type Carried, carryRestrictions, changesFor, readsPath } from "./carry.js";
 import type { SetUp } from "./set-up.js";
 import { type Copies, NO_COPIES } from "./way-back.js";
@@ -101,18 +102,27 @@ function termsFor(
   };
 }
 
+/** How a restriction that is carried works differently. */
+function listChanges({ restriction, host }: Planned): Loss[] {
+  const { caveat = "" } = host.settings ?? {};
+  const shellGap = `In ${host.label} a script that the shell runs can still reach these files.`;
+  return [
+    ...lossIf(
+      restriction.except,
+      "behaviour",
+      "except",
+      `Its exceptions are dropped: ${restriction.except?.join(", ")}.`,
+    ),
+    ...lossIf(limitsPath(restriction) && restriction.pattern, "note", "path", shellGap),
+    ...lossIf(caveat, "behaviour", "settings", caveat),
+  ];
+}
+
 function toResult({ staged }: Transaction, one: Planned, { allowLossy }: InstallPolicy): SettingResult {
   const { restriction, host, limited, outputs, obstacle, isWritten } = one;
-  const { written: name, file, effect, except } = restriction;
+  const { written: name, file, effect } = restriction;
   const result = { name, file, host: host.id, paths: unique(outputs.map(({ path }) => staged.placeOf(path))) };
-  if (!obstacle) {
-    const message = `Its exceptions are not carried: ${except?.join(", ")}.`;
-    return {
-      ...result,
-      status: isWritten ? "installed" : "unchanged",
-      losses: lossIf(except, "behaviour", "settings", message),
-    };
-  }
+  if (!obstacle) return { ...result, status: isWritten ? "installed" : "unchanged", losses: listChanges(one) };
   if (limited.length === 0 && (effect === "off" || effect === "by-hand")) {
     return {
       ...result,

@@ -2,7 +2,7 @@ import { isOnDisk } from "../installer/outputs/compare.js";
 import { lockOutput, putOutput, wantedText } from "../installer/outputs/on-disk.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
-import { explainFailure, type Request } from "../installer/resolve/request.js";
+import type { Request } from "../installer/resolve/request.js";
 import { type Adapter, relocate } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
 import { KINDS } from "../model/kind.js";
@@ -11,6 +11,7 @@ import type { HookHandler } from "../model/resource.js";
 import type { Session } from "../session/session.js";
 import { linkReferences } from "../translator/references.js";
 import { translateResource } from "../translator/translate.js";
+import { attempt } from "./attempt.js";
 import { type Carried, carryRestrictions, changesFor } from "./carry.js";
 import { readLimits } from "./host-settings.js";
 import { writtenInEntry } from "./restrictions.js";
@@ -40,16 +41,17 @@ function preview(session: Session, staged: StagedChanges, setUp: SetUp, host: Ad
 /** Converts the target's set-up the other way in thought, and finds what the source has just so. */
 export async function findCopies(session: Session, setUp: SetUp, source: Adapter, target: Adapter): Promise<Copies> {
   const staged = new StagedChanges(session);
-  const isThere = (output: Output) => {
-    try {
-      return isOnDisk(staged, lockOutput(output));
-    } catch (error) {
-      return explainFailure(error) === undefined;
-    }
-  };
+  const isThere = (output: Output) =>
+    attempt(
+      () => isOnDisk(staged, lockOutput(output)),
+      () => false,
+    );
   const theirs = await readSetUp(session, target, KINDS);
   if (theirs.requests.length + theirs.restrictions.length === 0) return NO_COPIES;
-  const back = preview(session, staged, theirs, source);
+  const back = attempt(
+    () => preview(session, staged, theirs, source),
+    () => ({ carried: [], outputs: [] }),
+  );
   // A file that both hosts read is no conversion of itself.
   const made = back.outputs
     .flatMap((own, index) => own.filter(({ path }) => path !== theirs.requests[index]?.resource.source.path))

@@ -14,6 +14,8 @@ export interface HostSettings {
   alsoReads?: Partial<ByScope<readonly string[]>>;
   /** It ignores a settings file with a comment in it. */
   needsStrictJson?: boolean;
+  /** Where a rule in those files does not hold. */
+  caveat?: string;
   /** What limits a skill also limits a command of that name. */
   commandsAreSkills?: boolean;
   /** Single values that state a limit. */

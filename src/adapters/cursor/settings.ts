@@ -49,6 +49,7 @@ export const hostSettings: HostSettings = {
   files: { project: [".cursor/cli.json"], personal: ["~/.cursor/cli-config.json"] },
   alsoReads: { project: [IGNORE_FILE] },
   needsStrictJson: true,
+  caveat: "Cursor's command line heeds this rule. Its editor heeds only .cursorignore.",
   read: ({ path, text, fields }) =>
     path === IGNORE_FILE
       ? readIgnoreFile(text)

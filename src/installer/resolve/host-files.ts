@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Adapter, findLayout, relocate, rulesFolderOf } from "../../model/adapter.js";
 import { compareText, groupBy, unique } from "../../model/collections.js";
-import { DotpackError } from "../../model/error.js";
+import { DotpackError, messageOf } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { isInside } from "../../model/paths.js";
 import { toFileKind } from "../../package/host-layouts.js";
@@ -114,10 +114,18 @@ interface Mounted {
   read(): Promise<Uint8Array | DotpackError>;
 }
 
+function readOrExplain(place: string): Uint8Array | DotpackError {
+  try {
+    return readFileSync(place);
+  } catch (error) {
+    return new DotpackError("unreadable", `Cannot read the file: ${messageOf(error)}`, { cause: error });
+  }
+}
+
 /** A resource may be a link too, as other installers make them. In a project it must stay within the project. */
 function filesAt(installRoot: InstallRoot, place: string, path: string, mayFollow = true): Mounted[] {
   if (statSync(place).isFile())
-    return [{ entry: { path, executable: false }, place, read: async () => readFileSync(place) }];
+    return [{ entry: { path, executable: false }, place, read: async () => readOrExplain(place) }];
   const tree = openLocal(place, { cwd: installRoot.root });
   return tree.entries.flatMap((entry) => {
     const link = join(place, entry.path);

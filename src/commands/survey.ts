@@ -96,6 +96,7 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
     runtime: runtime.name,
     pins: options.update ? { behind, movedIn } : undefined,
     kinds,
+    passedOver: [],
     diagnostics: options.check ? diagnostics.map(asFailure) : diagnostics,
     report: options.report ? resolve(context.cwd, options.report) : join(openSurveyFolder(context.cwd), "report.html"),
   };

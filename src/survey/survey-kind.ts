@@ -36,7 +36,7 @@ export async function surveyKind(kind: Kind, collected: Collected, gathered: Gat
     ...counts,
     fields,
     unseen: listAdapterFields(reviewed).filter((name) => !fieldIn(counts, name)),
-    clusters: spellingClusters(fields),
+    clusters: spellingClusters(fields).map(([field = "", ...aliases]) => ({ field, aliases, proposedBy: "builtin" })),
     ...audited,
     drift: [
       ...news.map((message) => ({ field: "", message })),

@@ -128,8 +128,8 @@ test("the built-in runtime clusters spellings and headings", async () => {
     box,
   );
   expect(result.clusters).toEqual([
-    ["allowed-tools", "allowedTools"],
-    ["user-invocable", "user-invokable"],
+    { field: "allowed-tools", aliases: ["allowedTools"], proposedBy: "builtin" },
+    { field: "user-invocable", aliases: ["user-invokable"], proposedBy: "builtin" },
   ]);
   expect(result.sections).toEqual([{ name: "when to use", count: 2, owners: 1 }]);
   expect(box.read(`${result.workdir}/output/clusters.md`)).toContain("`allowed-tools`, `allowedTools`");

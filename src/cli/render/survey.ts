@@ -30,7 +30,7 @@ function renderKind(result: KindSurvey): Line[] {
   const usages = (all: KindSurvey["sections"]) => all.map(({ name, count }) => `${name} ${count}/${total}`);
   const listed = (label: string, items: string[], most: number) =>
     items.length > 0 ? [line`  ${label}: ${abridge(items, most)}`] : [];
-  const spellings = result.clusters.map((names) => names.join(" ~ "));
+  const spellings = result.clusters.map(({ field, aliases }) => [field, ...aliases].join(" ~ "));
   const proposed = result.proposals.map(({ field }) => field);
   const mismatches = describeDisagreements(result, abridge);
   const examples = plural(total, unit === "files" ? "file" : "entry", unit);

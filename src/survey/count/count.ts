@@ -2,15 +2,21 @@ import { compareText } from "../../model/collections.js";
 import { type Counts, commonestFirst, type FieldCount, type Place, type Usage } from "./counts.js";
 import { rounded, shareInterval } from "./interval.js";
 import type { Observation } from "./observe.js";
+import type { Scalar } from "./values.js";
 import { detached, WordCounter } from "./word-counter.js";
 
 const EXAMPLES = 3;
 const DISAGREEING_FILES = 20;
 const LISTED_WORDS = 30;
+const LISTED_OWNERS = 10;
+const COUNTED_VALUES = 4000;
+/** Pairs grow with the square of a file's keys. */
+const PAIRED_KEYS = 100;
 
 class Tally extends Map<string, number> {
   add(key: string): void {
-    this.set(key, (this.get(key) ?? 0) + 1);
+    const count = this.get(key);
+    this.set(count ? key : detached(key), (count ?? 0) + 1);
   }
 
   ranked(): [string, number][] {
@@ -46,6 +52,26 @@ class FieldUses extends Uses {
   readonly shapes = new Tally();
   readonly dialects = new Tally();
   readonly nested = new WordCounter();
+  readonly sources = new Tally();
+  readonly typeSources = new Map<string, Set<string>>();
+  readonly alongside = new Tally();
+  private readonly values = new WordCounter(COUNTED_VALUES);
+  private valueUses = 0;
+
+  addValues(values: readonly Scalar[] | undefined): void {
+    const distinct = new Set(values);
+    this.valueUses += distinct.size || 1;
+    for (const value of distinct) this.values.add(JSON.stringify(value), "");
+  }
+
+  /** Where there are too many values to list, as with names, one that a single example has tells nothing. */
+  listValues(): Pick<FieldCount, "values" | "otherValues"> {
+    const commonest = this.values.commonest(LISTED_WORDS + 1);
+    const listed =
+      commonest.length > LISTED_WORDS ? commonest.slice(0, -1).filter(({ count }) => count > 1) : commonest;
+    const values = listed.map(({ name, count }) => ({ value: JSON.parse(name), count }));
+    return { values, otherValues: values.reduce((rest, { count }) => rest - count, this.valueUses) };
+  }
 }
 
 class Mismatch {
@@ -65,6 +91,7 @@ export class Counter {
   private total = 0;
   private readonly contents = new Set<number>();
   private readonly owners = new Tally();
+  private readonly sources = new Tally();
   private readonly dialects = new Tally();
   private readonly statuses = new Tally();
   private readonly failures = new Map<string, Uses>();
@@ -73,15 +100,17 @@ export class Counter {
   private readonly mismatches = new Map<string, Mismatch>();
 
   add(example: Observation): void {
-    const { owner, dialect, status, fault } = example;
+    const { owner, source, dialect, status, fault } = example;
     const before = this.contents.size;
     const isNew = this.contents.add(Number.parseInt(example.sha256.slice(0, 13), 16)).size > before;
     this.total += 1;
     this.owners.add(owner);
+    this.sources.add(source);
     this.dialects.add(dialect);
     this.statuses.add(status);
     if (fault) slot(this.failures, fault, () => new Uses()).add(example);
-    for (const { name, type, shape, nested = [] } of example.fields) {
+    const paired = example.fields.slice(0, PAIRED_KEYS);
+    for (const { name, type, shape, nested = [], values } of example.fields) {
       const uses = slot(this.fields, name, () => new FieldUses());
       uses.add(example);
       uses.distinct += Number(isNew);
@@ -89,6 +118,11 @@ export class Counter {
       uses.types.add(type);
       uses.shapes.add(shape);
       uses.dialects.add(dialect);
+      uses.sources.add(source);
+      uses.addValues(values);
+      const typedIn = slot(uses.typeSources, type, () => new Set<string>());
+      if (typedIn.size < EXAMPLES) typedIn.add(source);
+      for (const other of paired) if (other.name !== name) uses.alongside.add(other.name);
       for (const key of nested) uses.nested.add(key, owner);
     }
     for (const section of example.sections) this.sections.add(section, owner);
@@ -113,6 +147,7 @@ export class Counter {
       total: this.total,
       distinct: this.contents.size,
       owners: this.owners.size,
+      sources: this.sources.toRecord(),
       dialects: this.dialects.toRecord(),
       statuses: this.statuses.toRecord(),
       failures: failures.sort(commonestFirst),
@@ -126,7 +161,8 @@ export class Counter {
   }
 
   private fieldCount(name: string, uses: FieldUses): FieldCount {
-    const [largest = "", files = 0] = uses.owners.ranked()[0] ?? [];
+    const owners = uses.owners.ranked().slice(0, LISTED_OWNERS);
+    const [largest = "", files = 0] = owners[0] ?? [];
     return {
       ...uses.usage(name),
       // The first copy may have lain in a file of another format, where it had no fields.
@@ -139,6 +175,11 @@ export class Counter {
       dialects: uses.dialects.toRecord(),
       nested: uses.nested.commonest(LISTED_WORDS),
       examples: uses.examples,
+      ...uses.listValues(),
+      topOwners: owners.map(([name, count]) => ({ name, count })),
+      sources: uses.sources.toRecord(),
+      typeSources: Object.fromEntries([...uses.typeSources].map(([type, sources]) => [type, [...sources]])),
+      alongside: uses.alongside.toRecord(),
     };
   }
 }

@@ -1,13 +1,21 @@
 import { z } from "zod/v3";
 import { compareText } from "../../model/collections.js";
+import { scalarShape } from "./values.js";
 
 export const placeShape = z.object({ source: z.string(), commit: z.string().optional(), path: z.string() });
 
 const atLeastOne = z.number().int().min(1);
 
+export const requiredShape = z.number().gt(0.5).max(1);
+
 /** How many examples and owners a field needs to enter a schema. */
 export const floorShape = z
-  .object({ examples: atLeastOne.default(2), owners: atLeastOne.default(1) })
+  .object({
+    examples: atLeastOne.default(2),
+    owners: atLeastOne.default(1),
+    /** The share of examples that makes a field required. Without it, all of them. */
+    required: requiredShape.optional(),
+  })
   .strict()
   .default({});
 
@@ -27,6 +35,17 @@ const fieldCountShape = usageShape.extend({
   dialects: tallyShape,
   nested: z.array(usageShape),
   examples: z.array(placeShape),
+  /** The commonest values, with each item of a list by itself. Secrets are hidden. */
+  values: z.array(z.object({ value: scalarShape, count: z.number() })).default([]),
+  /** Uses that `values` leaves out: maps, free text and rare values. */
+  otherValues: z.number().default(0),
+  topOwners: z.array(z.object({ name: z.string(), count: z.number() })).default([]),
+  /** Its count in each repository or folder. Older evidence lacks this and the next two. */
+  sources: tallyShape.optional(),
+  /** For each type, the first few repositories or folders that give it that type. */
+  typeSources: z.record(z.array(z.string())).optional(),
+  /** For each other key, the examples that have both. */
+  alongside: tallyShape.optional(),
 });
 
 export const countsShape = z.object({
@@ -34,6 +53,8 @@ export const countsShape = z.object({
   total: z.number(),
   distinct: z.number(),
   owners: z.number(),
+  /** The examples in each repository or folder. */
+  sources: tallyShape.optional(),
   dialects: tallyShape,
   statuses: tallyShape,
   /** Examples that a strict parser refuses, by cause. */

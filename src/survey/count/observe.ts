@@ -9,6 +9,7 @@ import { valueType } from "../../schema/schema-file.js";
 import { findOwner, locationOf, type Source } from "../corpus/corpus.js";
 import { placeShape } from "./counts.js";
 import { findSections, withoutSecretName } from "./headings.js";
+import { listValues, scalarShape } from "./values.js";
 import { matchKeys } from "./verify.js";
 
 export const observationShape = placeShape.extend({
@@ -19,7 +20,13 @@ export const observationShape = placeShape.extend({
   /** Why a strict parser refuses it. */
   fault: z.string().optional(),
   fields: z.array(
-    z.object({ name: z.string(), type: valueType, shape: z.string(), nested: z.array(z.string()).optional() }),
+    z.object({
+      name: z.string(),
+      type: valueType,
+      shape: z.string(),
+      nested: z.array(z.string()).optional(),
+      values: z.array(scalarShape).optional(),
+    }),
   ),
   /** The keys that the second count saw. */
   lineKeys: z.array(z.string()),
@@ -27,7 +34,7 @@ export const observationShape = placeShape.extend({
   sections: z.array(z.string()),
 });
 
-/** The facts about one example: a file, a hook handler or a server. None of its text is kept. */
+/** The facts about one example: a file, a hook handler or a server. Of its text only short values are kept. */
 export type Observation = z.output<typeof observationShape>;
 
 export interface SurveyedFile {
@@ -74,12 +81,16 @@ export function observe(file: SurveyedFile): Observation[] {
 }
 
 const describe = (fields: Fields): Observation["fields"] =>
-  Object.entries(fields).map(([name, value]) => ({
-    name: withoutSecretName(name),
-    type: typeOf(value),
-    shape: describeShape(value),
-    nested: isFields(value) && !HOLDS_CHOSEN_NAMES.test(name) ? Object.keys(value).map(withoutSecretName) : undefined,
-  }));
+  Object.entries(fields).map(([name, value]) => {
+    const [shape, isChosen] = [describeShape(value), HOLDS_CHOSEN_NAMES.test(name)];
+    return {
+      name: withoutSecretName(name),
+      type: typeOf(value),
+      shape,
+      nested: isFields(value) && !isChosen ? Object.keys(value).map(withoutSecretName) : undefined,
+      values: isChosen || shape === "map" ? undefined : listValues(name, value, shape === "comma list"),
+    };
+  });
 
 function describeShape(value: unknown): string {
   if (Array.isArray(value)) return value.length === 0 ? "empty list" : "list";

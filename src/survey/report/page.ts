@@ -45,7 +45,7 @@ ${rest.length > 0 && html`<details class="more"><summary>${plural(rest.length, "
 ${titled("What these counts would change in the schema", findings(result.proposals))}
 ${titled("Audit of the runtime", findings(result.audit))}
 ${titled("Where the two counts disagree", findings(describeDisagreements(result, (files) => files.join(", "))))}
-${titled("Spellings of one field", findings(result.clusters.map((names) => ({ field: "", message: names.join(", ") }))))}
+${titled("Spellings of one field", findings(result.clusters.map(({ field, aliases }) => ({ field, message: aliases.join(", ") }))))}
 <h3>Parse failures</h3>
 ${failures.length === 0 && html`<p>None.</p>`}
 ${failures.map(

@@ -1,0 +1,42 @@
+import { z } from "zod/v3";
+import { secretMask, withSecretsHidden } from "../../formats/secrets.js";
+import { type Fields, isFields, isText } from "../../model/fields.js";
+
+export const scalarShape = z.union([z.string(), z.number(), z.boolean()]);
+
+export type Scalar = z.output<typeof scalarShape>;
+
+/** Longer text is somebody's words, and no value that others choose too. */
+const LONGEST = 80;
+const MOST_ITEMS = 200;
+const FREE_TEXT = /^(description|prompt|developer_instructions)$/;
+
+/** Fields with the secrets in their keys and values hidden. */
+export function maskedFields(fields: Fields): Fields {
+  const mask = secretMask();
+  const walk = (value: unknown): unknown => {
+    if (isText(value)) return mask(value);
+    if (Array.isArray(value)) return value.map(walk);
+    if (value instanceof Date) return value.toISOString();
+    if (!isFields(value)) return typeof value === "bigint" ? String(value) : value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [mask(key), walk(inner)]));
+  };
+  return walk(withSecretsHidden(fields)) as Fields;
+}
+
+/** What a field says, to be counted: its value, or each item of its list. Maps and free text give nothing. */
+export function listValues(name: string, value: unknown, isCommaList: boolean): Scalar[] | undefined {
+  if (FREE_TEXT.test(name)) return undefined;
+  const [masked] = Object.values(maskedFields({ [name]: value }));
+  const items = isCommaList ? (String(masked).match(/(?:\([^()]*\)|[^,])+/g) ?? []) : [masked].flat();
+  const values = items
+    .slice(0, MOST_ITEMS)
+    .map((item) => (isText(item) ? item.trim() : item))
+    .filter(isShort);
+  return values.length > 0 ? values : undefined;
+}
+
+const isShort = (value: unknown): value is Scalar =>
+  isText(value)
+    ? value.length <= LONGEST && !value.includes("\n")
+    : typeof value === "boolean" || Number.isFinite(value);

@@ -12,6 +12,7 @@ export { listRules, type RulesOptions, type RulesReport } from "./commands/rules
 export { type SchemaOptions, type ShownSchema, schema } from "./commands/schema.js";
 export { type SurveyOptions, survey } from "./commands/survey.js";
 export { type Acceptance, type AcceptOptions, acceptSurvey } from "./commands/survey-accept.js";
+export { type AddedSources, type AddSourcesOptions, addSources } from "./commands/survey-add.js";
 export { type Proposals, type ProposeOptions, proposeSources } from "./commands/survey-discover.js";
 export { type SyncOptions, type SyncReport, sync } from "./commands/sync.js";
 export { type TranslatedFile, type TranslateOptions, type TranslateReport, translate } from "./commands/translate.js";

@@ -27,6 +27,12 @@ export function addSurveyCommands(program: Command): void {
     .option("-y, --yes", "do not ask for confirmation")
     .option("--dry-run", "show the difference and write nothing")
     .action(runs(() => import("./commands/survey-accept.js")));
+  define(survey, "add <sources...>", "pin repositories or folders in the project's corpus", [
+    "dotpack survey add owner/repo https://example.com/team/skills.git",
+  ])
+    .option("--corpus <file>", "the corpus to add them to (default: schema-corpus.yaml)")
+    .option("--dry-run", "show the pins and write nothing")
+    .action(runs(() => import("./commands/survey-add.js")));
   define(survey, "discover [kinds...]", "propose new sources through GitHub's code search (needs a token)", [
     "dotpack survey discover skill --limit 5",
   ])

@@ -1,15 +1,19 @@
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { type Apply, exclusively, settle, textChange } from "../installer/apply/exclusive.js";
+import { abridge } from "../model/collections.js";
 import { fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
 import { openSession, type Session } from "../session/session.js";
-import { corpusOfFolders, kindsToSurvey, readCorpus, writableCorpusFile } from "../survey/corpus/corpus.js";
-import { gather } from "../survey/corpus/gather.js";
+import { corpusOfFolders, kindsToSurvey, locationOf, readCorpus, writableCorpusFile } from "../survey/corpus/corpus.js";
+import { type Gathered, gather } from "../survey/corpus/gather.js";
 import { findWorkdirs, ownFolder } from "../survey/corpus/own-folder.js";
 import { movePins } from "../survey/corpus/update.js";
 import type { OnProgress } from "../survey/count/collect.js";
+import { withSources } from "../survey/count/drift-sources.js";
+import { Export } from "../survey/count/export.js";
+import { PERIOD } from "../survey/count/history.js";
 import { renderPage } from "../survey/report/page.js";
 import type { KindSurvey, SurveyReport } from "../survey/report/result.js";
 import { chooseRuntime, type Runtime } from "../survey/runtime/runtime.js";
@@ -33,6 +37,12 @@ const shape = defineOptions({
   timeout: z.number({ message: "Expected a number of seconds" }).optional(),
   /** Where to write the HTML report, in place of the workdir. */
   report: option.text,
+  /** A `.jsonl` or `.csv` file to write, with one row for each example. */
+  export: option.text,
+  /** Counts earlier commits of each source that git has a history of. */
+  history: option.flag,
+  /** The time between those commits: a number and `d`, `w`, `m` or `y`. Defaults to `3m`. */
+  every: z.string().regex(PERIOD, "Expected a period such as 10d, 2w, 3m or 1y").optional(),
   onProgress: option.callback<OnProgress>(),
 });
 
@@ -44,6 +54,8 @@ const CONFLICTS = [
   ["from", "update"],
   ["offline", "update"],
   ["check", "report"],
+  ["check", "export"],
+  ["offline", "history"],
 ] as const;
 
 /** Counts the corpus's fields and derives each kind's schema. Unless told otherwise it writes only to its workdir and the cache. */
@@ -52,6 +64,9 @@ export async function survey(given: SurveyOptions = {}): Promise<SurveyReport> {
   const conflict = CONFLICTS.find((pair) => pair.every((one) => options[one]));
   if (conflict) {
     throw new DotpackError("usage", `--${conflict.join(" and --")} do not go together.`, { hint: "Pass one of them." });
+  }
+  if (options.every && !options.history) {
+    throw new DotpackError("usage", "--every is the step of --history.", { hint: "Pass --history too." });
   }
   const session = await openSession(options);
   const { cwd } = session.context;
@@ -64,13 +79,17 @@ export async function survey(given: SurveyOptions = {}): Promise<SurveyReport> {
 async function run(session: Session, options: z.output<typeof shape>, runtime: Runtime, apply: Apply) {
   const { context, diagnostics } = session;
   const corpus = options.from ? corpusOfFolders(context.cwd, options.from) : readCorpus(context.cwd, options.corpus);
-  const gathered = await gather(corpus, kindsToSurvey(corpus, options.kinds), session, options);
+  const rows = options.export === undefined ? undefined : new Export(resolve(context.cwd, options.export));
+  const every = options.history ? (options.every ?? "3m") : undefined;
+  const gathered = await gather(corpus, kindsToSurvey(corpus, options.kinds), session, { ...options, rows, every });
+  const inherited = gathered.moves.filter(({ from }) => from.isInherited).length;
   const behind = gathered.moves.filter(({ from, to }) => from.commit !== to.commit).length;
   const setting = { runtime, session, isAheadOfPins: options.check === true && behind > 0 };
   const kinds: KindSurvey[] = [];
   const unchecked = (message: string) => fileDiagnostic("unexplored", "warning", corpus.file ?? ".", { message });
   for (const [kind, collected] of gathered.kinds) {
-    if (collected.counts.total > 0) kinds.push(await surveyKind(kind, collected, gathered, setting));
+    if (collected.counts.total > 0)
+      kinds.push(overTime(await surveyKind(kind, collected, gathered, setting), gathered));
     else if (gathered.before.get(kind)?.total)
       diagnostics.push(unchecked(`No ${kind} was found, though the evidence records some.`));
     if (options.check && corpus.census && collected.counts.total > 0 && !gathered.before.get(kind))
@@ -78,9 +97,16 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
   }
   if (kinds.length === 0) {
     const what = options.kinds?.length ? options.kinds.join(" or ") : "resource";
-    throw new DotpackError("not-found", `No ${what} was found in ${options.from?.join(", ") ?? corpus.file}.`, {
-      hint: "Name trees that hold folders such as skills/ or agents/.",
-    });
+    const passed = gathered.passedOver.map(
+      ({ why, files }) => ` Passed over ${why}: ${abridge(files.map(({ path }) => path))}.`,
+    );
+    throw new DotpackError(
+      "not-found",
+      `No ${what} was found in ${options.from?.join(", ") ?? corpus.file}.${passed.join("")}`,
+      {
+        hint: "Name trees that hold folders such as skills/ or agents/.",
+      },
+    );
   }
 
   const pinned = options.update && !options.check ? movePins(corpus, gathered.moves) : undefined;
@@ -94,12 +120,39 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
     census: corpus.census,
     offline: options.offline ?? false,
     runtime: runtime.name,
-    pins: options.update ? { behind, movedIn } : undefined,
+    pins: options.update ? { behind, movedIn, inherited } : undefined,
     kinds,
-    passedOver: [],
+    passedOver: gathered.passedOver,
+    unfetched: gathered.moves.flatMap(({ from, vanished, news = "" }) =>
+      vanished ? { source: locationOf(from), reason: news } : [],
+    ),
+    history: gathered.history?.scope,
+    exported: rows && { file: rows.file, rows: rows.rows },
     diagnostics: options.check ? diagnostics.map(asFailure) : diagnostics,
     report: options.report ? resolve(context.cwd, options.report) : join(openSurveyFolder(context.cwd), "report.html"),
   };
-  await apply([textChange(result.report, renderPage(result)), ...(movedIn ? [textChange(movedIn, pinned)] : [])]);
+  await apply([
+    textChange(result.report, renderPage(result)),
+    ...(movedIn ? [textChange(movedIn, pinned)] : []),
+    ...(rows ? [{ ...textChange(rows.file, ""), bytes: rows.bytes() }] : []),
+  ]);
   return result;
+}
+
+/** Adds what a kind's counts are compared with, who is behind its drift, and each field's history. */
+function overTime(result: KindSurvey, { before, kinds, history }: Gathered): KindSurvey {
+  const { kind, fields } = result;
+  const earlier = before.get(kind);
+  const drift = withSources(result.drift, earlier, kinds.get(kind)?.counts ?? result).map((one, at) => ({
+    ...one,
+    ...result.drift[at],
+  }));
+  const compared = { ...result, drift, baseline: earlier && { total: earlier.total } };
+  if (!history) return compared;
+  const former = history.namesOf(kind).filter((name) => !fields.some((field) => field.name === name));
+  return {
+    ...compared,
+    fields: fields.map((field) => ({ ...field, history: history.pointsOf(kind, field.name) })),
+    formerFields: former.map((name) => ({ name, history: history.pointsOf(kind, name) })),
+  };
 }

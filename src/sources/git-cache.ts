@@ -17,20 +17,26 @@ export const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", 
 export const isBeyondServer = (error: unknown): boolean =>
   /unadvertised object|not our ref|does not support shallow/.test(messageOf(error));
 
+/** What is fetched beyond a commit and its trees: its files, or the commits and trees before it. */
+type Extent = "whole" | "history";
+
 /** A bare repository that holds one commit. */
 export type CachedCommit = { folder: string; commit: string };
 
 /**
- * The commit and its trees, and with `whole` its files too. Each is fetched into a private folder and then renamed
+ * The commit and its trees, and with `extent` more. Each is fetched into a private folder and then renamed
  * into the cache, so parallel and killed runs need no lock and never see half a repository.
  */
-export async function cachedCommit(remote: Remote, revision: Revision, cache: string, whole = false) {
+export async function cachedCommit(remote: Remote, revision: Revision, cache: string, extent?: Extent) {
   const home = join(cache, LAYOUT, sha256(withoutCredentials(remote.url)).slice(0, 24));
-  const entryOf = (commit: string): CachedCommit => ({ commit, folder: join(home, commit + (whole ? "-whole" : "")) });
+  const entryOf = (commit: string): CachedCommit => ({
+    commit,
+    folder: join(home, commit + (extent ? `-${extent}` : "")),
+  });
   if (revision.commit && existsSync(entryOf(revision.commit).folder)) return entryOf(revision.commit);
   const scratch = scratchFolder(cache);
   try {
-    const entry = entryOf(await download(remote, revision, scratch, whole));
+    const entry = entryOf(await download(remote, revision, scratch, extent));
     mkdirSync(home, { recursive: true });
     await rename(scratch, entry.folder).catch((error) => {
       // Another run may have got there first, with the same commit.
@@ -63,17 +69,17 @@ function scratchFolder(cache: string): string {
   }
 }
 
-async function download(remote: Remote, { name, commit }: Revision, folder: string, whole: boolean): Promise<string> {
+async function download(remote: Remote, { name, commit }: Revision, folder: string, extent?: Extent): Promise<string> {
   const git = (...args: string[]) => runGit([`--git-dir=${folder}`, ...args], remote);
   await git("init", "--bare", "--quiet", "--template=", `--object-format=${commit?.length === 64 ? "sha256" : "sha1"}`);
   // A server that cannot filter ignores this, and sends every file of the commit.
-  const fetch = [...FETCH, ...(whole ? [] : ["--filter=blob:none"])];
+  const fetch = [...FETCH, ...(extent === "whole" ? [] : ["--filter=blob:none"])];
   const wanted = `+${name}:refs/wanted`;
   const isId = /^[0-9a-f]+$/.test(name);
   const fetchHistory = () =>
     git(...fetch, "origin", ...(isId ? ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"] : [wanted]));
   if (commit) {
-    await git(...fetch, "--depth=1", "origin", wanted).catch((error) => {
+    await git(...fetch, extent === "history" ? "--update-shallow" : "--depth=1", "origin", wanted).catch((error) => {
       if (!isBeyondServer(error)) throw error;
       return fetchHistory();
     });

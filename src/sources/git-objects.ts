@@ -31,6 +31,11 @@ export class GitObjects {
     return this.oneAtATime(() => this.mending(() => this.readNow(unique(ids))));
   }
 
+  /** Fetches in one request those of the blobs that are missing. */
+  prefetch(ids: readonly string[]): Promise<void> {
+    return this.oneAtATime(() => this.mending(() => this.fetchMissing(unique(ids))));
+  }
+
   /** A cleaner of old files may have taken any part of the cache, so a damaged commit is fetched again. */
   private async mending<Result>(task: () => Promise<Result>): Promise<Result> {
     try {
@@ -50,14 +55,18 @@ export class GitObjects {
     );
   }
 
-  private async readNow(ids: readonly string[]): Promise<Map<string, Buffer>> {
-    if (ids.length === 0) return new Map();
+  private async fetchMissing(ids: readonly string[]): Promise<void> {
     this.sizes ??= await this.sizesPresent();
     const missing = ids.filter((id) => !this.sizes?.has(id));
     if (missing.length > 0) {
       await this.fetch(missing);
       this.sizes = await this.sizesPresent();
     }
+  }
+
+  private async readNow(ids: readonly string[]): Promise<Map<string, Buffer>> {
+    if (ids.length === 0) return new Map();
+    await this.fetchMissing(ids);
     const sizeOf = (id: string) => this.sizes?.get(id) ?? 0;
     const wanted = ids.filter((id) => sizeOf(id) <= LIMITS.fileBytes);
     if (wanted.reduce((sum, id) => sum + sizeOf(id), 0) > LIMITS.installBytes) {
@@ -82,7 +91,7 @@ export class GitObjects {
       await runGit([...args, "--filter=blob:none", "--stdin", "origin"], { ...this.remote, input: asLines(ids) });
     } catch (error) {
       if (!isBeyondServer(error)) throw error;
-      this.cached = await cachedCommit(this.remote, { name: commit, commit }, this.cache, true);
+      this.cached = await cachedCommit(this.remote, { name: commit, commit }, this.cache, "whole");
     }
   }
 

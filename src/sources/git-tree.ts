@@ -4,6 +4,7 @@ import { LIMITS } from "../model/limits.js";
 import { type BlobEntry, entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "./file-tree.js";
 import type { GitEntry, GitObjects } from "./git-objects.js";
 import { countVisit, tooLarge, tooManyFiles, unsafeLink } from "./local.js";
+import { type PlainTree, pointerAt } from "./plain-tree.js";
 
 const LINK = "120000";
 const SUBMODULE = "160000";
@@ -33,15 +34,36 @@ export async function gitTree(objects: GitObjects, label: string, subpath = "") 
   const entries: BlobEntry[] = [];
   await expand(repository, (await realPath(repository, folder)) as string, "", [], entries);
   entries.sort((a, b) => compareText(a.path, b.path));
-  const repositoryName = label.replace(/(\/?\.git)?\/*$/, "").replace(/.*[/:]/s, "");
   const tree: FileTree = {
     entries,
-    lead: [repositoryName, ...folder.split("/").filter(Boolean)].slice(-4),
+    lead: leadOf(label, folder),
     focus: isFile ? fileNameOf(subpath) : undefined,
     display: (path) => `${label}/${under(folder, path)}`,
     read: (paths) => readEntries(objects, entries, paths),
   };
   return { tree, folder };
+}
+
+const leadOf = (label: string, folder: string): string[] =>
+  [label.replace(/(\/?\.git)?\/*$/, "").replace(/.*[/:]/s, ""), ...folder.split("/").filter(Boolean)].slice(-4);
+
+/** A commit, or one folder of it, with no link followed. */
+export async function plainGitTree(objects: GitObjects, label: string, folder = ""): Promise<PlainTree> {
+  const all = (await objects.list()).sort((a, b) => compareText(a.path, b.path));
+  const listed = entriesUnder({ entries: all }, folder).map((entry) => {
+    return { ...entry, path: entry.path.slice(under(folder, "").length) };
+  });
+  const entries = listed
+    .filter(({ path, mode }) => !pointerAt(path, mode))
+    .map(({ path, id, mode }) => ({ path, id, executable: mode === "100755" }));
+  return {
+    entries,
+    pointers: listed.flatMap(({ path, mode }) => pointerAt(path, mode) ?? []),
+    lead: leadOf(label, folder),
+    display: (path) => `${label}/${path}`,
+    read: (paths) => readEntries(objects, entries, paths),
+    prefetch: (paths) => objects.prefetch(paths.flatMap((path) => entryAt({ entries }, path)?.id ?? [])),
+  };
 }
 
 async function readEntries(objects: GitObjects, entries: readonly BlobEntry[], paths: readonly string[]) {

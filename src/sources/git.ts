@@ -2,7 +2,7 @@ import type { Environment } from "../model/context.js";
 import { cachedCommit } from "./git-cache.js";
 import { GitObjects } from "./git-objects.js";
 import { resolveRef } from "./git-refs.js";
-import { gitTree } from "./git-tree.js";
+import { gitTree, plainGitTree } from "./git-tree.js";
 import { assertSafeUrl, type GitSpec, safeSubpath, withoutCredentials } from "./source-spec.js";
 
 /** `ref` is a branch, tag or commit id, and defaults to the remote's HEAD. */
@@ -34,4 +34,13 @@ export async function openGit(request: GitRequest) {
     ref,
     ...(revision.name.startsWith("refs/tags/") && { isTag: true }),
   };
+}
+
+/** A whole commit, with no link followed. */
+export async function openPlainGit({ url, ref, cache, env, signal }: GitRequest) {
+  assertSafeUrl(url);
+  const remote = { url, env, signal };
+  const cached = await cachedCommit(remote, await resolveRef(remote, [ref || "HEAD"]), cache);
+  const tree = await plainGitTree(new GitObjects(remote, cache, cached), withoutCredentials(url));
+  return { tree, commit: cached.commit };
 }

@@ -4,19 +4,17 @@ import { compareText } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
 import type { BlobCache } from "./blob-cache.js";
-import { type BlobEntry, entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
+import { type BlobEntry, entryAt, type TreeEntry, under } from "./file-tree.js";
 import type { GitHubApi } from "./github-api.js";
+import { type PlainTree, pointerAt } from "./plain-tree.js";
 
 /** Past this many files, one archive is cheaper than a request for each. A huge archive must save more. */
 const MOST_SINGLE_FILES = { usual: 2, huge: 20 };
 const HUGE_BYTES = 200 * 1024 * 1024;
 const ARCHIVE_ATTEMPTS = 2;
-const LISTING_VERSION = 1;
+const LISTING_VERSION = 2;
 
-export interface GitHubTree extends FileTree {
-  /** Brings these files into the cache in as few requests as will do. */
-  prefetch(paths: readonly string[]): Promise<void>;
-}
+type Listed = BlobEntry & { mode: string };
 
 /** Commits on GitHub as file trees, with a cache by content. */
 export class GitHub {
@@ -25,11 +23,11 @@ export class GitHub {
     private readonly cache: BlobCache,
   ) {}
 
-  /** The default branch's newest commit, and the repository's name today. */
-  async head(repo: string): Promise<{ repo: string; commit: string }> {
+  /** The newest commit of a ref, or of the default branch, and the repository's name today. */
+  async head(repo: string, ref = "HEAD"): Promise<{ repo: string; commit: string }> {
     const at = ownerAndName(repo);
     const { data, url } = await this.api.call((rest) =>
-      rest.repos.getCommit({ ...at, ref: "HEAD", mediaType: { format: "sha" } }),
+      rest.repos.getCommit({ ...at, ref, mediaType: { format: "sha" } }),
     );
     const commit = String(data).trim();
     if (!/^[0-9a-f]{40}$/.test(commit)) throw new DotpackError("fetch-failed", "GitHub's answer is no commit id.");
@@ -38,8 +36,9 @@ export class GitHub {
     return { repo: (await this.api.call((rest) => rest.repos.get(at))).data.full_name, commit };
   }
 
-  async open(repo: string, commit: string): Promise<GitHubTree> {
-    const entries = await this.listEntries(repo, commit);
+  async open(repo: string, commit: string): Promise<PlainTree> {
+    const listed = await this.listEntries(repo, commit);
+    const entries = listed.filter(({ path, mode }) => !pointerAt(path, mode));
     const isHuge = entries.reduce((bytes, { size = 0 }) => bytes + size, 0) > HUGE_BYTES;
     const blobAt = (path: string) => entryAt({ entries }, path);
     const blobsAt = (paths: readonly string[]) => paths.flatMap((path) => blobAt(path) ?? []);
@@ -51,6 +50,7 @@ export class GitHub {
     };
     return {
       entries,
+      pointers: listed.flatMap(({ path, mode }) => pointerAt(path, mode) ?? []),
       lead: repo.split("/").slice(1),
       display: (path) => `${repo}/${path}`,
       read: (paths) => Promise.all(paths.map(readOne)),
@@ -58,7 +58,7 @@ export class GitHub {
     };
   }
 
-  private async listEntries(repo: string, commit: string): Promise<BlobEntry[]> {
+  private async listEntries(repo: string, commit: string): Promise<Listed[]> {
     const file = join("trees", repo, `${commit}.json`);
     const cached = parseListing(this.cache.read(file));
     if (cached) return cached;
@@ -68,7 +68,7 @@ export class GitHub {
   }
 
   /** GitHub cuts a long recursive listing short. Then each folder is asked for in turn. */
-  private async listTree(repo: string, id: string, folder: string): Promise<BlobEntry[]> {
+  private async listTree(repo: string, id: string, folder: string): Promise<Listed[]> {
     const list = async (recursive?: "1") =>
       (await this.api.call((rest) => rest.git.getTree({ ...ownerAndName(repo), tree_sha: id, recursive }))).data;
     const whole = await list("1");
@@ -80,8 +80,7 @@ export class GitHub {
     const below = await Promise.all(
       tree.map(async ({ type, path, sha, mode, size }) => {
         if (type === "tree") return whole.truncated ? this.listTree(repo, sha, under(folder, path)) : [];
-        const isFile = type === "blob" && mode !== "120000";
-        return isFile ? [{ path: under(folder, path), id: sha, executable: mode === "100755", size }] : [];
+        return [{ path: under(folder, path), id: sha, mode, executable: mode === "100755", size }];
       }),
     );
     return below.flat();
@@ -133,7 +132,7 @@ function ownerAndName(fullName: string): { owner: string; repo: string } {
 const isTooLarge = ({ size = 0 }: TreeEntry): boolean => size > LIMITS.documentBytes;
 
 /** A damaged listing, or one of another version, counts as absent. */
-function parseListing(bytes: Buffer | undefined): BlobEntry[] | undefined {
+function parseListing(bytes: Buffer | undefined): Listed[] | undefined {
   try {
     const { version, entries } = JSON.parse(String(bytes));
     return version === LISTING_VERSION ? entries : undefined;

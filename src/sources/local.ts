@@ -13,6 +13,8 @@ export interface LocalOptions {
   exclude?: ReadonlySet<string>;
   /** Marks what git ignores as private, unless it ignores the very file or folder that is opened. */
   ignores?: GitIgnores;
+  /** Lifts the limit on files, for a reader that only counts them. */
+  isUnbounded?: boolean;
   /** Whether to list a file, or to look into a folder. `siblings` are the names in the folder that holds it. */
   admits?(path: string, child: Dirent, siblings: readonly Dirent[]): boolean;
 }
@@ -110,7 +112,7 @@ function listFolder(walk: Walk, realFolder: string, path: string, visiting: stri
     const ignored = walk.ignores?.ignored([realFolder, walk.realRoot]);
     if (ignored?.has(realFolder) && !ignored.has(walk.realRoot)) return void walk.entries.splice(start);
   }
-  if (walk.entries.length > LIMITS.filesPerSource) throw tooManyFiles(walk.realRoot);
+  if (!walk.isUnbounded && walk.entries.length > LIMITS.filesPerSource) throw tooManyFiles(walk.realRoot);
 }
 
 /**

@@ -11,7 +11,7 @@
 // GET /_requests returns the number of API requests served.
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -44,7 +44,16 @@ function indexFolder(folder) {
     .sort()
     .map((path) => {
       const file = join(folder, path);
-      const stats = statSync(file);
+      const stats = lstatSync(file);
+      if (stats.isSymbolicLink()) {
+        return {
+          path,
+          mode: "120000",
+          type: "blob",
+          sha: objectId("blob", readlinkSync(file, "buffer")),
+          size: stats.size,
+        };
+      }
       if (stats.isDirectory()) return { path, mode: "040000", type: "tree", sha: indexFolder(file) };
       const sha = objectId("blob", readFileSync(file));
       blobs.set(sha, file);
@@ -161,9 +170,7 @@ function searchCode(query, origin) {
   const items = repos.flatMap((repo) => {
     const commit = resolveCommit(repo);
     return flatten(rootTree(repo, commit))
-      .filter(
-        ({ type, path, sha, size }) => type === "blob" && size < 384_000 && terms.every(matches(path, blobs.get(sha))),
-      )
+      .filter(({ path, sha, size }) => blobs.has(sha) && size < 384_000 && terms.every(matches(path, blobs.get(sha))))
       .map(({ path, sha }) => ({
         name: path.split("/").at(-1),
         path,

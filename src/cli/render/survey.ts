@@ -6,18 +6,64 @@ import { type Line, line, paint, shortPath, table } from "../terminal.js";
 
 const MOST_FIELDS = 25;
 const MOST_FINDINGS = 20;
+const HISTORY_FIELDS = 10;
+const HISTORY_DATES = 6;
 
-export function renderSurvey({ offline, kinds, pins, report }: SurveyReport): Line[] {
-  const drifted = kinds.filter(({ drift }) => drift.length > 0).map(({ kind }) => kind);
+export function renderSurvey({ offline, kinds, pins, passedOver, history, exported, report }: SurveyReport): Line[] {
   const surveyed = kinds.map(({ kind }) => kind).join(", ");
   return [
     ...(offline ? ["Offline: derived from the recorded evidence. Nothing was fetched.", ""] : []),
     ...kinds.flatMap(renderKind),
+    ...renderPassedOver(passedOver),
+    ...(history ? renderHistoryScope(history) : []),
     ...(pins ? [describePins(pins)] : []),
-    drifted.length > 0 ? paint("yellow", `Drift in ${drifted.join(", ")}.`) : "No drift.",
+    ...(pins?.inherited ? [`The extended corpus keeps its own ${plural(pins.inherited, "pin")}.`] : []),
+    ...describeDrift(kinds),
     ...(pins?.movedIn ? [`Record the new pins with \`dotpack survey accept <kind>\` for: ${surveyed}.`] : []),
+    ...(exported ? [line`Exported ${plural(exported.rows, "row")} to ${shortPath(exported.file)}`] : []),
     line`Report: ${shortPath(report)}`,
   ];
+}
+
+/** Drift is a change from earlier counts, so without any there is no saying that there is none. */
+function describeDrift(kinds: readonly KindSurvey[]): Line[] {
+  const names = (isOne: (one: KindSurvey) => unknown) =>
+    kinds.flatMap((one) => (isOne(one) ? one.kind : [])).join(", ");
+  const drifted = names(({ drift }) => drift.length > 0);
+  const unmeasured = names(({ baseline }) => !baseline);
+  return [
+    ...(drifted ? [paint("yellow", `Drift in ${drifted}.`)] : unmeasured ? [] : ["No drift."]),
+    ...(unmeasured ? [`There is no baseline for ${unmeasured}: the counts were compared only with the schema.`] : []),
+  ];
+}
+
+const renderPassedOver = (groups: SurveyReport["passedOver"]): Line[] => [
+  ...(groups.length > 0 ? [paint("bold", "Passed over (--json lists the files):")] : []),
+  ...groups.map(({ why, count, files }) => {
+    const first = files.slice(0, 2).map(({ source, path }) => `${source}/${path}`);
+    return line`  ${String(count)} × ${why}: ${first.join(", ")}${count > first.length ? ", …" : ""}`;
+  }),
+];
+
+const renderHistoryScope = ({ every, sources, without }: NonNullable<SurveyReport["history"]>): Line[] => [
+  sources.length > 0
+    ? `The history counts ${plural(sources.length, "source")}, every ${every}.`
+    : "There is no history to show: it needs a git source with earlier commits.",
+  ...renderFindings(
+    "No history, and left out of it",
+    without.map(({ source, reason }) => ({ field: source, message: `${reason}.` })),
+  ),
+];
+
+/** The newest dates, for the commonest fields and those that are gone. */
+function renderHistory({ fields, formerFields = [] }: KindSurvey): Line[] {
+  const all = [...fields.slice(0, HISTORY_FIELDS), ...formerFields.slice(0, 3)];
+  const dates = all[0]?.history?.slice(-HISTORY_DATES).map(({ date }) => date) ?? [];
+  const rows = all.map(({ name, history = [] }) => [
+    `    ${name.slice(0, 30)}`,
+    ...history.slice(-HISTORY_DATES).map(({ count, total }) => `${count}/${total}`),
+  ]);
+  return dates.length > 0 ? table([["  History", ...dates], ...rows]) : [];
 }
 
 function describePins({ behind, movedIn }: NonNullable<SurveyReport["pins"]>): Line {
@@ -47,6 +93,7 @@ function renderKind(result: KindSurvey): Line[] {
     ...renderFindings("The two counts disagree", mismatches),
     ...(result.attempts > 1 && result.audit.length === 0 ? ["  The runtime's second answer passed the audit."] : []),
     ...renderFindings("Audit of the runtime (the counts win)", result.audit),
+    ...renderHistory(result),
     ...renderFindings("Drift", result.drift),
     ...listed("Would change in the schema", proposed, 8),
     ...renderFindings("Overrides", result.needlessOverrides),

@@ -1,18 +1,19 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../../formats/own-file.js";
 import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import type { FieldPath } from "../../model/fields.js";
 import { KINDS, type Kind, parseKind } from "../../model/kind.js";
+import { toPosix } from "../../model/paths.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
-import { withoutCredentials } from "../../sources/source-spec.js";
-import { type Floor, floorShape } from "../count/counts.js";
+import { toRepositoryKey, withoutCredentials } from "../../sources/source-spec.js";
+import { type Floor, floorShape, requiredShape } from "../count/counts.js";
 import { ownFolder } from "./own-folder.js";
 
-const CORPUS_FILE = "schema-corpus.yaml";
+export const CORPUS_FILE = "schema-corpus.yaml";
 
 export const GITHUB_NAME = /^[\w-]+\/(?!\.\.?$)[\w.-]+$/;
 
@@ -42,10 +43,14 @@ const corpusShape = z
     version: z.literal(1),
     /** Names a corpus that informs the review and never changes a schema. Its evidence has a folder of that name. */
     census: censusName.optional(),
-    floor: floorShape,
+    /** `shipped`, or another corpus file. Its sources, its floor and its share count here too. */
+    extends: z.string().min(1).optional(),
+    floor: floorShape.removeDefault().omit({ required: true }).optional(),
+    /** The share of examples that makes a field required. */
+    required: requiredShape.optional(),
     kinds: z.record(z.enum(KINDS), z.array(sourceShape).min(1)).default({}),
     /** Sources that are searched for every kind. */
-    sources: z.array(sourceShape).default([]),
+    sources: z.array(sourceShape).nullish(),
   })
   .strict();
 
@@ -54,6 +59,8 @@ export interface Source extends z.output<typeof sourceShape> {
   kind?: Kind;
   /** Its place in the corpus file. */
   at: FieldPath;
+  /** It is listed in a corpus that this one extends. */
+  isInherited?: boolean;
 }
 
 export interface Corpus {
@@ -66,23 +73,65 @@ export interface Corpus {
   census?: string;
   floor: Floor;
   sources: Source[];
+  /** The corpus that it extends. */
+  base?: Corpus;
 }
 
 /** The named corpus, else the project's, else the one shipped in the package. */
-export function readCorpus(cwd: string, named?: string): Corpus {
+export function findCorpusFile(cwd: string, named?: string): string | undefined {
   const isBareName = named === undefined || /^schema-corpus[\w.-]*$/.test(named);
   const folders = isBareName ? [cwd, findProjectRoot(cwd), PACKAGE_ROOT] : [cwd];
-  const file = folders.map((folder) => resolve(folder, named ?? CORPUS_FILE)).find(existsSync);
-  const hint = "Mend the corpus; docs/survey.md describes its format.";
-  const read = file && readOwnFile(file, { syntax: "yaml", version: 1, shape: corpusShape, hint });
-  if (!read) throw new DotpackError("not-found", `${named} does not exist.`, { hint: "Check the path." });
-  const sources = [
-    ...KINDS.flatMap((kind) => (read.kinds[kind] ?? []).map((one, at) => ({ ...one, kind, at: ["kinds", kind, at] }))),
-    ...read.sources.map((one, at) => ({ ...one, at: ["sources", at] })),
-  ];
-  if (sources.length === 0) throw new DotpackError("unreadable", `${file} lists no sources.`, { hint });
+  return folders.map((folder) => resolve(folder, named ?? CORPUS_FILE)).find(existsSync);
+}
+
+const HINT = "Mend the corpus; docs/survey.md describes its format.";
+
+export function readCorpus(cwd: string, named?: string): Corpus {
+  const file = findCorpusFile(cwd, named);
+  if (!file) throw new DotpackError("not-found", `${named} does not exist.`, { hint: "Check the path." });
+  const corpus = readCorpusFile(file, cwd);
+  if (corpus.sources.length === 0) throw new DotpackError("unreadable", `${file} lists no sources.`, { hint: HINT });
+  return corpus;
+}
+
+/** `extending` are the files that led here. */
+export function readCorpusFile(file: string, cwd: string, extending: readonly string[] = []): Corpus {
+  if (extending.includes(file)) throw new DotpackError("unreadable", `${file} extends itself.`, { hint: HINT });
+  const read = readOwnFile(file, { syntax: "yaml", version: 1, shape: corpusShape, hint: HINT });
+  if (!read)
+    throw new DotpackError("not-found", `${extending.at(-1)} extends ${file}, which does not exist.`, { hint: HINT });
   const folder = dirname(file);
-  return { file, folder, home: ownFolder(folder, cwd), census: read.census, floor: read.floor, sources };
+  const own: Source[] = [
+    ...KINDS.flatMap((kind) => (read.kinds[kind] ?? []).map((one, at) => ({ ...one, kind, at: ["kinds", kind, at] }))),
+    ...(read.sources ?? []).map((one, at) => ({ ...one, at: ["sources", at] })),
+  ];
+  const base = read.extends ? readCorpusFile(findBase(folder, read.extends), cwd, [...extending, file]) : undefined;
+  const inherited = (base?.sources ?? [])
+    .map((one) => ({ ...one, folder: one.folder && folderFrom(folder, resolve(base?.folder ?? "", one.folder)) }))
+    .filter((one) => !own.some((mine) => covers(mine, one)))
+    .map((one) => ({ ...one, isInherited: true }));
+  const required = read.required ?? base?.floor.required;
+  const floor = { ...(read.floor ?? base?.floor ?? floorShape.parse(undefined)), ...(required && { required }) };
+  const sources = [...inherited, ...own];
+  return { file, folder, home: ownFolder(folder, cwd), census: read.census, floor, sources, base };
+}
+
+function findBase(folder: string, name: string): string {
+  if (name === "shipped") return join(PACKAGE_ROOT, CORPUS_FILE);
+  const isShipped = /^schema-corpus[\w.-]*$/.test(name) && !existsSync(join(folder, name));
+  return resolve(isShipped ? PACKAGE_ROOT : folder, name);
+}
+
+/** How a corpus file in `from` names a folder. */
+export const folderFrom = (from: string, place: string): string => toPosix(relative(from, place)) || ".";
+
+const repositoryOf = ({ repo, git, folder = "" }: Source): string =>
+  repo || git ? toRepositoryKey(git ?? `github.com/${repo}`).toLowerCase() : join(folder, ".");
+
+/** Whether one source takes in all the files of another, at whatever commit. */
+export function covers(wide: Source, narrow: Source): boolean {
+  const isInside = !wide.path || `${narrow.path}/`.startsWith(wide.path.replace(/\/*$/, "/"));
+  return repositoryOf(wide) === repositoryOf(narrow) && isInside && (!wide.kind || wide.kind === narrow.kind);
 }
 
 /** Each folder counts as one owner. */

@@ -6,12 +6,8 @@ import { DotpackError } from "../../model/error.js";
 import { memoise } from "../../model/memoise.js";
 import type { Session } from "../../session/session.js";
 import { BlobCache } from "../../sources/blob-cache.js";
-import type { FileTree } from "../../sources/file-tree.js";
-import type { GitHubTree } from "../../sources/github.js";
-import { openLocal } from "../../sources/local.js";
+import { openPlainLocal, type PlainTree } from "../../sources/plain-tree.js";
 import { type Corpus, describeSource, locationOf, type Source } from "./corpus.js";
-
-export type SourceTree = FileTree & Partial<Pick<GitHubTree, "prefetch">>;
 
 export const treeKeyOf = (source: Source): string => `${locationOf(source)}\0${source.commit}`;
 
@@ -22,15 +18,15 @@ export class Fetcher {
 
   /** With `ownCache`, the user's cache is only read, and what is fetched goes there instead. */
   constructor(
-    private readonly corpus: Corpus,
+    private readonly corpus: Pick<Corpus, "folder">,
     readonly session: Session,
     private readonly ownCache?: string,
   ) {}
 
-  readonly open = memoise(async (source: Source): Promise<SourceTree> => {
+  readonly open = memoise(async (source: Source): Promise<PlainTree> => {
     if (source.repo) return (await this.gitHub()).open(source.repo, source.commit ?? "");
     if (source.git) return (await this.git(source.git, source.commit)).tree;
-    const tree = openLocal(source.folder ?? ".", { cwd: this.corpus.folder, ignores: this.session.ignores });
+    const tree = openPlainLocal(source.folder ?? ".", this.corpus.folder, this.session.ignores);
     for (const { path, problem } of tree.entries) {
       if (problem && problem.code !== "unsafe")
         this.session.diagnostics.push(fileDiagnostic("unexplored", "warning", tree.display(path), problem));
@@ -41,12 +37,15 @@ export class Fetcher {
   /** The source at the newest commit of its default branch. */
   readonly atHead = async (source: Source): Promise<Source> => ({ ...source, ...(await this.head(source)) });
 
-  private readonly head = memoise(async ({ repo, git }: Source) => {
-    if (repo) return (await this.gitHub()).head(repo);
-    return git ? { commit: (await this.git(git)).commit } : {};
-  }, locationOf);
+  private readonly head = memoise((source: Source) => this.pin(source), locationOf);
 
-  private cache(): BlobCache {
+  /** The commit that a ref stands for today. A folder has none. */
+  async pin({ repo, git }: Source, ref?: string): Promise<Pick<Source, "repo" | "commit">> {
+    if (repo) return (await this.gitHub()).head(repo, ref);
+    return git ? { commit: (await this.git(git, ref)).commit } : {};
+  }
+
+  cache(): BlobCache {
     const users = join(resolveDotpackHome(this.session.context), "cache");
     return this.ownCache ? new BlobCache(this.ownCache, users) : new BlobCache(users);
   }
@@ -58,8 +57,9 @@ export class Fetcher {
   });
 
   private async git(url: string, ref?: string) {
-    const { openGit } = await import("../../sources/git.js");
-    return this.oneGit(() => openGit({ url, ref, cache: this.cache().folder, env: this.session.context.env }));
+    const { openPlainGit } = await import("../../sources/git.js");
+    const { context, signal } = this.session;
+    return this.oneGit(() => openPlainGit({ url, ref, cache: this.cache().folder, env: context.env, signal }));
   }
 }
 
@@ -74,14 +74,14 @@ export function toFailure(source: Source, error: unknown): Failure {
 const NAMED_FAILURES = 20;
 
 /** A source that cannot be had fails the run by name, since skipping it would silently shrink the totals. */
-export function assertFetched(failures: readonly Failure[], total: number): void {
+export function assertFetched(failures: readonly Failure[], total: number, outcome?: string): void {
   const [first] = failures;
   if (!first) return;
   const errors = failures.map(({ source, error }) => ({ path: describeSource(source), message: error.message }));
   const lines = errors.slice(0, NAMED_FAILURES).map(({ path, message }) => `\n  ${path}: ${message}`);
   if (errors.length > lines.length) lines.push(`\n  and ${errors.length - lines.length} more, which --json lists`);
-  const offline = first.source.folder ? "" : " --offline uses the recorded evidence instead.";
+  const offline = first.source.folder ? "" : "--offline uses the recorded evidence instead.";
   const message = `Could not fetch ${errors.length} of ${total} sources:${lines.join("")}`;
-  const hint = `${first.error.hint ?? "Mend or remove them in the corpus."}${offline}`;
+  const hint = `${first.error.hint ?? "Mend or remove them in the corpus."} ${outcome ?? offline}`.trim();
   throw new DotpackError("fetch-failed", message, { hint, errors });
 }

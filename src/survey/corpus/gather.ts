@@ -1,21 +1,26 @@
 import { join } from "node:path";
+import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import type { Session } from "../../session/session.js";
 import { type Collected, type CollectOptions, collect } from "../count/collect.js";
 import type { Counts } from "../count/counts.js";
 import { evidencePathOf, noEvidence, readCounts, recordedExamples, recordedFor } from "../count/evidence.js";
+import { countHistory, type History } from "../count/history.js";
 import { openSurveyFolder } from "../runtime/workdir.js";
-import { type Corpus, sourcesFor } from "./corpus.js";
+import { type Corpus, type Source, sourcesFor } from "./corpus.js";
 import { Fetcher } from "./fetch.js";
+import { type PassedOver, PassedOverList } from "./passed-over.js";
 import { followSources, type Move } from "./update.js";
 
-export interface GatherOptions extends Pick<CollectOptions, "onProgress"> {
+export interface GatherOptions extends Pick<CollectOptions, "onProgress" | "rows"> {
   /** Uses the recorded evidence and fetches nothing. */
   offline?: boolean;
   /** Reads the default branches, and moves the corpus's pins to them. */
   update?: boolean;
   /** Writes nothing but the workdir, and makes drift a finding. */
   check?: boolean;
+  /** Counts earlier commits too, this far apart. */
+  every?: string;
 }
 
 export interface Gathered {
@@ -25,6 +30,8 @@ export interface Gathered {
   /** What drift is measured from. */
   before: Map<Kind, Counts | undefined>;
   moves: Move[];
+  passedOver: PassedOver[];
+  history?: History;
 }
 
 /** The counts of each kind: from the evidence, from the pins, or from the default branches. */
@@ -34,36 +41,57 @@ export async function gather(
   session: Session,
   options: GatherOptions,
 ): Promise<Gathered> {
-  const recorded = new Map(kinds.map((kind) => [kind, corpus.file ? recordedFor(corpus, kind) : undefined]));
+  const recorded = new Map(kinds.map((kind) => [kind, recordedFor(corpus, kind)]));
   const before = new Map(kinds.map((kind) => [kind, recorded.get(kind)?.counts]));
-  if (options.offline) {
-    const known = new Map([...recorded].filter((entry): entry is [Kind, Collected] => entry[1] !== undefined));
-    // Sources for every kind may simply hold none of one kind.
-    const isExpected = (kind: Kind) => known.size === 0 || corpus.sources.some((source) => source.kind === kind);
-    const lacking = kinds.find((kind) => !known.has(kind) && isExpected(kind));
-    if (lacking) throw noEvidence(corpus, lacking);
-    return { corpus, kinds: known, before, moves: [] };
-  }
+  if (options.offline) return { corpus, kinds: replay(corpus, recorded, options), before, moves: [], passedOver: [] };
+
   const ownCache = options.check ? join(openSurveyFolder(session.context.cwd), "cache") : undefined;
   const fetcher = new Fetcher(corpus, session, ownCache);
   const sources = sourcesFor(corpus.sources, kinds);
+  const moves = options.update ? await followSources(sources, fetcher) : [];
+  // A file that the extended corpus has recorded at the same commit would only give the same facts again.
+  const standIns = new Map([
+    ...sources.filter((one) => one.isInherited).map((one) => [one, inheritedExamples(corpus, one)] as const),
+    ...moves.filter((move) => move.vanished).map(({ from }) => [from, recordedExamples(corpus, from)] as const),
+  ]);
   const unrecorded = kinds.filter((kind) => !before.get(kind));
   if (!options.update) {
-    // Pins that moved since the last review are compared with that review.
-    for (const kind of corpus.file ? unrecorded : []) {
-      before.set(kind, readCounts(corpus.home, evidencePathOf(kind, corpus.census)));
-    }
-    return { corpus, kinds: await collect(sources, kinds, fetcher, options), before, moves: [] };
-  }
-
-  const moves = await followSources(sources, fetcher);
-  if (unrecorded.length > 0) {
-    const atOldPins = await collect(sourcesFor(sources, unrecorded), unrecorded, fetcher);
+    for (const kind of corpus.file ? unrecorded : []) before.set(kind, lastReviewed(corpus, kind));
+  } else if (unrecorded.length > 0) {
+    const atOldPins = await collect(sourcesFor(sources, unrecorded), unrecorded, fetcher, { recorded: standIns });
     for (const [kind, { counts }] of atOldPins) before.set(kind, counts);
   }
-  const vanished = moves.filter((move) => move.vanished);
-  const standIns = new Map(vanished.map(({ from }) => [from, recordedExamples(corpus, from)]));
-  const moved = { ...corpus, sources: moves.map(({ to }) => to) };
-  const collected = await collect(moved.sources, kinds, fetcher, { ...options, recorded: standIns });
-  return { corpus: moved, kinds: collected, before, moves };
+  const surveyed = options.update ? { ...corpus, sources: moves.map(({ to }) => to) } : corpus;
+  const passedOver = new PassedOverList();
+  const collecting = { ...options, recorded: standIns, passedOver };
+  const collected = await collect(sourcesFor(surveyed.sources, kinds), kinds, fetcher, collecting);
+  const history = options.every ? await countHistory(surveyed, kinds, fetcher, options.every) : undefined;
+  return { corpus: surveyed, kinds: collected, before, moves, passedOver: passedOver.result(), history };
+}
+
+const inheritedExamples = ({ base }: Corpus, source: Source): Collected["examples"] =>
+  base && (recordedExamples(base, source) ?? inheritedExamples(base, source));
+
+/** Sources that changed since the last review are compared with that review, else with the extended corpus's. */
+function lastReviewed(corpus: Corpus, kind: Kind): Counts | undefined {
+  const { home, census, base } = corpus;
+  const own = readCounts(home, evidencePathOf(kind, census));
+  return own ?? (base && (recordedFor(base, kind)?.counts ?? lastReviewed(base, kind)));
+}
+
+function replay(corpus: Corpus, recorded: Map<Kind, Collected | undefined>, { rows }: GatherOptions) {
+  const known = new Map([...recorded].filter((entry): entry is [Kind, Collected] => entry[1] !== undefined));
+  // Sources for every kind may simply hold none of one kind.
+  const isExpected = (kind: Kind) => known.size === 0 || corpus.sources.some((source) => source.kind === kind);
+  const lacking = [...recorded.keys()].find((kind) => !known.has(kind) && isExpected(kind));
+  if (lacking) throw noEvidence(corpus, lacking);
+  for (const [kind, { examples }] of rows ? known : []) {
+    if (!examples) {
+      throw new DotpackError("usage", `The ${kind} evidence holds counts, and no examples to export.`, {
+        hint: "Leave out --offline.",
+      });
+    }
+    for (const example of examples) rows?.add(kind, example);
+  }
+  return known;
 }

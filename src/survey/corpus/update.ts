@@ -27,7 +27,7 @@ export async function followSources(sources: readonly Source[], fetcher: Fetcher
 }
 
 async function follow(from: Source, fetcher: Fetcher): Promise<Move> {
-  if (from.folder) return { from, to: from };
+  if (from.folder || from.isInherited) return { from, to: from };
   const vanished = (why: string) => {
     return { from, to: from, vanished: true, news: `${describeSource(from)} vanished: ${why}. It keeps its pin.` };
   };

@@ -2,12 +2,15 @@ import { groupBy } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
+import type { PlainTree } from "../../sources/plain-tree.js";
 import type { Source } from "../corpus/corpus.js";
-import { assertFetched, type Failure, type Fetcher, type SourceTree, toFailure, treeKeyOf } from "../corpus/fetch.js";
+import { assertFetched, type Failure, type Fetcher, toFailure, treeKeyOf } from "../corpus/fetch.js";
+import type { PassedOverList, Reason } from "../corpus/passed-over.js";
 import { readSelection, type Selection, select } from "../corpus/select.js";
 import { Counter } from "./count.js";
 import type { Counts } from "./counts.js";
-import { type Observation, observe } from "./observe.js";
+import type { Export } from "./export.js";
+import { listFields, type Observation, observe } from "./observe.js";
 import { type Input, Sample } from "./sample.js";
 
 /** What was seen of one kind. */
@@ -22,9 +25,15 @@ export type OnProgress = (progress: { step: "fetched" | "read"; done: number; to
 
 export interface CollectOptions {
   onProgress?: OnProgress;
-  /** Recorded examples that stand in for a source which no longer exists. */
+  /** Recorded examples that stand in for a source, which is then not fetched. */
   recorded?: ReadonlyMap<Source, Observation[] | undefined>;
+  passedOver?: PassedOverList;
+  rows?: Export;
+  /** For earlier commits, in which a source's files may not exist yet. */
+  mayLackFiles?: boolean;
 }
+
+type Opener = Pick<Fetcher, "open" | "session">;
 
 class Collector {
   readonly counter = new Counter();
@@ -46,36 +55,45 @@ class Collector {
 export async function collect(
   sources: readonly Source[],
   kinds: readonly Kind[],
-  fetcher: Fetcher,
-  { onProgress, recorded = new Map() }: CollectOptions = {},
+  fetcher: Opener,
+  { onProgress, recorded = new Map(), passedOver, rows, mayLackFiles }: CollectOptions = {},
 ): Promise<Map<Kind, Collected>> {
   const live = sources.filter((source) => !recorded.get(source));
-  const { selections, failures } = await fetchAll(live, kinds, fetcher, onProgress);
+  const { selections, failures: all } = await fetchAll(live, kinds, fetcher, onProgress);
+  const failures = all.filter(({ error }) => !(mayLackFiles && error.code === "not-found"));
   assertFetched(failures, sources.length);
 
   const collectors = new Map(kinds.map((kind) => [kind, new Collector()]));
-  // Sources may overlap, and a config file is found once for each of its servers.
-  const seenIn = memoise((_: Source) => new Set<string>(), treeKeyOf);
-  const read = async (tree: SourceTree, selection: Selection) => {
+  // Sources of one tree may overlap.
+  const byTree = groupBy(live, treeKeyOf);
+  const seenIn = memoise((one: Source) => (byTree.get(treeKeyOf(one))?.[1] ? new Set<string>() : undefined), treeKeyOf);
+  const read = async (tree: PlainTree, selection: Selection) => {
     const { source, isNamed } = selection;
     const seen = seenIn(source);
-    let isEmpty = true;
-    for await (const file of readSelection(tree, selection, fetcher.session.layouts)) {
+    const passOver = (path: string, reason: Reason) => passedOver?.add(source, path, reason);
+    for (const { path, reason } of selection.passedOver) passOver(path, reason);
+    let isEmpty = !mayLackFiles && !selection.passedOver.some(({ reason }) => reason === "link");
+    for await (const file of readSelection(tree, selection, fetcher.session.layouts, passOver)) {
       isEmpty = false;
       const key = `${file.kind} ${file.path}`;
       const collector = collectors.get(file.kind);
-      if (!collector || seen.has(key)) continue;
-      seen.add(key);
+      if (!collector || seen?.has(key)) continue;
+      seen?.add(key);
       const examples = observe(file);
       collector.add(examples, isNamed);
       collector.sample.offer(file, examples[0]?.owner ?? "");
+      const fields = rows && listFields(file);
+      for (const [index, example] of examples.entries()) rows?.add(file.kind, example, fields?.[index] ?? {});
     }
     if (isEmpty && source.kind) throw new DotpackError("not-found", `No ${source.kind} was found there.`);
   };
   for (const [index, source] of sources.entries()) {
     const { tree, selection } = selections.get(source) ?? {};
     if (tree && selection) await read(tree, selection).catch((error) => failures.push(toFailure(source, error)));
-    else if (source.kind) collectors.get(source.kind)?.add(recorded.get(source) ?? [], true);
+    else if (source.kind) {
+      collectors.get(source.kind)?.add(recorded.get(source) ?? [], true);
+      for (const example of recorded.get(source) ?? []) rows?.add(source.kind, example);
+    }
     onProgress?.({ step: "read", done: index + 1, total: sources.length });
   }
   assertFetched(failures, sources.length);
@@ -83,9 +101,9 @@ export async function collect(
 }
 
 /** All that is wanted from one commit is asked for together, whatever its kind. */
-async function fetchAll(sources: Source[], kinds: readonly Kind[], fetcher: Fetcher, onProgress?: OnProgress) {
+async function fetchAll(sources: Source[], kinds: readonly Kind[], fetcher: Opener, onProgress?: OnProgress) {
   const failures: Failure[] = [];
-  const selections = new Map<Source, { tree: SourceTree; selection: Selection }>();
+  const selections = new Map<Source, { tree: PlainTree; selection: Selection }>();
   let done = 0;
   const fetchTree = async (own: Source[]) => {
     try {
@@ -96,8 +114,8 @@ async function fetchAll(sources: Source[], kinds: readonly Kind[], fetcher: Fetc
           (error) => failures.push(toFailure(source, error)),
         );
       }
-      const candidates = own.flatMap((source) => selections.get(source)?.selection.candidates ?? []);
-      await tree.prefetch?.(candidates.map(({ path }) => path));
+      const pathsOf = (source: Source) => selections.get(source)?.selection.candidates.map(({ path }) => path) ?? [];
+      await tree.prefetch?.(own.flatMap(pathsOf));
     } catch (error) {
       failures.push(...own.map((source) => toFailure(source, error)));
     }

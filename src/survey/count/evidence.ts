@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod/v3";
-import { readOwnFile } from "../../formats/own-file.js";
+import { parseOwnFile, readOwnFile } from "../../formats/own-file.js";
 import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { KINDS, type Kind } from "../../model/kind.js";
@@ -28,8 +28,11 @@ export const evidencePathOf = (kind: Kind, census?: string): string =>
 
 const REMEDY = "Delete it, then run `dotpack survey` and `dotpack survey accept` to record it afresh.";
 
-export const readEvidence = (file: string): Evidence | undefined =>
-  readOwnFile(file, { syntax: "json", version: 1, shape: evidenceShape, hint: REMEDY });
+const FORMAT = { syntax: "json", version: 1, shape: evidenceShape, hint: REMEDY } as const;
+
+export const readEvidence = (file: string): Evidence | undefined => readOwnFile(file, FORMAT);
+
+export const parseEvidence = (file: string, text: string): Evidence => parseOwnFile(file, text, FORMAT);
 
 export const toCounts = (evidence: Evidence): Counts =>
   "counts" in evidence ? evidence.counts : count(evidence.examples);

@@ -1,11 +1,12 @@
 import { z } from "zod/v3";
-import { type ConfigEntry, hookEntries, serverEntries } from "../../formats/config-entries.js";
+import { hookEntries, serverEntries } from "../../formats/config-entries.js";
 import type { Document } from "../../model/document.js";
 import { type FieldPath, type Fields, isFields, isText, typeOf } from "../../model/fields.js";
 import { sha256 } from "../../model/hash.js";
 import type { Kind } from "../../model/kind.js";
 import { bodyOf } from "../../package/source-document.js";
 import { valueType } from "../../schema/schema-file.js";
+import { type Entry, syntaxOf } from "../corpus/config-content.js";
 import { findOwner, locationOf, type Source } from "../corpus/corpus.js";
 import { placeShape } from "./counts.js";
 import { findSections, withoutSecretName } from "./headings.js";
@@ -44,6 +45,8 @@ export interface SurveyedFile {
   dialect: string;
   document: Document;
   bytes: Uint8Array;
+  /** Its hooks or its servers, where they were found by content. */
+  entries?: Entry[];
 }
 
 export const isCountedByEntry = (kind: Kind): boolean => kind === "hook" || kind === "mcp-server";
@@ -53,14 +56,20 @@ export const unitOf = (kind: Kind): string => (isCountedByEntry(kind) ? "entries
 /** Under these keys the user chooses the names, which are therefore no fields. */
 export const HOLDS_CHOSEN_NAMES = /^(env|environment|(env_)?(http_)?headers|mcp[-_]?servers)$/i;
 
-export function listEntries({ kind, path, document }: SurveyedFile): (ConfigEntry & { event?: string })[] {
-  return kind === "hook" ? hookEntries(document) : serverEntries(path, document);
+export function listEntries({ kind, path, document, entries }: SurveyedFile): Entry[] {
+  return entries ?? (kind === "hook" ? hookEntries(document) : serverEntries(path, document));
 }
+
+/** The fields of each example that `observe` gives, in the same order. */
+export const listFields = (file: SurveyedFile): Fields[] =>
+  isCountedByEntry(file.kind)
+    ? listEntries(file).map(({ value }) => (isFields(value) ? value : {}))
+    : [file.document.strictFields ?? file.document.fields];
 
 /** At least one observation: a file that cannot be read, or holds no entry, stays in the total. */
 export function observe(file: SurveyedFile): Observation[] {
   const { kind, source, path, dialect, document, bytes } = file;
-  const matched = matchKeys(path, bytes);
+  const matched = matchKeys(syntaxOf(path), bytes);
   const keysAt = (place: FieldPath) => matched(place).map(withoutSecretName);
   const { status } = document;
   const fault = status === "ok" || status === "none" ? undefined : document.faults.at(-1)?.code;

@@ -46,5 +46,8 @@ function excerptFile(file: SurveyedFile): Pick<Input, "name" | "bytes"> {
       : value;
   const entries = listEntries(file).map(({ event, value }) => (event ? { event, handler: value } : value));
   const text = mask(JSON.stringify(withSecretsHidden(entries), hideValues, 2));
-  return { name: name.replace(/\.toml$/i, ".json"), bytes: Buffer.from(`${text}\n`) };
+  return {
+    name: /\.jsonc?$/i.test(name) ? name : `${name.replace(/\.(toml|ya?ml)$/i, "")}.json`,
+    bytes: Buffer.from(`${text}\n`),
+  };
 }

@@ -7,12 +7,16 @@ type KeysByPlace = Map<string, Set<string>>;
 const decoder = new TextDecoder();
 
 /** Returns a look-up from a place in the file, such as `["mcpServers", "docs"]`, to the keys written there. */
-export function matchKeys(path: string, bytes: Uint8Array): (place: readonly (string | number)[]) => string[] {
+export function matchKeys(
+  syntax: string | undefined,
+  bytes: Uint8Array,
+): (place: readonly (string | number)[]) => string[] {
   const keys: KeysByPlace = new Map();
   const add = (place: readonly (string | number)[], key: string) =>
     void keys.set(place.join("\0"), (keys.get(place.join("\0")) ?? new Set<string>()).add(key));
-  if (/\.jsonc?$/i.test(path)) matchJson(decoder.decode(bytes), add);
-  else if (/\.toml$/i.test(path)) matchToml(decoder.decode(bytes), add);
+  if (syntax === "json") matchJson(decoder.decode(bytes), add);
+  else if (syntax === "toml") matchToml(decoder.decode(bytes), add);
+  else if (syntax === "yaml") matchYaml(decoder.decode(bytes), add);
   else matchFrontmatter(bytes, add);
   return (place) => [...(keys.get(place.join("\0")) ?? [])];
 }
@@ -33,6 +37,28 @@ function matchFrontmatter(bytes: Uint8Array, add: Add): void {
   const lines = [...block.matchAll(/^( *)([\p{L}\p{N}_$][\p{L}\p{N}_.$-]*|"[^"\n]+"|'[^'\n]+')[ \t]*:(?=\s|$)/gmu)];
   // The top level is as far in as the first key.
   for (const [, indent, key = ""] of lines) if (indent === lines[0]?.[1]) add([], unquote(key));
+}
+
+/** A key belongs to the nearest key or item above it that is less far in. */
+function matchYaml(text: string, add: Add): void {
+  const open: { indent: number; step: string | number }[] = [];
+  for (const [, spaces = "", dash = "", key] of text.matchAll(
+    /^( *)(?=\S)(- +)?(?:([\w$.@/-]+|"[^"\n]+"|'[^'\n]+') *:(?=\s|$))?/gm,
+  )) {
+    const enter = (indent: number, name?: string) => {
+      const closed = open.findIndex((one) => one.indent >= indent);
+      const [before] = closed === -1 ? [] : open.splice(closed);
+      if (name)
+        add(
+          open.map(({ step }) => step),
+          name,
+        );
+      open.push({ indent, step: name ?? (typeof before?.step === "number" ? before.step + 1 : 0) });
+    };
+    // An item may stand as far in as the key of its list.
+    if (dash) enter(spaces.length + 0.5);
+    if (key) enter(spaces.length + dash.length, unquote(key));
+  }
 }
 
 function matchToml(text: string, add: Add): void {

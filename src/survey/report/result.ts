@@ -1,9 +1,13 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
 import type { Kind } from "../../model/kind.js";
 import type { KindSchema } from "../../schema/schema-file.js";
-import type { Counts, Place } from "../count/counts.js";
+import type { PassedOver } from "../corpus/passed-over.js";
+import type { Counts } from "../count/counts.js";
+import type { HistoryPoint, HistoryScope } from "../count/history.js";
 import type { FieldDecision } from "../review/derive.js";
 import type { Finding } from "../runtime/audit.js";
+
+export type { HistoryPoint, HistoryScope, PassedOver };
 
 /** Keys that are proposed as other names of one field. */
 export interface Cluster {
@@ -13,33 +17,9 @@ export interface Cluster {
   proposedBy: string;
 }
 
-export interface HistoryPoint {
-  /** As `2026-03-31`. The count is of the last commits up to the end of that day. */
-  date: string;
-  count: number;
-  total: number;
-}
-
 export interface Drift extends Finding {
   /** The repositories or folders behind it. */
   sources?: string[];
-}
-
-/** Files that look like examples and were not counted, for one reason. */
-export interface PassedOver {
-  reason: "link" | "submodule" | "test-data" | "bundled" | "ignored" | "no-entry" | "no-resource" | "unreadable";
-  /** The reason in words. */
-  why: string;
-  count: number;
-  /** The first thousand. */
-  files: Place[];
-}
-
-export interface HistoryScope {
-  every: string;
-  /** The repositories that the history counts. */
-  sources: string[];
-  without: { source: string; reason: string }[];
 }
 
 export interface KindSurvey extends Omit<Counts, "fields"> {
@@ -74,11 +54,13 @@ export interface SurveyReport {
   census?: string;
   offline: boolean;
   runtime: string;
-  /** Set by `update`: how many pins lag behind, and the file in which they were moved. */
-  pins?: { behind: number; movedIn?: string };
+  /** Set by `update`: how many pins lag behind, the file in which they were moved, and how many are another corpus's to move. */
+  pins?: { behind: number; movedIn?: string; inherited: number };
   kinds: KindSurvey[];
   /** Empty offline, where no file is seen. */
   passedOver: PassedOver[];
+  /** Sources that are gone from their default branch, and were counted at their old pins. Any other failure ends the run. */
+  unfetched: { source: string; reason: string }[];
   history?: HistoryScope;
   /** Set by `export`. */
   exported?: { file: string; rows: number };

@@ -9,10 +9,11 @@ import { KINDS } from "../model/kind.js";
 import type { Output } from "../model/output.js";
 import type { HookHandler } from "../model/resource.js";
 import type { Session } from "../session/session.js";
+import { targetFor } from "../translator/emit.js";
 import { linkReferences } from "../translator/references.js";
 import { translateResource } from "../translator/translate.js";
 import { attempt } from "./attempt.js";
-import { type Carried, carryRestrictions, changesFor } from "./carry.js";
+import { carryRestrictions, changesFor } from "./carry.js";
 import { readLimits } from "./host-settings.js";
 import { writtenInEntry } from "./restrictions.js";
 import { readSetUp, type SetUp } from "./set-up.js";
@@ -78,7 +79,19 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
   };
   const heeded = back.carried.filter(({ restriction }) => !restriction.isUnheeded);
   const inEntries = heeded.flatMap(({ isInEntry, restriction }) => (isInEntry ? writtenInEntry(restriction) : []));
-  const settings = new Set([...readBack(session, source, heeded), ...inEntries]);
+  const hiding = theirs.requests.flatMap(({ resource }) => {
+    const isExplicit = resource.kind === "skill" && resource.explicitOnly;
+    const place = targetFor(source, toDestination(staged));
+    return (isExplicit && source.kinds.skill?.hideFromModel?.(resource.name, place)) || [];
+  });
+  const written = [...heeded.flatMap((one) => one.outputs), ...hiding];
+  const settings = new Set([
+    ...attempt(
+      () => readBack(session, source, written),
+      () => [],
+    ),
+    ...inEntries,
+  ]);
   return { requests: new Set(open.filter(isCopy)), handlers: new Set(handlers), settings };
 }
 
@@ -88,10 +101,9 @@ function holdsHandler(output: Output, event: string, handler: unknown): boolean 
   return text.includes(`"${event}"`) && compact(text).includes(compact(JSON.stringify(handler)));
 }
 
-/** The settings that a host would have from these restrictions alone. */
-function readBack(session: Session, host: Adapter, carried: readonly Carried[]): string[] {
+/** The settings that a host would have from these outputs alone. */
+function readBack(session: Session, host: Adapter, outputs: readonly Output[]): string[] {
   const blank = new StagedChanges(session, { isBlank: true });
-  const outputs = carried.flatMap((one) => one.outputs);
   for (const output of outputs) putOutput(blank, output);
   const { settings: table = { uncarriedKeys: [] } } = host;
   const spelled = Object.values(table.files ?? {}).flat();

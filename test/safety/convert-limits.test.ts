@@ -87,6 +87,13 @@ it("keeps a skill that only the user may invoke from the model", async () => {
   expect(box.read(".codex/skills/a/agents/openai.yaml")).toContain("allow_implicit_invocation: false");
 });
 
+it("does not switch off an explicit-only skill on the way back from the host that hides it", async () => {
+  const box = claudeProject({}, { ".claude/skills/a/SKILL.md": markdown("a", "disable-model-invocation: true") });
+  await box.to("opencode");
+  expect(box.json("opencode.json").permission).toEqual({ skill: { a: "deny" } });
+  expect((await box.to("claude", { from: "opencode" })).written.files).toBe(0);
+});
+
 it("leaves out hooks that are off, by the shared settings or by private ones", async () => {
   const hooks = { Stop: [{ hooks: [{ type: "command", command: "echo done" }] }] };
   const box = claudeProject({ hooks, disableAllHooks: true });

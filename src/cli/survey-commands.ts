@@ -18,6 +18,9 @@ export function addSurveyCommands(program: Command): void {
     )
     .option("--timeout <seconds>", "for each attempt of the runtime (default: 600)", Number)
     .option("--report <file>", "write the HTML report here instead of in the workdir")
+    .option("--export <file>", "write one row for each example, as .jsonl or .csv")
+    .option("--history", "count earlier commits of each git source too")
+    .option("--every <period>", "the step of --history, such as 2w, 6m or 1y (default: 3m)")
     .action(runs(() => import("./commands/survey.js")));
 
   // `survey` itself takes --json and --corpus wherever they stand, so its subcommands read its flags too.

@@ -143,10 +143,7 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
 function overTime(result: KindSurvey, { before, kinds, history }: Gathered): KindSurvey {
   const { kind, fields } = result;
   const earlier = before.get(kind);
-  const drift = withSources(result.drift, earlier, kinds.get(kind)?.counts ?? result).map((one, at) => ({
-    ...one,
-    ...result.drift[at],
-  }));
+  const drift = withSources(result.drift, earlier, kinds.get(kind)?.counts ?? result);
   const compared = { ...result, drift, baseline: earlier && { total: earlier.total } };
   if (!history) return compared;
   const former = history.namesOf(kind).filter((name) => !fields.some((field) => field.name === name));

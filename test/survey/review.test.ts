@@ -33,12 +33,12 @@ test("--update --check reports drift with exit 1, and writes nothing but the wor
   const { code, json } = await box.start(["survey", "--update", "--check", "--json"]);
   expect(code).toBe(1);
   expect(findingsOf(json.kinds[0].drift).sort()).toEqual([
-    "keywords: Lost: went from 1/3 to 0/3.",
-    "level: Its type went from number to string.",
-    "license: The schema has it required; 1/3 makes it excluded.",
-    "license: Went from 3/3 to 1/3.",
-    "tags: Gained: went from 0/3 to 2/3.",
-    "tags: The schema has it excluded; 2/3 makes it optional.",
+    "keywords: Lost: went from 1/3 to 0/3. In ann/pack (-1).",
+    "level: Its type went from number to string. In ann/pack.",
+    "license: The schema has it required; 1/3 makes it excluded. In ann/pack.",
+    "license: Went from 3/3 to 1/3. In ann/pack (-2).",
+    "tags: Gained: went from 0/3 to 2/3. In ann/pack (+2).",
+    "tags: The schema has it excluded; 2/3 makes it optional. In ann/pack (+2).",
   ]);
   expect(outsideWorkdirs(box)).toEqual(before);
 });

@@ -5,7 +5,7 @@ import { KINDS, type Kind } from "../model/kind.js";
 import type { ByScope } from "../model/scope.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, readOptions } from "../session/options.js";
-import { openSession } from "../session/session.js";
+import { openSession } from "./open-session.js";
 
 export interface KindSummary {
   support: "native" | "mapped" | "unsupported";

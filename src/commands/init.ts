@@ -7,9 +7,10 @@ import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { chooseHosts, detectHosts, findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, option, readOptions, WRITING } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { type InitReport, proposeStart } from "../sync/starting-point.js";
 import { memoryFilesOf } from "../sync/targets.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...WRITING,

@@ -20,8 +20,9 @@ import { nothingFound, type Package } from "../package/load.js";
 import { type ListedResource, listResources, select } from "../package/select.js";
 import { chooseHosts, findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { openSource } from "../sources/open-source.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...INSTALLING,

@@ -9,7 +9,7 @@ import type { Diagnostic } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
 import type { Scope } from "../model/scope.js";
 import { defineOptions, readOptions, SCOPE } from "../session/options.js";
-import { openSession } from "../session/session.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions(SCOPE);
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
-import { applyNow, textChange } from "../installer/apply/exclusive.js";
+import { applyNow, settleNow, textChange } from "../installer/apply/exclusive.js";
 import { Backups } from "../installer/outputs/backups.js";
 import { resolveContext } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
@@ -51,13 +51,15 @@ export function scaffold(given: ScaffoldOptions): ScaffoldReport {
   const context = resolveContext(options);
   const folder = resolve(context.cwd, dir);
   const place = join(folder, path);
+  const stateFolder = findProjectRoot(folder);
+  settleNow(stateFolder);
   if (existsSync(place) && !options.force) {
     throw new DotpackError("conflict", `${file} already exists.`, {
       hint: "Edit it, or name another folder with --dir. --force replaces it.",
     });
   }
   if (dryRun) return { kind, name, file, text, dryRun };
-  const [change, stateFolder] = [textChange(place, text), findProjectRoot(folder)];
+  const change = textChange(place, text);
   const backups = new Backups({ context, stateFolder }, () => ({ bytes: change.expected ?? undefined }));
   const backup = change.expected && !Buffer.from(text).equals(change.expected) ? backups.keep(path) : undefined;
   applyNow(stateFolder, [...backups.changes(), change]);

@@ -9,13 +9,14 @@ import { conflictMessage } from "../installer/plan/conflicts.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
 import { unique } from "../model/collections.js";
-import type { Diagnostic } from "../model/diagnostic.js";
+import { type Diagnostic, isError } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { commandFor, hostScopeOf, locate } from "../session/install-root.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...SCOPE,
@@ -88,7 +89,7 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
       return { kind, name, host, status: "kept", paths, reason: conflictMessage(conflicts) };
     });
     return {
-      ok: results.every(({ status }) => status === "removed"),
+      ok: results.every(({ status }) => status === "removed") && !session.diagnostics.some(isError),
       dryRun,
       results,
       diagnostics: session.diagnostics,
@@ -108,7 +109,8 @@ function describeStillSeen(session: Session, left: LockRecord | undefined, host:
   const borrowed = (adapter.borrows ?? []).filter(
     ({ kind, scopes }) => kind === left.kind && scopes.includes(hostScopeOf(session)),
   );
-  const locations = listLocations(adapter, left.kind, session);
+  const borrowedFolders = adapter.kinds[left.kind]?.borrowedFolders?.[hostScopeOf(session)] ?? [];
+  const locations = [...listLocations(adapter, left.kind, session), ...borrowedFolders];
   for (const [other, outputs] of Object.entries(left.hosts)) {
     const isRead = ({ path }: LockedOutput) => locations.some((location) => `${path}/`.startsWith(`${location}/`));
     const seen = outputs.find(isRead) ?? (borrowed.some(({ from }) => from === other) ? outputs[0] : undefined);

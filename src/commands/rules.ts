@@ -3,10 +3,10 @@ import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { unknownChoice } from "../model/suggest.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
-import { openSession } from "../session/session.js";
 import { NOTICES } from "../validator/notices.js";
 import { describeRule, type RuleInfo } from "../validator/rule.js";
 import { loadRules, PLUGINS } from "../validator/rule-set.js";
+import { openSession } from "./open-session.js";
 
 /** `id` picks one rule. */
 const shape = defineOptions({ ...PLUGINS, id: option.text });

@@ -5,12 +5,11 @@ import { applyNow, textChange } from "../installer/apply/exclusive.js";
 import { DotpackError } from "../model/error.js";
 import { KINDS, type Kind, parseKinds } from "../model/kind.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
-import { openSession } from "../session/session.js";
 import { type ProposedSource, QUERIES, searchForSources } from "../survey/corpus/code-search.js";
 import { readCorpus } from "../survey/corpus/corpus.js";
 import { findWorkdirs } from "../survey/corpus/own-folder.js";
-
 import { openSurveyFolder } from "../survey/runtime/workdir.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   kinds: option.words.optional(),

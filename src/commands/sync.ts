@@ -11,12 +11,12 @@ import { isError } from "../model/diagnostic.js";
 import { toPosix } from "../model/paths.js";
 import { chooseHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, HOSTS, option, readOptions, WRITING } from "../session/options.js";
-import { openSession } from "../session/session.js";
 import { rememberRender, wasRendered } from "../sync/last-render.js";
 import { assertSource, readLayout } from "../sync/layout.js";
 import { planOwnResources, requestOwnResources } from "../sync/own-resources.js";
 import { findMergeBase, promoteInto } from "../sync/reverse.js";
 import { planTargets, type TargetResult } from "../sync/target-files.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...WRITING,
@@ -49,7 +49,8 @@ export interface SyncReport extends InstallReport {
 export async function sync(given: SyncOptions = {}): Promise<SyncReport> {
   const options = readOptions(shape, given);
   const { check = false, force = false } = options;
-  const session = await openSession(options);
+  // Here every target is planned, and not only those that follow a change.
+  const { followSources: _, ...session } = await openSession(options);
   const { root, config } = session;
   const choice = chooseHosts(session, options.hosts);
   const layout = await readLayout(session, choice, await openLock(session));
@@ -93,17 +94,14 @@ export async function sync(given: SyncOptions = {}): Promise<SyncReport> {
   const usersOwn = skipped.filter(
     ({ state, path }) => ["unmanaged", "linked"].includes(state) && !adopt.includes(path),
   );
+  // A file of the user's stands in the way where a render was asked for, or stood before.
+  const isDisplaced = async ({ path }: TargetResult) => layout.areListed || (await wasRendered(session, path));
   const isStuck =
     skipped.length > usersOwn.length ||
     withdrawn.some(({ reason }) => reason) ||
-    [...diagnostics, ...own.diagnostics].some(isError);
-  // A file of the user's is drift where a render was asked for, or stood before.
-  const isDisplaced = async ({ path }: TargetResult) => layout.areListed || (await wasRendered(session, path));
-  const drift =
-    isStuck ||
-    writes.length > 0 ||
-    installed.results.some(({ status }) => status === "refused") ||
+    [...diagnostics, ...own.diagnostics].some(isError) ||
     (await Promise.all(usersOwn.map(isDisplaced))).includes(true);
+  const drift = isStuck || writes.length > 0 || installed.results.some(({ status }) => status === "refused");
   return {
     ...installed,
     ok: installed.ok && !isStuck && !(check && drift),

@@ -10,9 +10,9 @@ import type { Resource } from "../model/resource.js";
 import { nothingFound } from "../package/load.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, FETCHING, option, readOptions, WRITING } from "../session/options.js";
-import { openSession } from "../session/session.js";
 import { openSource } from "../sources/open-source.js";
 import { withoutCredentials } from "../sources/source-spec.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...WRITING,

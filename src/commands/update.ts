@@ -7,7 +7,7 @@ import { planAndApply } from "../installer/plan-and-apply.js";
 import { fetchLocked, rejectUnknownHosts } from "../installer/resolve/fetch-locked.js";
 import { type UpdateReport, updateReport } from "../installer/update-report.js";
 import { defineOptions, KIND_FILTER, option, readOptions } from "../session/options.js";
-import { openSession } from "../session/session.js";
+import { openSession } from "./open-session.js";
 
 /** `names` defaults to everything installed. */
 const shape = defineOptions({ ...INSTALLING, ...KIND_FILTER, names: option.words.optional() });

@@ -1,10 +1,12 @@
+import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { starred } from "../formats/secrets.js";
+import { settleAround } from "../installer/apply/exclusive.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { nothingFound } from "../package/load.js";
 import { defineOptions, FETCHING, HOSTS, option, readOptions } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { type OpenedSource, openSource } from "../sources/open-source.js";
 import { inspect } from "../validator/inspect.js";
 import { describeFix, type FixedFile, planFixes } from "../validator/plan-fixes.js";
@@ -14,6 +16,7 @@ import { toSarif } from "../validator/reports/sarif.js";
 import { PLUGINS } from "../validator/rule-set.js";
 import { loadStandard, type Standard } from "../validator/standard.js";
 import { asFailure } from "../validator/unchecked.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...HOSTS,
@@ -46,9 +49,11 @@ export async function validate(given: ValidateOptions = {}): Promise<ValidationR
   }
   const session = await openSession(options);
   const standard = await loadStandard(session, options.hosts, () => listInstalled(session));
-  if (fix && !dryRun) await (await import("../installer/apply/exclusive.js")).settle(session.projectRoot);
+  const paths = options.paths?.length ? options.paths : ["."];
+  // A fix is journalled in the project of the file that it mends, which may be another.
+  for (const path of fix ? paths : []) await settleAround(resolve(session.context.cwd, path), session.signal);
   const failures = new Map<string, DotpackError>();
-  let sources = await openAll(options.paths?.length ? options.paths : ["."], session, failures);
+  let sources = await openAll(paths, session, failures);
   const fixing = fix ? await fixAll(sources, standard, dryRun) : undefined;
   if (fixing && !dryRun) sources = await openAll(fixing.paths, session, failures);
 

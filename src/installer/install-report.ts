@@ -1,6 +1,6 @@
 import { secretHider } from "../formats/secrets.js";
 import { groupBy, unique } from "../model/collections.js";
-import type { Diagnostic } from "../model/diagnostic.js";
+import { type Diagnostic, isError } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import type { Loss } from "../model/loss.js";
@@ -69,7 +69,8 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
   const results = perResource.flat();
   // A copy that waits for consent is missing, even if a host that runs nothing of it got its own.
   const isHeld = ({ status, needs }: InstallResult) => status === "refused" || needs === "exec";
-  const ok = perResource.every((own) => own.some(hasArrived)) && !results.some(isHeld);
+  const ok =
+    perResource.every((own) => own.some(hasArrived)) && !results.some(isHeld) && !session.diagnostics.some(isError);
   const files = plan.writes.filter(({ bytes }) => bytes);
   const written = {
     files: files.length,

@@ -1,5 +1,5 @@
 import { groupBy } from "../model/collections.js";
-import type { Diagnostic } from "../model/diagnostic.js";
+import { type Diagnostic, isError } from "../model/diagnostic.js";
 import { type Kind, urnOf } from "../model/kind.js";
 import { commandFor } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
@@ -93,7 +93,8 @@ export async function updateReport(
   for (const { kind, name, reason } of failures) {
     results.push({ ...resultFor(lock.resources[urnOf(kind, name)] as LockRecord, "could-not-check"), reason });
   }
-  const ok = results.every(({ status }) => status === "current" || status === "updated");
+  const ok =
+    results.every(({ status }) => status === "current" || status === "updated") && !session.diagnostics.some(isError);
   return { ok, dryRun: report.dryRun, results, approvals: report.approvals, diagnostics: report.diagnostics };
 }
 

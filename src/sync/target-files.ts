@@ -68,14 +68,27 @@ export async function planTargets(transaction: Transaction, layout: Layout, allo
     }),
   );
   const isWaiting = (path: string) => broken.some((source) => mayComeFrom(path, source, layout));
-  for (const path of unique([...byPath.keys(), ...layout.managed.filter((one) => !isWaiting(one))])) {
-    const warnings = unique(byPath.get(path)?.warnings ?? []);
+  const paths = unique([...byPath.keys(), ...layout.managed.filter((one) => !isWaiting(one))]);
+  return { renders, diagnostics, targets: [...targets, ...(await planEach(job, paths))] };
+}
+
+/** Stages these targets as a plain `sync` would, and leaves the others. */
+export function planSomeTargets(transaction: Transaction, layout: Layout, paths: readonly string[]) {
+  const renders = new Map(renderAll(transaction.staged, layout).renders.map((fresh) => [fresh.path, fresh]));
+  const allowed = { adopt: [], promoted: undefined, force: false };
+  return planEach({ ...allowed, transaction, layout, renders, withDiffs: false }, paths);
+}
+
+async function planEach(job: Job, paths: readonly string[]): Promise<TargetResult[]> {
+  const targets: TargetResult[] = [];
+  for (const path of paths) {
+    const warnings = unique(job.renders.get(path)?.warnings ?? []);
     const result = await planTarget(job, path, warnings).catch(
       (error) => ({ state: "unreadable", action: "skipped", reason: explainFailure(error) }) as const,
     );
     targets.push({ path, ...result, warnings });
   }
-  return { renders, diagnostics, targets };
+  return targets;
 }
 
 async function planTarget(

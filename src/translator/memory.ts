@@ -1,6 +1,7 @@
 import { blockText, findBlocks } from "../formats/blocks.js";
 import { findImports, inlineImports, protectMentions, resolveImport } from "../formats/imports.js";
 import { withFenceClosed } from "../formats/markdown.js";
+import { findConflictLines } from "../formats/merge-conflicts.js";
 import { withLf, withoutBom } from "../formats/text.js";
 import {
   type Emission,
@@ -103,11 +104,14 @@ function emitBlock(
   const read = memory.filesRead(target).filter(isWritable);
   const configured = table.configuredFiles?.(target);
   const fresh = configured ? configured.find(isWritable) : memory.fileToCreate(target.scope);
-  const chosen = read.find((file) => file === "AGENTS.md") ?? read[0] ?? fresh;
+  const holdsIt = (file: string) => target.parsed(file, findBlocks).some((block) => block.id === id);
+  const chosen = read.find((file) => file === "AGENTS.md") ?? read.slice(1).find(holdsIt) ?? read[0] ?? fresh;
   if (chosen === undefined) {
     const own = memory.fileToCreate("project");
     return unsupported(`${table.label} is set to read only ${configured?.join(", ")}. Add ${own} to that setting.`);
   }
+  if (findConflictLines(given).some(({ isCode }) => !isCode))
+    return unsupported(`It has the markers of an unresolved merge, which would spoil ${chosen}. Mend its source.`);
   const path = target.sourceOf(chosen) ?? chosen;
   const losses: Loss[] = [];
   const old = target.parsed(path, findBlocks).find((block) => block.id === id);
@@ -121,10 +125,6 @@ function emitBlock(
     const message = `Your own settings keep ${table.label} from reading ${path}. Name it there, or name a file in the project's settings and install again.`;
     losses.push(loss("behaviour", "memory", message));
   }
-  const isWaiting = path !== chosen && !memory.filesRead(target).includes(path) && old?.text !== blockText(id, text);
-  losses.push(
-    ...lossIf(isWaiting, "behaviour", "sync", `${table.label} gets it once dotpack sync has rendered ${chosen}.`),
-  );
   const note = `Words that start with @ are put in backticks, since ${table.label} would take them for imports.`;
   losses.push(...lossIf(table.manglesMentions && text !== plain, "note", "body", note));
   return { outputs: [{ type: "block", path, id, text }], losses };

@@ -23,8 +23,16 @@ export const NOTICES: readonly Notice[] = [
     id: "backup",
     category: "advice",
     severity: "info",
-    summary: "What --force replaced or deleted was saved first.",
+    summary: "A file that dotpack had not written in that form was saved before it was replaced or deleted.",
     explanation: "The copy is in the backups folder of $DOTPACK_HOME, which only you can read and git does not take.",
+  },
+  {
+    id: "not-rendered",
+    category: "advice",
+    severity: "warning",
+    summary: "A command changed AGENTS.md, and a file that sync rendered from it could not follow.",
+    explanation:
+      "The file was edited, or AGENTS.md cannot be rendered. It is an error if the file's host was to gain or lose text by the change. Take the step that the message names.",
   },
   {
     id: "unexplored",

@@ -191,8 +191,8 @@ it("takes installed memory into AGENTS.md only, and from there into each target 
   const source = box.pack({ "CLAUDE.md": "Shared advice\n", "rules/r.md": "A rule\n" });
   await install({ ...box.context, source, all: true, hosts: ["claude", "agents-cli"] });
   const counts = (text) => ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((path) => box.read(path).split(text).length - 1);
-  expect(counts("Shared advice")).toEqual([1, 0, 0]);
-  expect((await run()).ok).toBe(true);
+  expect(counts("Shared advice")).toEqual([1, 1, 1]);
+  expect((await run({ check: true })).ok).toBe(true);
   expect([counts("Shared advice"), counts("A rule")]).toEqual([
     [1, 1, 1],
     [1, 0, 1],

@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { readIfPresent } from "../../formats/own-file.js";
 import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
+import { findProjectRoot } from "../../sources/project-root.js";
 import { lstat, removeIfEmpty, tidy } from "./disk.js";
 import { begin, commit, type FileChange, hasJournal, undo } from "./journal.js";
 import { Ticket } from "./process-lock.js";
@@ -60,6 +61,20 @@ export async function settle(root: string, signal?: AbortSignal): Promise<void> 
     // Without a journal there is only litter, which may as well stay.
     if (error.code !== "write-failed" || hasJournal(join(root, TRANSACTION_FOLDER, "work"))) throw error;
   });
+}
+
+/** Settles the project that holds a file or folder. A killed run may have left that one missing. */
+export async function settleAround(place: string, signal?: AbortSignal): Promise<void> {
+  const folder = [place, dirname(place)].find(
+    (one) => lstat(one) && statSync(one, { throwIfNoEntry: false })?.isDirectory(),
+  );
+  if (folder) await settle(findProjectRoot(folder), signal);
+}
+
+/** `settle` for a call that returns no promise. */
+export function settleNow(root: string): void {
+  if (isOwnFolder(join(root, TRANSACTION_FOLDER)) && hasJournal(join(root, TRANSACTION_FOLDER, "work")))
+    applyNow(root, []);
 }
 
 /** A change that gives a file a text. A link to the file stays. */

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { canWriteIn, readIfPresent } from "../../formats/own-file.js";
 import { DotpackError } from "../../model/error.js";
 import type { InstallRoot } from "../../session/install-root.js";
@@ -9,7 +10,7 @@ import { LOCK_FILE, type Lock, listAllLocked, lockPathOf, parseLock, renderLock 
 import { inProfile, toStored } from "../lock/profiles.js";
 import { StagedChanges, type Write } from "../outputs/staged-changes.js";
 import { Confinement } from "../plan/confinement.js";
-import { stillKept, type Transaction } from "../plan/plan.js";
+import { stillKept, type Transaction, type WritingSession } from "../plan/plan.js";
 import type { WriteOptions } from "../plan/policy.js";
 import { guardSecrets } from "../plan/privacy.js";
 import { removeIfEmpty, tidy } from "./disk.js";
@@ -19,7 +20,7 @@ import { assertUsersOwn, linksLeadingOut } from "./outside-links.js";
 
 /** Plans against the scope's present state and applies the plan, with no other run in between. */
 export async function transact<Planned>(
-  session: Session,
+  session: WritingSession,
   { dryRun, isPreview, isFromLock, frozen }: WriteOptions,
   plan: (transaction: Transaction) => Planned | Promise<Planned>,
 ): Promise<{ planned: Planned; writes: Write[]; before: Lock; after: Lock }> {
@@ -31,7 +32,11 @@ export async function transact<Planned>(
     const staged = new StagedChanges(session, { lock: before, isBlank: isPreview, locations: confinement.locations });
     const consents = new Consents(staged);
     const records = { ...before.resources };
-    const planned = await plan({ session, staged, records, consents, confinement });
+    const rendered =
+      isPreview || session.scope === "personal" ? undefined : session.followSources?.(session, staged, before);
+    const transaction = { session, staged, records, consents, confinement, rendered };
+    const planned = await plan(transaction);
+    const faults = (await rendered?.follow(transaction)) ?? [];
 
     const writes = staged.writes();
     const after = { ...before, resources: records, kept: stillKept(staged, before, { ...before, resources: records }) };
@@ -49,6 +54,11 @@ export async function transact<Planned>(
     const stored = own.changes.filter(({ place }) => canWriteIn(dirname(place)));
     const changes = [...staged.backups.changes(), ...stored, ...checked];
     await apply?.(changes, [...staged.foldersToPrune(), ...own.foldersToPrune]);
+    // A run that was shown as a plan first finds its faults twice.
+    session.diagnostics.push(
+      ...faults.filter((one) => !session.diagnostics.some((said) => isDeepStrictEqual(said, one))),
+    );
+    if (apply) rendered?.remember();
     if (apply) session.diagnostics.unshift(...staged.backups.describe());
     return { planned, writes, before, after };
   };

@@ -1,4 +1,4 @@
-import { formHash } from "../../formats/markdown-form.js";
+import { formHash, markdownForm } from "../../formats/markdown-form.js";
 import { formatOf, parseDocument } from "../../formats/read-document.js";
 import type { Output } from "../../model/output.js";
 import { entryHash } from "./entry-identity.js";
@@ -12,6 +12,14 @@ export function formOfFile(path: string, bytes: Uint8Array): string | undefined 
   if (!path.endsWith(".json")) return formHash(text);
   const { readable, faults, fields } = parseDocument(formatOf(path), text);
   return readable && faults.length === 0 ? entryHash(fields).slice(0, 16) : undefined;
+}
+
+/** Whether two versions of a file differ only in layout. `withCode` lets their fenced code differ in it too. */
+export function saysTheSame(path: string, a: Uint8Array, b: Uint8Array, withCode: boolean): boolean {
+  const form = formOfFile(path, a);
+  if (form === undefined || form !== formOfFile(path, b)) return false;
+  const strictForm = (bytes: Uint8Array) => markdownForm(Buffer.from(bytes).toString());
+  return withCode || path.endsWith(".json") || strictForm(a) === strictForm(b);
 }
 
 const MOST_BYTES = 1024 * 1024;

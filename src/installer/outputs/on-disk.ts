@@ -56,13 +56,28 @@ export function wantedText(output: Output): string {
 }
 
 export function putOutput(staged: StagedChanges, output: Output): void {
-  if (output.type === "file") staged.write(output.path, output.bytes, output.executable);
-  else staged.edit(lockOutput(output), output.type === "block" ? output.text : output.value);
+  if (output.type === "file") {
+    keepReformattedFile(staged, output.path);
+    staged.write(output.path, output.bytes, output.executable);
+  } else edit(staged, lockOutput(output), output.type === "block" ? output.text : output.value);
 }
 
 export function dropOutput(staged: StagedChanges, locked: LockedOutput): void {
-  if (isWholeFile(locked)) staged.delete(locked.path);
-  else if (currentHash(staged, locked) !== undefined) staged.edit(locked, undefined);
+  if (isWholeFile(locked)) {
+    keepReformattedFile(staged, locked.path);
+    staged.delete(locked.path);
+  } else if (currentHash(staged, locked) !== undefined) edit(staged, locked, undefined);
+}
+
+// A form cannot tell a formatter's work from a small edit, such as a comma in fenced code. So both are backed up.
+
+function keepReformattedFile(staged: StagedChanges, path: string): void {
+  if (staged.findReformatted(path)) staged.backups.keep(path);
+}
+
+function edit(staged: StagedChanges, locked: LockedOutput, value: unknown): void {
+  if (locked.block && staged.shared(locked).read(locked)?.isReformatted) staged.backups.keep(locked.path, true);
+  staged.edit(locked, value);
 }
 
 /** The keys that the host or the user added to an entry of ours. */

@@ -6,7 +6,7 @@ import { type Lock, listAllLocked } from "../lock/lockfile.js";
 
 /** A file of the user's that holds entries or blocks of ours. It is parsed once, however many of them change. */
 export interface SharedFile {
-  read(locked: LockedOutput): { value: unknown; hash: string } | undefined;
+  read(locked: LockedOutput): { value: unknown; hash: string; isReformatted?: boolean } | undefined;
   /** An undefined value removes it. */
   set(locked: LockedOutput, value: unknown): void;
   render(): string;
@@ -38,7 +38,8 @@ export class BlockFile implements SharedFile {
     const recorded = (this.lock ? listAllLocked(this.lock) : []).filter((one) => one.block === block);
     const form = formHash(value);
     const same = [...recorded, locked].find((written) => written.form === form);
-    return { value, hash: same?.hash ?? contentHash(blockText(block, value)) };
+    const trimmed = contentHash(blockText(block, value));
+    return { value, hash: same?.hash ?? trimmed, isReformatted: same && ![hash, trimmed].includes(same.hash) };
   }
 
   set({ block = "" }: LockedOutput, value: string | undefined): void {

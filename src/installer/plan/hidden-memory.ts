@@ -1,6 +1,8 @@
 import { withoutBlocks } from "../../formats/blocks.js";
 import { type Adapter, findLayout } from "../../model/adapter.js";
 import { loss, lossIf } from "../../model/loss.js";
+import type { Output } from "../../model/output.js";
+import { fileNameOf } from "../../sources/file-tree.js";
 import { type Destination, type HostTranslation, targetFor } from "../../translator/emit.js";
 import type { LockedOutput } from "../lock/locked-output.js";
 import { lockOutput } from "../outputs/on-disk.js";
@@ -74,10 +76,26 @@ function keepFor(adapter: Adapter, all: readonly Translation[], scene: Scene): r
     const own = isRestore ? settingsFor(records[translation.resource.urn]?.hosts[id] ?? []) : settings;
     const joins = hidden.length > 0 && !translation.hosts.some(({ host }) => host === id);
     const hosts = [...translation.hosts, ...(joins ? [{ host: id, outputs: [block], losses: [] }] : [])];
+    const named = own.flatMap((setting) => (setting.type === "entry" ? setting.value : []));
     const keep = (one: HostTranslation) =>
       one.host === id && blocksRead(one).length > 0
         ? { ...one, outputs: [...one.outputs, ...own], losses: [...one.losses, ...losses] }
-        : one;
+        : { ...one, outputs: one.outputs.map((output) => moveOutOf(named, output, one.host, scene)) };
     return { ...translation, hosts: hosts.map(keep) };
   });
+}
+
+/** A block in a file that the setting names would be read twice, so it goes into another file that its host reads. */
+function moveOutOf(named: readonly unknown[], output: Output, host: string, { session, after }: Scene): Output {
+  const adapter = session.adapters.find(({ id }) => id === host);
+  if (output.type !== "block" || !named.includes(output.path) || !adapter) return output;
+  const isReadBeside = (file: string) => {
+    const read = (path: string) => after.read(path) ?? (path === file ? "" : undefined);
+    const files = adapter.kinds.memory?.memory?.filesRead(targetFor(adapter, { ...after, read })) ?? [];
+    return files.includes(file) && files.includes(output.path);
+  };
+  const path = findLayout(adapter, "memory")?.places[after.scope].find(
+    (file) => fileNameOf(file) === output.path && file !== output.path && isReadBeside(file),
+  );
+  return path ? { ...output, path } : output;
 }

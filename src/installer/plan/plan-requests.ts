@@ -18,6 +18,7 @@ import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
 import { judgeByReaders } from "./readers.js";
+import { keepRendered } from "./rendered-memory.js";
 import { restoreByCommit } from "./restoring.js";
 import { keepUnreadable } from "./source-modes.js";
 import { UserFiles } from "./user-files.js";
@@ -77,7 +78,7 @@ async function planRound(
   const { session, staged, consents } = transaction;
   const { adapters } = session;
   const records = recordsFor(transaction, policy);
-  const destination = toDestination(staged, policy);
+  const destination = toDestination(staged, { toBeRendered: transaction.rendered?.missing, ...policy });
 
   const judged: Translation[] = [];
   const judgedBy = new Map<string, LockRecord | undefined>();
@@ -104,7 +105,8 @@ async function planRound(
     const isNew = !recorded && !policy.force && !request.makeRoom;
     judged.push(policy.isPreview ? translation : await userFiles.spare(translation, isNew));
   }
-  const admitted = keepWithinLimits(transaction, keepPrivate(transaction, judged), destination);
+  const reachable = await keepRendered(transaction, judged, destination);
+  const admitted = keepWithinLimits(transaction, keepPrivate(transaction, reachable), destination);
   const decisions = linkReferences(keepHiddenMemory(transaction, admitted, destination, policy), destination).map(
     (one): Decision => {
       const recorded = judgedBy.get(one.resource.urn);

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../../model/diagnostic.js";
 import type { Kind } from "../../model/kind.js";
 import type { Output } from "../../model/output.js";
 import type { Session } from "../../session/session.js";
@@ -6,7 +7,7 @@ import type { Consents } from "../lock/consents.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { type Lock, listAllLocked } from "../lock/lockfile.js";
 import { isOnDisk, sameOutputs } from "../outputs/compare.js";
-import { areFormsAffordable } from "../outputs/forms.js";
+import { areFormsAffordable, saysTheSame } from "../outputs/forms.js";
 import { currentHash, dropOutput, identify, lockOutput, putOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Confinement } from "./confinement.js";
@@ -26,6 +27,22 @@ export interface Outcome {
   overridden: Conflict[];
 }
 
+/** The files that `sync` has rendered from an AGENTS.md, as one transaction sees them. */
+export interface RenderedFiles {
+  /** The memory files that `sync` is told to render, and that are not there. */
+  missing: readonly string[];
+  /** Asks for a file to be brought up to date, and gives the reason if it cannot be. */
+  need(path: string): Promise<string | undefined>;
+  /** Stages those that are needed, and those that the plan has changed the source of. */
+  follow(transaction: Transaction): Promise<Diagnostic[]>;
+  /** Called once the plan has been applied. */
+  remember(): void;
+}
+
+export interface WritingSession extends Session {
+  followSources?(session: Session, staged: StagedChanges, lock: Lock): RenderedFiles;
+}
+
 /** One run's hold on a scope: the state that it found, and what its plans have made of that so far. */
 export interface Transaction {
   session: Session;
@@ -34,6 +51,7 @@ export interface Transaction {
   records: Lock["resources"];
   consents: Consents;
   confinement: Confinement;
+  rendered?: RenderedFiles;
 }
 
 interface State extends PlanOptions {
@@ -147,11 +165,10 @@ function toWanted({ staged, owners, force }: State, output: Output): Wanted {
   if (output.type === "file" && hash && hash !== locked.hash) {
     // A file that a formatter has gone over is as wanted if it says the same, though its source was formatted too.
     const bytes = staged.read(output.path);
-    const found = owners.has(identify(staged, locked))
-      ? staged.findReformatted(output.path)
-      : { hash, form: bytes && staged.formOf(bytes, output.path) };
-    if (found?.form && found.form === staged.formOf(output.bytes, output.path))
-      locked = { ...locked, hash: found.hash };
+    const isOurs = owners.has(identify(staged, locked));
+    const found = isOurs ? staged.findReformatted(output.path)?.hash : hash;
+    // A new version may differ from the old in no more than its code's punctuation, and must still arrive.
+    if (found && bytes && saysTheSame(output.path, bytes, output.bytes, !isOurs)) locked = { ...locked, hash: found };
   }
   return { output, locked, identity: identify(staged, locked) };
 }

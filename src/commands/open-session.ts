@@ -1,0 +1,17 @@
+import { settle } from "../installer/apply/exclusive.js";
+import type { WritingSession } from "../installer/plan/plan.js";
+import { resolveContext } from "../model/context.js";
+import { openSession as readSession, type SessionOptions } from "../session/session.js";
+import { findProjectRoot } from "../sources/project-root.js";
+import { followSources } from "../sync/follow.js";
+
+/** Every command starts here, so that none reads what a killed run left half done. */
+export async function openSession(options: SessionOptions): Promise<WritingSession> {
+  const context = resolveContext(options);
+  const project = findProjectRoot(context.cwd);
+  // The project goes first, since its dotpack.yaml and its plugins are read to open the session.
+  await settle(project, options.signal);
+  const session = await readSession(options);
+  if (session.stateFolder !== project) await settle(session.stateFolder, options.signal);
+  return { ...session, followSources };
+}

@@ -1,0 +1,113 @@
+import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
+import type { Lock } from "../installer/lock/lockfile.js";
+import { StagedChanges, type Write } from "../installer/outputs/staged-changes.js";
+import type { RenderedFiles, Transaction } from "../installer/plan/plan.js";
+import { readText } from "../installer/resolve/project-imports.js";
+import { explainFailure } from "../installer/resolve/request.js";
+import { unique } from "../model/collections.js";
+import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import { memoise } from "../model/memoise.js";
+import { readProjectConfig } from "../session/project-config.js";
+import type { Session } from "../session/session.js";
+import { fileNameOf } from "../sources/file-tree.js";
+import { compareTarget } from "./compare-target.js";
+import { rememberRender } from "./last-render.js";
+import { type Layout, readLayout } from "./layout.js";
+import { renderAll } from "./render-all.js";
+import { planSomeTargets } from "./target-files.js";
+import { memoryFileOf, memoryFilesOf } from "./targets.js";
+
+/** Lets a command that changes an AGENTS.md take the files that were rendered from it along. */
+export const followSources = (session: Session, staged: StagedChanges, lock: Lock): RenderedFiles =>
+  new Follower({ ...session, config: { ...readProjectConfig(session.root), hosts: undefined } }, staged, lock);
+
+class Follower implements RenderedFiles {
+  private readonly needed = new Set<string>();
+  private written: string[] = [];
+  /** The disk as it was before the plan. */
+  private readonly disk: StagedChanges;
+  /** With no hosts, the targets are those that are listed or managed, whichever hosts this machine has. */
+  private readonly layout = memoise(() => readLayout(this.session, { hosts: [], areNamed: false }, this.lock));
+  private readonly before = memoise((layout: Layout) => textsOf(this.disk, layout));
+
+  constructor(
+    private readonly session: Session,
+    private readonly staged: StagedChanges,
+    private readonly lock: Lock,
+  ) {
+    this.disk = new StagedChanges(session);
+  }
+
+  get missing(): string[] {
+    const { disk, session } = this;
+    const listed = memoryFilesOf(session.adapters).filter((file) => session.config.sync?.targets?.includes(file));
+    return listed.filter((file) => disk.exists(SYNC_SOURCE) && !disk.exists(file));
+  }
+
+  readonly need = memoise(async (path: string) => {
+    const reason = await this.findObstacle(path).catch(explainFailure);
+    if (!reason) this.needed.add(path);
+    return reason;
+  });
+
+  private async findObstacle(path: string): Promise<string | undefined> {
+    const layout = await this.layout();
+    if (!layout.sources.includes(SYNC_SOURCE)) return `Its ${SYNC_SOURCE} is missing. Bring that back first.`;
+    const place = this.disk.placeOf(path, true);
+    if (!layout.targets.some(({ file }) => file && this.disk.placeOf(file, true) === place))
+      return "It is no target any more. Run dotpack sync first.";
+    const state = await compareTarget(this.session, path, this.disk.text(path), this.before(layout).get(path));
+    return state === "edited" || state === "conflicted" ? describeEdited(path) : undefined;
+  }
+
+  async follow(transaction: Transaction): Promise<Diagnostic[]> {
+    const isSource = ({ path, isCopy }: Write) => !isCopy && fileNameOf(path) === SYNC_SOURCE;
+    if (this.needed.size === 0 && !this.staged.writes().some(isSource)) return [];
+    // A host that has lost a block goes on reading it, until its file is rendered again.
+    const loses = (path: string) => this.hostsOf(path).some((host) => this.losesBlock(transaction, host));
+    const fault = (path: string, reason: string) =>
+      fileDiagnostic("not-rendered", this.needed.has(path) || loses(path) ? "error" : "warning", path, {
+        message: `This file does not follow the change to ${SYNC_SOURCE}. ${reason}`,
+      });
+    try {
+      const layout = await this.layout();
+      if (layout.managed.length + this.needed.size === 0) return [];
+      const [before, after] = [this.before(layout), textsOf(this.staged, layout)];
+      const changed = layout.managed.filter((path) => before.get(path) !== after.get(path));
+      const needed = [...after.keys()].filter((path) =>
+        [...this.needed].some((one) => this.disk.placeOf(one, true) === this.disk.placeOf(path)),
+      );
+      const targets = await planSomeTargets(transaction, layout, unique([...changed, ...needed]));
+      this.written = targets.flatMap(({ path, action }) => (action === "written" && after.get(path)) || []);
+      return targets.flatMap(({ path, state, action, reason = "" }) =>
+        action === "skipped" ? fault(path, state === "edited" ? describeEdited(path) : reason) : [],
+      );
+    } catch (error) {
+      const reason = explainFailure(error);
+      const isManaged = (path: string) => findSyncSource(readText(this.disk, path) ?? "");
+      return memoryFilesOf(this.session.adapters)
+        .filter(isManaged)
+        .map((path) => fault(path, reason));
+    }
+  }
+
+  remember(): void {
+    for (const text of this.written) rememberRender(this.session, text);
+  }
+
+  private hostsOf(path: string): string[] {
+    return this.session.adapters.filter((adapter) => memoryFileOf(adapter) === path).map(({ id }) => id);
+  }
+
+  private losesBlock({ records }: Transaction, host: string): boolean {
+    return Object.entries(this.lock.resources).some(
+      ([urn, { hosts }]) => hosts[host]?.some(({ block }) => block) && !records[urn]?.hosts[host],
+    );
+  }
+}
+
+const textsOf = (staged: StagedChanges, layout: Layout): Map<string, string> =>
+  new Map(renderAll(staged, layout).renders.map(({ path, text }) => [path, text]));
+
+const describeEdited = (path: string): string =>
+  `It was edited. To keep the edits: dotpack sync --reverse ${path}. To discard them: dotpack sync --force`;

@@ -1,6 +1,6 @@
-# Reviewed result of `dotpack survey mcp-server`. The validator and the installer's gate read this file.
+# Reviewed result of `dotpack survey mcp-server`. The validator, the translator and the docs read this file.
 format: dotpack-schema
-version: 1
+version: 2
 kind: mcp-server
 template:
   shape: entry
@@ -8,13 +8,58 @@ template:
   one_of: [command, url, httpUrl, serverUrl]
 total: 17
 fields:
-  - { name: type, type: string, required: false, appears_in: 6/17, owners: 3 }
-  - { name: command, type: [string, list], items: string, required: false, appears_in: 14/17, owners: 5 }
-  - { name: args, type: list, items: string, required: false, appears_in: 13/17, owners: 5 }
-  - { name: env, type: map, required: false, appears_in: 4/17, owners: 2 }
-  - { name: url, type: string, required: false, appears_in: 3/17, owners: 1 }
-  - { name: headers, type: map, required: false, appears_in: 2/17, owners: 1 }
-  - { name: cwd, type: string, required: false, appears_in: 3/17, owners: 2 }
+  - name: type
+    type: string
+    required: false
+    appears_in: 6/17
+    owners: 3
+    description: Its transport.
+  - name: command
+    type: [string, list]
+    items: string
+    required: false
+    appears_in: 14/17
+    owners: 5
+    description: The program that starts a local server.
+  - name: args
+    type: list
+    items: string
+    required: false
+    appears_in: 13/17
+    owners: 5
+    description: The program's arguments.
+  - name: env
+    type: map
+    required: false
+    appears_in: 4/17
+    owners: 2
+    description: Variables for the program.
+  - name: url
+    type: string
+    required: false
+    appears_in: 3/17
+    owners: 1
+    description: The address of a remote server.
+  - name: headers
+    type: map
+    required: false
+    appears_in: 2/17
+    owners: 1
+    description: Headers for each request.
+  - name: cwd
+    type: string
+    required: false
+    appears_in: 3/17
+    owners: 2
+    description: The folder that the program runs in.
 excluded:
-  - { name: enabled, reason: adapter-layer, appears_in: 1/17, owners: 1 }
-  - { name: dev, reason: below-floor, appears_in: 1/17, owners: 1 }
+  - name: enabled
+    reason: adapter-layer
+    appears_in: 1/17
+    owners: 1
+    description: With false, it is switched off.
+  - name: dev
+    reason: below-floor
+    appears_in: 1/17
+    owners: 1
+    description: An editor's settings for developing it.

@@ -1,6 +1,6 @@
-# Reviewed result of `dotpack survey memory`. The validator and the installer's gate read this file.
+# Reviewed result of `dotpack survey memory`. The validator, the translator and the docs read this file.
 format: dotpack-schema
-version: 1
+version: 2
 kind: memory
 template:
   shape: file

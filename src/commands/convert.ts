@@ -41,7 +41,6 @@ export async function convert(given: ConvertOptions): Promise<ConvertReport> {
   const options = readOptions(shape, given);
   const { to } = options;
   const session = await openSession(options);
-  const { adapters } = session;
   const file = resolve(session.context.cwd, options.file ?? NEUTRAL_FILE);
   const kinds = parseKinds(options.kinds) ?? KINDS;
   const [from, second] = options.from === NEUTRAL_FORMAT ? [] : findHosts(session, [options.from]);
@@ -52,7 +51,7 @@ export async function convert(given: ConvertOptions): Promise<ConvertReport> {
     throw new DotpackError("usage", "--from and --to are the same.", { hint: "Name two hosts." });
 
   await settle(session.stateFolder, session.signal);
-  const setUp = from ? await readSetUp(session, from, kinds) : readNeutralFile(file, adapters, kinds);
+  const setUp = from ? await readSetUp(session, from, kinds) : readNeutralFile(file, session, kinds);
   if (setUp.requests.length + setUp.rejected.length + setUp.restrictions.length === 0) {
     throw new DotpackError(
       "not-found",

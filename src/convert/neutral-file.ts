@@ -8,7 +8,6 @@ import { findSecretIn } from "../installer/outputs/secrets-in.js";
 import type { Transaction } from "../installer/plan/plan.js";
 import { joinRequests, type Request } from "../installer/resolve/request.js";
 import { referToSecrets } from "../installer/resolve/secret-references.js";
-import type { Adapter } from "../model/adapter.js";
 import { DotpackError } from "../model/error.js";
 import { definedOnly } from "../model/fields.js";
 import { contentHash } from "../model/hash.js";
@@ -20,6 +19,10 @@ import { RESOURCE_JSON_VERSION, resourceFromJson, resourceToJson } from "../mode
 import { EFFECTS } from "../model/restriction.js";
 import { isUnsafeSegment } from "../package/bundle.js";
 import { readResource } from "../package/read-resource.js";
+import type { SourceDocument } from "../package/source-document.js";
+import { findSpellings, respell } from "../package/spellings.js";
+import type { Session } from "../session/session.js";
+import { withGrades } from "../translator/schema-fields.js";
 import { EXPLICIT_ONLY_KEY } from "../translator/skill.js";
 import { toRequest } from "./host-memory.js";
 import { isAbout } from "./restrictions.js";
@@ -129,14 +132,14 @@ export function stageNeutralFile({ session, staged }: Transaction, file: string,
   return { ...setUp, requests, restrictions, rejected: [...setUp.rejected, ...rejected] };
 }
 
-export function readNeutralFile(file: string, adapters: readonly Adapter[], kinds: readonly Kind[]): SetUp {
+export function readNeutralFile(file: string, session: Session, kinds: readonly Kind[]): SetUp {
   const hint = `dotpack convert --from HOST --to ${NEUTRAL_FORMAT} writes one.`;
   const stored = readOwnFile(file, { syntax: "json", version: RESOURCE_JSON_VERSION, shape, hint });
   if (!stored) throw new DotpackError("not-found", `${file} does not exist.`, { hint });
   const resources = stored.resources
     .map(resourceFromJson)
     .filter(({ kind }) => kinds.includes(kind))
-    .map((one) => consistent({ ...one, urn: urnOf(one.kind, one.name) }, adapters));
+    .map((one) => consistent({ ...one, urn: urnOf(one.kind, one.name) }, session));
   return {
     ...joinRequests({ requests: resources.map((one) => referToSecrets(toRequest(one))) }),
     origin: NEUTRAL_FORMAT,
@@ -149,17 +152,33 @@ export function readNeutralFile(file: string, adapters: readonly Adapter[], kind
  * A host of the resource's own dialect is given its original text. That text must say what the fields say, or an
  * edit of the file would be ignored, and a hook could hide in it from the request for consent.
  */
-function consistent(resource: Resource, adapters: readonly Adapter[]): Resource {
+function consistent(stored: Resource, { adapters, fieldSpecs }: Session): Resource {
+  const specs = fieldSpecs(stored.kind);
+  const dialect = adapters.find(({ id }) => id === stored.source.dialect);
+  const resource = withGrades(stored, specs, dialect);
   if (resource.kind === "memory" || resource.kind === "mcp-server") return resource;
   const { kind, name, source, original, files, scope } = resource;
   const document =
     kind === "hook" ? parseDocument("json", `{"hooks":${original}}`) : parseDocument(formatOf(source.path), original);
   const found = { kind, ...source, file: source.path, document, at: [], placeName: name, folder: "" };
-  const canRead = adapters.some(({ id, kinds }) => id === source.dialect && kinds[kind]?.read);
+  const hostKeys = findSpellings(found, specs).filter(({ isHostKey }) => isHostKey);
+  const read = (one: SourceDocument) => withGrades(readResource(one, files, scope, adapters), specs, dialect);
+  // The grades are those of today's schema, and the text may have been stored in its host's keys.
   const toMeaning = (one: Resource) =>
-    JSON.parse(JSON.stringify({ ...one, files: [], description: kind === "hook" ? "" : one.description }));
-  if (canRead && isDeepStrictEqual(toMeaning(readResource(found, files, scope, adapters)), toMeaning(resource)))
-    return resource;
+    JSON.parse(
+      JSON.stringify({
+        ...one,
+        files: [],
+        stakes: {},
+        original: "",
+        description: kind === "hook" ? "" : one.description,
+      }),
+    );
+  const readings = dialect?.kinds[kind]?.read ? [found, respell(found, hostKeys).found].map(read) : [];
+  if (readings.some((one) => isDeepStrictEqual(toMeaning(one), toMeaning(resource)))) {
+    const last = readings.at(-1) ?? resource;
+    return kind === "hook" ? resource : last;
+  }
   if (resource.kind !== "skill") return { ...resource, source: { ...source, dialect: "" } };
   const { description, explicitOnly, allowedTools, ext, content } = resource;
   const header = definedOnly({

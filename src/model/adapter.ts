@@ -1,5 +1,6 @@
 import type { Environment } from "./context.js";
 import type { Document, Format } from "./document.js";
+import type { FieldSpecs } from "./field-spec.js";
 import type { FieldPath, Fields } from "./fields.js";
 import type { Grant } from "./grant.js";
 import type { HostSettings } from "./host-settings.js";
@@ -169,6 +170,8 @@ export interface Target {
   scope: HostScope;
   /** The project is a workspace, which need not be the root of a repository. */
   isWorkspace?: boolean;
+  /** What the schemas say of each field. */
+  fieldSpecs: FieldSpecs;
   /** The text now at an output path. Undefined when there is no such file. */
   read(path: string): string | undefined;
   /** What `parse` makes of that text. Many resources ask about one shared file, and it is parsed once for them all. */

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { parseOwnFile } from "../formats/own-file.js";
+import type { FieldPath } from "../model/fields.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { findSchemaFile, type SchemaFile } from "./find-schema.js";
 
@@ -10,6 +11,9 @@ const decision = z.enum(["required", "optional", "excluded"]);
 export type Decision = z.output<typeof decision>;
 
 export const SCHEMA_VERSION = 2;
+
+/** The pattern of a required text, which must hold more than white space. */
+export const NOT_BLANK = "\\S";
 
 const key = z.string().min(1);
 
@@ -27,13 +31,17 @@ const field = z
     type: types.optional(),
     /** The type of a list's items. */
     items: types.optional(),
-    /** The type of a map's values. */
+    /** The type of a map's values. A value of another is only a warning. */
     values: types.optional(),
     /** With `warning`, a value of the wrong type is reported and still installs. */
     severity: z.enum(["error", "warning"]).optional(),
     description: z.string().optional(),
     /** Other spellings, which the translator reads as this field. */
     aliases: z.array(key).optional(),
+    /** Keys that authors write for this field, and that the validator points out and nothing rewrites. */
+    near_misses: z.array(key).optional(),
+    /** Words of their own, which are never taken for a slip of this field's name. */
+    unlike: z.array(key).optional(),
     enum: z
       .array(z.union([z.string(), z.number(), z.boolean()]))
       .nonempty()
@@ -44,6 +52,10 @@ const field = z
     hosts: z.record(key).optional(),
     /** The grade of the loss where a host cannot keep it. */
     when_lost: z.enum(["note", "behaviour", "permission"]).optional(),
+    /** What happens on such a host, for the message. */
+    if_ignored: z.string().optional(),
+    /** The value that asks for nothing, so that nothing is lost with it. */
+    default: z.unknown(),
     appears_in: z.string().optional(),
     owners: z.number().optional(),
     note: z.string().optional(),
@@ -52,7 +64,7 @@ const field = z
   })
   .strict();
 
-const schemaShape = z.object({
+const fileShape = z.object({
   format: z.literal("dotpack-schema"),
   version: z.union([z.literal(1), z.literal(SCHEMA_VERSION)]),
   kind: z.enum(KINDS),
@@ -69,16 +81,52 @@ const schemaShape = z.object({
   excluded: z.array(field.extend({ reason: z.enum(["below-floor", "adapter-layer", "override"]) })).default([]),
 });
 
-export type KindSchema = z.output<typeof schemaShape>;
+export type KindSchema = z.output<typeof fileShape>;
 export type SchemaField = z.output<typeof field>;
 
-export const parseSchema = ({ file, text }: SchemaFile): KindSchema =>
-  parseOwnFile(file, text, {
-    syntax: "yaml",
-    version: SCHEMA_VERSION,
-    shape: schemaShape,
-    hint: "Mend the schema; docs/files.md describes its format.",
+export const listEntries = ({ fields, excluded }: KindSchema): SchemaField[] => [...fields, ...excluded];
+
+/** A fault of one entry, at a path within it. */
+export type EntryCheck = (entry: SchemaField, schema: KindSchema) => { path: FieldPath; message: string }[];
+
+/** Each key must lead to one field, or a file could not be read back. */
+const ambiguities: EntryCheck = (entry, schema) => {
+  const others = listEntries(schema).filter((other) => other !== entry);
+  const spells = ({ aliases = [], hosts = {} }: SchemaField, key: string) =>
+    [...aliases, ...Object.values(hosts)].includes(key);
+  const ofAliases = (entry.aliases ?? []).flatMap((alias, index) => {
+    const holder = others.find((other) => spells(other, alias));
+    const isField = [entry, ...others].some(({ name }) => name === alias);
+    const message = `The alias "${alias}" is ${isField ? "a field of its own" : `also a key of ${holder?.name}`}`;
+    return isField || holder ? [{ path: ["aliases", index], message }] : [];
   });
+  const ofHosts = Object.entries(entry.hosts ?? {}).flatMap(([host, key]) => {
+    const isUniversal = (other: SchemaField) => other.name === key && schema.fields.some((one) => one === other);
+    const holder = others.find((other) => other.hosts?.[host] === key || (isUniversal(other) && !other.hosts?.[host]));
+    return holder ? [{ path: ["hosts", host], message: `"${key}" is already that host's key for ${holder.name}` }] : [];
+  });
+  const isRepeated = schema.version > 1 && others.some(({ name }) => name === entry.name);
+  return [
+    ...(isRepeated ? [{ path: ["name"], message: `"${entry.name}" is listed twice` }] : []),
+    ...ofAliases,
+    ...ofHosts,
+  ];
+};
+
+/** The file as it is written. `check` adds what only the hosts' tables can tell. */
+export function parseSchema({ file, text }: SchemaFile, check: EntryCheck = () => []): KindSchema {
+  const shape = fileShape.superRefine((schema, context) => {
+    for (const list of ["fields", "excluded"] as const) {
+      for (const [index, entry] of schema[list].entries()) {
+        for (const { path, message } of [...ambiguities(entry, schema), ...check(entry, schema)]) {
+          context.addIssue({ code: "custom", path: [list, index, ...path], message });
+        }
+      }
+    }
+  });
+  const hint = "Mend the schema; docs/files.md describes its format.";
+  return parseOwnFile(file, text, { syntax: "yaml", version: SCHEMA_VERSION, shape, hint });
+}
 
 export const loadSchema = (kind: Kind, projectRoot?: string): KindSchema =>
   parseSchema(findSchemaFile(kind, projectRoot));

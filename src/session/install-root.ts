@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { type Context, requireHome, resolveDotpackHome } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
+import type { FieldSpecs } from "../model/field-spec.js";
 import { listAncestors } from "../model/paths.js";
 import type { HostScope } from "../model/scope.js";
 import { SCOPES, type Scope } from "../model/scope.js";
@@ -15,6 +16,8 @@ export interface InstallRoot {
   /** Where `dotpack.lock` and `dotpack.yaml` are. */
   stateFolder: string;
   context: Context;
+  /** Set for the scope that a run writes to. */
+  fieldSpecs?: FieldSpecs;
 }
 
 export function resolveScope(context: Context, scope: Scope): InstallRoot {

@@ -4,20 +4,20 @@ import { type ContextOptions, resolveContext } from "../model/context.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
-import { memoise } from "../model/memoise.js";
 import { parseScope, type Scope } from "../model/scope.js";
 import { HostLayouts } from "../package/host-layouts.js";
-import { type CompiledSchema, loadCompiledSchema } from "../schema/compiled-schema.js";
+import { findSchemaFile } from "../schema/find-schema.js";
 import { GitIgnores } from "../sources/git-ignores.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import { type InstallRoot, resolveScope } from "./install-root.js";
 import { admitAdapter } from "./plugin-adapter.js";
 import { type LoadedPlugin, loadPlugins, type PluginOptions, pluginWarning } from "./plugin-loader.js";
 import { type ProjectConfig, readProjectConfig } from "./project-config.js";
+import { openSchemas, type Schemas } from "./schemas.js";
 
 /** What is worked out once for a run. Every step of every command is given it. */
-export interface Session extends InstallRoot {
-  /** The user's own project, which alone supplies settings, schemas and plugins. */
+export interface Session extends Omit<InstallRoot, "fieldSpecs">, Schemas {
+  /** The user's own project, which alone supplies settings and plugins. */
   projectRoot: string;
   config: ProjectConfig;
   /** The built-in hosts, then those of the plugins that may run. */
@@ -27,7 +27,6 @@ export interface Session extends InstallRoot {
   plugins: LoadedPlugin[];
   /** A warning for each plugin that is not allowed or is broken. More are added if one fails while it is used. */
   diagnostics: Diagnostic[];
-  schemaFor(kind: Kind): Promise<CompiledSchema>;
   /** What was parsed from a text, since a command reads the lock before it fetches and again when it writes. */
   cache: Map<string, unknown>;
   signal?: AbortSignal;
@@ -52,7 +51,12 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     }
   }
   const { signal, onFetch } = options;
-  const schemaFor = memoise((kind: Kind) => loadCompiledSchema(kind, projectRoot));
+  // Schemas lie beside the lock, so that a scope's copies are the same from whichever folder dotpack is run.
+  const schemas = openSchemas(
+    (kind) => findSchemaFile(kind, installRoot.stateFolder),
+    adapters,
+    diagnostics.length === 0,
+  );
   const layouts = new HostLayouts(adapters);
   return {
     ...installRoot,
@@ -63,11 +67,17 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     ignores: new GitIgnores(context.env),
     plugins,
     diagnostics,
-    schemaFor,
+    ...schemas,
     cache: new Map(),
     signal,
     onFetch,
   };
+}
+
+/** The same session with another text for one kind's schema, to see what that would change. */
+export function withSchema(session: Session, kind: Kind, text: string): Session {
+  const find = (one: Kind) => ({ ...findSchemaFile(one, session.stateFolder), ...(one === kind && { text }) });
+  return { ...session, ...openSchemas(find, session.adapters, session.diagnostics.length === 0) };
 }
 
 function chooseScope({ scope, global }: SessionOptions): Scope {

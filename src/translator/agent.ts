@@ -13,6 +13,7 @@ import {
   type Target,
   type Unit,
 } from "../model/adapter.js";
+import { keysOnHost } from "../model/field-spec.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
 import type { Grant } from "../model/grant.js";
 import { type Loss, lossIf } from "../model/loss.js";
@@ -39,7 +40,6 @@ export interface AgentTable extends KeyTable, Pick<KindSupport<"agent">, "borrow
   promptKey?: string;
   tools: ToolDialect;
   models: ModelNames;
-  maxTurnsKey?: string;
   /** The fields that say who may invoke an agent. Absent where the model always may. */
   invocation?: { explicitOnly: Fields; byModel?: Fields };
   /** Keeps the host from taking any of the prompt for its own syntax. */
@@ -51,7 +51,7 @@ export interface AgentTable extends KeyTable, Pick<KindSupport<"agent">, "borrow
 
 const modelledKeys = (table: AgentTable): string[] =>
   [
-    ...["name", "description", "model", table.promptKey, table.maxTurnsKey],
+    ...["name", "description", "model", table.promptKey],
     ...table.tools.keys,
     ...Object.keys(table.invocation?.explicitOnly ?? {}),
   ].filter(isText);
@@ -89,18 +89,18 @@ export function agentSupport(table: AgentTable): KindSupport<"agent"> {
 
 /** Checks that refuse a wrong value for any of the table's own keys. */
 export const invalidKeys = ({ keys }: Pick<KeyTable, "keys">): Check[] =>
-  Object.entries(keys).flatMap(([key, { accepts }]) =>
-    accepts ? [invalid(key, "one of the values that it accepts", accepts)] : [],
+  Object.entries(keys).flatMap(([key, { accepts, expected = "one of the values that it accepts" }]) =>
+    accepts ? [invalid(key, expected, accepts)] : [],
   );
 
 function readAgent(table: AgentTable, { document, fields }: Unit): Reading<"agent"> {
   const prompt = table.promptKey ? fields[table.promptKey] : document.body;
   const { body, fields: meta } = takeMeta(withLf(isText(prompt) ? prompt : ""));
-  const maxTurns = table.maxTurnsKey && fields[table.maxTurnsKey];
+  const { maxTurns } = fields;
   const saysExplicit = Object.entries(table.invocation?.explicitOnly ?? {}).some(([key, is]) => fields[key] === is);
   const modelled = [...modelledKeys(table), ...LIMIT_KEYS, EXPLICIT_ONLY_KEY];
   // A key that the table also lists holds more than dotpack models, so it stays for that host.
-  const consumed = modelled.filter((key) => !(key in table.keys) && (key !== table.maxTurnsKey || isCount(maxTurns)));
+  const consumed = [...modelled.filter((key) => !(key in table.keys)), ...(isCount(maxTurns) ? ["maxTurns"] : [])];
   const ext = without({ ...restorable(meta, table), ...fields }, consumed);
   return {
     description: textOf(fields.description) ?? "",
@@ -114,8 +114,22 @@ function readAgent(table: AgentTable, { document, fields }: Unit): Reading<"agen
   };
 }
 
+/** The folders between an agent's file and the agents' folder, with a slash after them. One that is the agent's own is none. */
+function subfolderOf({ source: { path } }: Agent): string {
+  const below = /(?:^|\/)\.[^/]+\/(?:[^/]+\/)?agents?\/(.*)/.exec(path) ?? /^(?:.*\/)?agents?\/(.*)/.exec(path);
+  const folders = (below?.[1] ?? "")
+    .replace(/[^/]+\/agent\.md$/, "")
+    .split("/")
+    .slice(0, -1);
+  // A host skips hidden folders, and a neutral file may hold any path.
+  return folders.every((name) => /^[\p{L}\p{N}_][\p{L}\p{N} ._-]*$/u.test(name))
+    ? folders.map((name) => `${name}/`).join("")
+    : "";
+}
+
 function emitAgent(table: AgentTable, agent: Agent, target: Target, rejections: Check): Emission {
-  const path = `${table.folder[target.scope]}/${agent.name}${table.extension}`;
+  const subfolder = table.readsSubfolders ? subfolderOf(agent) : "";
+  const path = `${table.folder[target.scope]}/${subfolder}${agent.name}${table.extension}`;
   const isNative = agent.source.dialect === target.host;
   const escaped = table.escapePrompt?.(agent.content, isNative) ?? { prompt: agent.content, losses: [] };
   if (isNative && escaped.prompt === agent.content && servesAsItIs(table, agent, path, rejections)) {
@@ -124,13 +138,14 @@ function emitAgent(table: AgentTable, agent: Agent, target: Target, rejections: 
   const tools = table.tools.write(agent, table.label);
   const model = translateModel(agent, table.models, table.label, target.host);
   const extra = placeExtraKeys(agent, table, target.host, modelledKeys(table));
+  const { maxTurns: maxTurnsKey } = keysOnHost(target.fieldSpecs("agent"), target.host);
   const fields = definedOnly({
     name: agent.name,
     description: agent.description,
     ...(agent.explicitOnly ? table.invocation?.explicitOnly : table.invocation?.byModel),
     ...tools.fields,
     model: model.name,
-    ...(table.maxTurnsKey && { [table.maxTurnsKey]: agent.maxTurns }),
+    ...(maxTurnsKey && { [maxTurnsKey]: agent.maxTurns }),
     ...extra.emitted,
   });
   const prompt = appendMeta(escaped.prompt, extra.carried);
@@ -139,7 +154,7 @@ function emitAgent(table: AgentTable, agent: Agent, target: Target, rejections: 
     ...tools.losses,
     ...(isNative ? [] : unknownDenials(agent, table.label)),
     ...model.losses,
-    ...unmodelled(table, agent),
+    ...unmodelled(table, agent, maxTurnsKey),
     ...extra.losses,
     ...escaped.losses,
   ];
@@ -154,11 +169,11 @@ function servesAsItIs(table: AgentTable, agent: Agent, path: string, rejections:
   return document.fields.name === agent.name && !hasForeignLimit && rejections({ path, document }).length === 0;
 }
 
-function unmodelled({ label, invocation, maxTurnsKey }: AgentTable, agent: Agent): Loss[] {
+function unmodelled({ label, invocation }: AgentTable, agent: Agent, maxTurnsKey?: string): Loss[] {
   const couldStart = `${label} has no explicit-only agents, so the model could start this one by itself.`;
   const noLimit = `${label} has no limit on an agent's turns.`;
   return [
     ...lossIf(agent.explicitOnly && !invocation, "permission", EXPLICIT_ONLY_KEY, couldStart),
-    ...lossIf(agent.maxTurns !== undefined && !maxTurnsKey, "behaviour", "maxTurns", noLimit),
+    ...lossIf(agent.maxTurns !== undefined && !maxTurnsKey, "note", "maxTurns", noLimit),
   ];
 }

@@ -3,7 +3,7 @@ import { definedOnly, type Fields } from "../model/fields.js";
 import { urnOf } from "../model/kind.js";
 import { isSafeName, slugify } from "../model/name.js";
 import type { Command, Rule, Skill } from "../model/resource.js";
-import { EXPLICIT_ONLY_KEY, settingStakes } from "./skill.js";
+import { EXPLICIT_ONLY_KEY, limitStakes } from "./skill.js";
 
 export function skillNameOf({ name }: { name: string }): string {
   const flat = name.replaceAll("/", "-");
@@ -18,5 +18,5 @@ export function asSkill(resource: Command | Rule, explicitOnly: boolean, content
   const { scope, source } = resource;
   const original = writeFrontmatter(fields, content);
   const identity = { urn: urnOf("skill", name), kind: "skill", name, scope, source } as const;
-  return { ...identity, description, content, explicitOnly, ext, stakes: settingStakes(ext), original, files: [] };
+  return { ...identity, description, content, explicitOnly, ext, stakes: limitStakes(ext), original, files: [] };
 }

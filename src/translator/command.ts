@@ -26,6 +26,7 @@ import { fieldsAsRead } from "./grants.js";
 import { type ModelNames, translateModel } from "./model-names.js";
 import { COMMON_SYNTAX, type PromptSyntax, parsePrompt, renderPrompt } from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
+import { withGrades } from "./schema-fields.js";
 import { shellGrants, widestBody } from "./shell-lines.js";
 import { EXPLICIT_ONLY_KEY, runsUnderLimits } from "./skill.js";
 import { splitToolList } from "./tool-names.js";
@@ -169,7 +170,10 @@ export function commandsAsSkills(
       const ext: Fields = definedOnly({ "allowed-tools": command.allowedTools, ...extra.emitted });
       const skill = asSkill(command, true, appendMeta(prompt.text, extra.carried), ext);
       // The placeholders are reported once, here.
-      const { losses, ...emission } = skills.emit({ ...skill, content: "" }, target);
+      const { losses, ...emission } = skills.emit(
+        { ...withGrades(skill, target.fieldSpecs("skill")), content: "" },
+        target,
+      );
       const message = `${label} has no commands, so this is the explicit-only skill "${skill.name}".`;
       const mapped = loss("note", "kind", message);
       const model = translateModel(command, undefined, label, target.host);

@@ -2,11 +2,13 @@ import { resolve } from "node:path";
 import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
 import { type Adapter, type Emission, relocate, supportOf, type Target, unsupported } from "../model/adapter.js";
 import type { Environment } from "../model/context.js";
+import { type FieldSpecs, keysOnHost, NO_SPECS } from "../model/field-spec.js";
 import { type Loss, loss } from "../model/loss.js";
 import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
 import { emitTogether } from "./emit-together.js";
+import { asHostSpells, regrade } from "./schema-fields.js";
 import { EXPLICIT_ONLY_KEY } from "./skill.js";
 
 /** What translation may know about the place that it writes for. */
@@ -14,6 +16,7 @@ export interface Destination {
   scope: Target["scope"];
   hosts?: Target["hosts"];
   isWorkspace?: boolean;
+  fieldSpecs?: FieldSpecs;
   /** For the hosts' home overrides. */
   env: Environment;
   /** Defaults to `env.HOME`. */
@@ -38,7 +41,7 @@ export const parseOnce = () =>
   );
 
 export function targetFor(adapter: Adapter, destination: Destination): Target {
-  const { scope, isWorkspace, env, home = env.HOME, toBeRendered = [] } = destination;
+  const { scope, isWorkspace, env, home = env.HOME, toBeRendered = [], fieldSpecs = NO_SPECS } = destination;
   const read = (path: string) => destination.read(relocate(adapter, path, env));
   const parsed = <Value>(path: string, parse: (text: string, path: string) => Value) =>
     destination.parse(parse)(path)(read(path) ?? "") as Value;
@@ -47,6 +50,7 @@ export function targetFor(adapter: Adapter, destination: Destination): Target {
     hosts: destination.hosts,
     scope,
     isWorkspace,
+    fieldSpecs,
     read,
     parsed,
     sourceOf: (path) =>
@@ -92,7 +96,11 @@ export function emit(resource: Resource, adapter: Adapter, destination: Destinat
     const next = `Take "${EXPLICIT_ONLY_KEY}" or "user-invocable" out of its source.`;
     return { ...unsupported(`${message} ${next}`), losses: [loss("behaviour", "user-invocable", message)] };
   }
-  const emission = support.emit(resource, targetFor(adapter, destination));
+  const target = targetFor(adapter, destination);
+  const specs = target.fieldSpecs(resource.kind);
+  const keys = keysOnHost(specs, adapter.id);
+  const written = support.emit(asHostSpells(resource, keys), target);
+  const emission = { ...written, losses: regrade(written.losses, resource, specs, keys) };
   // With nothing to write, it would be reported as unchanged.
   if (emission.outputs.length === 0 && !emission.unsupported) {
     const reasons = [`Nothing of it can be written for ${adapter.label}.`, emission.losses[0]?.message];

@@ -11,6 +11,8 @@ export interface KeySpec {
   /** What it costs to lose it. */
   stake: Grade | ((value: unknown) => Grade);
   accepts?(value: unknown): boolean;
+  /** Completes "must be …". */
+  expected?: string;
   /** It can grant rights or run commands, so it is only ever written for a file of this host's own dialect. */
   isPowerful?: boolean;
   /** Whether a value of it written for another host works the same here. */
@@ -63,6 +65,8 @@ export const isOneOf = (names: readonly string[], name: unknown): boolean =>
 export const isNumber = (value: unknown): value is number => typeof value === "number" && Number.isFinite(value);
 export const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) > 0;
 export const isBoolean = (value: unknown): value is boolean => typeof value === "boolean";
+
+export const countSetting: KeySpec = { ...setting(isCount), expected: "a positive whole number" };
 
 export function gradeKeys(ext: Fields, table: Pick<KeyTable, "keys" | "unknownStake">): Record<string, Grade> {
   return Object.fromEntries(

@@ -2,6 +2,7 @@ import { parseByPath, readDocument } from "../formats/read-document.js";
 import { forDoubleQuotes, substitute } from "../formats/shell.js";
 import { type Emission, type Target, unsupported } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
+import { keysOnHost } from "../model/field-spec.js";
 import { definedOnly, type Fields, isText, isTextList, lookUp, textOf, without } from "../model/fields.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import { type Output, textFile } from "../model/output.js";
@@ -53,6 +54,8 @@ interface Job {
   losses: Loss[];
   /** Commands that need a wrapper, or that the host would rewrite if they stood in its config. */
   movedCommands: string[];
+  /** The keys of a handler that the schema says this host has. */
+  schemaKeys: string[];
 }
 
 export function emitHook(table: HookTable, hook: Hook, target: Target, fileChecks: Check): Emission {
@@ -60,7 +63,14 @@ export function emitHook(table: HookTable, hook: Hook, target: Target, fileCheck
   const root = target.isWorkspace && table.projectRoot === GIT_ROOT ? rootHolding(folder) : table.projectRoot;
   const pluginRoot = target.scope === "project" ? `${root}/${folder}` : forDoubleQuotes(target.placeOf(folder));
   const judged = withScriptsInPlace(hook, target, target.placeOf("~"));
-  const job: Job = { table, hook: judged, pluginRoot, losses: [], movedCommands: [] };
+  const job: Job = {
+    table,
+    hook: judged,
+    pluginRoot,
+    losses: [],
+    movedCommands: [],
+    schemaKeys: Object.values(keysOnHost(target.fieldSpecs("hook"), target.host)),
+  };
   const isNative = hook.source.dialect === target.host;
   const { switchedOff } = hook.ext;
   if (isTextList(switchedOff)) {
@@ -158,8 +168,8 @@ function staleToolName({ table, hook }: Job, handler: HookHandler): Loss[] {
 }
 
 /** The keys of a handler and of its group that have no neutral form. */
-function lostKeys({ label }: HookTable, { ext, authored }: HookHandler): Loss[] {
-  const keys = without({ ...authored.group, ...ext }, ["matcher", "failClosed", "enabled", "disabled"]);
+function lostKeys({ label }: HookTable, { ext, authored }: HookHandler, kept: string[]): Loss[] {
+  const keys = without({ ...authored.group, ...ext }, ["matcher", "failClosed", "enabled", "disabled", ...kept]);
   return Object.entries(keys).map(([key, value]) =>
     loss(gradeConfigKey(key, value), `hooks.${authored.event}.${key}`, `${label} has no "${key}" on a hook.`),
   );
@@ -198,13 +208,14 @@ function translated(job: Job, handler: HookHandler): Placed[] {
   } else if (handler.matcher !== undefined && table.hasExactMatchers) matchers = splitAlternatives(handler.matcher);
   const { wrapper, made, losses: unwrapped } = planWrapper(handler, hook, table);
   if (isToolEvent(handler.event) || isGuard) losses.push(...protocolLosses(handler, hook, table, made));
-  losses.push(...unwrapped, ...staleToolName(job, handler), ...lostKeys(table, handler));
+  const kept = Object.fromEntries(Object.entries(handler.ext).filter(([key]) => job.schemaKeys.includes(key)));
+  losses.push(...unwrapped, ...staleToolName(job, handler), ...lostKeys(table, handler, Object.keys(kept)));
 
   const command = toHostCommand(job, handler, handler.command, wrapper);
   const limit = wrapper?.failsClosedAfter;
   const seconds = limit ? limit + SPARE_SECONDS : handler.timeoutSeconds;
   const timeout = seconds && Math.ceil(table.timeoutUnit === "seconds" ? seconds : Number((seconds * 1000).toFixed(3)));
-  const written = definedOnly({ type: "command", command, timeout });
+  const written = definedOnly({ type: "command", command, timeout, ...kept });
   const isFlat = table.layout === "flat" || (table.layout === "named" && !isToolEvent(handler.event));
   return matchers.map((matcher) =>
     isFlat

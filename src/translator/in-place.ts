@@ -45,13 +45,7 @@ export function translateInPlace(
     const { changes, losses = [], isCopy } = terms?.get(host.id) ?? {};
     const [one = usual] = changes ? emitOrRefuse({ ...resource, ...changes } as Resource, [host], destination) : [];
     const refused = (cause: Refusal["cause"], message: string) => ({ ...one, refusal: { cause, message } });
-    const subfolder =
-      resource.kind === "agent" && host.kinds.agent?.readsSubfolders
-        ? /\/agents?\/(.+)\/(?!agent\.md$)[^/]+$/.exec(resource.source.path)?.[1]
-        : undefined;
-    const placeOf = (path: string) =>
-      subfolder ? `${folderOf(path)}/${subfolder}/${fileNameOf(path)}` : under(folder, path);
-    const outputs = one.outputs.map((output) => ({ ...output, path: placeOf(output.path) }));
+    const outputs = one.outputs.map((output) => ({ ...output, path: under(folder, output.path) }));
     if (isCopy) return { ...refused("present", "It has the original."), outputs, losses: [] };
     const holder = resource.kind === "memory" && findHolder(host, destination, resource.original);
     if (holder) {

@@ -118,7 +118,11 @@ function readRule(format: RuleFormat, { path, document, fields: own }: Unit): Re
 
 const lostLimits = ({ label }: RuleTable, { source, stakes }: Rule, { host }: Target): Loss[] =>
   Object.entries(source.dialect === host ? {} : stakes).map(([key, grade]) =>
-    loss(grade, key, `${label} cannot apply "${key}", so the limit that it sets is gone.`),
+    loss(
+      grade,
+      key,
+      `${label} cannot apply "${key}", so ${grade === "permission" ? "the limit that it sets is gone" : "it has no effect"}.`,
+    ),
   );
 
 function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, target: Target): Emission {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Emission, type Target, unsupported } from "../model/adapter.js";
+import { keysOnHost } from "../model/field-spec.js";
 import { definedOnly, type Fields, lookUp, textOf, without } from "../model/fields.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
@@ -35,7 +36,12 @@ export function emitServer(table: ServerTable, source: McpServer, target: Target
     isAsAuthored,
   );
   if ("unsupported" in written) return unsupported(written.unsupported);
-  const settings = placeSettings(table, server, isNative);
+  const settings = placeSettings(
+    table,
+    server,
+    isNative,
+    Object.values(keysOnHost(target.fieldSpecs("mcp-server"), target.host)),
+  );
   if ("unsupported" in settings) return unsupported(settings.unsupported);
   const limits = placeLimits(table, server, isNative);
 
@@ -115,7 +121,8 @@ function placeLimits(table: ServerTable, server: McpServer, isNative: boolean): 
   };
 }
 
-function placeSettings(table: ServerTable, server: McpServer, isNative: boolean): Written {
+/** `schemaKeys` are those that the schema says this host has. */
+function placeSettings(table: ServerTable, server: McpServer, isNative: boolean, schemaKeys: string[]): Written {
   const { label, timeout } = table;
   const signIn = isNative || server.transport === "stdio" ? [] : OAUTH_KEYS.filter((key) => server.ext[key]);
   const oauth = translateOAuth(Object.fromEntries(signIn.map((key) => [key, server.ext[key]])), label, table.oauth);
@@ -130,8 +137,8 @@ function placeSettings(table: ServerTable, server: McpServer, isNative: boolean)
     const spec = lookUp(table.keys, key);
     const grade = gradeConfigKey(key, value);
     // Its own host may know a limit that is not listed here.
-    const isRead = spec ? (spec.accepts?.(value) ?? true) : grade === "permission";
-    if (isRead && (isNative || (key === "envFile" && spec))) entries.push([key, value]);
+    const isRead = spec ? (spec.accepts?.(value) ?? true) : grade === "permission" || schemaKeys.includes(key);
+    if (isRead && (isNative || schemaKeys.includes(key) || (key === "envFile" && spec))) entries.push([key, value]);
     else if (grade === "permission")
       losses.push(loss(grade, key, `${label} cannot apply "${key}", so any limit that it sets would be gone.`));
     else losses.push(loss(grade, key, `"${key}" is left out: ${label} would not read it.`));

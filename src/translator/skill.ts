@@ -12,6 +12,7 @@ import {
   unsupported,
 } from "../model/adapter.js";
 import type { Document } from "../model/document.js";
+import { type FieldSpec, keysOnHost, specOf } from "../model/field-spec.js";
 import { type Fields, isFields, isText, isTrue, textOf, valueAt, without } from "../model/fields.js";
 import type { Grant } from "../model/grant.js";
 import { type Grade, type Loss, loss } from "../model/loss.js";
@@ -25,8 +26,8 @@ import { commandsIn, documentOf, fieldsAsRead } from "./grants.js";
 import { hasGuardHook } from "./limit-keys.js";
 import type { PromptSyntax } from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
+import { respellText } from "./schema-fields.js";
 import { shellGrants, widestBody } from "./shell-lines.js";
-import { splitToolList } from "./tool-names.js";
 
 export const EXPLICIT_ONLY_KEY = "disable-model-invocation";
 const SIDECAR = "agents/openai.yaml";
@@ -60,23 +61,6 @@ export interface SkillTable extends Pick<KindSupport<"skill">, "borrowedFolders"
   rejects: readonly Check[];
 }
 
-/** Keys that change how a skill runs on some host, with what happens where they are ignored. */
-const SETTINGS: Record<string, string> = {
-  "allowed-tools": "it asks for each tool as usual",
-  "disallowed-tools": "the skill can use the tools that it rules out",
-  model: "the session's model is used",
-  effort: "the session's effort is used",
-  context: "the skill runs in the main conversation",
-  agent: "the skill runs in the main conversation, with all of its tools",
-  background: "the skill runs in the foreground",
-  arguments: "named arguments are not filled in",
-  when_to_use: "only the description tells the model when to use the skill",
-  "user-invocable": "the user can invoke the skill too",
-  paths: "the skill is offered whatever files are open",
-  hooks: "the skill's hooks do not run",
-  shell: "the default shell is used",
-};
-
 const PLACEHOLDERS = {
   arguments: /\$ARGUMENTS\b/,
   shell: /!`(?<!\S..)[^`\n]+`/,
@@ -84,10 +68,6 @@ const PLACEHOLDERS = {
   pluginFolder: /\$\{CLAUDE_PLUGIN_ROOT\}/,
 };
 type Placeholder = keyof typeof PLACEHOLDERS;
-
-export const SKILL_SETTING_KEYS = Object.keys(SETTINGS);
-
-const PORTABLE_KEYS = ["name", "description", "license", "compatibility", "metadata", "argument-hint"];
 
 export function skillSupport(table: SkillTable): KindSupport<"skill"> {
   const locations = joinByScope(table.sharedFolder, table.folder, table.alsoReads);
@@ -117,7 +97,6 @@ export function skillSupport(table: SkillTable): KindSupport<"skill"> {
     emit: (skill, target) => emitSkill(table, skill, target),
     rejections: runChecks([otherFormat("markdown"), notText, misnamed, ...table.rejects]),
     vocabulary: {
-      keys: [...PORTABLE_KEYS, EXPLICIT_ONLY_KEY, ...SKILL_SETTING_KEYS],
       reads: ["name", "description", ...explicitKeys, ...(table.honours ?? [])],
     },
   };
@@ -133,21 +112,15 @@ function readSkill({ document, fields, files }: Unit): Reading<"skill"> {
     explicitOnly: isTrue(fields[EXPLICIT_ONLY_KEY]) || sidecarForbidsModel(files),
     allowedTools: Array.isArray(allowed) ? allowed.join(", ") : textOf(allowed),
     ext,
-    stakes: settingStakes(fields),
+    stakes: limitStakes(fields),
   };
 }
 
-export function settingStakes(fields: Fields): Record<string, Grade> {
-  const isDefault = (key: string) => (key === "user-invocable" ? isTrue(fields[key]) : fields[key] === "inherit");
-  const limits: Fields = {
-    "disallowed-tools": splitToolList(fields["disallowed-tools"])?.length !== 0,
-    paths: splitToolList(fields.paths)?.length !== 0,
-    hooks: hasGuardHook(fields.hooks),
-    agent: runsUnderLimits(fields),
-  };
-  const keys = SKILL_SETTING_KEYS.filter((key) => fields[key] !== undefined && fields[key] !== null && !isDefault(key));
-  return Object.fromEntries(keys.map((key) => [key, limits[key] ? "permission" : "behaviour"]));
-}
+/** The keys that are a limit with some values only. The schema grades every other key. */
+export const limitStakes = (fields: Fields): Record<string, Grade> => ({
+  ...(hasGuardHook(fields.hooks) && { hooks: "permission" }),
+  ...(runsUnderLimits(fields) && { agent: "permission" }),
+});
 
 /** Whether it runs under an agent that may have fewer tools than the session. Only one agent is known to have all. */
 export const runsUnderLimits = ({ agent, context }: Fields): boolean =>
@@ -183,7 +156,8 @@ export function withExplicitKey(file: FileOutput): FileOutput {
 }
 
 function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
-  const losses = [...ignoredSettings(table, skill), ...literalPlaceholders(table, skill)];
+  const specs = target.fieldSpecs("skill");
+  const losses = [...ignoredSettings(table, skill, specs), ...literalPlaceholders(table, skill)];
   const files = new Map(skill.files.map((file) => [file.path, file]));
   const put = (path: string, bytes: Uint8Array) =>
     files.set(path, { path, bytes, executable: files.get(path)?.executable ?? false });
@@ -191,7 +165,7 @@ function emitSkill(table: SkillTable, skill: Skill, target: Target): Emission {
   if (table.runsUnasked && PLACEHOLDERS.shell.test(skill.content)) {
     losses.push(loss("behaviour", "body", `${table.label} runs the body's shell commands without asking.`));
   }
-  const text = fitToHost(table, skill, losses);
+  const text = respellText(fitToHost(table, skill, losses), "markdown", keysOnHost(specs, target.host));
   const { document, bytes } = readSkillFile(skill, text);
   const [refusal] = runChecks(table.rejects)({ path: SKILL_FILE, document });
   if (refusal) {
@@ -278,10 +252,12 @@ function forbidModelIn(sidecar: string): string | undefined {
   return tree.toString({ lineWidth: 0 });
 }
 
-const ignoredSettings = ({ label, honours = [] }: SkillTable, skill: Skill): Loss[] =>
+const ignoredSettings = ({ label, honours = [] }: SkillTable, skill: Skill, specs: readonly FieldSpec[]): Loss[] =>
   Object.entries(skill.stakes)
     .filter(([key]) => !honours.includes(key))
-    .map(([key, grade]) => loss(grade, key, `${label} ignores "${key}": ${SETTINGS[key] ?? "it has no effect"}.`));
+    .map(([key, grade]) =>
+      loss(grade, key, `${label} ignores "${key}": ${specOf(specs, key)?.if_ignored ?? "it has no effect"}.`),
+    );
 
 function literalPlaceholders({ label, expands = [] }: SkillTable, skill: Skill): Loss[] {
   const literal = Object.entries(PLACEHOLDERS)

@@ -52,7 +52,7 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
   const all = [...located.values()];
   const sources = all.map(({ found }) => found);
   const checkSchema = await loadSchemaCheck(session, sources);
-  for (const group of groupBy(toSubjects(all, checkSchema, hosts), ({ file }) => file).values()) {
+  for (const group of groupBy(toSubjects(all, checkSchema, hosts, session), ({ file }) => file).values()) {
     const subjects = group as InspectedFile["subjects"];
     inspection.files.push({ subjects, problems: await problemsIn(subjects, standard) });
   }

@@ -10,7 +10,7 @@ import type { SourceDocument } from "../package/source-document.js";
 import { fieldsOf, isSelfNamed, nameOf } from "../package/source-document.js";
 import { entryAt, type FileTree, readTexts, under } from "../sources/file-tree.js";
 import { absentScripts } from "./run-scripts.js";
-import type { SchemaCheck } from "./schema-check.js";
+import type { Violation } from "./schema-check.js";
 
 export interface Remark {
   message: string;
@@ -31,12 +31,20 @@ export function diagnosticAt(found: SourceDocument, rule: string, severity: Seve
   return { rule, severity, ...where, message: hide(message), hint: hide(hint) };
 }
 
-const RULE_OF_VIOLATION = { missing: "required-field", "wrong-type": "field-type", "empty-body": "empty-body" };
+const RULE_OF_VIOLATION = {
+  missing: "required-field",
+  "wrong-type": "field-type",
+  "bad-value": "field-value",
+  "too-long": "field-value",
+  "empty-body": "empty-body",
+};
 
 /** What stops a repaired resource from being installed. An unreadable file is not checked any further. */
-export function findErrors(found: SourceDocument, checkSchema: SchemaCheck): Diagnostic[] {
+export function findErrors(found: SourceDocument, violations: readonly Violation[]): Diagnostic[] {
   const errors = found.document.readable
-    ? checkSchema(found).map((violation) => diagnosticAt(found, RULE_OF_VIOLATION[violation.type], "error", violation))
+    ? violations
+        .filter(({ isWarning }) => !isWarning)
+        .map((violation) => diagnosticAt(found, RULE_OF_VIOLATION[violation.type], "error", violation))
     : found.document.faults.map((fault) => diagnosticAt(found, "unreadable", "error", fault));
   // Without a body there was nothing to repair the other fields from, so that is the one thing to say.
   const emptyBody = errors.find(({ rule }) => rule === "empty-body");
@@ -48,6 +56,9 @@ export function findErrors(found: SourceDocument, checkSchema: SchemaCheck): Dia
   const hint = "Give it a name of lower-case letters, digits and hyphens.";
   return [diagnosticAt(found, "name-slug", "error", { path: ["name"], message, hint })];
 }
+
+export const schemaWarnings = (found: SourceDocument, violations: readonly Violation[]): Diagnostic[] =>
+  violations.flatMap((one) => (one.isWarning ? diagnosticAt(found, RULE_OF_VIOLATION[one.type], "warning", one) : []));
 
 export const cutText = (found: SourceDocument): Diagnostic[] =>
   found.document.faults

@@ -7,6 +7,7 @@ import { KINDS, type Kind } from "../model/kind.js";
 import type { BundledFile } from "../model/resource.js";
 import type { FileLink } from "../package/links.js";
 import type { SourceDocument } from "../package/source-document.js";
+import type { SchemaField } from "../schema/schema-file.js";
 import type { FileTree } from "../sources/file-tree.js";
 import type { Violation } from "./schema-check.js";
 
@@ -33,6 +34,8 @@ export interface Subject extends SourceDocument {
   adapters: readonly Adapter[];
   /** The hosts that the user named for this run, if any. */
   namedHosts: readonly Adapter[];
+  /** The entries of its kind's schema. */
+  entries: readonly SchemaField[];
   /** How it departs from the schema of its kind. */
   violations: readonly Violation[];
   /** Why each host would not load it, by the host's id. */

@@ -7,6 +7,7 @@ import { slugify } from "../model/name.js";
 import { readBundles } from "../package/bundle.js";
 import { listBodyLinks } from "../package/links.js";
 import { bodyOf, fieldsOf, nameOf, type SourceDocument } from "../package/source-document.js";
+import type { Schemas } from "../session/schemas.js";
 import type { FileTree } from "../sources/file-tree.js";
 import type { Subject } from "./rule.js";
 import type { SchemaCheck } from "./schema-check.js";
@@ -29,6 +30,7 @@ export function toSubjects(
   all: readonly Located[],
   checkSchema: SchemaCheck,
   { adapters, named, areTyped }: Hosts,
+  { schemaFor }: Schemas,
 ): Subject[] {
   const urn = (found: SourceDocument) => urnOf(found.kind, nameOf(found));
   const documents = all.map(({ found }) => found);
@@ -50,6 +52,7 @@ export function toSubjects(
       vocabulary: supportOf(adapter, found.kind)?.vocabulary ?? {},
       adapters,
       namedHosts: areTyped ? named : [],
+      entries: schemaFor(found.kind).entries,
       violations: found.document.readable ? checkSchema(found) : [],
       rejections,
       audience: candidates.filter((host) => isMeantFor(host, found, rejections.get(host.id))),

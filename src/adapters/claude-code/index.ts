@@ -4,6 +4,7 @@ import { agentSupport } from "../../translator/agent.js";
 import { allowAndDenyLists } from "../../translator/agent-tools.js";
 import { commandSupport } from "../../translator/command.js";
 import {
+  countSetting,
   granting,
   information,
   isOneOf,
@@ -17,7 +18,7 @@ import { memorySupport } from "../../translator/memory.js";
 import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
 import { absentOrEmpty, invalid, missing, mustBeText, noFrontmatter } from "../../translator/rejections.js";
 import { ruleSupport } from "../../translator/rule.js";
-import { SKILL_SETTING_KEYS, skillSupport } from "../../translator/skill.js";
+import { skillSupport } from "../../translator/skill.js";
 import { afterRetry, closedAt, quoting, withSpaces } from "../../translator/yaml-retry.js";
 import { configKinds } from "./config.js";
 import { label, toolNames } from "./names.js";
@@ -57,7 +58,10 @@ const skills = skillSupport({
   label,
   folder: { project: ".claude/skills", personal: "~/.claude/skills" },
   explicitOnly: "frontmatter",
-  honours: [...SKILL_SETTING_KEYS, "argument-hint"],
+  honours: [
+    ...["allowed-tools", "disallowed-tools", "model", "effort", "context", "agent", "background", "arguments"],
+    ...["when_to_use", "user-invocable", "paths", "hooks", "shell", "argument-hint"],
+  ],
   expands: ["arguments", "shell", "skillFolder"],
   rejects: [],
 });
@@ -122,8 +126,8 @@ export const claudeCode: Adapter = {
       extension: ".md",
       tools: allowAndDenyLists(toolNames, "disallowedTools"),
       models,
-      maxTurnsKey: "maxTurns",
       keys: {
+        maxTurns: countSetting,
         color: information(isText),
         effort: setting(),
         skills: setting(),

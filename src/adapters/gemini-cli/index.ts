@@ -6,7 +6,7 @@ import { loss } from "../../model/loss.js";
 import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../../translator/agent.js";
 import { allowList, ownToolsOnly } from "../../translator/agent-tools.js";
 import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
-import { information, isCount, isNumber, ownServers, setting } from "../../translator/extra-keys.js";
+import { countSetting, information, isCount, isNumber, ownServers, setting } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
 import {
   absentOrEmpty,
@@ -57,8 +57,8 @@ const agentTable: AgentTable = {
   extension: ".md",
   tools: allowList(toolNames),
   models: { known: /^(inherit|auto|pro|flash|flash-lite)$|^gemini-/, unmistakable: /^gemini-\d[\w.-]*$/ },
-  maxTurnsKey: "max_turns",
   keys: {
+    max_turns: countSetting,
     kind: information((kind) => kind === "local"),
     display_name: information(isText),
     temperature: setting(isNumber),
@@ -82,7 +82,6 @@ const agentChecks = [
   mustBeText("description"),
   bareDate("description"),
   mustBeText("model"),
-  invalid("max_turns", "a positive whole number", isCount),
   ownToolsOnly(toolNames),
   when("invalid-field", "a key has no value", ({ document }) => Object.values(document.fields).includes(null)),
   ...invalidKeys(agentTable),

@@ -2,7 +2,7 @@ import type { Adapter } from "../../model/adapter.js";
 import { isFields, isText, valueAt, without } from "../../model/fields.js";
 import { type AgentTable, agentSupport, invalidKeys } from "../../translator/agent.js";
 import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
-import { information, isBoolean, isCount, isNumber, power, runsAs, setting } from "../../translator/extra-keys.js";
+import { countSetting, information, isBoolean, isNumber, power, runsAs, setting } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
 import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
 import {
@@ -36,9 +36,9 @@ const agentTable: AgentTable = {
   extension: ".md",
   tools,
   models: { known: /^[\w.-]+\/\S+$/ },
-  maxTurnsKey: "steps",
   invocation: { explicitOnly: { mode: "primary" }, byModel: { mode: "subagent" } },
   keys: {
+    steps: countSetting,
     color: information(isColour),
     hidden: information(isBoolean),
     temperature: setting(isNumber),
@@ -76,7 +76,6 @@ const agentChecks = [
     [
       ifPresent("tools", "a map of tool names to true or false", isSwitchMap),
       invalid("mode", "subagent, primary or all", isMode),
-      invalid("steps", "a positive whole number", isCount),
       invalid("permission", "allow, ask or deny, or a map of them", isPermission),
       ...["name", "description", "model"].map((key) => ifPresent(key, "text", isText)),
       bareDate("description"),

@@ -1,11 +1,18 @@
 import { type SchemaOptions, type ShownSchema, schema } from "../../commands/schema.js";
-import { type SchemaField, typesOf } from "../../schema/schema-file.js";
+import { describeField, fieldReference, typeNameOf } from "../../schema/reference.js";
+import type { SchemaField } from "../../schema/schema-file.js";
 import { type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-export async function run(flags: SchemaOptions): Promise<void> {
-  report(await schema(flags), flags.json || flags.jsonSchema, (result) =>
-    "kinds" in result ? renderAll(result.kinds) : renderOne(result as ShownSchema),
-  );
+export async function run({ markdown, ...flags }: SchemaOptions & { markdown?: boolean }): Promise<void> {
+  report(await schema(flags), flags.json || flags.jsonSchema, (result) => {
+    const all = "kinds" in result ? result.kinds : [result as ShownSchema];
+    if (markdown)
+      return fieldReference(all)
+        .trimEnd()
+        .split("\n")
+        .map((text) => line`${text}`);
+    return "kinds" in result ? renderAll(all) : renderOne(result as ShownSchema);
+  });
 }
 
 function renderAll(schemas: ShownSchema[]): Line[] {
@@ -24,7 +31,7 @@ function renderAll(schemas: ShownSchema[]): Line[] {
 function renderOne({ kind, template, fields, excluded, file }: ShownSchema): Line[] {
   const row = (field: SchemaField, standing: Line) => [
     `  ${field.name}`,
-    typesOf(field.type).join(" or ") || "any",
+    typeNameOf(field),
     field.appears_in ?? "",
     standing,
   ];
@@ -32,10 +39,14 @@ function renderOne({ kind, template, fields, excluded, file }: ShownSchema): Lin
     ...fields.map((field) => row(field, field.required ? "required" : "optional")),
     ...excluded.map((field) => row(field, paint("dim", `excluded: ${field.reason.replace("-", " ")}`))),
   ]);
-  const remarks = [...fields, ...excluded].flatMap(({ name, note, override }) => [
-    ...(note ? [line`${name}: ${note}`] : []),
-    ...(override ? [line`${name} is ${override.decision} by override: ${override.reason} (${override.source})`] : []),
-  ]);
+  const remarks = [...fields, ...excluded].flatMap((field) => {
+    const { name, override } = field;
+    const said = describeField(field).replaceAll("`", "");
+    return [
+      ...(said ? [line`${name}: ${said}`] : []),
+      ...(override ? [line`${name} is ${override.decision} by override: ${override.reason} (${override.source})`] : []),
+    ];
+  });
   const shape = template.file ? `${template.shape} with ${template.file}` : template.shape;
   return [
     paint("bold", line`${kind}: ${shape}, body ${template.body}`),
@@ -43,6 +54,7 @@ function renderOne({ kind, template, fields, excluded, file }: ShownSchema): Lin
     ...(rows.length > 0 ? rows : ["  It has no fields."]),
     "",
     ...remarks,
+    "",
     "Other keys are kept, and an excluded field's type is checked when it is present.",
     paint("dim", line`From ${shortPath(file)}`),
   ];

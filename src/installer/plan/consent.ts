@@ -60,8 +60,11 @@ export function judgeConsent(
   const { resource } = request;
   const translated = isPreview ? copies : copies.map((one) => withMissingScript(transaction.staged, resource, one));
   const chosen = translated.map(({ host }) => host);
+  // However narrow it is, a pre-approval that only an alias brings is one that its author's file did not have.
+  const asGained = (grant: Grant): Grant =>
+    grant.type === "approves" && request.gain?.grants.includes(grant.text) ? { ...grant, type: "opens" } : grant;
   const found = translated.map(({ outputs, refusal }) =>
-    refusal && outputs.length === 0 ? [] : findGrants(transaction, resource, outputs, chosen),
+    refusal && outputs.length === 0 ? [] : findGrants(transaction, resource, outputs, chosen).map(asGained),
   );
   const standing = found.flat().filter(({ type }) => type !== "approves");
 

@@ -10,6 +10,7 @@ import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.
 import type { Request } from "../resolve/request.js";
 import { judgeConsent, type Translation } from "./consent.js";
 import { type Decision, decide, withdraw } from "./decide.js";
+import { judgeSpellings } from "./granting-aliases.js";
 import { type Amend, planGuardsFirst } from "./guarded.js";
 import { keepHiddenMemory } from "./hidden-memory.js";
 import { keepWithinLimits } from "./memory-limits.js";
@@ -27,11 +28,12 @@ export function toDestination(
   staged: StagedChanges,
   { toBeRendered, sourceMemory }: Partial<InstallPolicy> = {},
 ): Destination {
-  const { scope, context } = staged.installRoot;
+  const { scope, context, fieldSpecs } = staged.installRoot;
   const exists = (path: string) => scope !== "personal" && staged.exists(path);
   return {
     scope: hostScopeOf(staged.installRoot),
     isWorkspace: scope === "workspace",
+    fieldSpecs,
     env: context.env,
     home: context.home,
     read: (path) => staged.lenientText(path),
@@ -93,12 +95,15 @@ async function planRound(
     const source = policy.purpose === "update" && recorded ? recorded.source : request.source;
     const given = policy.owner === "lock" ? consents.of(urn, toSourceKey(source)) : undefined;
     const sharing = adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id);
-    const own = amend(request, translateResource(request, hosts, { ...destination, hosts: sharing }));
-    const translated = judgeByReaders(transaction, request.resource, own, destination, { ...policy, recorded });
-    const consented = judgeConsent(transaction, request, translated, policy, { recorded, given });
+    const judge = (one: Request) => {
+      const own = amend(one, translateResource(one, hosts, { ...destination, hosts: sharing }));
+      const translated = judgeByReaders(transaction, one.resource, own, destination, { ...policy, recorded });
+      return judgeConsent(transaction, one, translated, policy, { recorded, given });
+    };
+    const consented = judgeSpellings(request, judge, policy.purpose === "restore" ? recorded : undefined);
     const restored =
       policy.purpose === "restore" && recorded
-        ? restoreByCommit(staged, request, recorded, consented.hosts)
+        ? restoreByCommit(staged, consented, recorded, consented.hosts)
         : undefined;
     const translation = { ...consented, hosts: restored?.hosts ?? consented.hosts };
     judgedBy.set(urn, restored?.record ?? recorded);

@@ -3,7 +3,7 @@ import { groupBy, unique } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
-import type { Resource } from "../../model/resource.js";
+import type { BundledFile, Resource } from "../../model/resource.js";
 import { readBundles } from "../../package/bundle.js";
 import { withOneHookVariant } from "../../package/hook-variants.js";
 import { toFileKind } from "../../package/host-layouts.js";
@@ -16,8 +16,10 @@ import { nameOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { entryAt, fileNameOf, folderOf, under } from "../../sources/file-tree.js";
 import type { OpenedSource } from "../../sources/open-source.js";
-import { cutText, diagnosticAt, findErrors, scriptWarnings } from "../../validator/install-check.js";
+import { withGrades } from "../../translator/schema-fields.js";
+import { cutText, diagnosticAt, findErrors, schemaWarnings, scriptWarnings } from "../../validator/install-check.js";
 import { loadSchemaCheck } from "../../validator/schema-check.js";
+import { readAliases } from "./aliases.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
@@ -73,14 +75,28 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
   };
   const checkSchema = await loadSchemaCheck(session, chosen);
   const passed = chosen.flatMap((one) => {
-    const { found: repaired, repairs } = repair(withScriptsFound(session, one, tree));
+    const spelled = readAliases(session, withScriptsFound(session, one, tree));
+    const { found: repaired, repairs } = repair(spelled.found);
     const { installAs = nameOf(repaired) } = one;
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);
-    const found = originalName === undefined ? repaired : renamed(repaired, installAs);
-    const errors = [...findErrors(found, checkSchema), ...findRunErrors(session, found, tree)];
+    const named = (copy: SourceDocument) => (originalName === undefined ? copy : renamed(copy, installAs));
+    const found = named(repaired);
+    const gain = spelled.gain && { ...spelled.gain, found: named(repair(spelled.gain.found).found) };
+    const violations = found.document.readable ? checkSchema(found) : [];
+    const errors = [...findErrors(found, violations), ...findRunErrors(session, found, tree)];
+    // What is only outside the shipped schema's limits is for the author to hear, from `validate`.
+    const warnings = session.schemaFor(found.kind).isOwn ? schemaWarnings(found, violations) : [];
     return errors.length > 0 && !sparesSomeHandlers(found, errors)
       ? reject(found, errors)
-      : [{ found, originalName, errors, diagnostics: [...repairs, ...cutText(found)] }];
+      : [
+          {
+            found,
+            gain,
+            originalName,
+            errors,
+            diagnostics: [...spelled.diagnostics, ...repairs, ...warnings, ...cutText(found)],
+          },
+        ];
   });
 
   const bundles = await readBundles(
@@ -88,11 +104,12 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     tree,
   );
   const neighbours = await readNeighbours(session, source, chosen);
-  const read = passed.flatMap(({ found, errors, diagnostics, ...rest }, index): Prepared[] => {
+  const read = passed.flatMap(({ found, gain, errors, diagnostics, ...rest }, index): Prepared[] => {
     const files = bundles[index] ?? [];
     try {
       if (files instanceof DotpackError) throw files;
-      const whole = readResource(found, files, session.scope, session.adapters);
+      const readAs = (copy: SourceDocument) => readGraded(session, copy, files);
+      const whole = readAs(found);
       const sound = whole.kind === "hook" ? withoutBroken(whole, found, errors) : whole;
       for (const error of errors) reject({ ...found, installAs: `${whole.name} (${error.path})` }, [error]);
       const { resource, repairs } = withRunnableScripts(sound, found.file);
@@ -105,6 +122,11 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
           ...rest,
           found,
           resource,
+          gain: gain && {
+            grants: gain.grants,
+            keys: gain.keys,
+            asSpelled: findErrors(gain.found, checkSchema(gain.found)).length === 0 ? readAs(gain.found) : undefined,
+          },
           diagnostics: [...diagnostics, ...repairs],
           neighbours: toFileKind(found.kind) === "config" ? neighbours.get(found.folder) : undefined,
           sourceFiles,
@@ -142,6 +164,16 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     result.requests.push(referToSecrets(first, first.found.document.fields));
   }
   return result;
+}
+
+/** The neutral form, with the schema's grade for each of its keys. */
+export function readGraded(
+  { scope, adapters, fieldSpecs }: Session,
+  found: SourceDocument,
+  files: BundledFile[],
+): Resource {
+  const dialect = adapters.find(({ id }) => id === found.dialect);
+  return withGrades(readResource(found, files, scope, adapters), fieldSpecs(found.kind), dialect);
 }
 
 /** Instructions in a project's subfolder hold only there. A plugin's, or those of a collection, are meant for anywhere. */

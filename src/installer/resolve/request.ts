@@ -21,6 +21,14 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   neighbours?: readonly Neighbour[];
   /** For a server: the settings in its source that limit it, and that are no part of its entry. */
   limitsBeside?: string[];
+  /** Set where the real key of an alias grants what the alias did not. */
+  gain?: {
+    /** The text of each such grant. */
+    grants: string[];
+    /** Those aliases, and the resource in which they stay as they were spelled. */
+    keys: string[];
+    asSpelled?: Resource;
+  };
   /** Its repairs and warnings. */
   diagnostics: Diagnostic[];
   /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */

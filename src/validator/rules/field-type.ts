@@ -9,7 +9,7 @@ export const fieldType: ValidationRule = {
   category: "schema",
   summary: "A field has the wrong type.",
   explanation:
-    "`schema/<kind>.yaml` gives each field's types. YAML reads `[file]` as a list and `2048` as a number, even where text was meant. Keys that the schema does not know are never a finding.",
+    "`schema/<kind>.yaml` gives each field's types. YAML reads `[file]` as a list and `2048` as a number, even where text was meant. It is only a warning for a field that hosts pass over, such as `compatibility`, and for a value within `metadata`. Keys that the schema does not know are never a finding.",
   fixes:
     'Quotes text that YAML takes for something else, unquotes `"true"` and `"false"`, and renames a `metadata` that is not a map to `x-metadata`.',
   explains: ["invalid-field", "unknown-event"],
@@ -25,8 +25,9 @@ export const fieldType: ValidationRule = {
   },
   check(subject) {
     const wrong = subject.violations
-      .filter(({ type }) => type === "wrong-type")
-      .map(({ message, hint, path }) => ({
+      .filter(({ type, path, isWarning }) => type === "wrong-type" && !(isWarning && path[0] === "tags"))
+      .map(({ message, hint, path, isWarning }) => ({
+        severity: isWarning ? ("warning" as const) : undefined,
         message,
         hint,
         path,

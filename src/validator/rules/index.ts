@@ -11,6 +11,7 @@ import { duplicateKey } from "./duplicate-key.js";
 import { duplicateName } from "./duplicate-name.js";
 import { emptyBody } from "./empty-body.js";
 import { fieldType } from "./field-type.js";
+import { fieldValue } from "./field-value.js";
 import { fileName } from "./file-name.js";
 import { frontmatterLate } from "./frontmatter-late.js";
 import { frontmatterMissing } from "./frontmatter-missing.js";
@@ -64,6 +65,7 @@ export const BUILT_IN_RULES: readonly ValidationRule[] = [
   commentCut,
   requiredField,
   fieldType,
+  fieldValue,
   nearMissKey,
   fileName,
   nameLength,

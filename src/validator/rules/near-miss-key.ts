@@ -1,12 +1,10 @@
 import { hookEntries } from "../../formats/config-entries.js";
 import { supportOf, type Vocabulary } from "../../model/adapter.js";
-import { dotted, type FieldPath, type Fields, isFields } from "../../model/fields.js";
+import { specOf } from "../../model/field-spec.js";
+import { dotted, type FieldPath, type Fields, isFields, lookUp } from "../../model/fields.js";
 import { agentWith, hookOn, serverWith, skillWith } from "../example-files.js";
 import { findNearMiss, isRespelling } from "../near-miss.js";
 import { type Finding, FRONTMATTER_KINDS, type Subject, type ValidationRule } from "../rule.js";
-
-/** Authors use these as information, though each is one letter from a real key. */
-const COMMON_WORDS = ["mode", "agents", "models", "path", "skill", "contact", "content", "contexts"];
 
 export const nearMissKey: ValidationRule = {
   id: "near-miss-key",
@@ -14,7 +12,7 @@ export const nearMissKey: ValidationRule = {
   kinds: [...FRONTMATTER_KINDS, "hook", "mcp-server"],
   summary: "An unknown key is a slip away from one that the host reads.",
   explanation:
-    "Hosts ignore a key that they do not know, so the setting is lost in silence. Any other unknown key is no finding. `--fix` does not rename it, since the real key may grant or remove a permission.",
+    "Hosts ignore a key that they do not know, so the setting is lost in silence. The schema lists the spellings that `install` rewrites, as `aliases`. Any other unknown key is no finding. `--fix` does not rename it, since the real key may grant or remove a permission.",
   explains: ["unknown-key"],
   examples: {
     valid: [skillWith("allowed-tools: Read", "author: Ada", "mode: quick")],
@@ -34,20 +32,39 @@ export const nearMissKey: ValidationRule = {
 
 const listKeys = ({ keys, reads }: Vocabulary = {}): readonly string[] => keys ?? reads ?? [];
 
-function slipsIn(fields: Fields, at: FieldPath, { kind, vocabulary, violations, adapters }: Subject): Finding[] {
-  const known = listKeys(vocabulary);
-  const unknown = Object.keys(fields).filter((key) => !known.includes(key));
+function slipsIn(fields: Fields, at: FieldPath, subject: Subject): Finding[] {
+  const { kind, dialect, vocabulary, violations, adapters, entries } = subject;
+  const elsewhere = keysOfHosts(adapters, kind);
+  // Skills have one format. In another kind, a field that only other hosts have is no key of this one's.
+  const ofSchema = entries.flatMap(
+    ({ name, hosts }) => lookUp(hosts, dialect) ?? (kind === "skill" || !elsewhere.includes(name) ? name : []),
+  );
+  const known = [...listKeys(vocabulary), ...ofSchema];
+  const isHostKey = (key: string) =>
+    kind === "skill" && entries.some(({ hosts = {} }) => Object.values(hosts).includes(key));
+  const unknown = Object.keys(fields).filter((key) => !known.includes(key) && !isHostKey(key));
   // A misspelt key that is required is reported as missing.
   const required = violations.filter(({ type }) => type === "missing").map(({ path }) => dotted(path));
   if (unknown.length === 0 || required.includes(dotted(at))) return [];
   const absent = known.filter((key) => !(key in fields) && !required.includes(dotted([...at, key])));
-  const elsewhere = adapters.flatMap((host) => listKeys(supportOf(host, kind)?.vocabulary));
   return unknown.flatMap((key): Finding[] => {
-    const isMeantAsLimit = kind === "agent" && isRespelling(key, "allowed-tools") && absent.includes("tools");
-    const meant = isMeantAsLimit ? "tools" : findNearMiss(key, absent);
-    const isOwnWord = elsewhere.includes(key) || COMMON_WORDS.includes(key);
-    if (!meant || (isOwnWord && !isMeantAsLimit && !isRespelling(key, meant))) return [];
-    const message = `"${key}" is not a key that the host knows.`;
-    return [{ message, hint: `Did you mean "${meant}"?`, path: [...at, key] }];
+    const path = [...at, key];
+    const aliased = entries.find(({ aliases }) => aliases?.includes(key));
+    if (aliased) return [{ ...describeAlias(key, lookUp(aliased.hosts, dialect) ?? aliased.name, fields), path }];
+    const listed = entries.find(
+      ({ name, near_misses = [] }) => absent.includes(name) && near_misses.some((one) => isRespelling(key, one)),
+    );
+    const meant = listed?.name ?? findNearMiss(key, absent);
+    if (!meant || (!listed && specOf(entries, meant)?.unlike?.includes(key))) return [];
+    if (!listed && elsewhere.includes(key) && !isRespelling(key, meant)) return [];
+    return [{ message: `"${key}" is not a key that the host knows.`, hint: `Did you mean "${meant}"?`, path }];
   });
 }
+
+const keysOfHosts = (adapters: Subject["adapters"], kind: Subject["kind"]): string[] =>
+  adapters.flatMap((host) => listKeys(supportOf(host, kind)?.vocabulary));
+
+const describeAlias = (key: string, real: string, fields: Fields): Finding =>
+  Object.hasOwn(fields, real)
+    ? { message: `"${key}" is another spelling of "${real}", which the file has too.`, hint: `Keep only "${real}".` }
+    : { message: `"${key}" is not a key that the host knows.`, hint: `Did you mean "${real}"?` };

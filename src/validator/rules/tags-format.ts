@@ -1,4 +1,4 @@
-import { textOf } from "../../model/fields.js";
+import { isTextList, textOf } from "../../model/fields.js";
 import { skillWith } from "../example-files.js";
 import { FRONTMATTER_KINDS, type ValidationRule } from "../rule.js";
 
@@ -13,14 +13,17 @@ export const tagsFormat: ValidationRule = {
     valid: [skillWith("tags: [git, code review]")],
     invalid: [skillWith("tags: git, review"), skillWith("tags: [git, 3]"), skillWith("tags: [git, Git]")],
   },
-  check({ fields: { tags } }) {
-    if (tags === undefined || tags === null) return [];
+  check({ fields: { tags }, violations }) {
     const hint = "Write it as in tags: [git, review].";
-    if (!Array.isArray(tags)) return [{ message: '"tags" is not a list.', hint, path: ["tags"] }];
+    const wrong = violations.find(
+      ({ type, path, isWarning }) => type === "wrong-type" && isWarning && path[0] === "tags",
+    );
+    if (wrong) return [{ message: wrong.message, hint, path: wrong.path }];
+    if (!isTextList(tags)) return [];
     const seen = new Set<string>();
     for (const [index, tag] of tags.entries()) {
       const [word, path] = [textOf(tag)?.toLowerCase(), ["tags", index]];
-      if (!word) return [{ message: "A tag is empty or is not text.", hint, path }];
+      if (!word) return [{ message: "A tag is empty.", hint, path }];
       if (seen.has(word)) return [{ message: `The tag "${tag}" is repeated.`, hint: "Keep one.", path }];
       seen.add(word);
     }

@@ -1,0 +1,57 @@
+import { supportOf } from "../../model/adapter.js";
+import type { Diagnostic } from "../../model/diagnostic.js";
+import type { SourceDocument } from "../../package/source-document.js";
+import { findSpellings, respell, type Spelling } from "../../package/spellings.js";
+import type { Session } from "../../session/session.js";
+import { declaredGrants } from "../../translator/grants.js";
+import { diagnosticAt } from "../../validator/install-check.js";
+
+export interface Respelled {
+  found: SourceDocument;
+  diagnostics: Diagnostic[];
+  /** Set where a field's real key grants what its spelling did not. */
+  gain?: {
+    /** The text of each grant. */
+    grants: string[];
+    /** The keys that bring them, and the copy in which just those stay as they were spelled. */
+    keys: string[];
+    found: SourceDocument;
+  };
+}
+
+/** The copy with every field under its real key. The source is not changed. */
+export function readAliases(session: Session, source: SourceDocument): Respelled {
+  const spellings = source.document.readable ? findSpellings(source, session.fieldSpecs(source.kind)) : [];
+  const { found, applied } = respell(source, spellings);
+  if (applied.length === 0) return { found: source, diagnostics: [] };
+  const before = listGrants(session, source);
+  const gainedIn = (copy: SourceDocument) => listGrants(session, copy).filter((text) => !before.includes(text));
+  const grants = gainedIn(found);
+  const granting = grants.length > 0 ? applied.filter((one) => gainedIn(respell(source, [one]).found).length > 0) : [];
+  const harmless = granting.length > 0 ? applied.filter((one) => !granting.includes(one)) : [];
+  const diagnostics = applied
+    .filter(({ isHostKey }) => !isHostKey)
+    .map((one) => describe(source, one, granting.includes(one)));
+  const keys = granting.map(({ path }) => String(path.at(-1)));
+  return {
+    found,
+    diagnostics,
+    gain: grants.length > 0 ? { grants, keys, found: respell(source, harmless).found } : undefined,
+  };
+}
+
+/** What any host would do unasked because of the file. A hook or server needs consent however it is spelled. */
+function listGrants({ adapters }: Session, found: SourceDocument): string[] {
+  if (found.kind === "hook" || found.kind === "mcp-server") return [];
+  // A command or rule may become a skill, and a skill a command.
+  const kinds = found.kind === "agent" ? (["agent"] as const) : (["skill", "command"] as const);
+  const read = adapters.flatMap((host) => kinds.flatMap((kind) => supportOf(host, kind)?.grants?.(found) ?? []));
+  return [...declaredGrants(found.path, found.document), ...read].map(({ text }) => text);
+}
+
+function describe(source: SourceDocument, { path, spec }: Spelling, isGranting: boolean): Diagnostic {
+  const message = isGranting
+    ? `"${path.at(-1)}" is written as "${spec.name}" only with --allow-exec, since a host then acts without asking.`
+    : `Read "${path.at(-1)}" as "${spec.name}".`;
+  return diagnosticAt(source, "repair", "info", { path, message, hint: "Only the installed copy is changed." });
+}

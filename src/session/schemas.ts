@@ -1,0 +1,55 @@
+import { writeFrontmatter } from "../formats/frontmatter.js";
+import { parseDocument } from "../formats/read-document.js";
+import { type Adapter, findLayout, type SourceFile, supportOf } from "../model/adapter.js";
+import type { FieldSpecs } from "../model/field-spec.js";
+import type { Kind } from "../model/kind.js";
+import { memoise } from "../model/memoise.js";
+import type { SchemaFile } from "../schema/find-schema.js";
+import { type LiveSchema, openSchema } from "../schema/live-schema.js";
+import type { EntryCheck } from "../schema/schema-file.js";
+import { COMMAND_KEYS } from "../translator/grants.js";
+
+export interface Schemas {
+  schemaFor(kind: Kind): LiveSchema;
+  fieldSpecs: FieldSpecs;
+}
+
+/**
+ * The schemas of one scope, each read when it is first needed. With `isWhole` false a plugin did not load, and an unknown
+ * host may be its own.
+ */
+export function openSchemas(find: (kind: Kind) => SchemaFile, adapters: readonly Adapter[], isWhole = true): Schemas {
+  const schemaFor = memoise((kind: Kind) => openSchema(kind, find(kind), checkHostKeys(adapters, isWhole)));
+  return { schemaFor, fieldSpecs: (kind) => schemaFor(kind).entries };
+}
+
+/** A host's own table says what its parser accepts, and no schema overrules it. */
+const checkHostKeys =
+  (adapters: readonly Adapter[], isWhole = true): EntryCheck =>
+  ({ name, hosts = {} }, { kind }) =>
+    Object.entries(hosts).flatMap(([id, key]) => {
+      const adapter = adapters.find((one) => one.id === id);
+      const unknown = `There is no host "${id}". Choose from: ${adapters.map((one) => one.id).join(", ")}`;
+      const message = adapter ? faultOfKey(adapter, kind, name, key) : isWhole && unknown;
+      return message ? [{ path: ["hosts", id], message }] : [];
+    });
+
+function faultOfKey(adapter: Adapter, kind: Kind, name: string, key: string): string | undefined {
+  const support = supportOf(adapter, kind);
+  if (!support) return `${adapter.label} has no file for a ${kind}`;
+  const file = fileWith(adapter, kind, key);
+  if (support.rejections(file).some(({ cause, path }) => cause === "unknown-key" && path[0] === key)) {
+    return `${adapter.label} rejects the key "${key}". It takes: ${support.vocabulary?.keys?.join(", ")}`;
+  }
+  const grants =
+    key !== name && !COMMAND_KEYS.includes(name) && (COMMAND_KEYS.includes(key) || support.grants?.(file).length);
+  return grants ? `"${key}" lets ${adapter.label} act without asking, so it cannot stand for another field` : undefined;
+}
+
+function fileWith(adapter: Adapter, kind: Kind, key: string): SourceFile {
+  const { endings: [ending = ""] = [] } = findLayout(adapter, kind) ?? {};
+  const document = ending.endsWith(".toml")
+    ? parseDocument("toml", `${JSON.stringify(key)} = "Bash"\n`)
+    : parseDocument("markdown", writeFrontmatter({ [key]: "Bash" }, ""));
+  return { path: `a${ending}`, document };
+}

@@ -134,6 +134,8 @@ export interface Vocabulary {
   keys?: readonly string[];
   /** The keys that this host acts on, where that is not all of `keys`. */
   reads?: readonly string[];
+  /** A file of the host's may have no other keys than `keys`. */
+  isClosed?: boolean;
   isTool?(name: string): boolean;
   tools?: readonly string[];
   isModel?(name: string): boolean;

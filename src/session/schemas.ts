@@ -38,8 +38,10 @@ function faultOfKey(adapter: Adapter, kind: Kind, name: string, key: string): st
   const support = supportOf(adapter, kind);
   if (!support) return `${adapter.label} has no file for a ${kind}`;
   const file = fileWith(adapter, kind, key);
-  if (support.rejections(file).some(({ cause, path }) => cause === "unknown-key" && path[0] === key)) {
-    return `${adapter.label} rejects the key "${key}". It takes: ${support.vocabulary?.keys?.join(", ")}`;
+  const { keys = [], isClosed } = support.vocabulary ?? {};
+  const isRefused = support.rejections(file).some(({ cause, path }) => cause === "unknown-key" && path[0] === key);
+  if (isRefused || (isClosed && !keys.includes(key))) {
+    return `${adapter.label} rejects the key "${key}". It takes: ${keys.join(", ")}`;
   }
   const grants =
     key !== name && !COMMAND_KEYS.includes(name) && (COMMAND_KEYS.includes(key) || support.grants?.(file).length);

@@ -80,6 +80,7 @@ export function agentSupport(table: AgentTable): KindSupport<"agent"> {
     rejections,
     vocabulary: {
       keys: listAgentKeys(table),
+      isClosed: table.unknownKeys === "refused",
       tools: tools.names && hostToolList(tools.names),
       isTool: (name) => !tools.names || isHostTool(name, tools.names),
       isModel: (name) => name === "inherit" || table.models.known.test(name),

@@ -62,7 +62,7 @@ export function judgeConsent(
   const chosen = translated.map(({ host }) => host);
   // However narrow it is, a pre-approval that only an alias brings is one that its author's file did not have.
   const asGained = (grant: Grant): Grant =>
-    grant.type === "approves" && request.gain?.grants.includes(grant.text) ? { ...grant, type: "opens" } : grant;
+    grant.type === "approves" && request.aliases?.grants.includes(grant.text) ? { ...grant, type: "opens" } : grant;
   const found = translated.map(({ outputs, refusal }) =>
     refusal && outputs.length === 0 ? [] : findGrants(transaction, resource, outputs, chosen).map(asGained),
   );

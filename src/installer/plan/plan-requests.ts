@@ -10,9 +10,9 @@ import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.
 import type { Request } from "../resolve/request.js";
 import { judgeConsent, type Translation } from "./consent.js";
 import { type Decision, decide, withdraw } from "./decide.js";
-import { judgeSpellings } from "./granting-aliases.js";
 import { type Amend, planGuardsFirst } from "./guarded.js";
 import { keepHiddenMemory } from "./hidden-memory.js";
+import { judgeSpellings } from "./judge-spellings.js";
 import { keepWithinLimits } from "./memory-limits.js";
 import { describeEdited, describeMovedTag, followRenamedFolders } from "./moved-source.js";
 import { planChanges, type Transaction } from "./plan.js";

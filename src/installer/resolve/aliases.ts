@@ -1,44 +1,59 @@
 import { supportOf } from "../../model/adapter.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
+import { toFileKind } from "../../package/host-layouts.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import { findSpellings, respell, type Spelling } from "../../package/spellings.js";
 import type { Session } from "../../session/session.js";
 import { declaredGrants } from "../../translator/grants.js";
 import { diagnosticAt } from "../../validator/install-check.js";
+import type { Aliases } from "./request.js";
 
 export interface Respelled {
   found: SourceDocument;
   diagnostics: Diagnostic[];
-  /** Set where a field's real key grants what its spelling did not. */
-  gain?: {
-    /** The text of each grant. */
-    grants: string[];
-    /** The keys that bring them, and the copy in which just those stay as they were spelled. */
-    keys: string[];
-    found: SourceDocument;
-  };
+  /** Set where the file has aliases. */
+  aliases?: Aliases<SourceDocument>;
 }
 
 /** The copy with every field under its real key. The source is not changed. */
 export function readAliases(session: Session, source: SourceDocument): Respelled {
   const spellings = source.document.readable ? findSpellings(source, session.fieldSpecs(source.kind)) : [];
   const { found, applied } = respell(source, spellings);
-  if (applied.length === 0) return { found: source, diagnostics: [] };
+  if (applied.length === 0) return { found, diagnostics: [] };
   const before = listGrants(session, source);
   const gainedIn = (copy: SourceDocument) => listGrants(session, copy).filter((text) => !before.includes(text));
   const grants = gainedIn(found);
   const granting = grants.length > 0 ? applied.filter((one) => gainedIn(respell(source, [one]).found).length > 0) : [];
-  const harmless = granting.length > 0 ? applied.filter((one) => !granting.includes(one)) : [];
-  const diagnostics = applied
-    .filter(({ isHostKey }) => !isHostKey)
-    .map((one) => describe(source, one, granting.includes(one)));
-  const keys = granting.map(({ path }) => String(path.at(-1)));
+  const typed = applied.filter((one) => !one.isHostKey || granting.includes(one));
+  const diagnostics = typed.map((one) => describe(source, one, granting.includes(one)));
+  // A hook or server is changed further on its way, so it has the one form.
+  if (typed.length === 0 || toFileKind(source.kind) === "config") return { found, diagnostics };
+  const keeping = (kept: Spelling[]) =>
+    respell(
+      source,
+      applied.filter((one) => !kept.includes(one)),
+    ).found;
   return {
     found,
     diagnostics,
-    gain: grants.length > 0 ? { grants, keys, found: respell(source, harmless).found } : undefined,
+    aliases: {
+      grants,
+      granting: granting.map(({ path }) => String(path.at(-1))),
+      harmless: granting.length > 0 ? keeping(granting) : undefined,
+      untouched: keeping(typed),
+    },
   };
 }
+
+export const inEachForm = <From, To>(
+  aliases: Aliases<From> | undefined,
+  change: (form: From) => To | undefined,
+): Aliases<To> | undefined =>
+  aliases && {
+    ...aliases,
+    harmless: aliases.harmless ? change(aliases.harmless) : undefined,
+    untouched: aliases.untouched ? change(aliases.untouched) : undefined,
+  };
 
 /** What any host would do unasked because of the file. A hook or server needs consent however it is spelled. */
 function listGrants({ adapters }: Session, found: SourceDocument): string[] {

@@ -19,7 +19,7 @@ import type { OpenedSource } from "../../sources/open-source.js";
 import { withGrades } from "../../translator/schema-fields.js";
 import { cutText, diagnosticAt, findErrors, schemaWarnings, scriptWarnings } from "../../validator/install-check.js";
 import { loadSchemaCheck } from "../../validator/schema-check.js";
-import { readAliases } from "./aliases.js";
+import { inEachForm, readAliases } from "./aliases.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
@@ -81,7 +81,11 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);
     const named = (copy: SourceDocument) => (originalName === undefined ? copy : renamed(copy, installAs));
     const found = named(repaired);
-    const gain = spelled.gain && { ...spelled.gain, found: named(repair(spelled.gain.found).found) };
+    const mended = (copy: SourceDocument) => {
+      const form = named(repair(copy).found);
+      return findErrors(form, checkSchema(form)).length === 0 ? form : undefined;
+    };
+    const aliases = inEachForm(spelled.aliases, mended);
     const violations = found.document.readable ? checkSchema(found) : [];
     const errors = [...findErrors(found, violations), ...findRunErrors(session, found, tree)];
     // What is only outside the shipped schema's limits is for the author to hear, from `validate`.
@@ -91,7 +95,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
       : [
           {
             found,
-            gain,
+            aliases,
             originalName,
             errors,
             diagnostics: [...spelled.diagnostics, ...repairs, ...warnings, ...cutText(found)],
@@ -104,12 +108,11 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     tree,
   );
   const neighbours = await readNeighbours(session, source, chosen);
-  const read = passed.flatMap(({ found, gain, errors, diagnostics, ...rest }, index): Prepared[] => {
+  const read = passed.flatMap(({ found, aliases, errors, diagnostics, ...rest }, index): Prepared[] => {
     const files = bundles[index] ?? [];
     try {
       if (files instanceof DotpackError) throw files;
-      const readAs = (copy: SourceDocument) => readGraded(session, copy, files);
-      const whole = readAs(found);
+      const whole = readGraded(session, found, files);
       const sound = whole.kind === "hook" ? withoutBroken(whole, found, errors) : whole;
       for (const error of errors) reject({ ...found, installAs: `${whole.name} (${error.path})` }, [error]);
       const { resource, repairs } = withRunnableScripts(sound, found.file);
@@ -122,11 +125,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
           ...rest,
           found,
           resource,
-          gain: gain && {
-            grants: gain.grants,
-            keys: gain.keys,
-            asSpelled: findErrors(gain.found, checkSchema(gain.found)).length === 0 ? readAs(gain.found) : undefined,
-          },
+          aliases: inEachForm(aliases, (copy) => readGraded(session, copy, files)),
           diagnostics: [...diagnostics, ...repairs],
           neighbours: toFileKind(found.kind) === "config" ? neighbours.get(found.folder) : undefined,
           sourceFiles,

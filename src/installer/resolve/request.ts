@@ -21,18 +21,23 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   neighbours?: readonly Neighbour[];
   /** For a server: the settings in its source that limit it, and that are no part of its entry. */
   limitsBeside?: string[];
-  /** Set where the real key of an alias grants what the alias did not. */
-  gain?: {
-    /** The text of each such grant. */
-    grants: string[];
-    /** Those aliases, and the resource in which they stay as they were spelled. */
-    keys: string[];
-    asSpelled?: Resource;
-  };
+  aliases?: Aliases<Resource>;
   /** Its repairs and warnings. */
   diagnostics: Diagnostic[];
   /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */
   makeRoom?(staged: StagedChanges, hosts: readonly HostTranslation[]): string | undefined;
+}
+
+/** What follows from reading a file's aliases as their fields. A form that fails the schema check is absent. */
+export interface Aliases<Form> {
+  /** The text of each grant that only the real keys bring. */
+  grants: string[];
+  /** The aliases that bring them. */
+  granting: string[];
+  /** The form in which those stay as they were spelled. */
+  harmless?: Form;
+  /** The form in which all do. */
+  untouched?: Form;
 }
 
 /** A hook or server under the name that its source gives it. */

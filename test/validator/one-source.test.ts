@@ -320,14 +320,18 @@ it("the shipped schemas agree with the hosts' tables, and the field reference is
 });
 
 describe("an agent's subfolder", () => {
-  it("is kept where the host reads subfolders, and an earlier flat copy moves there", async () => {
+  it("is kept where the host reads subfolders, and an earlier flat copy moves there unless it is only restored", async () => {
     const box = sandbox();
     const source = box.pack({ "agents/team/a.md": markdown("a") });
     const { results } = await install({ ...box.context, source, hosts: ["claude-code", "gemini-cli"] });
     expect(results.flatMap(({ paths }) => paths)).toEqual(
       [".claude/agents/team/a.md", ".gemini/agents/a.md"].map((path) => join(box.project, path)),
     );
-    for (const run of [update, install, (context) => install({ ...context, source, hosts: ["claude-code"] })]) {
+    for (const [run, place] of [
+      [update, "team/a.md"],
+      [(context) => install({ ...context, frozen: true }), "a.md"],
+      [(context) => install({ ...context, source, hosts: ["claude-code"] }), "team/a.md"],
+    ]) {
       rmSync(join(box.project, ".claude"), { recursive: true });
       box.write({
         ".claude/agents/a.md": markdown("a"),
@@ -335,7 +339,7 @@ describe("an agent's subfolder", () => {
       });
       expect((await run(box.context)).ok).toBe(true);
       const copies = [".claude/agents/a.md", ".claude/agents/team/a.md"].filter(box.exists);
-      expect(copies).toHaveLength(1);
+      expect(copies).toEqual([`.claude/agents/${place}`]);
       expect(box.read("dotpack.lock")).toContain(copies[0]);
     }
   });

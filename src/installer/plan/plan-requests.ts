@@ -19,6 +19,7 @@ import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
 import { judgeByReaders } from "./readers.js";
+import { inRecordedPlaces } from "./recorded-places.js";
 import { keepRendered } from "./rendered-memory.js";
 import { restoreByCommit } from "./restoring.js";
 import { keepUnreadable } from "./source-modes.js";
@@ -95,12 +96,16 @@ async function planRound(
     const source = policy.purpose === "update" && recorded ? recorded.source : request.source;
     const given = policy.owner === "lock" ? consents.of(urn, toSourceKey(source)) : undefined;
     const sharing = adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id);
+    const locked = policy.purpose === "restore" ? recorded : undefined;
     const judge = (one: Request) => {
-      const own = amend(one, translateResource(one, hosts, { ...destination, hosts: sharing }));
+      const own = amend(
+        one,
+        inRecordedPlaces(translateResource(one, hosts, { ...destination, hosts: sharing }), locked),
+      );
       const translated = judgeByReaders(transaction, one.resource, own, destination, { ...policy, recorded });
       return judgeConsent(transaction, one, translated, policy, { recorded, given });
     };
-    const consented = judgeSpellings(request, judge, policy.purpose === "restore" ? recorded : undefined);
+    const consented = judgeSpellings(request, judge, locked);
     const restored =
       policy.purpose === "restore" && recorded
         ? restoreByCommit(staged, consented, recorded, consented.hosts)

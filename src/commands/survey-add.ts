@@ -4,7 +4,6 @@ import { readIfPresent } from "../formats/own-file.js";
 import { exclusively, settle, textChange } from "../installer/apply/exclusive.js";
 import { KINDS } from "../model/kind.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
-import { openSession } from "../session/session.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import { appendSources, NEW_CORPUS, pinSource } from "../survey/corpus/add-sources.js";
 import {
@@ -19,6 +18,7 @@ import { assertFetched, type Failure, Fetcher, toFailure } from "../survey/corpu
 import { ownFolder } from "../survey/corpus/own-folder.js";
 import { select } from "../survey/corpus/select.js";
 import { type Move, movePins } from "../survey/corpus/update.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   /** Folders, `owner/repo[/path][#ref]` or git URLs. */

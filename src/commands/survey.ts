@@ -5,7 +5,7 @@ import { abridge } from "../model/collections.js";
 import { fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { corpusOfFolders, kindsToSurvey, locationOf, readCorpus, writableCorpusFile } from "../survey/corpus/corpus.js";
 import { type Gathered, gather } from "../survey/corpus/gather.js";
 import { findWorkdirs, ownFolder } from "../survey/corpus/own-folder.js";
@@ -20,6 +20,7 @@ import { chooseRuntime, type Runtime } from "../survey/runtime/runtime.js";
 import { openSurveyFolder } from "../survey/runtime/workdir.js";
 import { surveyKind } from "../survey/survey-kind.js";
 import { asFailure } from "../validator/unchecked.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   /** Defaults to every kind in the corpus. */

@@ -14,7 +14,7 @@ import { toDestination } from "./plan/plan-requests.js";
 import type { Applied } from "./plan-and-apply.js";
 import { fetchLocked } from "./resolve/fetch-locked.js";
 import { commitOf, describeSource } from "./resolve/locked-source.js";
-import type { Rejected } from "./resolve/request.js";
+import { explainFailure, type Rejected } from "./resolve/request.js";
 
 export interface UpdateResult extends Pick<InstallResult, "reason" | "commands" | "losses"> {
   kind: Kind;
@@ -71,9 +71,11 @@ export async function updateReport(
     const own = byUrn.get(resource.urn) ?? [];
     const to = commitOf(source);
     if (own.every(({ status }) => status === "unchanged")) {
-      const isWhole = listLocked(record).every((locked) => readState(staged, locked).state !== "missing");
+      const states = listLocked(record).map((locked) => readState(staged, locked));
+      const fault = states.find((one) => one.fault)?.fault;
+      const isWhole = states.every(({ state }) => state !== "missing");
       const reason = isWhole ? undefined : `Files are missing. ${commandFor(session, "doctor --fix")} restores them.`;
-      results.push({ ...resultFor(record, "current"), reason, to });
+      results.push({ ...resultFor(record, "current"), reason: fault ? explainFailure(fault) : reason, to });
       continue;
     }
     const outputs = hosts.flatMap((host) => host.outputs);

@@ -2,15 +2,35 @@ import { SYNC_SOURCE } from "../formats/sync-marker.js";
 import type { LockedOutput } from "../installer/lock/locked-output.js";
 import { listLocked } from "../installer/lock/lockfile.js";
 import { readState } from "../installer/outputs/compare.js";
+import { dropOutput, lockOutput } from "../installer/outputs/on-disk.js";
 import type { Transaction } from "../installer/plan/plan.js";
+import { toDestination } from "../installer/plan/plan-requests.js";
 import { PrivateFiles } from "../installer/resolve/private-files.js";
+import { fileNameOf } from "../sources/file-tree.js";
+import { targetFor } from "../translator/emit.js";
 
-/** What `install` put in a file that is about to be rendered moves to AGENTS.md, so that its host goes on reading it. */
-export function moveInstalledBlocks({ staged, records }: Transaction, path: string): void {
+/**
+ * What `install` put in a file that is about to be rendered moves to AGENTS.md, so that its host goes on reading it.
+ * So does what it put in that file's namesake, and a setting that had another host read the file goes: both would
+ * now bring the same text a second time.
+ */
+export function moveInstalledBlocks({ session, staged, records }: Transaction, path: string): void {
   const isLink = staged.placeOf(path) !== staged.placeOf(path, true);
   if (isLink || PrivateFiles.of(staged).wouldPublish(path, SYNC_SOURCE)) return;
-  const move = (locked: LockedOutput): LockedOutput => {
-    if (locked.path !== path || !locked.block || readState(staged, locked).state !== "ok") return locked;
+  const settings = session.adapters.flatMap(
+    (adapter) => adapter.kinds.memory?.memory?.keepReading?.(path, targetFor(adapter, toDestination(staged))) ?? [],
+  );
+  const isSetting = ({ key, hash }: LockedOutput) => key && settings.some((one) => lockOutput(one).hash === hash);
+  const isMovable = (locked: LockedOutput) =>
+    locked.block &&
+    fileNameOf(locked.path) === fileNameOf(path) &&
+    !PrivateFiles.of(staged).wouldPublish(locked.path, SYNC_SOURCE) &&
+    readState(staged, locked).state === "ok";
+  const left: LockedOutput[] = [];
+  const move = (locked: LockedOutput): LockedOutput | [] => {
+    if (!isSetting(locked) && !isMovable(locked)) return locked;
+    if (locked.path !== path) left.push(locked);
+    if (!locked.block) return [];
     const moved = { ...locked, path: SYNC_SOURCE };
     // Another host may have its copy there already.
     const twin = Object.values(records)
@@ -20,7 +40,8 @@ export function moveInstalledBlocks({ staged, records }: Transaction, path: stri
     return twin ?? moved;
   };
   for (const [urn, record] of Object.entries(records)) {
-    const hosts = Object.entries(record.hosts).map(([host, outputs]) => [host, outputs.map(move)]);
+    const hosts = Object.entries(record.hosts).map(([host, outputs]) => [host, outputs.flatMap(move)]);
     records[urn] = { ...record, hosts: Object.fromEntries(hosts) };
   }
+  for (const locked of left) dropOutput(staged, locked);
 }

@@ -1,6 +1,7 @@
 import { findImports, resolveImport } from "../formats/imports.js";
 import { findSyncSource } from "../formats/sync-marker.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { readText } from "../installer/resolve/project-imports.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import type { SyncTarget } from "./targets.js";
 
@@ -10,7 +11,7 @@ export type Pointer = "link" | "import" | "import and more";
 function readPointer(staged: StagedChanges, path: string, source: string): Pointer | undefined {
   const place = staged.placeOf(source, true);
   if (staged.placeOf(path, true) === place) return "link";
-  const text = staged.lenientText(path) ?? "";
+  const text = readText(staged, path) ?? "";
   if (findSyncSource(text)) return undefined;
   // A host resolves an import from the folder of the name that it opened.
   const found = findImports(text.replace(/<!--[\s\S]*?-->/g, "")).find((one) => {

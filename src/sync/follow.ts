@@ -19,7 +19,11 @@ import { memoryFileOf, memoryFilesOf } from "./targets.js";
 
 /** Lets a command that changes an AGENTS.md take the files that were rendered from it along. */
 export const followSources = (session: Session, staged: StagedChanges, lock: Lock): RenderedFiles =>
-  new Follower({ ...session, config: { ...readProjectConfig(session.root), hosts: undefined } }, staged, lock);
+  new Follower(
+    { ...session, diagnostics: [], config: { ...readProjectConfig(session.root), hosts: undefined } },
+    staged,
+    lock,
+  );
 
 class Follower implements RenderedFiles {
   private readonly needed = new Set<string>();

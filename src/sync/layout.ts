@@ -3,7 +3,7 @@ import { isWholeFile } from "../installer/lock/locked-output.js";
 import { type Lock, listAllLocked } from "../installer/lock/lockfile.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { findInProject } from "../installer/resolve/project-files.js";
-import { readText } from "../installer/resolve/project-imports.js";
+import { isClosed, readText } from "../installer/resolve/project-imports.js";
 import { rulesFolderOf } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
@@ -25,7 +25,7 @@ export interface Layout {
   areListed: boolean;
   /** `sync.targets` is there, and names nothing. */
   isEmptyList: boolean;
-  /** The files that have a marker. */
+  /** The files that have a marker, or may have one and cannot be read. */
   managed: string[];
 }
 
@@ -52,7 +52,7 @@ export async function readLayout(session: Session, { hosts, areNamed }: HostChoi
       !isSource(path) &&
       !installed.has(path) &&
       !path.includes(".dotpack-backup") &&
-      findSyncSource(readText(disk, path) ?? "") &&
+      (findSyncSource(readText(disk, path) ?? "") || isClosed(disk, path)) &&
       disk.placeOf(path) === disk.placeOf(path, true),
   );
   // Which hosts are in use differs between machines, so without a config what is managed stays managed.

@@ -124,6 +124,9 @@ async function planTarget(
   const change = { urn: path, record, hosts: new Map([["sync", outputs]]) };
   const [obstacle] = planChanges(transaction, "marker", [change], {})[0]?.conflicts ?? [];
   if (obstacle) return { state, action: "skipped", reason: `It cannot be written, because ${obstacle.detail}.` };
+  // Another host may read this file under another name, so it is written in place.
+  const bytes = staged.read(path);
+  if (bytes) staged.write(path, bytes, undefined, true);
   if (
     Object.values(transaction.records)
       .flatMap(listLocked)

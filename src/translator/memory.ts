@@ -105,7 +105,8 @@ function emitBlock(
   const configured = table.configuredFiles?.(target);
   const fresh = configured ? configured.find(isWritable) : memory.fileToCreate(target.scope);
   const holdsIt = (file: string) => target.parsed(file, findBlocks).some((block) => block.id === id);
-  const chosen = read.find((file) => file === "AGENTS.md") ?? read.slice(1).find(holdsIt) ?? read[0] ?? fresh;
+  const shared = read.find((file) => file === "AGENTS.md") ?? read.find((file) => target.sourceOf(file));
+  const chosen = shared ?? (read.length > 1 ? read.find(holdsIt) : undefined) ?? read[0] ?? fresh;
   if (chosen === undefined) {
     const own = memory.fileToCreate("project");
     return unsupported(`${table.label} is set to read only ${configured?.join(", ")}. Add ${own} to that setting.`);

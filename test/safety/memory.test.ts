@@ -102,6 +102,86 @@ describe("a host that fell back on CLAUDE.md goes on reading it", () => {
   });
 });
 
+describe("a block for Claude Code and for a host that fell back on CLAUDE.md", () => {
+  const holders = (box) =>
+    Object.entries(snapshot(box.project)).flatMap(([path, text]) => (text.includes("Shared advice") ? path : []));
+
+  it.each([[["claude,codex,opencode"]], [["claude", "codex,opencode"]]])(
+    "reaches each once, after %j",
+    async (runs) => {
+      const box = project({ "CLAUDE.md": "Mine\n" });
+      for (const hosts of runs) await box.install(hosts);
+      expect([holders(box), box.read("CLAUDE.md")]).toEqual([[".claude/CLAUDE.md", "AGENTS.md"], "Mine\n"]);
+    },
+  );
+
+  it("and still once when sync takes CLAUDE.md over", async () => {
+    const box = project({ "CLAUDE.md": "Mine\n", "dotpack.yaml": "hosts: [claude]\n" });
+    await box.install("claude,codex,opencode");
+    await sync({ ...box.context, adopt: ["CLAUDE.md"] });
+    expect([holders(box), box.exists("opencode.json")]).toEqual([["AGENTS.md", "CLAUDE.md"], false]);
+    const after = snapshot(box.project);
+    expect([(await install({ ...box.context, frozen: true })).ok, snapshot(box.project)]).toEqual([true, after]);
+  });
+});
+
+describe("the files that sync rendered", () => {
+  const TARGETS = ["CLAUDE.md", "GEMINI.md", ".cursor/rules/agents.mdc"];
+  async function synced(more = {}) {
+    const config = "sync:\n  targets: [CLAUDE.md, GEMINI.md, .cursor/rules]\n";
+    const box = project({ "AGENTS.md": "Ours\n", "dotpack.yaml": config, ...more });
+    await sync(box.context);
+    return { ...box, having: (text: string) => TARGETS.filter((path) => box.read(path).includes(text)) };
+  }
+
+  it("follow an install, an update and a removal", async () => {
+    const box = await synced();
+    const before = snapshot(box.project);
+    await box.install("claude,gemini", { dryRun: true });
+    expect(snapshot(box.project)).toEqual(before);
+    await box.install("claude,gemini");
+    expect(box.having("Shared advice")).toEqual(TARGETS);
+    box.pack({ "AGENTS.md": "New advice\n" });
+    await update(box.context);
+    expect([box.having("New advice"), (await sync({ ...box.context, check: true })).ok]).toEqual([TARGETS, true]);
+    await remove({ ...box.context, all: true });
+    expect(snapshot(box.project)).toEqual(before);
+  });
+
+  it("come back with a restore, where git ignores them", async () => {
+    const box = await synced();
+    await box.install("gemini");
+    const before = snapshot(box.project);
+    rmSync(join(box.project, "GEMINI.md"));
+    expect([(await install({ ...box.context, frozen: true })).ok, snapshot(box.project)]).toEqual([true, before]);
+  });
+
+  it("stay if they were edited, and their host alone is refused", async () => {
+    const box = await synced();
+    const edited = `${box.read("CLAUDE.md")}Mine\n`;
+    box.write({ "CLAUDE.md": edited });
+    expect(statuses(await box.install("claude,gemini"))).toEqual([
+      "source claude-code refused",
+      "source gemini-cli installed",
+    ]);
+    expect([box.read("CLAUDE.md"), box.having("Shared advice")]).toEqual([edited, TARGETS.slice(1)]);
+  });
+
+  it("fail a removal that cannot take the text out of them", async () => {
+    const box = await synced();
+    await box.install("claude");
+    box.write({ "CLAUDE.md": `${box.read("CLAUDE.md")}Mine\n` });
+    const { ok, diagnostics } = await remove({ ...box.context, all: true });
+    expect([ok, diagnostics]).toMatchObject([false, [{ rule: "not-rendered", severity: "error", file: "CLAUDE.md" }]]);
+  });
+
+  it("get no text with conflict markers, which would stop every sync", async () => {
+    const box = await synced();
+    box.pack({ "AGENTS.md": `${"<".repeat(7)} a\nA\n${"=".repeat(7)}\nB\n${">".repeat(7)} b\n` });
+    expect([(await box.install("codex")).ok, box.read("AGENTS.md")]).toEqual([false, "Ours\n"]);
+  });
+});
+
 describe("an installed block", () => {
   it("that a formatter went over is not edited, and one that a person changed is", async () => {
     const box = project({ "AGENTS.md": "Mine\n" }, { "AGENTS.md": "Use *this*:\n* a\n* b\n" });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { doctor, install, list, remove, scaffold, update } from "../../src/index.js";
+import { doctor, init, install, list, remove, scaffold, translate, update } from "../../src/index.js";
 import { markdown, ROOT, sandbox, snapshot, writeTree } from "../support/sandbox.js";
 import { watchWrites } from "../support/write-faults.mjs";
 
@@ -165,4 +165,51 @@ it.each([
   const left = box.exists(".") && snapshot(box.project);
   await list({ ...box.context, cwd });
   expect([snapshot(cwd), box.exists(".") && snapshot(box.project)]).toEqual([before, left]);
+});
+
+describe("an edit that passes for a formatter's work", () => {
+  const code = (call: string) => `\`\`\`js\n${call}\n\`\`\`\n`;
+  const PARTS = {
+    file: [SKILL, (call) => ({ "SKILL.md": markdown("a", "", code(call)) })],
+    block: ["CLAUDE.md", (call) => ({ "CLAUDE.md": code(call) })],
+  };
+  const RUNS = {
+    update: (box, files) => box.pack(files("Run(a, b);")) && update(box.context),
+    remove: (box) => remove({ ...box.context, all: true }),
+    "install --force": (box) => install({ ...box.context, source: box.source, hosts: ["claude"], force: true }),
+  };
+  it.each(Object.keys(RUNS).flatMap((run) => Object.keys(PARTS).map((part) => [run, part])))(
+    "is saved by %s, in a %s",
+    async (run, part) => {
+      const box = sandbox();
+      const [path, files] = PARTS[part];
+      await install({ ...box.context, source: box.pack(files("run(a, b);")), hosts: ["claude"] });
+      const mine = box.read(path).replace("run(a, b)", "run(a)(b)");
+      box.write({ [path]: mine });
+      expect(backupsIn(await RUNS[run](box, files)).map(box.read)).toEqual([mine]);
+      const now = box.exists(path) && /\w+\(a.*/.exec(box.read(path))[0];
+      expect(now).toBe({ update: "Run(a, b);", remove: false, "install --force": "run(a, b);" }[run]);
+    },
+  );
+});
+
+describe("after a killed run", () => {
+  function killed(files, words: string[], name: string) {
+    const box = sandbox();
+    box.write(files);
+    const NODE_OPTIONS = `--import=${join(ROOT, "test/support/write-faults.mjs")}`;
+    box.run(words, { env: { NODE_OPTIONS, SIGNAL_AT_NAME: name } });
+    expect(box.exists(".dotpack-tx/work/journal.json")).toBe(true);
+    return box;
+  }
+
+  it("a command reads no setting that the run had written", async () => {
+    const box = killed({ "CLAUDE.md": "Mine\n" }, ["init", "-y", "-a", "cursor"], "AGENTS.md");
+    expect((await init(box.context)).hosts).toEqual(["claude-code"]);
+  });
+
+  it("a command reads no resource that the run had written", async () => {
+    const box = killed({ "p/SKILL.md": markdown("a") }, ["install", "./p", "-a", "claude"], "dotpack.lock");
+    await expect(translate({ ...box.context, path: ".claude", to: ["codex"] })).rejects.toThrow(/does not exist/);
+  });
 });

@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { renameSync, rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, linkSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { markdownForm } from "../../src/formats/markdown-form.js";
@@ -7,7 +7,7 @@ import { rebaseLinks } from "../../src/formats/relative-links.js";
 import { renderHash } from "../../src/formats/sync-marker.js";
 import { init, install, remove, sync } from "../../src/index.js";
 import { SCOPE_END } from "../../src/sync/instructions.js";
-import { markdown, sandbox, snapshot } from "../support/sandbox.js";
+import { BIN, markdown, sandbox, snapshot } from "../support/sandbox.js";
 
 const COPILOT = ".github/copilot-instructions.md";
 const hosts = (list: string, more = "") => ({ "dotpack.yaml": `hosts: [${list}]\n${more}` });
@@ -352,4 +352,47 @@ it("works where nothing can be written in the home", async () => {
   box.write({ "../home": "A file stands in for a folder that even root cannot write to." });
   const { ok, targets } = await box.sync({ adopt: ["CLAUDE.md"] });
   expect([ok, box.read(targets[0].backup)]).toEqual([true, "Mine\n"]);
+});
+
+it("fails when it must skip a target that is listed", async () => {
+  const box = project({ "CLAUDE.md": "Mine\n" });
+  expect((await box.sync()).ok).toBe(false);
+  box.drop("dotpack.yaml");
+  expect((await box.sync()).ok).toBe(true);
+});
+
+it("renders a target under all of its hard links", async () => {
+  const box = project({});
+  await box.sync();
+  linkSync(join(box.project, "CLAUDE.md"), join(box.project, "GEMINI.md"));
+  box.write({ "AGENTS.md": "Use bun.\n", ...hosts("claude, gemini") });
+  expect([(await box.sync()).ok, box.read("GEMINI.md")]).toEqual([true, expect.stringContaining("Use bun.")]);
+});
+
+describe("what may not be read", () => {
+  /** Root reads everything, unless it gives up its capabilities. */
+  function runWithout(box, path: string, ...words: string[]) {
+    const asUser = process.getuid() === 0 ? ["setpriv", "--inh-caps=-all", "--bounding-set=-all"] : [];
+    const [program, ...args] = [...asUser, process.execPath, BIN, ...words];
+    chmodSync(join(box.project, path), 0);
+    const { status, stdout, stderr } = spawnSync(program, args, { cwd: box.project, env: box.env, encoding: "utf8" });
+    chmodSync(join(box.project, path), 0o755);
+    return [status, stdout + stderr];
+  }
+
+  it.each([
+    ["sub", 1],
+    ["sub/CLAUDE.md", 1],
+    ["style.md", 2],
+  ])("fails the check, if it is %s", async (path, code) => {
+    const box = project({ "AGENTS.md": "@style.md\n", "style.md": "Tabs.\n", "sub/AGENTS.md": "More.\n" });
+    await box.sync();
+    expect(runWithout(box, path, "sync", "--check")).toEqual([code, expect.stringContaining(path)]);
+  });
+
+  it.each(["data", "../home"])("is no fault, if it is %s", (path) => {
+    const box = project({ ".gitignore": "data/\n", "data/a": "" });
+    box.git("init", "-q");
+    expect(runWithout(box, path, "sync")).toEqual([0, expect.stringContaining("Wrote CLAUDE.md")]);
+  });
 });

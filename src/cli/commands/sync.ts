@@ -8,7 +8,10 @@ import { type Line, line, paint, report } from "../terminal.js";
 
 export const run = async (options: SyncOptions) => report(await interruptibly(sync, options), options.json, render);
 
-function render(result: SyncReport): Line[] {
+function render(given: SyncReport): Line[] {
+  // A target's backup has a line of its own below.
+  const isOwnLine = (file: string) => given.targets.some(({ backup }) => backup === file);
+  const result = { ...given, diagnostics: given.diagnostics.filter(({ file }) => !isOwnLine(file)) };
   const { targets, withdrawn, promotedTo, dryRun, results } = result;
   const did = (past: string, present: string) => (dryRun ? `Would ${present}` : past);
   const pathOf = ({ path }: TargetResult) => path;

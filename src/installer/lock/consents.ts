@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../../formats/own-file.js";
@@ -46,9 +47,11 @@ export class Consents {
       ? join(resolveDotpackHome(context), "consents", `${sha256(this.folder).slice(0, 24)}.json`)
       : undefined;
     const hint = "Delete the file. You will be asked for consent again.";
-    const stored = this.file
-      ? readOwnFile(this.file, { syntax: "json", version: 1, shape: fileShape, hint })
-      : undefined;
+    // A home that this user cannot enter, as in a container, holds no consent of theirs.
+    const stored =
+      this.file && existsSync(this.file)
+        ? readOwnFile(this.file, { syntax: "json", version: 1, shape: fileShape, hint })
+        : undefined;
     this.links = new Set(stored?.links);
     this.resources = new Map(Object.entries(stored?.resources ?? {}));
     this.before = this.render();

@@ -11,7 +11,7 @@ import {
 import { rebaseLinks } from "../../formats/relative-links.js";
 import { findSyncSource } from "../../formats/sync-marker.js";
 import { positionAt, withLf, withoutBom } from "../../formats/text.js";
-import { DotpackError } from "../../model/error.js";
+import { DotpackError, systemCodeOf } from "../../model/error.js";
 import { folderOf } from "../../sources/file-tree.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { PrivateFiles } from "./private-files.js";
@@ -23,6 +23,16 @@ export function readText(staged: StagedChanges, path: string): string | undefine
   } catch (error) {
     if (error instanceof DotpackError) return undefined;
     throw error;
+  }
+}
+
+/** A file that is there, and that this user may not read. */
+export function isClosed(staged: StagedChanges, path: string): boolean {
+  try {
+    if (!path.startsWith("$") && !PrivateFiles.of(staged).leavesProject(path)) staged.read(path, true);
+    return false;
+  } catch (error) {
+    return error instanceof DotpackError && ["EACCES", "EPERM"].includes(systemCodeOf(error.cause) ?? "");
   }
 }
 
@@ -85,6 +95,10 @@ export function checkImports(
     const target = resolveImport(problem.file, problem.path);
     const isLinkOut = target && !target.startsWith("$") && PrivateFiles.of(staged).leavesProject(target);
     const type = problem.type === "missing" && isLinkOut ? "outside" : problem.type;
+    if (type === "missing" && target && isClosed(staged, target) && !PrivateFiles.of(staged).isPrivate(target)) {
+      const message = `${problem.file}:${line}: the import @${problem.path} cannot be read.`;
+      throw new DotpackError("unreadable", message, { hint: "Check its permissions." });
+    }
     if (type === "missing" || type === "private") return { ...problem, line };
     // Instructions in the home are each person's own addition to the project's.
     if (/^~\/.*\.md$/.test(problem.path)) return { ...problem, type: "private", line };

@@ -1,4 +1,11 @@
-export { checkAdrs, findAdr, listAdrs } from "./commands/adr.js";
+export { checkAdrs, findAdr, findAdrs, type ListAdrsOptions, listAdrs } from "./commands/adr.js";
+export {
+  type AcceptAdrOptions,
+  type AdrDecision,
+  acceptAdr,
+  type RejectAdrOptions,
+  rejectAdr,
+} from "./commands/adr-decide.js";
 export { type ConvertOptions, type ConvertReport, convert } from "./commands/convert.js";
 export { type DoctorOptions, type DoctorReport, doctor } from "./commands/doctor.js";
 export { type HostSummary, hosts, type KindSummary } from "./commands/hosts.js";
@@ -11,9 +18,16 @@ export { type RemoveOptions, type RemoveReport, type RemoveResult, remove } from
 export { listRules, type RulesOptions, type RulesReport } from "./commands/rules.js";
 export { type SchemaOptions, type ShownSchema, schema } from "./commands/schema.js";
 export { type SurveyOptions, survey } from "./commands/survey.js";
-export { type Acceptance, type AcceptOptions, acceptSurvey } from "./commands/survey-accept.js";
 export { type AddedSources, type AddSourcesOptions, addSources } from "./commands/survey-add.js";
 export { type Proposals, type ProposeOptions, proposeSources } from "./commands/survey-discover.js";
+export {
+  type AcceptOptions,
+  acceptSurvey,
+  type ProposeSurveyOptions,
+  proposeSurvey,
+  type SchemaProposal,
+  type SchemaProposal as Acceptance,
+} from "./commands/survey-propose.js";
 export { type SyncOptions, type SyncReport, sync } from "./commands/sync.js";
 export { type TranslatedFile, type TranslateOptions, type TranslateReport, translate } from "./commands/translate.js";
 export { type UpdateOptions, update } from "./commands/update.js";

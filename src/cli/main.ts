@@ -27,7 +27,12 @@ function fail(error: unknown): void {
   }
   if (!isUsage) printAside([`error: ${message}`, ...(hint ? [`  ${hint}`] : [])]);
   if (process.env.DOTPACK_DEBUG && error instanceof Error) printAside([error.stack ?? ""]);
-  process.exitCode = known?.code === "interrupted" ? INTERRUPTED : known?.code === "private" ? REFUSED : COULD_NOT_RUN;
+  process.exitCode =
+    known?.code === "interrupted"
+      ? INTERRUPTED
+      : ["private", "refused"].includes(known?.code ?? "")
+        ? REFUSED
+        : COULD_NOT_RUN;
 }
 
 // A plugin's code is loaded from a data URL.

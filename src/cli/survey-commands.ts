@@ -24,12 +24,19 @@ export function addSurveyCommands(program: Command): void {
     .action(runs(() => import("./commands/survey.js")));
 
   // `survey` itself takes --json and --corpus wherever they stand, so its subcommands read its flags too.
-  define(survey, "accept <kind>", "make the last survey the reviewed schema, and draft its ADR", [
+  const loadReview = () => import("./commands/survey-propose.js");
+  define(survey, "propose <kind>", "write the last survey as a proposed ADR that holds its schema change", [
+    "dotpack survey skill --from ./my-skills && dotpack survey propose skill",
+  ])
+    .option("-y, --yes", "do not ask for confirmation")
+    .option("--dry-run", "show the difference and write nothing")
+    .action(runs(loadReview, "propose"));
+  define(survey, "accept <kind>", "propose the last survey and accept that ADR, in one step", [
     "dotpack survey skill --update && dotpack survey accept skill",
   ])
     .option("-y, --yes", "do not ask for confirmation")
     .option("--dry-run", "show the difference and write nothing")
-    .action(runs(() => import("./commands/survey-accept.js")));
+    .action(runs(loadReview, "accept"));
   define(survey, "add <sources...>", "pin repositories or folders in the project's corpus", [
     "dotpack survey add owner/repo https://example.com/team/skills.git",
   ])
@@ -49,17 +56,35 @@ export function addSurveyCommands(program: Command): void {
     "dotpack schema agent --json-schema > agent.schema.json",
   ])
     .option("--json-schema", "print the kind's JSON Schema")
+    .option("--markdown", "print the fields as a page of a manual")
     .action(runs(() => import("./commands/schema.js")));
 
   const load = () => import("./commands/adr.js");
-  const adr = define(program, "adr", "read and check the architecture decision records", [
+  const adr = define(program, "adr", "read, decide and check the architecture decision records", [
     "dotpack adr list",
     "dotpack adr show 4",
   ]);
-  define(adr, "list", "list the decisions", ["dotpack adr list"]).action(runs(load, "list"));
-  define(adr, "show <adr>", "show one, by its number or by words of its title", ["dotpack adr show 4"]).action(
-    runs(load, "show"),
-  );
+  define(adr, "list", "list the decisions", ["dotpack adr list", "dotpack adr list --status proposed"])
+    .addOption(listOption("--status <statuses>", "only those that are proposed, accepted, rejected or superseded"))
+    .action(runs(load, "list"));
+  define(adr, "show <adr>", "show one by its number or by words of its title, or the decisions about a field", [
+    "dotpack adr show 4",
+    "dotpack adr show allowed-tools",
+  ]).action(runs(load, "show"));
+  const loadDecide = () => import("./commands/adr-decide.js");
+  define(adr, "accept <adr>", "apply a proposed ADR's change, and supersede what it replaces", [
+    "dotpack adr accept 30",
+  ])
+    .option("-y, --yes", "do not ask for confirmation")
+    .option("--dry-run", "list the files and write nothing")
+    .action(runs(loadDecide, "accept"));
+  define(adr, "reject <adr>", "turn a proposed ADR down, for as long as its counts stand", [
+    'dotpack adr reject 30 --reason "A maintainer need not be the author."',
+  ])
+    .option("--reason <text>", "why it is rejected (required)")
+    .option("-y, --yes", "do not ask for confirmation")
+    .option("--dry-run", "list the files and write nothing")
+    .action(runs(loadDecide, "reject"));
   define(adr, "check", "verify cited counts against the evidence, and schemas against the decisions", [
     "dotpack adr check",
   ]).action(runs(load, "check"));

@@ -1,26 +1,62 @@
+import { basename } from "node:path";
+import type { z } from "zod/v3";
+import { unique } from "../model/collections.js";
 import { type ContextOptions, resolveContext } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
-import { defineOptions, readOptions } from "../session/options.js";
+import { unknownChoice } from "../model/suggest.js";
+import { defineOptions, option, readOptions } from "../session/options.js";
+import { indexByField } from "../survey/adr/about.js";
 import { type AdrCheck, checkRecords } from "../survey/adr/check.js";
-import { type Adr, adrsSeenFrom, findAdrRoot } from "../survey/adr/records.js";
+import { type Adr, adrsSeenFrom, findAdrRoot, hasStatus, isInForce, STATUSES } from "../survey/adr/records.js";
 
-const findRoot = (given: ContextOptions): string =>
-  findAdrRoot(resolveContext(readOptions(defineOptions({}), given)).cwd);
+const listShape = defineOptions({
+  /** `proposed`, `accepted`, `rejected` or `superseded`. */
+  status: option.words.optional(),
+});
 
-export const listAdrs = (options: ContextOptions = {}): Adr[] => adrsSeenFrom(findRoot(options));
+export type ListAdrsOptions = z.input<typeof listShape>;
 
-/** Holds the decisions to their evidence, and the schemas to the decisions. */
-export const checkAdrs = (options: ContextOptions = {}): AdrCheck => checkRecords(findRoot(options));
+export function listAdrs(given: ListAdrsOptions = {}): Adr[] {
+  const options = readOptions(listShape, given);
+  const wanted = (options.status ?? []).map((typed) => {
+    const status = STATUSES.find((one) => one === typed.toLowerCase());
+    if (!status) throw new DotpackError("usage", ...unknownChoice("status", typed, STATUSES));
+    return status;
+  });
+  const adrs = adrsSeenFrom(findAdrRoot(resolveContext(options).cwd));
+  return adrs.filter((adr) => wanted.length === 0 || wanted.some((status) => hasStatus(adr, status)));
+}
 
-/** By its number, or by words of its title or file name. */
-export function findAdr(wanted: string, options: ContextOptions = {}): Adr {
-  const matches = listAdrs(options).filter(({ number, title, path }) =>
-    /^\d+$/.test(wanted) ? number === Number(wanted) : `${title}\n${path}`.toLowerCase().includes(wanted.toLowerCase()),
+/** Holds the decisions to their evidence, and the schemas to the accepted decisions. */
+export const checkAdrs = (options: ContextOptions = {}): AdrCheck =>
+  checkRecords(findAdrRoot(resolveContext(readOptions(defineOptions({}), options)).cwd));
+
+export interface AdrMatches {
+  /** The one ADR that has this number, or these words in its title or file name. */
+  named?: Adr;
+  /** That one, then those that decide on a field of this name, the ones in force first. */
+  adrs: [Adr, ...Adr[]];
+}
+
+export function findAdrs(wanted: string, options: ContextOptions = {}): AdrMatches {
+  const all = listAdrs(options);
+  const titled = all.filter(({ number, title, path }) =>
+    /^\d+$/.test(wanted)
+      ? number === Number(wanted)
+      : `${title}\n${basename(path)}`.toLowerCase().includes(wanted.toLowerCase()),
   );
-  const [only, second] = matches;
-  if (only && !second) return only;
-  if (!only) throw new DotpackError("not-found", `There is no ADR "${wanted}".`, { hint: "Run `dotpack adr list`." });
-  throw new DotpackError("usage", `"${wanted}" matches ${matches.length} ADRs.`, {
-    hint: `Give the number: ${matches.map(({ number }) => number).join(", ")}.`,
+  const candidates = titled.length > 1 ? titled.filter(isInForce) : titled;
+  const named = candidates.length === 1 ? candidates[0] : undefined;
+  const about = indexByField(all)(wanted);
+  const [first, ...rest] = unique([...(named ? [named] : []), ...about.filter(isInForce), ...about]);
+  if (first) return { named, adrs: [first, ...rest] };
+  if (titled.length === 0) {
+    throw new DotpackError("not-found", `There is no ADR "${wanted}".`, { hint: "Run `dotpack adr list`." });
+  }
+  throw new DotpackError("usage", `"${wanted}" matches ${titled.length} ADRs.`, {
+    hint: `Give the number: ${titled.map(({ number }) => number).join(", ")}.`,
   });
 }
+
+/** By its number, by words of its title or file name, or by a field that it decides on. */
+export const findAdr = (wanted: string, options: ContextOptions = {}): Adr => findAdrs(wanted, options).adrs[0];

@@ -13,6 +13,8 @@ export type ErrorCode =
   | "unsafe"
   /** A secret would reach a file that others can read. It is a refusal, so the command exits with 1. */
   | "private"
+  /** An ADR cannot be decided as it stands. The command exits with 1. */
+  | "refused"
   /** A resource failed the schema gate. */
   | "invalid-resource"
   /** The request contradicts what is recorded or on disk. */

@@ -1,6 +1,9 @@
+import { withoutSecrets } from "../formats/secrets.js";
 import type { Kind } from "../model/kind.js";
-import { loadSchema } from "../schema/schema-file.js";
+import { findSchemaFile } from "../schema/find-schema.js";
 import type { Session } from "../session/session.js";
+import { listRejected, readAdrs } from "./adr/records.js";
+import { locationOf, type Source } from "./corpus/corpus.js";
 import type { Gathered } from "./corpus/gather.js";
 import type { Collected } from "./count/collect.js";
 import { fieldIn } from "./count/counts.js";
@@ -9,8 +12,8 @@ import { unitOf } from "./count/observe.js";
 import type { KindSurvey } from "./report/result.js";
 import { derive, listAdapterFields } from "./review/derive.js";
 import { countDrift, decisionDrift, needlessOverrides } from "./review/drift.js";
-import { spellingClusters } from "./runtime/cluster.js";
-import { type Runtime, runUnderAudit } from "./runtime/runtime.js";
+import { parseReviewed, withClusters, withHostKeys } from "./review/grounds.js";
+import { publicNameOf, type Runtime, runUnderAudit } from "./runtime/runtime.js";
 import { layOutWorkdir, recordRun } from "./runtime/workdir.js";
 
 type Setting = { runtime: Runtime; session: Session; isAheadOfPins: boolean };
@@ -18,26 +21,45 @@ type Setting = { runtime: Runtime; session: Session; isAheadOfPins: boolean };
 /** Derives one kind's schema from its counts, and has the runtime's answer audited. */
 export async function surveyKind(kind: Kind, collected: Collected, gathered: Gathered, setting: Setting) {
   const { corpus, before, moves } = gathered;
-  const { context, adapters } = setting.session;
+  const { context, adapters, diagnostics } = setting.session;
   const { counts } = collected;
-  const reviewed = loadSchema(kind, corpus.home);
-  const grounds = { counts, reviewed, floor: corpus.floor };
-  const fields = derive(grounds, adapters);
-  const workdir = layOutWorkdir(context.cwd, grounds, collected.inputs);
-  const audited = await runUnderAudit(setting.runtime, workdir, grounds, fields);
-  recordRun(workdir, corpus, renderEvidence(kind, corpus, collected), setting.isAheadOfPins);
+  const reviewed = parseReviewed(findSchemaFile(kind, corpus.home));
+  const rejected = listRejected(readAdrs(corpus.home), kind);
+  const plain = withHostKeys({ counts, reviewed, floor: corpus.floor, rejected }, adapters);
+  // What a runtime proposes decides nothing here. It acts through an accepted ADR.
+  const grounds = withClusters(plain);
+  const workdir = layOutWorkdir(context.cwd, plain, collected.inputs);
+  const { findings, clusters, notes, attempts } = await runUnderAudit(setting.runtime, workdir, plain);
+  const isOfKind = ({ kind: own = kind }: Source) => own === kind;
+  const unexplored = diagnostics.filter(({ rule }) => rule === "unexplored");
+  const sources = corpus.sources.filter(isOfKind).map((one) => ({ ...one, git: one.git && locationOf(one) }));
+  recordRun(workdir, renderEvidence(kind, corpus, collected), {
+    ...{ home: corpus.home, census: corpus.census, isAheadOfPins: setting.isAheadOfPins },
+    // Only an offline run has no example to show.
+    offline: collected.inputs.length === 0,
+    corpus: { folder: corpus.folder, sources },
+    unfetched: [
+      ...moves.flatMap(({ from, vanished, news }) => (vanished && news && isOfKind(from) ? news : [])),
+      ...unexplored.map(({ file, message }) => withoutSecrets(`${file}: ${message}`)),
+    ],
+    clusters: clusters.map((cluster) => ({ ...cluster, proposedBy: publicNameOf(setting.runtime) })),
+    notes,
+    audit: findings,
+  });
 
   const earlier = before.get(kind);
-  const news = moves.flatMap(({ from, news }) => (news && (from.kind ?? kind) === kind ? [news] : []));
+  const news = moves.flatMap(({ from, news }) => (news && isOfKind(from) ? [news] : []));
   return {
     kind,
     unit: unitOf(kind),
     template: reviewed.template,
     ...counts,
-    fields,
+    fields: derive(grounds, adapters),
     unseen: listAdapterFields(reviewed).filter((name) => !fieldIn(counts, name)),
-    clusters: spellingClusters(fields).map(([field = "", ...aliases]) => ({ field, aliases, proposedBy: "builtin" })),
-    ...audited,
+    clusters: withClusters(plain, clusters).clusters ?? [],
+    clusterNotes: notes,
+    audit: findings,
+    attempts,
     drift: [
       ...news.map((message) => ({ field: "", message })),
       ...(earlier ? countDrift(earlier, counts) : []),

@@ -23,6 +23,16 @@ async function synced(box) {
 
 const surveyed = (box) => box.run(["survey", "skill", "--from", box.pack(skillsWith(["license: a", "license: b"]))]);
 
+/** A proposal that would supersede an accepted ADR. */
+async function proposed(box) {
+  surveyed(box);
+  await dotpack.acceptSurvey({ ...box.context, kind: "skill" });
+  await dotpack.survey({ ...box.context, from: [box.pack(skillsWith(["team: a", "team: b"]))] });
+  await dotpack.proposeSurvey({ ...box.context, kind: "skill" });
+}
+
+const newestAdr = (box) => String(dotpack.listAdrs(box.context).at(-1).number);
+
 /** Every command that writes: its words, the same as a call, and the state that it starts from. */
 const COMMANDS = {
   install: {
@@ -107,6 +117,26 @@ const COMMANDS = {
     words: () => ["survey", "accept", "skill", "--yes"],
     call: (box) => dotpack.acceptSurvey({ ...box.context, kind: "skill" }),
     start: surveyed,
+  },
+  "survey add": {
+    words: (box) => ["survey", "add", box.source],
+    call: (box) => dotpack.addSources({ ...box.context, sources: [box.source] }),
+    start: (box) => box.pack(PACKAGE),
+  },
+  "survey propose": {
+    words: () => ["survey", "propose", "skill"],
+    call: (box) => dotpack.proposeSurvey({ ...box.context, kind: "skill" }),
+    start: surveyed,
+  },
+  "adr accept": {
+    words: (box) => ["adr", "accept", newestAdr(box)],
+    call: (box) => dotpack.acceptAdr({ ...box.context, adr: newestAdr(box) }),
+    start: proposed,
+  },
+  "adr reject": {
+    words: (box) => ["adr", "reject", newestAdr(box), "--reason", "Too few."],
+    call: (box) => dotpack.rejectAdr({ ...box.context, adr: newestAdr(box), reason: "Too few." }),
+    start: proposed,
   },
 };
 

@@ -106,6 +106,10 @@ it("a project's own corpus, evidence, schema and ADR still hold", () => {
   const box = released("surveyed");
   for (const command of ["survey --check", "survey --offline --check"])
     expect(box.run(command).kinds[0].fields).toContainEqual(expect.objectContaining({ name: "team", count: 2 }));
+  expect(box.run("adr check", 1).problems).toMatchObject([{ message: expect.stringContaining("adr accept 18") }]);
+  const before = box.files();
+  expect(box.run("adr accept 18").files).toEqual(["adr/0018-skill-schema.md"]);
+  expect(box.files()["schema/skill.yaml"]).toBe(before["schema/skill.yaml"]);
   expect(box.run("adr check").problems).toEqual([]);
   expect(box.run("schema skill").fields).toContainEqual(expect.objectContaining({ name: "team", required: true }));
   expect(box.run("validate pack/skills", 1).diagnostics).toMatchObject([{ rule: "required-field", path: "team" }]);

@@ -25,10 +25,13 @@ const CALLS = {
   "plugins allow": ["allowPlugins"],
   "plugins revoke": ["revokePlugins"],
   survey: ["survey", { kinds: ["none"] }],
+  "survey propose": ["proposeSurvey", { kind: "skill" }],
   "survey accept": ["acceptSurvey", { kind: "skill" }],
   "survey discover": ["proposeSources"],
   schema: ["schema"],
   "adr list": ["listAdrs"],
+  "adr accept": ["acceptAdr", { adr: 30 }],
+  "adr reject": ["rejectAdr", { adr: 30 }],
   "adr check": ["checkAdrs"],
   hosts: ["hosts"],
 };

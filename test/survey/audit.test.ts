@@ -21,7 +21,10 @@ cp -R ${box.base}/answer-$n/. "$1/output"
   box.env.DOTPACK_AGENT_CMD = join(writeTree(box.base, { "my runtime": { executable: script } }), "my runtime");
 }
 
-const answer = (kind, fields) => ({ "clusters.md": "Checked.", "schema.yaml": stringify({ kind, fields }) });
+const answer = (kind, fields) => ({
+  "clusters.md": "Every file has a `name`.",
+  "schema.yaml": stringify({ kind, fields }),
+});
 
 async function auditOf(kind, files) {
   const box = sandbox();
@@ -76,6 +79,10 @@ test.each([
     /^(license|author): .* cites \d\/10; counted as \d\/10.$/,
   ]),
   [answer("skill", [...SKILL.slice(0, 2), claim("license", { toString: 1 })]), /^license: Reported as \{/],
+  ...["Checked.", "# Clusters\n\nThe name and the license look fine."].map((text) => [
+    { ...answer("skill", SKILL), "clusters.md": text },
+    /claims nothing that can be checked/,
+  ]),
   [answer("agent", SKILL), /must say kind: skill/],
   [{ ...answer("skill", SKILL), "clusters.md": "`name` 10/10, and `license` is in 4/10" }, /^license: .*4\/10/],
 ])("the audit finds a missing or broken output: %j", async (files, expected) => {

@@ -94,7 +94,7 @@ test("accept shows the difference, keeps comments and overrides, and leaves the 
   expect(JSON.parse(box.read("schema/json/skill.json")).properties.tags.type).toBe("array");
   expect(box.read("schema/evidence/skill.json")).not.toMatch(/Follow these steps|Use when/);
   const [earlier, drafted] = listAdrs(box.context).slice(-2);
-  expect([earlier.status, drafted.status]).toEqual([`superseded by ${drafted.number}`, "proposed"]);
+  expect([earlier.status, drafted.status]).toEqual([`superseded by ${drafted.number}`, "accepted"]);
   expect(checkAdrs(box.context).problems).toEqual([]);
   expect((await survey({ ...box.context, offline: true, check: true })).ok).toBe(true);
   expect((await acceptSurvey({ ...box.context, kind: "skill" })).files).toEqual([]);

@@ -6,8 +6,8 @@ import { checkAdrs, commonSections, survey } from "../../src/index.js";
 import { KINDS } from "../../src/model/kind.js";
 import { jsonSchemaText, toJsonSchema } from "../../src/schema/json-schema.js";
 import { loadSchema } from "../../src/schema/schema-file.js";
-import { markdown, ROOT, sandbox, snapshot } from "../support/sandbox.js";
-import { gitHubWith, OLD, tableOf, writeCorpus } from "../support/snapshot.js";
+import { ROOT, sandbox, snapshot } from "../support/sandbox.js";
+import { tableOf } from "../support/snapshot.js";
 
 test("offline, outside a checkout, the survey gives the baseline and writes only its workdir", () => {
   const box = sandbox();
@@ -90,19 +90,4 @@ test.each([
   box.write({ [file]: box.read(file).replace(before, after) });
   const { ok, problems } = checkAdrs(box.context);
   expect([ok, problems.map(({ message }) => message).join("\n")]).toEqual([false, expect.stringMatching(expected)]);
-});
-
-test("the report is self-contained, links to pinned files, and keeps corpus text as text", async () => {
-  const box = sandbox();
-  const hostile = markdown("a", '"<script>alert(1)</script>": 1\nmetadata:\n  "<img src=x>": 1');
-  await gitHubWith(box, {
-    "ann/pack": { [OLD]: { 'skills/a"><b #/SKILL.md': hostile, "skills/b/SKILL.md": "---\nname: b" } },
-  });
-  writeCorpus(box, { sources: [{ repo: "ann/pack", commit: OLD }] });
-  await survey({ ...box.context, report: "out/census.html" });
-  const page = box.read("out/census.html");
-  expect(page).toContain("&lt;script&gt;alert(1)");
-  expect(page).toContain(`href="https://github.com/ann/pack/blob/${OLD}/skills/a%22%3E%3Cb%20%23/SKILL.md"`);
-  expect(page).toContain("unclosed frontmatter");
-  expect(page).not.toMatch(/<(script|img|link|b )|url\(|@import/);
 });

@@ -1,20 +1,32 @@
 import { join } from "node:path";
-import { checkAdrs, findAdr, listAdrs } from "../../commands/adr.js";
+import { checkAdrs, findAdrs, type ListAdrsOptions, listAdrs } from "../../commands/adr.js";
 import { plural } from "../../model/collections.js";
+import { passagesAbout } from "../../survey/adr/about.js";
 import type { AdrCheck, AdrProblem } from "../../survey/adr/check.js";
-import { isInForce } from "../../survey/adr/records.js";
+import { withoutProposal } from "../../survey/adr/proposal.js";
+import { type Adr, isInForce } from "../../survey/adr/records.js";
 import { type JsonOption, type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-export function list({ json }: JsonOption): void {
-  const adrs = listAdrs();
+export function list({ json, status }: ListAdrsOptions & JsonOption): void {
+  const adrs = listAdrs({ status });
+  const toRow = (adr: Adr) => [String(adr.number), adr.status, adr.title, adr.date ?? ""];
   report({ adrs: adrs.map(({ text: _, ...summary }) => summary) }, json, () =>
-    table(adrs.map((adr) => [String(adr.number), adr.status, isInForce(adr) ? adr.title : paint("dim", adr.title)])),
+    adrs.length > 0
+      ? table(adrs.map((adr) => toRow(adr).map((cell) => (isInForce(adr) ? cell : paint("dim", cell)))))
+      : [`No ADR is ${[status].flat().join(" or ")}.`],
   );
 }
 
+/** The ADR that was named is shown whole, and of the others what they say about the field. */
 export async function show({ adr: wanted, json }: JsonOption & { adr: string }): Promise<void> {
   const { renderMarkdown } = await import("../render/adr.js");
-  report(findAdr(wanted), json, ({ text }) => renderMarkdown(text, Math.min(process.stdout.columns || 100, 100)));
+  const { named, adrs } = findAdrs(wanted);
+  const excerptOf = (adr: Adr) =>
+    `# ${adr.number}. ${adr.title} (${[adr.status, adr.date ?? []].flat().join(", ")})\n\n${passagesAbout(adr, wanted)}`;
+  const texts = adrs.map((adr) => (adr === named ? withoutProposal(adr.text) : excerptOf(adr)));
+  report({ ...adrs[0], adrs }, json, () =>
+    renderMarkdown(texts.join("\n\n"), Math.min(process.stdout.columns || 100, 100)),
+  );
 }
 
 export function check({ json }: JsonOption): void {

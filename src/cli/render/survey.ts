@@ -76,7 +76,6 @@ function renderKind(result: KindSurvey): Line[] {
   const usages = (all: KindSurvey["sections"]) => all.map(({ name, count }) => `${name} ${count}/${total}`);
   const listed = (label: string, items: string[], most: number) =>
     items.length > 0 ? [line`  ${label}: ${abridge(items, most)}`] : [];
-  const spellings = result.clusters.map(({ field, aliases }) => [field, ...aliases].join(" ~ "));
   const proposed = result.proposals.map(({ field }) => field);
   const mismatches = describeDisagreements(result, abridge);
   const examples = plural(total, unit === "files" ? "file" : "entry", unit);
@@ -86,7 +85,7 @@ function renderKind(result: KindSurvey): Line[] {
     ...(fields.length === 0 ? ["  No example has a field."] : []),
     ...(fields.length > MOST_FIELDS ? [`  and ${fields.length - MOST_FIELDS} rarer fields, in the report`] : []),
     ...listed(`Adapter layer, 0/${total}`, unseen, 12),
-    ...listed("Spellings of one field", spellings, 5),
+    ...renderClusters(result),
     ...listed(kind === "hook" ? "Events" : "Common sections", usages(sections), 4),
     ...listed("Refused by a strict parser", usages(failures), 4),
     ...(disagreements.length === 0 ? ["  The second count agrees."] : []),
@@ -102,9 +101,19 @@ function renderKind(result: KindSurvey): Line[] {
   ];
 }
 
+function renderClusters({ clusters, clusterNotes }: KindSurvey): Line[] {
+  const spellings = clusters.map(({ field, aliases, proposedBy }) => {
+    return { field, message: `${aliases.join(", ")} (${proposedBy})` };
+  });
+  const notes = (clusterNotes ?? "").split("\n").flatMap((message) => (message.trim() ? { field: "", message } : []));
+  return [...renderFindings("Spellings of one field", spellings), ...renderFindings("The runtime wrote", notes)];
+}
+
 function fieldRow(field: FieldDecision, total: number): Line[] {
   const notes = [
-    ...(/example|above/.test(field.basis) ? [] : [field.basis.replace("-", " ")]),
+    ...(/example|above/.test(field.basis)
+      ? []
+      : [field.aliasOf ? `alias of ${field.aliasOf}` : field.basis.replace("-", " ")]),
     ...(field.concentrated ? ["one owner only"] : []),
   ];
   return [

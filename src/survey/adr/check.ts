@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
-import { findSchemaFile } from "../../schema/find-schema.js";
-import { parseSchema } from "../../schema/schema-file.js";
+import { type KindSchema, loadSchema } from "../../schema/schema-file.js";
 import { type Counts, fractionOf } from "../count/counts.js";
-import { evidencePathOf, readCounts, readEvidence, toCounts } from "../count/evidence.js";
+import { type Evidence, evidencePathOf, parseEvidence, readCounts, readEvidence, toCounts } from "../count/evidence.js";
 import { listedFields, reviewedDecision } from "../review/derive.js";
 import { decisionDrift } from "../review/drift.js";
 import { miscount } from "../runtime/citations.js";
+import { asCode } from "../runtime/markdown.js";
 import { type Claim, claimsIn } from "./claims.js";
-import { type Adr, isInForce, listOwnSchemas, readAdrs } from "./records.js";
+import { proposalIn } from "./proposal.js";
+import { type Adr, hasStatus, isInForce, listOwnSchemas, listRejected, readAdrs, STATUSES } from "./records.js";
 
 export interface AdrProblem {
   file: string;
@@ -27,42 +28,93 @@ export interface AdrCheck {
   problems: AdrProblem[];
 }
 
-/** Verifies every count that an ADR cites against its evidence, and every schema decision against an ADR. */
+/** Verifies every count that an ADR cites against its evidence, and every live schema against an accepted ADR. */
 export function checkRecords(root: string): AdrCheck {
   const adrs = readAdrs(root);
-  const claims = adrs
-    .filter(isInForce)
-    .flatMap((adr) => claimsIn(adr).map((claim) => ({ ...claim, file: adr.path })))
-    // Away from any evidence, a bare fraction is not a count of the survey's.
-    .filter(({ evidence, field }) => evidence ?? field);
+  const inForce = adrs.filter(isInForce);
   const countsAt = memoise((path: string) => readCounts(root, path));
-  const schemas = listOwnSchemas(root).map((kind) => checkSchema(root, kind, claims));
+  const schemas = listOwnSchemas(root).map((kind) => checkSchema(root, kind, adrs));
   const problems = [
     ...adrs.flatMap((adr) => faultsOfForm(adr, adrs).map((message) => ({ file: adr.path, line: 1, message }))),
-    ...claims.flatMap((claim) => {
-      const message = faultOfClaim(claim, claim.evidence ? countsAt(claim.evidence) : undefined);
-      return message ? [{ file: claim.file, line: claim.line, message }] : [];
-    }),
+    ...inForce.flatMap((adr) => faultsOfCounts(adr, standingClaims(adr, adrs), countsAt)),
     ...schemas.flatMap((schema) => schema.problems),
     ...(adrs.length + schemas.length === 0
       ? [{ file: "adr", message: "There is evidence, and no ADR to check against it." }]
       : []),
   ];
   const decisions = schemas.reduce((sum, schema) => sum + schema.decisions, 0);
-  return { ok: problems.length === 0, root, adrs: adrs.length, counts: claims.length, decisions, problems };
+  const counts = inForce.flatMap((adr) => standingClaims(adr, adrs)).length;
+  return { ok: problems.length === 0, root, adrs: adrs.length, counts, decisions, problems };
 }
+
+/** Away from any evidence, a bare fraction is not a count of the survey's. */
+const countsCitedIn = (adr: Adr): Claim[] => claimsIn(adr).filter(({ evidence, field }) => evidence ?? field);
+
+/** An ADR about more than one kind stays in force, but what it says of evidence that a later one recorded anew is history. */
+function standingClaims(adr: Adr, all: readonly Adr[]): Claim[] {
+  const later = proposalIn(adr.text) ? [] : all.filter((one) => one.number > adr.number && hasStatus(one, "accepted"));
+  const proposals = later.flatMap(({ text }) => proposalIn(text) ?? []).filter(({ evidence }) => !evidence);
+  const replaced = proposals.map(({ kind, census }) => evidencePathOf(kind, census));
+  return countsCitedIn(adr).filter(({ evidence = "" }) => !replaced.includes(evidence));
+}
+
+/** The evidence that a proposed ADR carries. */
+export function evidenceIn({ path, text }: Adr): Evidence | undefined {
+  const held = proposalIn(text)?.evidence;
+  return held === undefined ? undefined : parseEvidence(path, held);
+}
+
+function faultsOfCounts(
+  adr: Adr,
+  claims: readonly Claim[],
+  countsAt: (path: string) => Counts | undefined,
+): AdrProblem[] {
+  const [proposal, evidence] = [proposalIn(adr.text), evidenceIn(adr)];
+  const [heldAt, held] = [proposal && evidencePathOf(proposal.kind, proposal.census), evidence && toCounts(evidence)];
+  return claims.flatMap((claim) => {
+    const counts = held && claim.evidence === heldAt ? held : claim.evidence ? countsAt(claim.evidence) : undefined;
+    const message = faultOfClaim(claim, counts);
+    return message ? [{ file: adr.path, line: claim.line, message }] : [];
+  });
+}
+
+/** What keeps an ADR from being accepted: a wrong count, or, if it holds no change, a live schema that says otherwise. */
+export function faultsOfAdr(root: string, adr: Adr): AdrProblem[] {
+  const kinds = proposalIn(adr.text) ? [] : listOwnSchemas(root);
+  const contrary = kinds.flatMap((kind) => contradictions(loadSchema(kind, root), claimsIn(adr)));
+  return [
+    ...faultsOfCounts(
+      adr,
+      countsCitedIn(adr),
+      memoise((path: string) => readCounts(root, path)),
+    ),
+    ...contrary.map((message) => ({ file: adr.path, line: 1, message: `The schema has changed since: ${message}` })),
+  ];
+}
+
+const decisionsOn = (kind: Kind, claims: readonly Claim[]): Claim[] =>
+  claims.filter(({ evidence, field, decision }) => evidence === evidencePathOf(kind) && field && decision);
+
+export const contradictions = (schema: KindSchema, claims: readonly Claim[]): string[] =>
+  decisionsOn(schema.kind, claims).flatMap(({ field = "", decision }) => {
+    const actual = reviewedDecision(schema, field);
+    return actual === decision ? [] : `${field} is ${actual}, and an ADR has it ${decision}.`;
+  });
 
 function faultsOfForm(adr: Adr, all: readonly Adr[]): string[] {
   const twin = all.find((other) => other.number === adr.number && other !== adr);
   const hasTitle = new RegExp(`^\uFEFF?# ${adr.number}\\. \\S`).test(adr.text);
-  const hasStatus = /^(accepted|proposed|rejected|superseded)/i.test(adr.status);
   const faults = hasTitle ? [] : [`It must start with "# ${adr.number}. Title".`];
-  if (!hasStatus) faults.push('It needs a line "Status:" with accepted, proposed, rejected or superseded.');
+  if (!STATUSES.some((status) => hasStatus(adr, status)))
+    faults.push('It needs a line "Status:" with accepted, proposed, rejected or superseded.');
+  if (hasStatus(adr, "accepted") && proposalIn(adr.text)?.evidence) {
+    faults.push(`Its change was never applied. Set it back to proposed, and run \`dotpack adr accept ${adr.number}\`.`);
+  }
   if (twin) faults.push(`${twin.path} has the same number.`);
   return faults;
 }
 
-export function faultOfClaim(claim: Claim, counts: Counts | undefined): string | undefined {
+function faultOfClaim(claim: Claim, counts: Counts | undefined): string | undefined {
   const { evidence, field, fraction } = claim;
   if (!evidence) return `${field} ${fraction} cannot be checked. Put a line "Evidence: <file>" above it.`;
   if (!counts) return `${fraction} rests on ${evidence}, which does not exist.`;
@@ -71,26 +123,51 @@ export function faultOfClaim(claim: Claim, counts: Counts | undefined): string |
   return fault && `For ${field} it ${fault}`;
 }
 
-function checkSchema(root: string, kind: Kind, claims: readonly Claim[]) {
-  const reviewed = parseSchema(findSchemaFile(kind, root));
-  const path = evidencePathOf(kind);
-  const evidence = readEvidence(join(root, path));
+export const restsOnAcceptedAdr = (root: string, kind: Kind): boolean =>
+  unrecordedDecisions(root, kind, readAdrs(root)).length === 0;
+
+function unrecordedDecisions(root: string, kind: Kind, adrs: readonly Adr[]): string[] {
+  const reviewed = loadSchema(kind, root);
+  const isAbout = (adr: Adr) => adr.text.includes(evidencePathOf(kind)) && !proposalIn(adr.text)?.evidence;
+  const accepted = adrs.filter((adr) => hasStatus(adr, "accepted") && isAbout(adr));
+  const claims = decisionsOn(
+    kind,
+    accepted.flatMap((adr) => standingClaims(adr, adrs)),
+  );
+  const waiting = adrs.findLast((adr) => hasStatus(adr, "proposed") && isAbout(adr));
+  const next = waiting
+    ? `Review ADR ${waiting.number}, then run \`dotpack adr accept ${waiting.number}\`.`
+    : `Run \`dotpack survey ${kind}\`, then \`dotpack survey accept ${kind}\`; or delete it to use the shipped schema.`;
+  const unrecorded = listedFields(reviewed).filter(
+    ({ name }) => !claims.some(({ field }) => asCode(field ?? "") === asCode(name)),
+  );
+  return [
+    ...(accepted.length === 0 ? [`It is live, and rests on no accepted ADR. ${next}`] : []),
+    ...contradictions(reviewed, claims),
+    ...(waiting && accepted.length === 0 ? [] : unrecorded).map(
+      ({ name }) => `${name} is ${reviewedDecision(reviewed, name)}, and no ADR records that.`,
+    ),
+  ];
+}
+
+function checkSchema(root: string, kind: Kind, adrs: readonly Adr[]) {
+  const reviewed = loadSchema(kind, root);
+  const evidence = readEvidence(join(root, evidencePathOf(kind)));
   const fields = listedFields(reviewed);
   const accept = `Run \`dotpack survey ${kind}\`, then \`dotpack survey accept ${kind}\`.`;
-  const messages = fields.flatMap(({ name }) => {
-    const decision = reviewedDecision(reviewed, name);
-    const recorded = claims.filter((claim) => claim.evidence === path && claim.field === name && claim.decision);
-    const contrary = recorded.find((claim) => claim.decision !== decision);
-    if (contrary) return `${name} is ${decision}, and an ADR has it ${contrary.decision}.`;
-    return recorded.length > 0 ? [] : `${name} is ${decision}, and no ADR records that.`;
-  });
+  const messages = unrecordedDecisions(root, kind, adrs);
   if (evidence) {
     const counts = toCounts(evidence);
     for (const { name, appears_in: cited } of fields) {
       const counted = fractionOf(counts, name);
       if (cited && cited !== counted) messages.push(`${name} has ${cited}; counted as ${counted}. ${accept}`);
     }
-    for (const { field, message } of decisionDrift({ counts, reviewed, floor: evidence.floor })) {
+    for (const { field, message } of decisionDrift({
+      counts,
+      reviewed,
+      floor: evidence.floor,
+      rejected: listRejected(adrs, kind),
+    })) {
       messages.push(`${field}: ${message} A departure from the counts needs an override.`);
     }
   } else messages.push(`It has no evidence. ${accept}`);

@@ -1,60 +1,102 @@
+import { withoutSecrets } from "../../formats/secrets.js";
 import { plural, unique } from "../../model/collections.js";
 import { fieldIn, fractionOf, typesSeen } from "../count/counts.js";
 import { evidencePathOf } from "../count/evidence.js";
 import { unitOf } from "../count/observe.js";
-import { decide, type Grounds, listedFields, listedIn } from "../review/derive.js";
+import { describeChanges } from "../review/changes.js";
+import { decide, fieldSpelledBy, type Grounds, listedFields, listedIn } from "../review/derive.js";
+import type { Impact } from "../review/impact.js";
+import type { Revision } from "../review/revision.js";
 import type { Finding } from "../runtime/audit.js";
 import { asCode, fenced } from "../runtime/markdown.js";
-import { faultOfClaim } from "./check.js";
-import { type Claim, claimsIn } from "./claims.js";
-import { adrsSeenFrom, isInForce, readAdrs } from "./records.js";
+import { listReplaced } from "./decide.js";
+import { asComment } from "./proposal.js";
+import { type Adr, adrsSeenFrom, parseAdr, today } from "./records.js";
 
-/** A proposed ADR from the counts, and each earlier one that they make untrue, marked as superseded. */
-export function draftAdr(root: string, grounds: Grounds, changes: Finding[], census?: string): [string, string][] {
-  const { counts, reviewed } = grounds;
-  const adrs = readAdrs(root);
-  const number = Math.max(0, ...adrsSeenFrom(root).map((adr) => adr.number)) + 1;
-  const evidence = evidencePathOf(reviewed.kind, census);
-  const isUntrue = (claim: Claim) => {
-    if (claim.evidence !== evidence || claim.field === undefined) return false;
-    return faultOfClaim(claim, counts) || (claim.decision && claim.decision !== decide(claim.field, grounds).decision);
-  };
-  const superseded = adrs.filter((adr) => isInForce(adr) && claimsIn(adr).some(isUntrue));
-  const title = census ? `What the ${census} census says of ${reviewed.kind}` : `The ${reviewed.kind} schema`;
-  const names = census ? changes.map(({ field }) => field) : listedFields(reviewed).map(({ name }) => name);
-  const text = `# ${number}. ${title}
+const MOST_LISTED = 100;
 
-Status: proposed
+/** Text from a corpus or a runtime goes in a code block, where it is neither markup nor a count of the ADR's own. */
+function listing(lines: readonly string[]): string {
+  const rest = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
+  const shown = [...lines.slice(0, MOST_LISTED), ...rest].map((line) => line.replace(/[\p{Cc}\u2028\u2029]/gu, " "));
+  return fenced(withoutSecrets(shown.join("\n")));
+}
 
-Evidence: ${evidence}
+const findings = (all: readonly Finding[]): string[] =>
+  all.map(({ field, message }) => (field ? `${field}: ${message}` : message));
 
-## Context
+const titled = (title: string, lines: readonly string[]): string[] => (lines.length > 0 ? [title, listing(lines)] : []);
 
-The survey counted ${counts.total} ${unitOf(reviewed.kind)} from ${plural(counts.owners, "owner")}.${superseded.map((adr) => ` This supersedes ADR ${adr.number}.`).join("")}
-
-## Decision
-
-${decisionTable(unique(names).filter(Boolean), grounds)}
-
-## Consequences
-
-${changes.length > 0 ? fenced(changes.map(({ field, message }) => (field ? `${field}: ${message}` : message).replaceAll("\n", " ")).join("\n")) : "No count or decision changes."}
-`;
-  const slug = census ? `${census}-${reviewed.kind}-census` : `${reviewed.kind}-schema`;
-  const markSuperseded = (old: string) => old.replace(/^Status:.*/m, `Status: superseded by ${number}`);
-  const marked = superseded.map((adr): [string, string] => [adr.path, markSuperseded(adr.text)]);
-  return [[`adr/${String(number).padStart(4, "0")}-${slug}.md`, text], ...marked];
+/** A proposed ADR that holds a revision: its diff, its counts, and what it would do to the corpus. */
+export function draftAdr(revision: Revision, impact: Impact | undefined, number: number): Adr {
+  const { root, kind, run, grounds, revised, drift, diff, proposal } = revision;
+  const { counts } = grounds;
+  const { census } = run;
+  const evidence = evidencePathOf(kind, census);
+  const after = { ...grounds, reviewed: revised };
+  const replaced = listReplaced(adrsSeenFrom(root), evidence).map((adr) => adr.number);
+  const aliases = (grounds.clusters ?? []).flatMap((cluster) => cluster.aliases);
+  const names = census ? drift.map(({ field }) => field) : listedFields(revised).map(({ name }) => name);
+  const unfetched = unique([...run.unfetched, ...(impact?.unfetched ?? [])]);
+  const blocks = [
+    `# ${number}. ${census ? `What the ${census} census says of ${kind}` : `The ${kind} schema`}`,
+    "Status: proposed",
+    `Date: ${today()}`,
+    `Evidence: ${evidence}`,
+    "## Context",
+    `The survey counted ${counts.total} ${unitOf(kind)} from ${plural(counts.owners, "owner")}.${replaced.map((one) => ` This replaces ADR ${one}.`).join("")}`,
+    ...titled("Since the last review:", findings(drift)),
+    ...(unfetched.length > 0
+      ? titled("These sources could not be fetched:", unfetched)
+      : ["No source failed to be fetched."]),
+    "## Decision",
+    ...titled("These fields change:", findings(describeChanges(proposal.changes))),
+    decisionTable(unique([...names, ...aliases]).filter(Boolean), after),
+    ...(diff ? ["The schema changes as follows.", fenced(diff, "diff")] : ["The schema stays as it is."]),
+    ...describeClusters(revision),
+    "## Consequences",
+    ...describeImpact(impact),
+    asComment(proposal),
+  ];
+  const slug = census ? `${census}-${kind}-census` : `${kind}-schema`;
+  return parseAdr(`adr/${String(number).padStart(4, "0")}-${slug}.md`, blocks.join("\n\n"));
 }
 
 function decisionTable(names: readonly string[], grounds: Grounds): string {
   const rows = names.map((name) => {
     const field = fieldIn(grounds.counts, name);
     const { decision, basis } = decide(name, grounds);
-    const reason = listedIn(grounds.reviewed, name)?.override?.reason.replace(/[\s|]+/g, " ");
+    const reason = listedIn(grounds.reviewed, name)?.override?.reason;
     const [count, owners] = [fractionOf(grounds.counts, name), plural(field?.owners ?? 0, "owner")];
-    const why = reason ? `override: ${reason}` : basis.replace("-", " ");
-    return `| ${asCode(name)} | ${count} | ${owners} | ${decision} | ${typesSeen(field).join(", ")} | ${why} |`;
+    // A count in a reviewer's reason is not one of this survey's.
+    const override = reason && `override: ${reason.replace(/[\s|]+/g, " ").replace(/(?<=\d)\/(?=\d)/g, " of ")}`;
+    const why = basis === "alias" ? `alias of ${asCode(fieldSpelledBy(name, grounds) ?? "")}` : basis.replace("-", " ");
+    return `| ${asCode(name)} | ${count} | ${owners} | ${decision} | ${typesSeen(field).join(", ")} | ${override ?? why} |`;
   });
   const head = ["| Field | Count | Owners | Decision | Types seen | Why |", "|---|---|---|---|---|---|"];
   return rows.length > 0 ? [...head, ...rows].join("\n") : "No field is affected.";
+}
+
+function describeClusters({ grounds: { clusters = [] }, run: { notes, audit } }: Revision): string[] {
+  const rows = clusters.map(
+    ({ field, aliases, proposedBy }) =>
+      `| ${asCode(field)} | ${aliases.map(asCode).join(", ")} | ${asCode(proposedBy)} |`,
+  );
+  const blocks = [
+    ...(rows.length > 0 ? [["| Field | Aliases | Proposed by |", "|---|---|---|", ...rows].join("\n")] : []),
+    ...titled(
+      "The audit found these faults in the runtime's answer, none of which reaches the schema:",
+      findings(audit),
+    ),
+    // Indented, so that no line of it can pass for one of the ADR's own.
+    ...(notes ? ["The runtime wrote:", fenced(notes.replace(/^(?=.)/gm, "  "), "text")] : []),
+  ];
+  return blocks.length > 0 ? ["## Clusters", ...blocks] : [];
+}
+
+function describeImpact(impact: Impact | undefined): string[] {
+  if (!impact) return ["No rule of the schema changes, so 0 files would validate or translate differently."];
+  const { compared, validate, translate, examples, skipped } = impact;
+  const outcome = `Of the ${plural(compared, "corpus file")} compared, ${plural(validate, "file")} would validate differently and ${plural(translate, "file")} would translate differently.`;
+  return [...(compared > 0 ? [outcome] : []), ...(skipped ? [skipped] : []), ...titled("Among them:", examples)];
 }

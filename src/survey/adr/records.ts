@@ -1,10 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { decodeText } from "../../formats/text.js";
+import { unique } from "../../model/collections.js";
 import { KINDS, type Kind } from "../../model/kind.js";
 import { findSchemaFile, schemaPathIn } from "../../schema/find-schema.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
 import { findProjectRoot } from "../../sources/project-root.js";
+import type { Change } from "../review/changes.js";
+import { listSurveyedHomes } from "../runtime/workdir.js";
+import { proposalIn } from "./proposal.js";
 
 export interface Adr {
   number: number;
@@ -12,19 +16,41 @@ export interface Adr {
   title: string;
   /** Such as `accepted`, `proposed` or `superseded by 14`. Empty when the file gives none. */
   status: string;
+  /** When it was proposed or decided, as YYYY-MM-DD. The first release wrote none. */
+  date?: string;
   /** From the folder that holds `adr/`. Absolute for a shipped one that is seen from a project. */
   path: string;
   text: string;
 }
 
-/** The project, where it has schemas or decisions about them, else dotpack itself. Many projects have an adr/ about other things. */
-export function findAdrRoot(cwd: string): string {
+export const STATUSES = ["proposed", "accepted", "rejected", "superseded"] as const;
+
+export const hasStatus = ({ status }: Adr, wanted: (typeof STATUSES)[number]): boolean =>
+  status.toLowerCase().startsWith(wanted);
+
+/** A superseded or rejected record describes the past, so its counts are no longer checked. */
+export const isInForce = (adr: Adr): boolean => !hasStatus(adr, "superseded") && !hasStatus(adr, "rejected");
+
+/** False for a shipped one that is seen from a project. */
+export const isOwn = ({ path }: Adr): boolean => !isAbsolute(path);
+
+/**
+ * The folders that have schemas or decisions about them: the project, and those in which its last surveys' corpora lie.
+ * Many projects have an adr/ about other things.
+ */
+export function listAdrRoots(cwd: string): string[] {
   const isAboutSchemas = (root: string) =>
     existsSync(join(root, "schema/evidence")) ||
     listOwnSchemas(root).length > 0 ||
     readAdrs(root).some(({ text }) => /^Evidence:/m.test(text));
-  return [cwd, findProjectRoot(cwd)].find(isAboutSchemas) ?? PACKAGE_ROOT;
+  const project = findProjectRoot(cwd);
+  return unique([cwd, project, ...listSurveyedHomes(project)]).filter(isAboutSchemas);
 }
+
+export const findAdrRoot = (cwd: string): string => listAdrRoots(cwd)[0] ?? PACKAGE_ROOT;
+
+export const nextNumber = (root: string, cwd: string): number =>
+  Math.max(0, ...[root, ...listAdrRoots(cwd)].flatMap(adrsSeenFrom).map(({ number }) => number)) + 1;
 
 export const listOwnSchemas = (root: string): Kind[] =>
   KINDS.filter((kind) => findSchemaFile(kind, root).file === schemaPathIn(root, kind));
@@ -34,27 +60,63 @@ function adrFilesIn(root: string): string[] {
   return names.filter((name) => /^\d+-.*\.md$/.test(name)).sort();
 }
 
+const headerLine = (key: string): RegExp => new RegExp(`^${key}: *(.*)`, "m");
+
+const headerOf = (text: string, key: string): string | undefined => headerLine(key).exec(text)?.[1]?.trim();
+
+/** Sets lines such as "Date: …". A new one goes below the last that was set, or else below the status. */
+export function withHeader(text: string, values: Record<string, string>): string {
+  const gap = text.includes("\r\n") ? "\r\n\r\n" : "\n\n";
+  let [result, above] = [text, "Status"];
+  for (const [key, value] of Object.entries(values).filter(([, one]) => one)) {
+    const isPresent = headerLine(key).test(result.split(/^## /m)[0] ?? "") || key === "Status";
+    result = result.replace(
+      headerLine(isPresent ? key : above),
+      (old) => `${isPresent ? "" : old + gap}${key}: ${value}`,
+    );
+    above = key;
+  }
+  return result;
+}
+
+export function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+export const parseAdr = (path: string, text: string): Adr => ({
+  number: Number.parseInt(basename(path), 10),
+  title: /^\uFEFF?# (?:\d+\. )?(.*)/.exec(text)?.[1]?.trim() ?? "",
+  status: headerOf(text, "Status") ?? "",
+  date: headerOf(text, "Date"),
+  path,
+  text,
+});
+
 export const readAdrs = (root: string): Adr[] =>
   adrFilesIn(root).map((name) => {
     const file = join(root, "adr", name);
-    const text = decodeText(readFileSync(file), file);
-    return {
-      number: Number.parseInt(name, 10),
-      title: /^\uFEFF?# (?:\d+\. )?(.*)/.exec(text)?.[1]?.trim() ?? "",
-      status: /^Status: *(.*)/m.exec(text)?.[1]?.trim() ?? "",
-      path: `adr/${name}`,
-      text,
-    };
+    return parseAdr(`adr/${name}`, decodeText(readFileSync(file), file));
   });
 
-/** A superseded or rejected record describes the past, so its counts are no longer checked. */
-export const isInForce = ({ status }: Adr): boolean => !/^(superseded|rejected)/i.test(status);
+/** The changes to a kind's schema that reviews have turned down. */
+export const listRejected = (adrs: readonly Adr[], kind: Kind): Change[] =>
+  adrs.flatMap((adr) => {
+    const proposal = hasStatus(adr, "rejected") ? proposalIn(adr.text) : undefined;
+    return proposal?.kind === kind ? proposal.changes : [];
+  });
 
-/** A project's decisions add to the shipped ones, and replace those of the same number. */
+/** A project's decisions add to the shipped ones, replace those of the same number, and may supersede others. */
 export function adrsSeenFrom(root: string): Adr[] {
   const own = readAdrs(root);
+  const successorOf = ({ number }: Adr) =>
+    own.find(({ text }) => headerOf(text, "Supersedes")?.split(/\D+/).includes(String(number)));
   const shipped = readAdrs(PACKAGE_ROOT)
     .filter(({ number }) => !own.some((adr) => adr.number === number))
-    .map((adr) => ({ ...adr, path: join(PACKAGE_ROOT, adr.path) }));
+    .map((adr) => {
+      const successor = successorOf(adr);
+      const text = successor ? withHeader(adr.text, { Status: `superseded by ${successor.number}` }) : adr.text;
+      return parseAdr(join(PACKAGE_ROOT, adr.path), text);
+    });
   return [...shipped, ...own].sort((a, b) => a.number - b.number);
 }

@@ -4,18 +4,10 @@ import type { KindSchema } from "../../schema/schema-file.js";
 import type { PassedOver } from "../corpus/passed-over.js";
 import type { Counts } from "../count/counts.js";
 import type { HistoryPoint, HistoryScope } from "../count/history.js";
-import type { FieldDecision } from "../review/derive.js";
+import type { Cluster, FieldDecision } from "../review/derive.js";
 import type { Finding } from "../runtime/audit.js";
 
-export type { HistoryPoint, HistoryScope, PassedOver };
-
-/** Keys that are proposed as other names of one field. */
-export interface Cluster {
-  field: string;
-  aliases: string[];
-  /** The runtime's name. */
-  proposedBy: string;
-}
+export type { Cluster, HistoryPoint, HistoryScope, PassedOver };
 
 export interface Drift extends Finding {
   /** The repositories or folders behind it. */
@@ -33,6 +25,8 @@ export interface KindSurvey extends Omit<Counts, "fields"> {
   /** Adapter-layer fields that no example has. */
   unseen: string[];
   clusters: Cluster[];
+  /** The runtime's clusters.md, if it passed the audit. It is a stranger's text. */
+  clusterNotes?: string;
   /** What was still wrong with the runtime's answer after its last attempt. */
   audit: Finding[];
   attempts: number;

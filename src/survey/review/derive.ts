@@ -1,32 +1,62 @@
 import { type Adapter, supportOf } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
 import type { Decision, KindSchema, SchemaField } from "../../schema/schema-file.js";
 import { type Counts, type FieldCount, type Floor, fieldIn } from "../count/counts.js";
+import { type Change, isRejected } from "./changes.js";
 
 export interface Ruling {
   decision: Decision;
-  basis: "every-example" | "above-floor" | "below-floor" | "adapter-layer" | "override";
+  basis:
+    | "every-example"
+    | "required-share"
+    | "above-floor"
+    | "below-floor"
+    | "adapter-layer"
+    | "alias"
+    | "override"
+    | "rejected";
 }
 
 export interface FieldDecision extends FieldCount, Ruling {
   /** Only one owner uses it. */
   concentrated: boolean;
+  /** The field that it is a spelling of. */
+  aliasOf?: string;
   /** The hosts that act on it, according to their adapters. */
   hosts: string[];
 }
 
-/** All that a decision rests on. What a runtime says has no part in it. */
+/** Keys that are read as one field. */
+export interface Cluster {
+  field: string;
+  aliases: string[];
+  /** The runtime's name, `builtin`, or `schema` for aliases that a review has accepted. */
+  proposedBy: string;
+}
+
+/** All that a decision rests on. A runtime has a part only in a proposal's grounds, by its audited clusters. */
 export interface Grounds {
   counts: Counts;
   reviewed: KindSchema;
   floor: Floor;
+  /** The keys that a host or the shipped schema reads as fields of their own. */
+  known?: readonly string[];
+  /** The keys that are a host's settings, or spellings of one. */
+  settings?: readonly string[];
+  clusters?: Cluster[];
+  rejected?: readonly Change[];
 }
 
 export function derive(grounds: Grounds, adapters: readonly Adapter[]): FieldDecision[] {
   const hostsReading = (name: string) =>
-    adapters.filter((adapter) => supportOf(adapter, grounds.reviewed.kind)?.vocabulary?.reads?.includes(name));
+    adapters.filter((adapter) => {
+      const { reads, keys } = supportOf(adapter, grounds.reviewed.kind)?.vocabulary ?? {};
+      return (reads ?? keys)?.includes(name);
+    });
   return grounds.counts.fields.map((field) => ({
     ...field,
     ...decide(field.name, grounds, field),
+    aliasOf: fieldSpelledBy(field.name, grounds),
     concentrated: field.owners === 1,
     hosts: hostsReading(field.name).map(({ id }) => id),
   }));
@@ -34,19 +64,46 @@ export function derive(grounds: Grounds, adapters: readonly Adapter[]): FieldDec
 
 export function decide(name: string, grounds: Grounds, field = fieldIn(grounds.counts, name)): Ruling {
   const override = listedIn(grounds.reviewed, name)?.override;
-  return override ? { decision: override.decision, basis: "override" } : decideByRules(name, grounds, field);
+  if (override) return { decision: override.decision, basis: "override" };
+  const ruling = decideByRules(name, grounds, field);
+  const standing = reviewedDecision(grounds.reviewed, name);
+  const isHeld = ruling.decision !== standing && ruling.basis !== "alias" && isRejected(grounds, name, ruling.decision);
+  return isHeld ? { decision: standing, basis: "rejected" } : ruling;
 }
 
 export function decideByRules(name: string, grounds: Grounds, field = fieldIn(grounds.counts, name)): Ruling {
-  const { counts, reviewed, floor } = grounds;
-  if (listAdapterFields(reviewed).includes(name)) return { decision: "excluded", basis: "adapter-layer" };
-  // Byte-identical copies count once, towards the floor of owners too.
-  if (!field || field.distinct < floor.examples || Math.min(field.owners, field.distinct) < floor.owners) {
+  const { counts, reviewed, floor, settings } = grounds;
+  if (fieldSpelledBy(name, grounds)) return { decision: "excluded", basis: "alias" };
+  if (listAdapterFields(reviewed).includes(name) || settings?.includes(name) || isHostsKey(reviewed, name)) {
+    return { decision: "excluded", basis: "adapter-layer" };
+  }
+  // A field's spellings count towards its floor. Byte-identical copies count once, towards the floor of owners too.
+  const uses = [field, ...aliasesOf(name, grounds).map((alias) => fieldIn(counts, alias))].flatMap((one) => one ?? []);
+  const distinct = uses.reduce((sum, one) => sum + one.distinct, 0);
+  const named = unique(uses.flatMap(({ topOwners = [] }) => topOwners.map((owner) => owner.name)));
+  const owners = Math.max(named.length, ...uses.map((one) => one.owners));
+  if (distinct < floor.examples || Math.min(owners, distinct) < floor.owners) {
     return { decision: "excluded", basis: "below-floor" };
   }
-  if (field.count === counts.total) return { decision: "required", basis: "every-example" };
+  const share = (field?.count ?? 0) / counts.total;
+  if (share >= (floor.required ?? 1))
+    return { decision: "required", basis: share < 1 ? "required-share" : "every-example" };
   return { decision: "optional", basis: "above-floor" };
 }
+
+export const aliasesOf = (name: string, { reviewed, clusters = [] }: Grounds): string[] =>
+  unique(
+    [listedIn(reviewed, name), ...clusters.filter(({ field }) => field === name)].flatMap((one) => one?.aliases ?? []),
+  );
+
+/** The field that has this key as an alias. */
+export const fieldSpelledBy = (key: string, { reviewed, clusters = [] }: Grounds): string | undefined =>
+  listedFields(reviewed).find(({ aliases }) => aliases?.includes(key))?.name ??
+  clusters.find(({ aliases }) => aliases.includes(key))?.field;
+
+/** It has no entry of its own, and is some host's key for one. */
+export const isHostsKey = (schema: KindSchema, key: string): boolean =>
+  !listedIn(schema, key) && listedFields(schema).some(({ hosts = {} }) => Object.values(hosts).includes(key));
 
 export const listedFields = ({ fields, excluded }: KindSchema): SchemaField[] => [...fields, ...excluded];
 
@@ -61,3 +118,7 @@ export function reviewedDecision({ fields }: KindSchema, name: string): Decision
 
 export const listAdapterFields = ({ excluded }: KindSchema): string[] =>
   excluded.filter(({ reason }) => reason === "adapter-layer").map(({ name }) => name);
+
+/** The run-time settings that the schema lists or the examples have. */
+export const listSettings = ({ reviewed, counts, settings = [] }: Grounds): string[] =>
+  unique([...listAdapterFields(reviewed), ...settings.filter((key) => fieldIn(counts, key))]);

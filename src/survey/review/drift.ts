@@ -1,6 +1,7 @@
 import { unique } from "../../model/collections.js";
 import { type Counts, fieldIn, fractionOf, typesSeen } from "../count/counts.js";
 import type { Finding } from "../runtime/audit.js";
+import { isStale } from "../runtime/prose.js";
 import { decide, decideByRules, type Grounds, listedFields, reviewedDecision } from "./derive.js";
 
 const namesIn = (...lists: (readonly { name: string }[])[]): string[] => unique(lists.flat().map(({ name }) => name));
@@ -31,11 +32,13 @@ export function decisionDrift(grounds: Grounds, standing?: Counts): Finding[] {
   });
 }
 
-/** Overrides that say what the counts would say anyway. */
+/** Overrides that say what the counts would say anyway, or whose reason cites a count that no longer holds. */
 export function needlessOverrides(grounds: Grounds): Finding[] {
   return listedFields(grounds.reviewed).flatMap(({ name, override }) => {
     const { decision } = decideByRules(name, grounds);
     const message = `The override is no longer needed: ${fractionOf(grounds.counts, name)} makes it ${decision} anyway.`;
-    return override?.decision === decision ? [{ field: name, message }] : [];
+    if (override?.decision === decision) return [{ field: name, message }];
+    const stale = `The override's reason is out of date: it is now in ${fractionOf(grounds.counts, name)}.`;
+    return override && isStale(override.reason, name, grounds) ? [{ field: name, message: stale }] : [];
   });
 }

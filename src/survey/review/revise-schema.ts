@@ -2,32 +2,44 @@ import { type Document, isMap, isSeq, parseDocument, type YAMLMap, type YAMLSeq 
 import { unique } from "../../model/collections.js";
 import { typesOf } from "../../schema/schema-file.js";
 import { fieldIn, fractionOf, typesSeen } from "../count/counts.js";
-import { decide, type Grounds, listedFields, listedIn } from "./derive.js";
+import { isStale } from "../runtime/prose.js";
+import { isRejected, typeChange } from "./changes.js";
+import { aliasesOf, decide, fieldSpelledBy, type Grounds, isHostsKey, listedFields, listedIn } from "./derive.js";
 
-/** Brings a schema file up to the counts. It is edited, not rewritten, so comments, notes and overrides stay. */
+/** Brings a schema file up to the counts. It is edited, not rewritten, so comments and reviewed keys stay. */
 export function reviseSchema(text: string, grounds: Grounds): string {
   const tree: Document = parseDocument(text);
-  const { counts, reviewed } = grounds;
+  const { counts, reviewed, clusters = [] } = grounds;
   tree.set("total", counts.total);
-  for (const name of unique([...listedFields(reviewed), ...counts.fields].map((field) => field.name))) {
-    reviseField(tree, name, grounds);
+  const names = [...listedFields(reviewed), ...counts.fields].map((field) => field.name);
+  for (const name of unique([...names, ...clusters.map(({ field }) => field)])) {
+    if (fieldSpelledBy(name, grounds)) takeOut(tree, name);
+    else if (!isHostsKey(reviewed, name)) reviseField(tree, name, grounds);
   }
   // The library pads brackets and braces alike, and these files pad only braces.
-  return tree.toString({ lineWidth: 0 }).replace(/\b(type|items|one_of): \[ ([\w, ]+) \]/g, "$1: [$2]");
+  return tree.toString({ lineWidth: 0 }).replace(/(^ +\w+|[,{] \w+): \[ ([^[\]\n]+) \]/gm, "$1: [$2]");
 }
 
 function reviseField(tree: Document, name: string, grounds: Grounds): void {
   const { decision, basis } = decide(name, grounds);
   const field = fieldIn(grounds.counts, name);
+  const entry = listedIn(grounds.reviewed, name);
+  if (basis === "rejected" && !entry) return;
   const node = placeIn(tree, decision === "excluded" ? "excluded" : "fields", name);
+  const aliases = aliasesOf(name, grounds);
+  if (aliases.length > (entry?.aliases?.length ?? 0)) node.set("aliases", tree.createNode(aliases, { flow: true }));
+  const note = entry?.note && withoutStaleCounts(entry.note, name, grounds);
+  if (note === "") node.delete("note");
+  else if (note !== entry?.note) node.set("note", note);
   if (decision === "excluded") {
     node.delete("required");
     // An override on a run-time setting must not make the schema forget its layer.
-    if (node.get("reason") !== "adapter-layer") node.set("reason", basis);
+    if (node.get("reason") !== "adapter-layer" && basis !== "rejected") node.set("reason", basis);
   } else {
     // Reviewed types are only ever widened: a host may take a form that no example shows.
-    const reviewedTypes = typesOf(listedIn(grounds.reviewed, name)?.type);
-    const types = unique([...reviewedTypes, ...typesSeen(field)]);
+    const reviewedTypes = typesOf(entry?.type);
+    const seen = [name, ...aliases].flatMap((key) => typesSeen(fieldIn(grounds.counts, key)));
+    const types = unique([...reviewedTypes, ...seen.filter((type) => !isRejected(grounds, name, typeChange(type)))]);
     if (types.length === 0) node.set("type", "string");
     else if (types.length > reviewedTypes.length) {
       node.set("type", types.length === 1 ? types[0] : tree.createNode(types, { flow: true }));
@@ -40,20 +52,35 @@ function reviseField(tree: Document, name: string, grounds: Grounds): void {
   else node.delete("owners");
 }
 
+/** A note loses each sentence whose figure the counts have overtaken, such as "Used by one owner." */
+function withoutStaleCounts(note: string, name: string, grounds: Grounds): string {
+  const sentences = note.split(/(?<=[.!?])\s+/);
+  const kept = sentences.filter((sentence) => !isStale(sentence, name, grounds));
+  return kept.length === sentences.length ? note : kept.join(" ");
+}
+
+const isNamed = (item: unknown, name: string): item is YAMLMap => isMap(item) && item.get("name") === name;
+
+/** Removes the field's node, and returns it with its comments. */
+function takeOut(tree: Document, name: string): YAMLMap | undefined {
+  for (const list of [tree.get("fields"), tree.get("excluded")].filter((one) => isSeq(one))) {
+    const node = list.items.find((item) => isNamed(item, name));
+    if (!node) continue;
+    // The parser hangs a comment above the first item on the list itself.
+    if (list.items[0] === node) [node.commentBefore, list.commentBefore] = [list.commentBefore, undefined];
+    list.items.splice(list.items.indexOf(node), 1);
+    return node;
+  }
+  return undefined;
+}
+
 /** The field's node in the given list, moved there with its comments or created. */
 function placeIn(tree: Document, listName: "fields" | "excluded", name: string): YAMLMap {
-  const isNamed = (item: unknown): item is YAMLMap => isMap(item) && item.get("name") === name;
   if (!isSeq(tree.get(listName))) tree.set(listName, tree.createNode([]));
   const list = tree.get(listName) as YAMLSeq;
-  const present = list.items.find(isNamed);
+  const present = list.items.find((item) => isNamed(item, name));
   if (present) return present;
-  const other = tree.get(listName === "fields" ? "excluded" : "fields");
-  const moved = isSeq(other) ? other.items.find(isNamed) : undefined;
-  if (moved && isSeq(other)) {
-    // The parser hangs a comment above the first item on the list itself.
-    if (other.items[0] === moved) [moved.commentBefore, other.commentBefore] = [other.commentBefore, undefined];
-    other.items.splice(other.items.indexOf(moved), 1);
-  }
+  const moved = takeOut(tree, name);
   const node = moved ?? (tree.createNode({ name }, { flow: listName === "excluded" }) as YAMLMap);
   list.flow = false;
   list.add(node);

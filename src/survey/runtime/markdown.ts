@@ -7,5 +7,5 @@ export const asCode = (name: string): string => `\`${name.replace(/[`\p{Cc}]/gu,
 export function fenced(text: string, language = ""): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+  return `${fence}${language}\n${text.replace(/\n+$/, "")}\n${fence}`;
 }

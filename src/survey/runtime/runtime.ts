@@ -1,15 +1,16 @@
 import { closeSync, existsSync, openSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { secretMask } from "../../formats/secrets.js";
 import type { Context } from "../../model/context.js";
 import { DotpackError } from "../../model/error.js";
 import { unknownChoice } from "../../model/suggest.js";
 import { PACKAGE_ROOT } from "../../schema/package-root.js";
-import type { FieldDecision, Grounds } from "../review/derive.js";
+import type { Grounds } from "../review/derive.js";
+import { BUILT_IN, withClusters } from "../review/grounds.js";
 import { audit } from "./audit.js";
 import { runBuiltIn } from "./cluster.js";
 import { prepareSecondAttempt } from "./workdir.js";
 
-const BUILT_IN = "builtin";
 const BINDINGS = join(PACKAGE_ROOT, "scripts", "runtime");
 const DEFAULT_SECONDS = 600;
 const LONGEST_SECONDS = 86_400;
@@ -42,14 +43,25 @@ export async function chooseRuntime(context: Context, name?: string, seconds = D
 }
 
 /** Runs the cluster step and audits it. Findings go back to the runtime once; those that remain are returned. */
-export async function runUnderAudit(runtime: Runtime, workdir: string, grounds: Grounds, decisions: FieldDecision[]) {
-  if (runtime.command) await runCommand(runtime, workdir);
-  else runBuiltIn(workdir, grounds, decisions);
-  const findings = audit(workdir, grounds);
-  if (findings.length === 0 || !runtime.command) return { audit: findings, attempts: 1 };
-  prepareSecondAttempt(workdir, findings);
+export async function runUnderAudit(runtime: Runtime, workdir: string, grounds: Grounds) {
+  if (!runtime.command) {
+    // Its clusters are the ones that code has admitted, and its figures are the counts.
+    runBuiltIn(workdir, withClusters(grounds));
+    return { findings: [], clusters: [], notes: undefined, attempts: 1 };
+  }
   await runCommand(runtime, workdir);
-  return { audit: audit(workdir, grounds), attempts: 2 };
+  const first = audit(workdir, grounds, runtime.name);
+  if (first.findings.length === 0) return { ...first, attempts: 1 };
+  prepareSecondAttempt(workdir, first.findings);
+  await runCommand(runtime, workdir);
+  return { ...audit(workdir, grounds, runtime.name), attempts: 2 };
+}
+
+/** The runtime's name for a file that git takes: a command's path and flags are the user's own. */
+export function publicNameOf({ name, command = [] }: Runtime): string {
+  if (/^\w+$/.test(name)) return name;
+  const words = command.slice(0, 2).filter((word) => !/^-|=/.test(word));
+  return secretMask()(words.map((word) => basename(word)).join(" "));
 }
 
 /** Runs `<command> <workdir>`, never through a shell. Its output is kept in the workdir. */
@@ -61,7 +73,9 @@ async function runCommand({ name, command = [], seconds, context: { cwd, env } }
   const log = openSync(logFile, "a") as 3;
   // In a group of its own, so that a timeout also ends whatever it started.
   const detached = process.platform !== "win32";
-  const options = { cwd, env, extendEnv: false, stdio: ["ignore", log, log], detached, reject: false } as const;
+  // These are the fetcher's, and a runtime reads what strangers wrote.
+  const { GITHUB_TOKEN, GH_TOKEN, ...rest } = env;
+  const options = { cwd, env: rest, extendEnv: false, stdio: ["ignore", log, log], detached, reject: false } as const;
   const child = execa(program, [...args, workdir], options);
   let stopped: DotpackError | undefined;
   const stop = (reason: DotpackError) => {

@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { z } from "zod/v3";
 import { readIfPresent, readOwnFile } from "../../formats/own-file.js";
-import type { Kind } from "../../model/kind.js";
-import type { Corpus } from "../corpus/corpus.js";
+import { isFields } from "../../model/fields.js";
+import { KINDS, type Kind } from "../../model/kind.js";
+import type { Source } from "../corpus/corpus.js";
 import { findWorkdirs } from "../corpus/own-folder.js";
 import type { Input } from "../count/sample.js";
-import { type Grounds, listAdapterFields } from "../review/derive.js";
+import { type Grounds, listSettings } from "../review/derive.js";
 import type { Finding } from "./audit.js";
 import { correctionFor, inputNameOf, promptFor } from "./prompt.js";
 
@@ -31,7 +32,7 @@ export function layOutWorkdir(cwd: string, grounds: Grounds, inputs: readonly In
   for (const [index, input] of inputs.entries()) {
     writeFileSync(join(workdir, "input", inputNameOf(input, index)), input.bytes);
   }
-  const brief = { version: 1, kind: reviewed.kind, floor, adapterLayer: listAdapterFields(reviewed), ...counts };
+  const brief = { version: 1, kind: reviewed.kind, floor, adapterLayer: listSettings(grounds), ...counts };
   writeFileSync(join(workdir, "counts.yaml"), stringify(brief, { aliasDuplicateObjects: false }));
   writeFileSync(join(workdir, "prompt.md"), promptFor(grounds, inputs));
   return workdir;
@@ -45,19 +46,41 @@ export function prepareSecondAttempt(workdir: string, findings: readonly Finding
   appendFileSync(join(workdir, "prompt.md"), correctionFor(findings));
 }
 
+const findingShape = z.object({ field: z.string(), message: z.string() });
+
 const runShape = z.object({
   version: z.literal(1),
   home: z.string(),
   census: z.string().optional(),
   isAheadOfPins: z.boolean().optional(),
+  offline: z.boolean().optional(),
+  /** What was counted, so that a proposal can read it again. */
+  corpus: z.object({ folder: z.string(), sources: z.array(z.custom<Source>(isFields)) }).optional(),
+  /** Sources that were not fetched, each with the cause. */
+  unfetched: z.array(z.string()).default([]),
+  /** The runtime's answer after the audit. */
+  clusters: z.array(z.object({ field: z.string(), aliases: z.array(z.string()), proposedBy: z.string() })).default([]),
+  notes: z.string().optional(),
+  audit: z.array(findingShape).default([]),
 });
 
-/** What `survey accept` works from. It is written after the runtime, which therefore cannot alter it. */
-export function recordRun(workdir: string, { home, census }: Corpus, evidence: string, isAheadOfPins: boolean): void {
+/** What `survey propose` works from. It is written after the runtime, which therefore cannot alter it. */
+export function recordRun(workdir: string, evidence: string, run: Omit<z.input<typeof runShape>, "version">): void {
   for (const name of ["evidence.json", "run.json"]) rmSync(join(workdir, name), { recursive: true, force: true });
   writeFileSync(join(workdir, "evidence.json"), evidence);
-  writeFileSync(join(workdir, "run.json"), `${JSON.stringify({ version: 1, home, census, isAheadOfPins })}\n`);
+  writeFileSync(join(workdir, "run.json"), `${JSON.stringify({ version: 1, ...run })}\n`);
 }
+
+/** Where the schemas of a project's last surveys belong: beside the corpus, wherever that lies. */
+export const listSurveyedHomes = (project: string): string[] =>
+  KINDS.flatMap((kind) => {
+    try {
+      return readRun(findWorkdir(project, kind))?.home ?? [];
+    } catch {
+      // A survey may be laying out its workdir, or have been killed while it did.
+      return [];
+    }
+  });
 
 export function readRun(workdir: string) {
   const hint = "Run the survey again.";

@@ -1,6 +1,8 @@
 # Every repository of the census, searched for all seven kinds. It informs the review and changes no schema.
 version: 1
 census: wide
+# A wide sample always holds broken files.
+required: 0.95
 floor:
   examples: 2
   owners: 2

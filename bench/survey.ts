@@ -1,4 +1,4 @@
-// The survey's speed and memory, as whole processes of the built CLI: tsx bench/survey.ts [corpus] [scale] [wide]
+// The survey's speed and memory, as whole processes of the built CLI: tsx bench/survey.ts [corpus] [scale] [million] [wide]
 // `corpus` and `wide` need DOTPACK_CORPUS. Exit 1 means that a target was missed.
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
@@ -81,6 +81,23 @@ function scale(): void {
   verdict(`thirty times the bytes take ${extra.toFixed(2)}x the memory (at most 1.5x)`, extra <= 1.5);
 }
 
+/** One run of each, since one takes minutes. DOTPACK_BENCH_FILES gives another size, and the time limit follows it. */
+function million(): void {
+  const files = Number(process.env.DOTPACK_BENCH_FILES ?? 1_000_000);
+  const started = performance.now();
+  const folder = generate("million", files, 1);
+  console.log(`       wrote ${files} files in ${Math.round((performance.now() - started) / 1000)} s`);
+  const ours = surveySkills([folder]);
+  assert.deepEqual([ours.json.kinds[0].total, ours.json.kinds[0].distinct], [files, files]);
+  const most = (300 * files) / 1_000_000;
+  verdict(`${files} files take ${ours.seconds.toFixed(0)} s (at most ${most})`, ours.seconds <= most);
+  verdict(`${files} files peak at ${ours.megabytes} MB (under 1000)`, ours.megabytes < 1000);
+  const floor = measure([join(import.meta.dirname, "survey-floor.mjs"), folder]);
+  assert.equal(floor.json.total, files);
+  const ratio = (ours.seconds / floor.seconds).toFixed(2);
+  console.log(`       ${ratio}x the floor script, which takes ${floor.seconds.toFixed(0)} s and ${floor.megabytes} MB`);
+}
+
 async function wide(): Promise<void> {
   const github = await startStandIn(CORPUS ?? "");
   try {
@@ -104,9 +121,9 @@ async function wide(): Promise<void> {
 const wanted = process.argv.slice(2);
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
 try {
-  for (const [name, run] of Object.entries({ corpus, scale, wide })) {
+  for (const [name, run] of Object.entries({ corpus, scale, million, wide })) {
     if (wanted.length > 0 && !wanted.includes(name)) continue;
-    if (CORPUS || name === "scale") await run();
+    if (CORPUS || name === "scale" || name === "million") await run();
     else console.log(`skipped ${name}: DOTPACK_CORPUS is not set`);
   }
 } finally {

@@ -51,7 +51,8 @@ export function classify(tree: Pick<FileTree, "entries" | "lead" | "focus">, hos
   const isTestData = (name: string) => NOT_SHIPPED.test(name) && hosts.kindsNamed(name).length === 0;
   return paths.flatMap((path): Candidate[] => {
     const own = folderOf(path).split("/").filter(Boolean);
-    const folders = [...lead, ...own];
+    // Unlike a spread, this leaves no spare room in each of a million arrays.
+    const folders = lead.concat(own);
     if (hosts.isExcluded(path)) return [];
     if (isSkillFile(path)) {
       const isShadowed = fileNameOf(path) !== SKILL_FILE && entryAt(tree, under(folderOf(path), SKILL_FILE));

@@ -13,7 +13,7 @@ export interface LocalOptions {
   exclude?: ReadonlySet<string>;
   /** Marks what git ignores as private, unless it ignores the very file or folder that is opened. */
   ignores?: GitIgnores;
-  /** Lifts the limit on files, for a reader that only counts them. */
+  /** Lifts the limits on files and paths, for a reader that only counts them and admits no link. */
   isUnbounded?: boolean;
   /** Whether to list a file, or to look into a folder. `siblings` are the names in the folder that holds it. */
   admits?(path: string, child: Dirent, siblings: readonly Dirent[]): boolean;
@@ -30,7 +30,8 @@ export function openLocal(typed: string, { cwd, ...options }: LocalOptions): Fil
     ...options,
     realRoot: realpathSync(folder),
     entries: [],
-    places: new Map(),
+    linked: new Map(),
+    holdsRepository: false,
     visits: new Map(),
     isInRepository: listAncestors(folder).some((one) => existsSync(join(one, ".git"))),
     isLenient: isFile,
@@ -50,10 +51,14 @@ export function openLocal(typed: string, { cwd, ...options }: LocalOptions): Fil
   };
 }
 
-function markPrivate({ ignores, places }: Walk, named: string): void {
-  const ignored = ignores?.ignored([named, ...places.values()]);
-  if (!ignored || ignored.has(named)) return;
-  for (const [entry, place] of places) if (ignored.has(place)) entry.isPrivate = true;
+function markPrivate({ ignores, entries, linked, realRoot, holdsRepository }: Walk, named: string): void {
+  const isUnderGit = [named, ...linked.values()].flatMap((place) => listAncestors(place)).some((one) => existsSync(join(one, ".git")));
+  if (!ignores || !(holdsRepository || isUnderGit)) return;
+  const files = entries.filter(({ problem }) => !problem);
+  const places = files.map((entry) => linked.get(entry) ?? join(realRoot, entry.path));
+  const ignored = ignores.ignored([named, ...places]);
+  if (ignored.has(named)) return;
+  for (const [index, entry] of files.entries()) if (ignored.has(places[index] ?? "")) entry.isPrivate = true;
 }
 
 function statTarget(typed: string, target: string): Stats {
@@ -75,8 +80,9 @@ function findLead(folder: string, wanted = 4): string[] {
 interface Walk extends Omit<LocalOptions, "cwd"> {
   realRoot: string;
   entries: TreeEntry[];
-  /** Where each file really is. */
-  places: Map<TreeEntry, string>;
+  /** Where each file that a link leads to really is. */
+  linked: Map<TreeEntry, string>;
+  holdsRepository: boolean;
   /** How often each real folder was listed. */
   visits: Map<string, number>;
   isInRepository: boolean;
@@ -99,10 +105,11 @@ function listFolder(walk: Walk, realFolder: string, path: string, visiting: stri
   const isSkill = inSkill || children.some(({ name }) => name.toLowerCase() === "skill.md");
   if (walk.isLenient && !isSkill && path !== "" && walk.entries.length > SURROUNDINGS) return;
   if (path !== "" && isOtherCheckout(walk, realFolder, path, children, isSkill)) return;
-  countVisit(walk.visits, realFolder, path);
+  if (!walk.isUnbounded) countVisit(walk.visits, realFolder, path);
   const start = walk.entries.length;
   let mayBeIgnored = path !== "";
   for (const child of children) {
+    walk.holdsRepository ||= child.name === ".git";
     if (child.name === ".git" || (child.name === "node_modules" && !isSkill)) continue;
     if (walk.admits?.(under(path, child.name), child, children) === false) continue;
     listChild(walk, child, realFolder + sep + child.name, under(path, child.name), visiting, isSkill);
@@ -148,7 +155,7 @@ function listChild(walk: Walk, child: Dirent, place: string, path: string, visit
     if (stats?.isFile()) {
       const entry = { path, executable: (stats.mode & 0o100) !== 0, size: stats.size };
       walk.entries.push(entry);
-      walk.places.set(entry, real);
+      if (real !== walk.realRoot + sep + path) walk.linked.set(entry, real);
     } else if (stats && !stats.isDirectory()) {
       refuse(new DotpackError("unsafe", `${path} is not a regular file.`, { hint: "Remove it from the source." }));
     } else if (visiting.includes(real)) refuse(unsafeLink(path, "leads back to its own folder"));

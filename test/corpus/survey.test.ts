@@ -7,7 +7,8 @@ import { BUILT_IN_ADAPTERS } from "../../src/adapters/index.js";
 import { survey } from "../../src/index.js";
 import { KINDS } from "../../src/model/kind.js";
 import { HostLayouts } from "../../src/package/host-layouts.js";
-import { openLocal } from "../../src/sources/local.js";
+import { GitIgnores } from "../../src/sources/git-ignores.js";
+import { openPlainLocal } from "../../src/sources/plain-tree.js";
 import { readSelection, select } from "../../src/survey/corpus/select.js";
 import { count } from "../../src/survey/count/count.js";
 import { isCountedByEntry, listEntries, observe } from "../../src/survey/count/observe.js";
@@ -30,7 +31,7 @@ async function readCorpus() {
   const hosts = new HostLayouts(BUILT_IN_ADAPTERS);
   for (const { repo, commit, folder } of corpusRepositories()) {
     // As on GitHub, the tree goes by its repository's name.
-    const tree = { ...openLocal(folder, { cwd: folder }), lead: repo.split("/").slice(1) };
+    const tree = { ...openPlainLocal(folder, folder, new GitIgnores(process.env)), lead: repo.split("/").slice(1) };
     for await (const file of readSelection(tree, await select(tree, { repo, commit, at: [] }, KINDS, hosts), hosts)) {
       const values = isCountedByEntry(file.kind)
         ? listEntries(file).map(({ value }) => value)
@@ -81,7 +82,7 @@ describe.skipIf(!CORPUS)(`the survey of the corpus${NEEDS_CORPUS}`, () => {
     const { code, json } = await (await anonymousGitHub()).start(["survey", "--update", "--check", "--json"]);
     expect([code, json.kinds.flatMap(({ drift }) => findingsOf(drift))]).toEqual([
       1,
-      ["keywords: Lost: went from 1/10 to 0/10."],
+      [expect.stringMatching(/^keywords: Lost: went from 1\/10 to 0\/10\. In [\w-]+\/[\w-]+ \(-1\)\.$/)],
     ]);
   });
 

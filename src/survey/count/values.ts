@@ -24,10 +24,22 @@ export function maskedFields(fields: Fields): Fields {
   return walk(withSecretsHidden(fields)) as Fields;
 }
 
+const recent = new Map<string, string>();
+
+/** The search for secrets costs as much as parsing a file, and most values recur or are a plain name. */
+function maskedText(name: string, text: string): string {
+  if (name === "name" && /^(?=.{0,19}$)([a-z]+-)*([a-z]+|\d+)$/.test(text)) return text;
+  const key = `${name}\0${text}`;
+  const masked = recent.get(key) ?? String(Object.values(maskedFields({ [name]: text }))[0]);
+  if (recent.size >= 1000) recent.clear();
+  if (key.length <= 2 * LONGEST) recent.set(key, masked);
+  return masked;
+}
+
 /** What a field says, to be counted: its value, or each item of its list. Maps and free text give nothing. */
 export function listValues(name: string, value: unknown, isCommaList: boolean): Scalar[] | undefined {
   if (FREE_TEXT.test(name)) return undefined;
-  const [masked] = Object.values(maskedFields({ [name]: value }));
+  const masked = isText(value) ? maskedText(name, value) : Object.values(maskedFields({ [name]: value }))[0];
   const items = isCommaList ? (String(masked).match(/(?:\([^()]*\)|[^,])+/g) ?? []) : [masked].flat();
   const values = items
     .slice(0, MOST_ITEMS)

@@ -9,7 +9,8 @@ import { pathToFileURL } from "node:url";
 import { addSources, survey } from "../src/index.js";
 import { openSandbox } from "../test/support/scratch.js";
 
-const EVENTS = "PreToolUse|PostToolUse|SessionStart|SessionEnd|UserPromptSubmit|Stop|BeforeTool|AfterTool|afterFileEdit";
+const EVENTS =
+  "PreToolUse|PostToolUse|SessionStart|SessionEnd|UserPromptSubmit|Stop|BeforeTool|AfterTool|afterFileEdit";
 
 /** A file must match every pattern of its kind. */
 const PATTERNS = {
@@ -34,10 +35,16 @@ const urlOf = (folder: string) => pathToFileURL(folder).href;
 box.write({ "schema-corpus.yaml": "version: 1\n" });
 await addSources({ ...box.context, sources: folders.map(urlOf) });
 const { passedOver } = await survey({ ...box.context, kinds: Object.keys(PATTERNS), export: "rows.jsonl" });
-const rows = box.read("rows.jsonl").trim().split("\n").map((row) => JSON.parse(row));
+const rows = box
+  .read("rows.jsonl")
+  .trim()
+  .split("\n")
+  .map((row) => JSON.parse(row));
 box.dispose();
 
-const reasons = new Map(passedOver.flatMap(({ reason, files }) => files.map((one) => [`${one.source}/${one.path}`, reason])));
+const reasons = new Map(
+  passedOver.flatMap(({ reason, files }) => files.map((one) => [`${one.source}/${one.path}`, reason])),
+);
 for (const [kind, patterns] of Object.entries(PATTERNS)) {
   const theirs = folders.flatMap((folder) => grep(folder, patterns).map((path) => `${urlOf(folder)}/${path}`));
   const ours = new Set(rows.filter((row) => row.kind === kind).map(({ source, path }) => `${source}/${path}`));

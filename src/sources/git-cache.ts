@@ -13,6 +13,9 @@ const ABANDONED_AFTER_MS = 24 * 3600_000;
 
 export const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"];
 
+/** Without a depth, a filtered fetch from a shallow clone starts git again and again for the commits that it lacks. */
+const ALL_HISTORY = "--depth=2147483647";
+
 /** How git says that a server will not hand out an object by its id, or will not cut history short. */
 export const isBeyondServer = (error: unknown): boolean =>
   /unadvertised object|not our ref|does not support shallow/.test(messageOf(error));
@@ -76,10 +79,14 @@ async function download(remote: Remote, { name, commit }: Revision, folder: stri
   const fetch = [...FETCH, ...(extent === "whole" ? [] : ["--filter=blob:none"])];
   const wanted = `+${name}:refs/wanted`;
   const isId = /^[0-9a-f]+$/.test(name);
+  const refs = isId ? ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"] : [wanted];
   const fetchHistory = () =>
-    git(...fetch, "origin", ...(isId ? ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"] : [wanted]));
+    git(...fetch, ALL_HISTORY, "origin", ...refs).catch((error) => {
+      if (!isBeyondServer(error)) throw error;
+      return git(...fetch, "origin", ...refs);
+    });
   if (commit) {
-    await git(...fetch, extent === "history" ? "--update-shallow" : "--depth=1", "origin", wanted).catch((error) => {
+    await git(...fetch, extent === "history" ? ALL_HISTORY : "--depth=1", "origin", wanted).catch((error) => {
       if (!isBeyondServer(error)) throw error;
       return fetchHistory();
     });

@@ -52,7 +52,9 @@ export function openLocal(typed: string, { cwd, ...options }: LocalOptions): Fil
 }
 
 function markPrivate({ ignores, entries, linked, realRoot, holdsRepository }: Walk, named: string): void {
-  const isUnderGit = [named, ...linked.values()].flatMap((place) => listAncestors(place)).some((one) => existsSync(join(one, ".git")));
+  const isUnderGit = [named, ...linked.values()]
+    .flatMap((place) => listAncestors(place))
+    .some((one) => existsSync(join(one, ".git")));
   if (!ignores || !(holdsRepository || isUnderGit)) return;
   const files = entries.filter(({ problem }) => !problem);
   const places = files.map((entry) => linked.get(entry) ?? join(realRoot, entry.path));

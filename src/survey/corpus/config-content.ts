@@ -32,7 +32,7 @@ export function mayHoldEntries(path: string, bytes: Uint8Array): boolean {
   const sign =
     syntaxOf(path) === "yaml"
       ? /^\s*(mcp[-_]?servers|mcp|hooks):/im
-      : /mcp|modelcontextprotocol|context_servers|stdio|hooks|ToolUse|"command"/i;
+      : /mcp|modelcontextprotocol|context_servers|"servers"|hooks|ToolUse|"command"/i;
   return /mcp/i.test(path) || sign.test(lenientText(bytes));
 }
 
@@ -75,7 +75,8 @@ function isServer({ value }: Entry): boolean {
 
 /** Many programs have servers, so where no key says MCP the entry has to. */
 const speaksMcp = (entry: Entry): boolean =>
-  isServer(entry) && /mcp|modelcontextprotocol|"(stdio|sse|streamable.?http)"/i.test(JSON.stringify(entry.value));
+  isServer(entry) &&
+  /mcp|modelcontextprotocol|"type":"(stdio|sse|(streamable.?)?http)"/i.test(JSON.stringify(entry.value));
 
 function findServers(path: string, document: Document, isTrusted: boolean): Entry[] {
   const known = serverEntries(path, document);

@@ -21,7 +21,7 @@ const PATTERNS = {
   ],
 };
 
-const NOT_DATA = "md mdc mdx txt rst html ts tsx js mjs cjs py sh ps1 rs go java kt rb svelte vue jsonl".split(" ");
+const NOT_DATA = "md mdc mdx txt rst html xml ts tsx js mjs cjs py sh ps1 rs go java kt rb svelte vue jsonl".split(" ");
 
 function grep(folder: string, patterns: string[]): string[] {
   const args = ["grep", "-zliIE", "--all-match", ...patterns.flatMap((one) => ["-e", one]), "HEAD", "--"];

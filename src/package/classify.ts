@@ -1,4 +1,5 @@
 import type { Kind } from "../model/kind.js";
+import { memoise } from "../model/memoise.js";
 import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { type FileKind, type HostLayouts, type HostPlace, toFileKind } from "./host-layouts.js";
 import { isPrivateFile, SKILL_FILE } from "./source-document.js";
@@ -14,7 +15,7 @@ export interface Candidate {
    * - `named`: the user named it, so it is a resource, and only its content can tell the kind.
    */
   confidence: "sure" | "likely" | "maybe" | "named";
-  /** The folders above it, with those that lead to the tree's root. */
+  /** The folders above it, with those that lead to the tree's root. A skill's own is left out, unless it is a host's. */
   folders: string[];
   /** The folders between its kind's folder and the file, as in `commands/git/commit.md`. */
   namespace: string[];
@@ -49,15 +50,22 @@ export function classify(tree: Pick<FileTree, "entries" | "lead" | "focus">, hos
   const lead = meaningfulLead(tree.lead, paths, hosts);
   const skillFolders = new Set(paths.filter(isSkillFile).map(folderOf));
   const isTestData = (name: string) => NOT_SHIPPED.test(name) && hosts.kindsNamed(name).length === 0;
+  // Skills side by side share these lists, since a survey may hold a million of them.
+  const placeOfSkills = memoise(
+    (folders: string[]) => ({ folders, namespace: [] }),
+    (folders) => folders.join("/"),
+  );
   return paths.flatMap((path): Candidate[] => {
     const own = folderOf(path).split("/").filter(Boolean);
-    // Unlike a spread, this leaves no spare room in each of a million arrays.
-    const folders = lead.concat(own);
+    const folders = [...lead, ...own];
     if (hosts.isExcluded(path)) return [];
     if (isSkillFile(path)) {
       const isShadowed = fileNameOf(path) !== SKILL_FILE && entryAt(tree, under(folderOf(path), SKILL_FILE));
       const isFixture = own.slice(0, -1).some(isTestData);
-      return isShadowed || isFixture ? [] : [{ path, kind: "skill", confidence: "sure", folders, namespace: [] }];
+      const around = placeOfSkills(hosts.isHostFolder(folders.at(-1)) ? folders : folders.slice(0, -1));
+      return isShadowed || isFixture
+        ? []
+        : [{ path, kind: "skill", confidence: "sure", folders: around.folders, namespace: around.namespace }];
     }
     if (own.some(isTestData)) return [];
     if (own.some((_, depth) => skillFolders.has(own.slice(0, depth + 1).join("/")))) return [];

@@ -1,5 +1,6 @@
 import { defineConfig } from "tsdown";
 import packageJson from "./package.json" with { type: "json" };
+import { appendLicences } from "./scripts/append-licences.js";
 import { finishBuild } from "./scripts/finish-build.js";
 
 /** Most commands need these, and one file loads far faster than their hundreds. */
@@ -58,5 +59,20 @@ export default defineConfig([
     outputOptions: { codeSplitting: false, comments: false },
     // Names stay, for stack traces.
     minify: { mangle: false },
+  },
+  // The survey's report embeds these two files. No command loads them as code.
+  {
+    entry: "src/survey/report/browser/main.tsx",
+    tsconfig: "src/survey/report/browser/tsconfig.json",
+    copy: "src/survey/report/browser/style.css",
+    outDir: "dist/report",
+    platform: "browser",
+    target: "es2023",
+    format: "iife",
+    dts: false,
+    minify: true,
+    plugins: [appendLicences],
+    deps: { onlyBundle: false },
+    outputOptions: { entryFileNames: "script.js", comments: false },
   },
 ]);

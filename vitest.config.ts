@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** The slow suites. Each is a folder of test/, with a command of its own. */
-const SWEEPS = ["corpus", "faults", "hosts"];
+const SWEEPS = ["browser", "corpus", "faults", "hosts"];
 
 export default defineConfig({
   test: {

@@ -133,7 +133,7 @@ async function run(session: Session, options: z.output<typeof shape>, runtime: R
     report: options.report ? resolve(context.cwd, options.report) : join(openSurveyFolder(context.cwd), "report.html"),
   };
   await apply([
-    textChange(result.report, renderPage(result)),
+    textChange(result.report, renderPage(result, corpus.home)),
     ...(movedIn ? [textChange(movedIn, pinned)] : []),
     ...(rows ? [{ ...textChange(rows.file, ""), bytes: rows.bytes() }] : []),
   ]);

@@ -3,7 +3,8 @@ import { unique } from "../../model/collections.js";
 import type { Kind } from "../../model/kind.js";
 import { loadSchema } from "../../schema/schema-file.js";
 import { indexByField } from "../adr/about.js";
-import { type Adr, adrsSeenFrom } from "../adr/records.js";
+import { withoutProposal } from "../adr/proposal.js";
+import { type Adr, adrsSeenFrom, findAdrRoot } from "../adr/records.js";
 import { listedFields } from "../review/derive.js";
 import type { Finding } from "../runtime/audit.js";
 import type { PageData, PageField, PageKind, PageNote, Tally } from "./page-data.js";
@@ -15,7 +16,7 @@ type AdrsAbout = (field: string, kind: Kind) => Adr[];
 /** What the page shows of a survey.  A report is passed around, so each part is picked by name. */
 export function toPageData(report: SurveyReport, home: string): PageData {
   const { corpus, offline, runtime, history, passedOver, diagnostics } = report;
-  const adrs = adrsSeenFrom(home);
+  const adrs = adrsSeenFrom(findAdrRoot(home));
   const adrsAbout = indexByField(adrs);
   const kinds = report.kinds.map((kind) => toPageKind(kind, home, adrsAbout));
   const cited = new Set(kinds.flatMap(({ fields }) => fields.flatMap((field) => field.adrs)));
@@ -27,7 +28,7 @@ export function toPageData(report: SurveyReport, home: string): PageData {
     kinds,
     adrs: adrs
       .filter(({ number }) => cited.has(number))
-      .map(({ number, title, status, date, text }) => ({ number, title, status, date, text })),
+      .map(({ number, title, status, date, text }) => ({ number, title, status, date, text: withoutProposal(text) })),
     history: history && { sources: history.sources.length, without: history.without.map(fromSource) },
     unfetched: report.unfetched.map(fromSource),
     passedOver: passedOver.map(({ why, count, files }) => ({ why, count, files: files.map(toPageFile) })),

@@ -12,15 +12,15 @@ const LAYERS = [
 
 const layerOf = (path: string) => path.split(/[/.]/)[0];
 
-const SOURCES = readdirSync(join(ROOT, "src"), { recursive: true })
-  .filter((path) => path.endsWith(".ts"))
-  .map((path) => {
-    const text = readFileSync(join(ROOT, "src", path), "utf8");
-    const imports = [...text.matchAll(/(?:from |import\()"(\.[^"]+)\.js"/g)].map(
-      ([, to]) => `${posix.join(posix.dirname(path), to)}.ts`,
-    );
-    return { path, layer: layerOf(path), text, imports };
-  });
+const FILES = readdirSync(join(ROOT, "src"), { recursive: true }).filter((path) => /\.tsx?$/.test(path));
+
+const SOURCES = FILES.map((path) => {
+  const text = readFileSync(join(ROOT, "src", path), "utf8");
+  const imports = [...text.matchAll(/(?:from |import\()"(\.[^"]+)\.js"/g)]
+    .map(([, to]) => `${posix.join(posix.dirname(path), to)}.ts`)
+    .map((to) => (FILES.includes(to) ? to : `${to}x`));
+  return { path, layer: layerOf(path), text, imports };
+});
 
 const matching = (pattern: RegExp, isAllowed: (source) => boolean) =>
   SOURCES.filter((source) => pattern.test(source.text) && !isAllowed(source)).map(({ path }) => path);

@@ -2,6 +2,11 @@
 //   npx tsx scripts/survey-recall.ts <git folder>…
 // The other count is `git grep` over every file of HEAD but prose and source code, whatever its name. Each file
 // that only one of the two has is printed, to be read. Exit 1 means that a file was missed without a word.
+//
+// docs/census.md has the result for 01capitain/jira-release-manager, 0xHoneyJar/construct-k-hole, 1natsu172/dotfiles,
+// 392fyc/Mercury, BastiDood/drap, ChrisWiles/claude-code-showcase, Couple-T/workspace, Fukuemon/depwalk,
+// Mino777/aidy-architect, MinoruSoga/cc-template, Miragon/miragon-ai, centminmod/my-claude-code-setup,
+// coleam00/context-engineering-intro, disler/claude-code-hooks-mastery, rohitg00/awesome-claude-code-toolkit.
 
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";

@@ -32,7 +32,7 @@ function sourcesBehind({ field, message }: Finding, before: Counts | undefined, 
   // A field stops being required through the sources that lack it, and enters through those that have it.
   const lacking = Object.entries(after.sources ?? {}).filter(([source, total]) => is?.sources?.[source] !== total);
   if (/(has it|was) required/.test(message)) return plain(lacking.map(([source]) => source));
-  return before && !before.sources ? [] : plain(Object.keys(is?.sources ?? {}));
+  return was && !was.sources ? [] : plain(Object.keys(is?.sources ?? {}));
 }
 
 function changes(before: Record<string, number> | undefined, after: Record<string, number> = {}) {

@@ -6,6 +6,7 @@ import type { DoctorFinding } from "../installer/doctor/finding.js";
 import { checkApprovals } from "../installer/doctor/host-approvals.js";
 import { readTwice } from "../installer/doctor/read-twice.js";
 import { checkScripts } from "../installer/doctor/scripts.js";
+import { checkSecrets } from "../installer/doctor/secrets.js";
 import { findShadows, measureListing, type SkillListing } from "../installer/doctor/shadows.js";
 import type { InstallReport } from "../installer/install-report.js";
 import { listLocked, listLockedHosts } from "../installer/lock/lockfile.js";
@@ -21,7 +22,8 @@ import type { Scope } from "../model/scope.js";
 import { detectHosts } from "../session/choose-hosts.js";
 import { listOtherRoots } from "../session/install-root.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
+import { openSession } from "./open-session.js";
 
 /** `fix` restores what is missing. Edits stay, unless `force` is set too. */
 const shape = defineOptions({ ...INSTALLING, fix: option.flag });
@@ -29,7 +31,7 @@ const shape = defineOptions({ ...INSTALLING, fix: option.flag });
 export type DoctorOptions = z.input<typeof shape>;
 
 export interface DoctorReport {
-  /** False when a file that the lock records is missing or edited, or a hook or server cannot load or run. */
+  /** False when a file that the lock records is missing, edited or holds a secret, or a hook or server cannot load or run. */
   ok: boolean;
   scope: Scope;
   findings: DoctorFinding[];
@@ -60,6 +62,7 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
   const findings = [
     ...drift,
     ...scripts.flat(),
+    ...records.flatMap((record) => checkSecrets(session, staged, record)),
     ...inUse.filter((host) => !hosts.some(({ id }) => id === host)).map(unknownHost),
     ...shadows.flat(),
     ...hosts.flatMap((host) => readTwice(staged, host, records)),

@@ -64,6 +64,7 @@ export async function sync(given: SyncOptions = {}): Promise<SyncReport> {
     ...permissionsIn(options),
     ...{ ...choice, purpose: "install", owner: "lock", isFromLock: true },
     dryRun: check || options.dryRun,
+    isCheck: check,
     // A check runs nothing, and must see a changed hook on a machine where nobody gave consent.
     allowExec: check || options.allowExec,
     toBeRendered: files.filter((file) => adopt.includes(file) || !existsSync(join(root, file))),

@@ -29,7 +29,7 @@ const KEY_BODY =
 /** A password in a URL, in a DSN without a scheme, and after `curl -u` or `mysql -p`. A lone user in a URL may be a token. */
 const LOGINS: readonly [RegExp, NameClass][] = [
   [/:\/\/[^\s:/"']{0,200}:(?!\d+[/?])([^\s"']{1,200}?)@(?![^\s/"']{0,200}@)(?=[\w[$])/dg, "password"],
-  [/:([^\s:"']{1,200})@(?:tcp|unix)\(/dg, "password"],
+  [/(?<!\{(?:env|input)):([^\s:"']{1,200})@(?:tcp|unix)\(/dg, "password"],
   [/(?:\s-u|--user)[ =]["']?[\w.@-]{1,100}:([^\s"']{1,200})/dg, "password"],
   [/\b(?:mysql\w{0,8}\b[^\n|;]{0,80} -p|sshpass -p ?)["']?([^\s"']{1,200})/dg, "password"],
   [/https?:\/\/([\w-]{16,200})(?::x-oauth-basic)?@/dg, "vague"],
@@ -51,7 +51,12 @@ export const secretSpans = (text: string): SecretSpan[] =>
 /** The same for a value that stands alone under a name, as in `env`. There the secret may hold any character. */
 export function spansUnder(name: string, value: string): SecretSpan[] {
   const inside = secretSpans(value);
-  const whole = /^(?:http|server)?url$/i.test(name) ? capabilitySpans(value) : spanOfValue(name, value, 0);
+  // `-p` also gives a port, a project or a package.
+  const isPassword =
+    name === "-p" && /[a-z]/.test(value) && /^[^\s/:]*[A-Z][^\s/:]*$/.test(value) && looksRandom(value);
+  const whole = /^(?:http|server)?url$/i.test(name)
+    ? capabilitySpans(value)
+    : spanOfValue(isPassword ? "password" : name, value, 0);
   return whole.length > 0 ? merged([...whole, ...inside]) : inside;
 }
 
@@ -155,7 +160,7 @@ function spanOfValue(name: string, whole: string, offset: number): SecretSpan[] 
   const sign = classifyName(name);
   const scheme = SCHEME.exec(whole)?.[0] ?? "";
   const [, opening = "", value = whole.slice(scheme.length)] =
-    /^(\$\{\w+:-)(.*)\}$/.exec(whole.slice(scheme.length)) ?? [];
+    /^(\$\{\w+:-)([^}]*)\}$/.exec(whole.slice(scheme.length)) ?? [];
   const start = offset + scheme.length + opening.length;
   return sign && isLiteralSecret(name, value) ? [{ start, end: start + value.length, name, sign }] : [];
 }

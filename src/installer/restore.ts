@@ -25,6 +25,6 @@ export async function restore(
   const rejected = [...wanted.rejected, ...rejectUnknownHosts(session, records)]
     .map((one) => ({ ...one, hosts: one.hosts?.filter(isWanted) }))
     .filter((one) => one.hosts?.length);
-  const whole = { ...policy, hosts, areNamed: true, purpose: "restore", owner: "lock" } as const;
+  const whole = { ...policy, hosts, areNamed: true, purpose: "restore", isRestore: true, owner: "lock" } as const;
   return (await planAndApply(session, { ...wanted, rejected }, whole, dialog)).report;
 }

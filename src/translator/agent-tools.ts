@@ -164,11 +164,21 @@ export function ruledOut(limits: ToolLimits): { writing: boolean; running: boole
   return { writing: limits.readOnly || deniesWriting || !has("Write", "Edit"), running: !has("Bash") };
 }
 
-/** The losses on a host that gives an agent every tool. `enforced` is what it can still rule out. */
+/** A shell that changes nothing only reads. That is no gain for an agent that may read every file and names no shell. */
+const mayReadByShell = (limits: ToolLimits): boolean =>
+  allowedBy(limits).some((tool) => canonicalTool(tool) === "Read" && patternOf(tool) === undefined) &&
+  narrowedBy(limits).length === 0;
+
+/**
+ * The losses on a host that gives an agent every tool. `enforced` is what it can still rule out: `writing` stops
+ * every change, also by the shell.
+ */
 export function unlimitedLosses(limits: ToolLimits, label: string, enforced: { writing?: boolean } = {}): Loss[] {
   const { writing, running } = ruledOut(limits);
-  const gained = [writing && !enforced.writing && "write files", running && "run commands"].filter(Boolean);
-  const could = gained.length > 0 ? `could ${gained.join(" and ")}` : "gets every tool";
+  const canRun = running && !(enforced.writing && mayReadByShell(limits));
+  const gained = [writing && !enforced.writing && "write files", canRun && "run commands"].filter(Boolean);
+  const gets = enforced.writing ? "gets every tool that changes nothing" : "gets every tool";
+  const could = gained.length > 0 ? `could ${gained.join(" and ")}` : gets;
   const lost = (field: string, isWidened: boolean) =>
     loss(isWidened ? "permission" : "behaviour", field, `${label} cannot limit an agent's tools: it ${could}.`);
   const deniesMore = (limits.deniedTools ?? []).some(

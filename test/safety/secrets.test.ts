@@ -180,3 +180,15 @@ it("the user's own secret in a config neither stops an install nor leaves it", a
   expect((await install({ ...box.context, source, hosts: ["claude"], allowExec: true })).ok).toBe(true);
   expect(readFileSync(join(box.project, ".mcp.json"), "utf8")).toContain(TOKEN);
 });
+
+it.each([
+  ["cursor", { command: "db", env: { DB: "app:pw99zz71@tcp(h)/d" } }, "app:${env:DB_PASSWORD}@tcp(h)/d"],
+  ["claude", { command: "db", args: ["-p", "Zq83kLm20PxW"] }, "${DB_PASSWORD}"],
+  ["claude", { command: "npx", args: ["-p", "@a1/b2c3@1.2.3", "-p", "8080"] }, "@a1/b2c3@1.2.3"],
+  ["copilot", { type: "http", url: "https://a.test", headers: { API_KEY: "${process.env.KEY}" } }, "{process.env.KEY}"],
+])("neither a reference nor an escape is taken for a secret, on %s: %j", async (host, db, written) => {
+  const box = sandbox();
+  const source = box.pack({ ".mcp.json": JSON.stringify({ mcpServers: { db } }) });
+  expect((await install({ ...box.context, source, hosts: [host], allowExec: true })).ok).toBe(true);
+  expect(box.read(host === "cursor" ? ".cursor/mcp.json" : ".mcp.json")).toContain(written);
+});

@@ -49,7 +49,10 @@ describe("a translation that would widen permissions is refused until allowed", 
     ["tools: Read, Bash(git log *)", "gemini"],
     ["permissionMode: plan", "gemini"],
     ["disable-model-invocation: true", "gemini"],
-    ["tools: Read", "cursor"],
+    ["tools: Read, Write", "cursor"],
+    ["tools: Grep", "cursor"],
+    ["tools: Read, Bash(git log *)", "cursor"],
+    ["disallowedTools: Write, Bash", "cursor"],
   ])("%s, to %s", async (limit, host) => {
     const refused = await translated(agent(limit), host);
     expect([refused.status, refused.texts]).toEqual(["refused", {}]);

@@ -14,7 +14,7 @@ import { configKinds } from "./config.js";
 import { label } from "./names.js";
 import { hostSettings } from "./settings.js";
 
-/** Its one limit is `readonly`, which stops changes to files and leaves the shell. */
+/** Its one limit is `readonly`, under which it edits no file and runs only commands that change nothing. */
 const tools: ToolDialect = {
   keys: ["readonly"],
   write(limits) {
@@ -56,6 +56,7 @@ export const cursor: Adapter = {
       label,
       folder: { project: ".cursor/agents", personal: "~/.cursor/agents" },
       borrowedFolders: { project: [".claude/agents"], personal: ["~/.claude/agents"] },
+      // Its manual: of agents with one name, `.cursor/` takes precedence over `.claude/`.
       prefersOwnCopy: true,
       extension: ".md",
       tools,

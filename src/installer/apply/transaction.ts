@@ -21,7 +21,7 @@ import { assertUsersOwn, linksLeadingOut } from "./outside-links.js";
 /** Plans against the scope's present state and applies the plan, with no other run in between. */
 export async function transact<Planned>(
   session: WritingSession,
-  { dryRun, isPreview, isFromLock, frozen }: WriteOptions,
+  { dryRun, isPreview, isFromLock, isRestore, frozen }: WriteOptions,
   plan: (transaction: Transaction) => Planned | Promise<Planned>,
 ): Promise<{ planned: Planned; writes: Write[]; before: Lock; after: Lock }> {
   const confinement = new Confinement(session, session.adapters);
@@ -43,7 +43,8 @@ export async function transact<Planned>(
     const links = linksLeadingOut(staged, writes).filter(({ text }) => !consents.links.has(text));
     if (isFromLock) await assertUsersOwn(staged, links);
     else for (const { text } of links) consents.links.add(text);
-    if (frozen) assertSameRecords(before, after);
+    // What the lock asked for itself has the recorded sources, even where today's translation has other hashes.
+    if (frozen && !isRestore) assertSameRecords(before, after);
     consents.forgetRemoved(before, after);
     const own = consents.pending();
     const checked = guardSecrets(session, staged, [

@@ -7,6 +7,7 @@ export interface DoctorFinding {
     | "unreadable"
     | "not-loaded"
     | "script"
+    | "secret"
     | "shadowed"
     | "read-twice"
     | "gate"

@@ -16,7 +16,13 @@ export async function checkScripts(
 ): Promise<DoctorFinding[]> {
   if (session.scope === "personal") return [];
   const { documents, tree } = await loadHostFiles(session, host, ["hook", "mcp-server"]);
-  return documents.flatMap((found) => {
+  return documents.flatMap((found): DoctorFinding[] => {
+    if (!found.document.readable) {
+      const message = `${found.path} does not parse, so its hooks and servers cannot be checked.`;
+      const where = { hosts: [host.id], names: [], paths: [found.path] };
+      const isKnown = known.some((one) => one.endsWith(found.path));
+      return isKnown ? [] : [{ check: "unreadable", severity: "error", message, hint: "Mend the file.", ...where }];
+    }
     const runner = { ...found, fields: fieldsOf(found), tree };
     // The tree holds only the host's own folders, so what it lacks may still be in the project.
     return [...absentScripts(runner), ...runScripts(runner).filter(({ file }) => entryAt(tree, file))]

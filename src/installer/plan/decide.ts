@@ -101,7 +101,7 @@ function findRefusal(
   return `The ${kind} "${name}" is already installed from ${from}, and this one is from ${describeSource(request.source)}. Keep both with --as NAME, or pass --force to replace it.`;
 }
 
-/** A restore writes only what the lock vouches for: by its hash, or by the commit that it came from. */
+/** A restore writes only what the lock vouches for: by its hash, or by a source that is known to be the same. */
 function findMismatch(
   { kind, name, source, hosts }: LockRecord,
   { hosts: translated }: Translation,

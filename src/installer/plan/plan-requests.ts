@@ -21,7 +21,7 @@ import { keepPrivate } from "./privacy.js";
 import { judgeByReaders } from "./readers.js";
 import { inRecordedPlaces } from "./recorded-places.js";
 import { keepRendered } from "./rendered-memory.js";
-import { restoreByCommit } from "./restoring.js";
+import { acceptEarlierCopies } from "./restoring.js";
 import { keepUnreadable } from "./source-modes.js";
 import { UserFiles } from "./user-files.js";
 
@@ -106,10 +106,7 @@ async function planRound(
       return judgeConsent(transaction, one, translated, policy, { recorded, given });
     };
     const consented = judgeSpellings(request, judge, locked);
-    const restored =
-      policy.purpose === "restore" && recorded
-        ? restoreByCommit(staged, consented, recorded, consented.hosts)
-        : undefined;
+    const restored = recorded && acceptEarlierCopies(staged, consented, recorded, policy);
     const translation = { ...consented, hosts: restored?.hosts ?? consented.hosts };
     judgedBy.set(urn, restored?.record ?? recorded);
     const isNew = !recorded && !policy.force && !request.makeRoom;

@@ -20,7 +20,9 @@ export interface WriteOptions {
   isPreview?: boolean;
   /** The lock, and not the user, said what to write. Then only their own links may lead out of the project. */
   isFromLock?: boolean;
-  /** Fails rather than change what the lock records. */
+  /** It installs only what the lock records. */
+  isRestore?: boolean;
+  /** Fails rather than change what the lock records. A restore only leaves the lock as it is. */
   frozen?: boolean;
 }
 
@@ -33,6 +35,8 @@ export interface InstallPolicy extends PlanOptions, WriteOptions, HostChoice, Pi
    */
   purpose: "install" | "restore" | "update";
   owner: Owner;
+  /** Only looks for drift. A copy that an earlier dotpack made of the same source is none. */
+  isCheck?: boolean;
   /** Accepts translations that widen permissions. */
   allowLossy?: boolean;
   /** Accepts resources that make a host run commands. */

@@ -93,7 +93,7 @@ function findBrought(staged: StagedChanges, place: string, secrets: readonly Fou
 }
 
 /** A preview is printed, and a project outside git is one `git init` away from being committed. */
-const isShared = ({ scope, ignores }: Session, staged: StagedChanges, place: string): boolean =>
+export const isShared = ({ scope, ignores }: Session, staged: StagedChanges, place: string): boolean =>
   staged.isBlank || (scope === "personal" ? ignores.taken([place]).size > 0 : ignores.ignored([place]).size === 0);
 
 const describeLeak = (path: string, { where }: FoundSecret): string =>

@@ -4,32 +4,56 @@ import type { LockRecord } from "../lock/lockfile.js";
 import { isAsRecorded, isOnDisk } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
-import type { Request } from "../resolve/request.js";
+import type { Translation } from "./consent.js";
+import type { InstallPolicy } from "./policy.js";
+
+// An earlier dotpack may have translated the same source otherwise.
+
+const PRESENT = { cause: "present", message: "It is there as the lock records it." } as const;
 
 /**
- * An earlier dotpack may have translated a commit otherwise. What it wrote stays if it is all there, and else the commit
- * vouches for today's translation. A file that is only copied must still have its hash. This gives the record to judge by.
+ * What was written then stays if it is all there. Else today's translation takes its place, if the source is known to be
+ * the same. A file that is only copied must still have its hash. This gives the record to judge by.
  */
-export function restoreByCommit(
+export function acceptEarlierCopies(
   staged: StagedChanges,
-  { resource }: Request,
+  translation: Translation,
   record: LockRecord,
-  hosts: readonly HostTranslation[],
+  { purpose, isCheck }: InstallPolicy,
 ): { record: LockRecord; hosts: HostTranslation[] } {
-  const isRetranslated = ({ host, outputs }: HostTranslation) => {
-    const recorded = record.hosts[host] ?? [];
-    if (record.source.type !== "git" || isAsRecorded(staged, recorded, outputs)) return false;
-    const copied = new Set([resource.original, ...resource.files.map(({ bytes }) => bytes)].map(contentHash));
-    const copies = outputs.map(lockOutput).filter(({ hash }) => copied.has(hash));
-    return !recorded.some((one) => copies.some(({ path, hash }) => path === one.path && hash !== one.hash));
+  const { hosts, resource } = translation;
+  const recordedOn = ({ host }: HostTranslation) => record.hosts[host] ?? [];
+  const isSame = (one: HostTranslation) => isAsRecorded(staged, recordedOn(one), one.outputs);
+  const others = purpose === "restore" || isCheck ? hosts.filter((one) => !isSame(one)) : [];
+  if (others.length === 0) return { record, hosts };
+
+  const copied = new Set([resource.original, ...resource.files.map(({ bytes }) => bytes)].map(contentHash));
+  const copiesOf = ({ outputs }: HostTranslation) => outputs.map(lockOutput).filter(({ hash }) => copied.has(hash));
+  const hasOtherCopy = (one: HostTranslation) =>
+    copiesOf(one).some(({ path, hash }) => recordedOn(one).some((old) => old.path === path && old.hash !== hash));
+  const hasNewFile = (one: HostTranslation) =>
+    copiesOf(one).some((copy) => !recordedOn(one).some(({ hash }) => hash === copy.hash) && !isOnDisk(staged, copy));
+  const isWhole = (one: HostTranslation) =>
+    recordedOn(one).length > 0 && recordedOn(one).every((old) => staged.canPlace(old.path) && isOnDisk(staged, old));
+
+  /** A folder has no commit. The copy in its own dialect loses nothing, so that is the surest witness. */
+  const judgeSource = (): "same" | "changed" | "unknown" => {
+    const witnesses = hosts.filter((one) => recordedOn(one).length > 0 && !others.includes(one));
+    if (record.source.type === "git" || witnesses.some(({ host }) => host === resource.source.dialect)) return "same";
+    if (isCheck || others.some((one) => hasOtherCopy(one) || (resource.kind === "skill" && hasNewFile(one))))
+      return "changed";
+    const isConfig = resource.kind === "hook" || resource.kind === "mcp-server";
+    if (isConfig && record.consents?.exec && !resource.secretVariables)
+      return record.consents.exec === translation.commandsDigest ? "same" : "changed";
+    return witnesses.length > 0 ? "same" : "unknown";
   };
-  const others = hosts.filter(isRetranslated);
-  const isWhole = ({ host }: HostTranslation) =>
-    record.hosts[host]?.length && record.hosts[host].every((one) => staged.canPlace(one.path) && isOnDisk(staged, one));
-  const present = { cause: "present", message: "It is there as the lock records it." } as const;
-  const vouched = Object.fromEntries(others.map(({ host, outputs }) => [host, outputs.map(lockOutput)]));
+  const source = judgeSource();
+  const earlier = source === "changed" ? [] : others.filter((one) => !hasOtherCopy(one));
+  const staying = earlier.filter(isWhole);
+  const vouched = source === "same" && !isCheck ? earlier : staying;
+  const today = Object.fromEntries(vouched.map(({ host, outputs }) => [host, outputs.map(lockOutput)]));
   return {
-    record: { ...record, hosts: { ...record.hosts, ...vouched } },
-    hosts: hosts.map((one) => (others.includes(one) && isWhole(one) ? { ...one, refusal: present } : one)),
+    record: { ...record, hosts: { ...record.hosts, ...today } },
+    hosts: hosts.map((one) => (staying.includes(one) ? { ...one, refusal: PRESENT } : one)),
   };
 }

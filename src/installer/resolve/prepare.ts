@@ -22,6 +22,7 @@ import { loadSchemaCheck } from "../../validator/schema-check.js";
 import { inEachForm, readAliases } from "./aliases.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
+import { ownAgentsIn } from "./own-agents.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
 import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
@@ -142,6 +143,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     }
   });
 
+  const underOwnAgent = ownAgentsIn(session, tree);
   const skills = new Set(read.flatMap(({ resource: { kind, name } }) => (kind === "skill" ? name : [])));
   for (const [first, ...others] of groupBy(read, ({ resource }) => resource.urn).values()) {
     if (!first) continue;
@@ -153,6 +155,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     }
     // Any of the copies may be the one that is guarded.
     first.neighbours &&= unique([first, ...others].flatMap((one) => one.neighbours ?? []));
+    first.resource = await underOwnAgent(first.resource);
     first.limitsBeside = await findLimitsBeside(session, first.found, tree);
     const message = `It is a copy of ${first.found.file}, and is installed once.`;
     first.diagnostics.push(

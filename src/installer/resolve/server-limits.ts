@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseByPath } from "../../formats/read-document.js";
 import { unique } from "../../model/collections.js";
 import type { SourceDocument } from "../../package/source-document.js";
@@ -7,25 +9,30 @@ import { NEUTRAL_SERVER_TOOLS } from "../../translator/hook-servers.js";
 import { matchesWildcard } from "../../translator/restrictions.js";
 import { parseMcpTool } from "../../translator/tool-names.js";
 
-/** The settings of a server's own host, in its source, that deny its tools or ask before them. */
-export async function findLimitsBeside(
-  { adapters }: Session,
-  found: SourceDocument,
-  tree: FileTree,
-): Promise<string[]> {
+/** The limits that a resource's own host finds in the settings of its source, or in those of the project at `root`. */
+export async function limitsInSettings({ adapters }: Session, found: SourceDocument, tree: FileTree, root?: string) {
   const settings = adapters.find(({ id }) => id === found.dialect)?.settings;
-  // `convert` reads a host's own files, and carries their settings itself.
-  if (found.kind !== "mcp-server" || !settings?.read || tree.listsPrivate) return [];
-  const files = (settings.files?.project ?? []).filter((file) => entryAt(tree, under(found.folder, file)));
-  const texts = await readTexts(
-    tree,
-    files.map((file) => under(found.folder, file)),
+  const files = (settings?.files?.project ?? []).filter((file) =>
+    root ? existsSync(join(root, file)) : entryAt(tree, under(found.folder, file)),
   );
-  const word = NEUTRAL_SERVER_TOOLS.word(String(found.at.at(-1)));
-  const limits = files.flatMap((path, index) => {
+  const texts = root
+    ? files.map((file) => readFileSync(join(root, file), "utf8"))
+    : await readTexts(
+        tree,
+        files.map((file) => under(found.folder, file)),
+      );
+  return files.flatMap((path, index) => {
     const text = texts[index] ?? "";
-    return settings.read?.({ path, text, fields: parseByPath(text, path).fields, root: "" }) ?? [];
+    return settings?.read?.({ path, text, fields: parseByPath(text, path).fields, root: "" }) ?? [];
   });
+}
+
+/** The settings of a server's own host, in its source, that deny its tools or ask before them. */
+export async function findLimitsBeside(session: Session, found: SourceDocument, tree: FileTree): Promise<string[]> {
+  // `convert` reads a host's own files, and carries their settings itself.
+  if (found.kind !== "mcp-server" || tree.listsPrivate) return [];
+  const limits = await limitsInSettings(session, found, tree);
+  const word = NEUTRAL_SERVER_TOOLS.word(String(found.at.at(-1)));
   const isAbout = (subject: string) =>
     matchesWildcard((parseMcpTool(subject)?.[0] ?? "").replace(/[^\w*-]/g, "_"), word);
   return unique(

@@ -139,3 +139,11 @@ it.each([
   expect([box, other].map((one) => one.exists(".claude/commands/a.md"))).toEqual([is, is]);
   if (is) expect(statuses(await install(box.context))).toEqual(["unchanged"]);
 });
+
+it("an agent that its source's settings limit is not installed without that limit", async () => {
+  const files = {
+    ".opencode/agents/a.md": markdown("a"),
+    "opencode.json": '{"agent":{"a":{"permission":{"bash":"deny"}}}}',
+  };
+  expect(statuses(await installing(sandbox(), files, "claude-code,opencode"))).toEqual(["refused", "refused"]);
+});

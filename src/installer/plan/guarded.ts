@@ -45,7 +45,7 @@ export async function planGuardsFirst(
   const isServer = ({ resource }: Request) => resource.kind === "mcp-server";
   const first = await planRound(
     requests.filter((one) => !isServer(one)),
-    (request, hosts) => withBrokenGuards(request, hosts, records),
+    (request, hosts) => withLimitsBeside(request, withBrokenGuards(request, hosts, records)),
   );
   const place = { scope: hostScopeOf(staged.installRoot), read: (path: string) => staged.lenientText(path) };
   const judged = memoise((hook: Hook) => withScriptsInPlace(hook, place, staged.installRoot.context.home));

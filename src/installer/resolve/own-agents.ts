@@ -8,7 +8,7 @@ import type { Session } from "../../session/session.js";
 import type { FileTree } from "../../sources/file-tree.js";
 import { unlimitedLosses } from "../../translator/agent-tools.js";
 import { isOneOf } from "../../translator/extra-keys.js";
-import { limitsInSettings } from "./server-limits.js";
+import { limitsAgent, limitsInSettings } from "./limits-beside.js";
 
 /** The keys by which a skill or command names the agent that it runs under. */
 const AGENT_KEYS = ["agent", "mode"];
@@ -26,7 +26,7 @@ export function ownAgentsIn(session: Session, tree: FileTree) {
       return false;
     // The tree of a host's own files lacks its settings.
     const settings = await limitsInSettings(session, found, tree, tree.listsPrivate ? session.root : undefined);
-    return !settings.some(({ subject, pattern }) => subject === "agent" && pattern === agent.name);
+    return !settings.some((limit) => limitsAgent(found, limit));
   };
   return async (resource: Resource): Promise<Resource> => {
     const key = AGENT_KEYS.find((one) => resource.stakes[one] === "permission");

@@ -20,13 +20,13 @@ import { withGrades } from "../../translator/schema-fields.js";
 import { cutText, diagnosticAt, findErrors, schemaWarnings, scriptWarnings } from "../../validator/install-check.js";
 import { loadSchemaCheck } from "../../validator/schema-check.js";
 import { inEachForm, readAliases } from "./aliases.js";
+import { findLimitsBeside } from "./limits-beside.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { ownAgentsIn } from "./own-agents.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
 import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
-import { findLimitsBeside } from "./server-limits.js";
 
 export type { LoadedSource };
 

@@ -19,7 +19,7 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   locked?: LockRecord;
   /** For a hook or server: all the hooks and servers of its package, asked for or not. */
   neighbours?: readonly Neighbour[];
-  /** For a server: the settings in its source that limit it, and that are no part of its entry. */
+  /** For a server or an agent: the settings in its source that limit it, and that are no part of it. */
   limitsBeside?: string[];
   aliases?: Aliases<Resource>;
   /** Its repairs and warnings. */

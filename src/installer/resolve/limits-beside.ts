@@ -2,7 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseByPath } from "../../formats/read-document.js";
 import { unique } from "../../model/collections.js";
-import type { SourceDocument } from "../../package/source-document.js";
+import type { Limit } from "../../model/restriction.js";
+import { findPackageFolder } from "../../package/place-names.js";
+import { nameOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { entryAt, type FileTree, readTexts, under } from "../../sources/file-tree.js";
 import { NEUTRAL_SERVER_TOOLS } from "../../translator/hook-servers.js";
@@ -12,14 +14,15 @@ import { parseMcpTool } from "../../translator/tool-names.js";
 /** The limits that a resource's own host finds in the settings of its source, or in those of the project at `root`. */
 export async function limitsInSettings({ adapters }: Session, found: SourceDocument, tree: FileTree, root?: string) {
   const settings = adapters.find(({ id }) => id === found.dialect)?.settings;
+  const folder = found.kind === "agent" ? findPackageFolder(found.path) : found.folder;
   const files = (settings?.files?.project ?? []).filter((file) =>
-    root ? existsSync(join(root, file)) : entryAt(tree, under(found.folder, file)),
+    root ? existsSync(join(root, file)) : entryAt(tree, under(folder, file)),
   );
   const texts = root
     ? files.map((file) => readFileSync(join(root, file), "utf8"))
     : await readTexts(
         tree,
-        files.map((file) => under(found.folder, file)),
+        files.map((file) => under(folder, file)),
       );
   return files.flatMap((path, index) => {
     const text = texts[index] ?? "";
@@ -27,11 +30,16 @@ export async function limitsInSettings({ adapters }: Session, found: SourceDocum
   });
 }
 
-/** The settings of a server's own host, in its source, that deny its tools or ask before them. */
+/** An agent's tools may be limited in its host's settings too. */
+export const limitsAgent = (found: SourceDocument, { effect, subject, pattern }: Limit): boolean =>
+  effect === "other" && subject === "agent" && pattern === nameOf(found);
+
+/** The settings of a server's or an agent's own host, in its source, that deny its tools or ask before them. */
 export async function findLimitsBeside(session: Session, found: SourceDocument, tree: FileTree): Promise<string[]> {
   // `convert` reads a host's own files, and carries their settings itself.
-  if (found.kind !== "mcp-server" || tree.listsPrivate) return [];
+  if (!["mcp-server", "agent"].includes(found.kind) || tree.listsPrivate) return [];
   const limits = await limitsInSettings(session, found, tree);
+  if (found.kind === "agent") return limits.filter((one) => limitsAgent(found, one)).map(({ written }) => written);
   const word = NEUTRAL_SERVER_TOOLS.word(String(found.at.at(-1)));
   const isAbout = (subject: string) =>
     matchesWildcard((parseMcpTool(subject)?.[0] ?? "").replace(/[^\w*-]/g, "_"), word);

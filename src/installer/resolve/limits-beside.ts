@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseByPath } from "../../formats/read-document.js";
 import { unique } from "../../model/collections.js";
 import type { Limit } from "../../model/restriction.js";
-import { findPackageFolder } from "../../package/place-names.js";
+import { findSubproject } from "../../package/place-names.js";
 import { nameOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { entryAt, type FileTree, readTexts, under } from "../../sources/file-tree.js";
@@ -14,7 +14,7 @@ import { parseMcpTool } from "../../translator/tool-names.js";
 /** The limits that a resource's own host finds in the settings of its source, or in those of the project at `root`. */
 export async function limitsInSettings({ adapters }: Session, found: SourceDocument, tree: FileTree, root?: string) {
   const settings = adapters.find(({ id }) => id === found.dialect)?.settings;
-  const folder = found.kind === "agent" ? findPackageFolder(found.path) : found.folder;
+  const folder = found.kind === "agent" ? findSubproject(found.path) : found.folder;
   const files = (settings?.files?.project ?? []).filter((file) =>
     root ? existsSync(join(root, file)) : entryAt(tree, under(folder, file)),
   );

@@ -30,6 +30,7 @@ test.each([
   ["agent", "max-turns: 3", "maxTurns"],
   ["agent", "permission_mode: plan", "permissionMode"],
   ["agent", "effort: high"],
+  ["agent", "permissions: { bash: allow }"],
   ["agent", "model_reasoning_effort: high"],
   ["agent", "allowed_tools: Read"],
 ])("a %s's %s does not become a universal field", async (kind, line, field = undefined) => {

@@ -5,7 +5,7 @@ import { memoise } from "../../model/memoise.js";
 import type { SchemaFile } from "../../schema/find-schema.js";
 import { upgradeSchemaText } from "../../schema/inherit.js";
 import { type KindSchema, loadSchema, parseSchema } from "../../schema/schema-file.js";
-import { admitAliases, folded } from "./aliases.js";
+import { admitAliases, folded, type Proposed } from "./aliases.js";
 import { aliasChange, isRejected } from "./changes.js";
 import { type Cluster, type Grounds, listAdapterFields, listedFields } from "./derive.js";
 import { findSpellings } from "./spellings.js";
@@ -58,13 +58,15 @@ export function withHostKeys(grounds: Grounds, adapters: readonly Adapter[]): Gr
 
 /** Adds a runtime's audited clusters, then the spellings that code finds, less any alias that a review has rejected. */
 export function withClusters(grounds: Grounds, proposed: readonly Cluster[] = []): Grounds {
-  const isOpen = ({ field, alias }: { field: string; alias: string }) =>
-    !isRejected(grounds, field, aliasChange(alias));
+  const isOpen = ({ field, alias }: Proposed) => !isRejected(grounds, field, aliasChange(alias));
   const reviewed = listedFields(grounds.reviewed).map(({ name, aliases = [] }) => ({ field: name, aliases }));
   const pairsOf = ({ field, aliases }: Omit<Cluster, "proposedBy">) => aliases.map((alias) => ({ field, alias }));
+  // `permissions` stays out as a setting, but need not mean what one host's `permission` does.
+  const isSafe = ({ field, alias }: Proposed) =>
+    !grounds.known?.includes(field) || folded(alias) !== `${folded(field)}s`;
   const offers = [
     ...proposed.map((cluster) => [cluster.proposedBy, pairsOf(cluster)] as const),
-    [BUILT_IN, findSpellings(grounds)] as const,
+    [BUILT_IN, findSpellings(grounds).filter(isSafe)] as const,
     ["schema", reviewed.flatMap(pairsOf)] as const,
   ];
   let clusters: Cluster[] = [];

@@ -32,7 +32,9 @@ export function layOutWorkdir(cwd: string, grounds: Grounds, inputs: readonly In
   for (const [index, input] of inputs.entries()) {
     writeFileSync(join(workdir, "input", inputNameOf(input, index)), input.bytes);
   }
-  const brief = { version: 1, kind: reviewed.kind, floor, adapterLayer: listSettings(grounds), ...counts };
+  // The pairs of keys grow with the square of their number.
+  const fields = counts.fields.map(({ alongside, ...field }) => field);
+  const brief = { version: 1, kind: reviewed.kind, floor, adapterLayer: listSettings(grounds), ...counts, fields };
   writeFileSync(join(workdir, "counts.yaml"), stringify(brief, { aliasDuplicateObjects: false }));
   writeFileSync(join(workdir, "prompt.md"), promptFor(grounds, inputs));
   return workdir;

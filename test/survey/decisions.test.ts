@@ -177,6 +177,14 @@ test("reviewed keys survive a re-run, and a note loses the count that no longer 
   ]);
 });
 
+test("keys that Markdown cannot show as they are can be accepted too", async () => {
+  const box = sandbox();
+  const odd = '"a|b`c": 1\n"<b>7/12": x\n"x\\ny": 2\n"": 3\n"-->": 4';
+  await propose(box, [odd, odd, ""]);
+  await acceptSurvey({ ...box.context, kind: "skill" });
+  expect([entryOf(box, "a|b`c").required, checkAdrs(box.context).problems]).toEqual([false, []]);
+});
+
 test("a proposal names the source that it could not read, and is decided where its corpus lies", async () => {
   const box = sandbox();
   writeCorpus(box, { sources: [{ folder: "../a" }, { folder: "../b" }] });

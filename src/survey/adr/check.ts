@@ -7,7 +7,7 @@ import { type Evidence, evidencePathOf, parseEvidence, readCounts, readEvidence,
 import { listedFields, reviewedDecision } from "../review/derive.js";
 import { decisionDrift } from "../review/drift.js";
 import { miscount } from "../runtime/citations.js";
-import { asCode } from "../runtime/markdown.js";
+import { nameShownAs, shownName } from "../runtime/markdown.js";
 import { type Claim, claimsIn } from "./claims.js";
 import { proposalIn } from "./proposal.js";
 import { type Adr, hasStatus, isInForce, listOwnSchemas, listRejected, readAdrs, STATUSES } from "./records.js";
@@ -97,7 +97,7 @@ const decisionsOn = (kind: Kind, claims: readonly Claim[]): Claim[] =>
 
 export const contradictions = (schema: KindSchema, claims: readonly Claim[]): string[] =>
   decisionsOn(schema.kind, claims).flatMap(({ field = "", decision }) => {
-    const actual = reviewedDecision(schema, field);
+    const actual = reviewedDecision(schema, nameShownAs(field, schema.fields));
     return actual === decision ? [] : `${field} is ${actual}, and an ADR has it ${decision}.`;
   });
 
@@ -119,7 +119,7 @@ function faultOfClaim(claim: Claim, counts: Counts | undefined): string | undefi
   if (!evidence) return `${field} ${fraction} cannot be checked. Put a line "Evidence: <file>" above it.`;
   if (!counts) return `${fraction} rests on ${evidence}, which does not exist.`;
   if (!field) return `${fraction} cannot be checked. Put its field before it on the same line, in backticks.`;
-  const fault = miscount(field, claim, counts);
+  const fault = miscount(nameShownAs(field, counts.fields), claim, counts);
   return fault && `For ${field} it ${fault}`;
 }
 
@@ -138,9 +138,8 @@ function unrecordedDecisions(root: string, kind: Kind, adrs: readonly Adr[]): st
   const next = waiting
     ? `Review ADR ${waiting.number}, then run \`dotpack adr accept ${waiting.number}\`.`
     : `Run \`dotpack survey ${kind}\`, then \`dotpack survey accept ${kind}\`; or delete it to use the shipped schema.`;
-  const unrecorded = listedFields(reviewed).filter(
-    ({ name }) => !claims.some(({ field }) => asCode(field ?? "") === asCode(name)),
-  );
+  const recorded = new Set(claims.map(({ field }) => field));
+  const unrecorded = listedFields(reviewed).filter(({ name }) => !recorded.has(shownName(name)));
   return [
     ...(accepted.length === 0 ? [`It is live, and rests on no accepted ADR. ${next}`] : []),
     ...contradictions(reviewed, claims),

@@ -36,7 +36,7 @@ export function draftAdr(revision: Revision, impact: Impact | undefined, number:
   const after = { ...grounds, reviewed: revised };
   const replaced = listReplaced(adrsSeenFrom(root), evidence).map((adr) => adr.number);
   const aliases = (grounds.clusters ?? []).flatMap((cluster) => cluster.aliases);
-  const names = census ? drift.map(({ field }) => field) : listedFields(revised).map(({ name }) => name);
+  const names = census ? drift.flatMap(({ field }) => field || []) : listedFields(revised).map(({ name }) => name);
   const unfetched = unique([...run.unfetched, ...(impact?.unfetched ?? [])]);
   const blocks = [
     `# ${number}. ${census ? `What the ${census} census says of ${kind}` : `The ${kind} schema`}`,
@@ -51,7 +51,7 @@ export function draftAdr(revision: Revision, impact: Impact | undefined, number:
       : ["No source failed to be fetched."]),
     "## Decision",
     ...titled("These fields change:", findings(describeChanges(proposal.changes))),
-    decisionTable(unique([...names, ...aliases]).filter(Boolean), after),
+    decisionTable(unique([...names, ...aliases]), after),
     ...(diff ? ["The schema changes as follows.", fenced(diff, "diff")] : ["The schema stays as it is."]),
     ...describeClusters(revision),
     "## Consequences",

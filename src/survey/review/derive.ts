@@ -74,7 +74,7 @@ export function decide(name: string, grounds: Grounds, field = fieldIn(grounds.c
 export function decideByRules(name: string, grounds: Grounds, field = fieldIn(grounds.counts, name)): Ruling {
   const { counts, reviewed, floor, settings } = grounds;
   if (fieldSpelledBy(name, grounds)) return { decision: "excluded", basis: "alias" };
-  if (listAdapterFields(reviewed).includes(name) || settings?.includes(name) || isHostsKey(reviewed, name)) {
+  if (indexOf(reviewed).settings.has(name) || settings?.includes(name) || isHostsKey(reviewed, name)) {
     return { decision: "excluded", basis: "adapter-layer" };
   }
   // A field's spellings count towards its floor. Byte-identical copies count once, towards the floor of owners too.
@@ -98,17 +98,32 @@ export const aliasesOf = (name: string, { reviewed, clusters = [] }: Grounds): s
 
 /** The field that has this key as an alias. */
 export const fieldSpelledBy = (key: string, { reviewed, clusters = [] }: Grounds): string | undefined =>
-  listedFields(reviewed).find(({ aliases }) => aliases?.includes(key))?.name ??
-  clusters.find(({ aliases }) => aliases.includes(key))?.field;
+  indexOf(reviewed).aliases.get(key) ?? clusters.find(({ aliases }) => aliases.includes(key))?.field;
 
 /** It has no entry of its own, and is some host's key for one. */
 export const isHostsKey = (schema: KindSchema, key: string): boolean =>
-  !listedIn(schema, key) && listedFields(schema).some(({ hosts = {} }) => Object.values(hosts).includes(key));
+  !listedIn(schema, key) && indexOf(schema).hostsKeys.has(key);
 
 export const listedFields = ({ fields, excluded }: KindSchema): SchemaField[] => [...fields, ...excluded];
 
+const makeIndex = (schema: KindSchema) => ({
+  entries: new Map(listedFields(schema).map((entry) => [entry.name, entry])),
+  aliases: new Map(listedFields(schema).flatMap(({ name, aliases = [] }) => aliases.map((alias) => [alias, name]))),
+  hostsKeys: new Set(listedFields(schema).flatMap(({ hosts = {} }) => Object.values(hosts))),
+  settings: new Set(listAdapterFields(schema)),
+});
+
+/** A wide corpus gives a schema thousands of entries, and each is looked up many times. */
+const INDEXES = new WeakMap<KindSchema, ReturnType<typeof makeIndex>>();
+
+function indexOf(schema: KindSchema) {
+  const index = INDEXES.get(schema) ?? makeIndex(schema);
+  INDEXES.set(schema, index);
+  return index;
+}
+
 export const listedIn = (schema: KindSchema, name: string): SchemaField | undefined =>
-  listedFields(schema).find((field) => field.name === name);
+  indexOf(schema).entries.get(name);
 
 /** What the schema file says today. */
 export function reviewedDecision({ fields }: KindSchema, name: string): Decision {

@@ -1,7 +1,14 @@
 // Corpus text in the Markdown that the survey writes. It stays text.
 
+/** A name as a code span shows it. */
+export const shownName = (name: string): string => name.replace(/[`\p{Cc}\u2028\u2029]|^$/gu, "\ufffd");
+
 /** A name as a code span that it cannot leave, in a table cell too. */
-export const asCode = (name: string): string => `\`${name.replace(/[`\p{Cc}]/gu, "\ufffd").replaceAll("|", "\\|")}\``;
+export const asCode = (name: string): string => `\`${shownName(name).replaceAll("|", "\\|")}\``;
+
+/** The name among these that a code span shows. */
+export const nameShownAs = (shown: string, among: readonly { name: string }[]): string =>
+  (shown.includes("\ufffd") ? among.find(({ name }) => shownName(name) === shown)?.name : undefined) ?? shown;
 
 /** A block whose fence is longer than any run of backticks in the text. */
 export function fenced(text: string, language = ""): string {

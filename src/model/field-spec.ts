@@ -23,14 +23,19 @@ export const NO_SPECS: FieldSpecs = () => [];
 export const specOf = <Spec extends FieldSpec>(specs: readonly Spec[], name: string): Spec | undefined =>
   specs.find((spec) => spec.name === name);
 
-/** The host's key for each field that the schema says it has, by the field's name. */
-export const keysOnHost = (specs: readonly FieldSpec[], host: string): Record<string, string> =>
-  Object.fromEntries(
-    specs.flatMap(({ name, hosts }) => {
-      const key = lookUp(hosts, host);
-      return key ? [[name, key]] : [];
-    }),
-  );
+const keysBySpecs = new WeakMap<readonly FieldSpec[], Map<string, Record<string, string>>>();
+
+/** The host's key for each field that the schema says it has, by the field's name. Every copy asks, so it is worked out once. */
+export function keysOnHost(specs: readonly FieldSpec[], host: string): Readonly<Record<string, string>> {
+  if (!keysBySpecs.has(specs)) {
+    const byHost = new Map<string, Record<string, string>>();
+    for (const { name, hosts = {} } of specs) {
+      for (const [id, key] of Object.entries(hosts)) byHost.set(id, { ...byHost.get(id), [name]: key });
+    }
+    keysBySpecs.set(specs, byHost);
+  }
+  return keysBySpecs.get(specs)?.get(host) ?? {};
+}
 
 export function hasTypeOf({ type, items }: FieldSpec, value: unknown): boolean {
   const isAmong = (types: FieldSpec["type"], one: unknown) => !types || [types].flat().includes(typeOf(one));

@@ -18,7 +18,8 @@ export function describeField(field: SchemaField): string {
     description,
     note,
     field.enum && `It is one of ${field.enum.map(code).join(", ")}.`,
-    pattern && `It matches ${code(pattern)}.`,
+    // A long pattern says less to a reader than the description does.
+    pattern && (!description || pattern.length <= 60) && `It matches ${code(pattern)}.`,
     max_length && `It has at most ${max_length} characters.`,
     aliases.length > 0 && `It is also read from ${aliases.map(code).join(", ")}.`,
     keys.length > 0 && `Its key is ${keys.join(", ")}.`,

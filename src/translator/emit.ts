@@ -99,7 +99,7 @@ export function emit(resource: Resource, adapter: Adapter, destination: Destinat
   const target = targetFor(adapter, destination);
   const specs = target.fieldSpecs(resource.kind);
   const keys = keysOnHost(specs, adapter.id);
-  const written = support.emit(asHostSpells(resource, keys), target);
+  const written = support.emit(asHostSpells(resource, adapter.id, keys), target);
   const emission = { ...written, losses: regrade(written.losses, resource, specs, keys) };
   // With nothing to write, it would be reported as unchanged.
   if (emission.outputs.length === 0 && !emission.unsupported) {

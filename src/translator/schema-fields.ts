@@ -41,12 +41,12 @@ export function respellText(text: string, format: Format, keys: Keys): string {
 }
 
 /** The resource in one host's keys. The host has those fields, so they are no longer at stake. */
-export function asHostSpells(resource: Resource, keys: Keys): Resource {
+export function asHostSpells(resource: Resource, host: string, keys: Keys): Resource {
   const names = Object.keys(keys);
   if (names.length === 0 || resource.kind === "memory") return resource;
   if (resource.kind === "hook") return { ...resource, handlers: resource.handlers.map((one) => respelled(one, keys)) };
-  // A skill's text is respelled where its folder is chosen.
-  const isText = resource.kind !== "skill" && resource.kind !== "mcp-server";
+  // Only a file's own host gets its text, and a skill's is respelled where its folder is chosen.
+  const isText = resource.source.dialect === host && resource.kind !== "skill" && resource.kind !== "mcp-server";
   return {
     ...resource,
     ext: withKeys(resource.ext, keys),

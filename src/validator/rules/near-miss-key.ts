@@ -1,5 +1,6 @@
 import { hookEntries } from "../../formats/config-entries.js";
 import { supportOf, type Vocabulary } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
 import { specOf } from "../../model/field-spec.js";
 import { dotted, type FieldPath, type Fields, isFields, lookUp } from "../../model/fields.js";
 import { agentWith, hookOn, serverWith, skillWith } from "../example-files.js";
@@ -32,17 +33,27 @@ export const nearMissKey: ValidationRule = {
 
 const listKeys = ({ keys, reads }: Vocabulary = {}): readonly string[] => keys ?? reads ?? [];
 
-function slipsIn(fields: Fields, at: FieldPath, subject: Subject): Finding[] {
-  const { kind, dialect, vocabulary, violations, adapters, entries } = subject;
-  const elsewhere = keysOfHosts(adapters, kind);
+const knownByEntries = new WeakMap<Subject["entries"], Map<string, ReturnType<typeof listKnown>>>();
+
+/** The keys of a kind: those of the file's own host, those of any host, and those that are no slip. */
+function listKnown({ kind, dialect, vocabulary, adapters, entries }: Subject) {
+  const elsewhere = adapters.flatMap((host) => listKeys(supportOf(host, kind)?.vocabulary));
   // Skills have one format. In another kind, a field that only other hosts have is no key of this one's.
   const ofSchema = entries.flatMap(
     ({ name, hosts }) => lookUp(hosts, dialect) ?? (kind === "skill" || !elsewhere.includes(name) ? name : []),
   );
-  const known = [...listKeys(vocabulary), ...ofSchema];
-  const isHostKey = (key: string) =>
-    kind === "skill" && entries.some(({ hosts = {} }) => Object.values(hosts).includes(key));
-  const unknown = Object.keys(fields).filter((key) => !known.includes(key) && !isHostKey(key));
+  const known = unique([...listKeys(vocabulary), ...ofSchema]);
+  const shared = kind === "skill" ? entries.flatMap(({ name, hosts = {} }) => [name, ...Object.values(hosts)]) : [];
+  return { known, elsewhere, sound: new Set([...known, ...shared]) };
+}
+
+function slipsIn(fields: Fields, at: FieldPath, subject: Subject): Finding[] {
+  const { dialect, violations, entries } = subject;
+  const byDialect = knownByEntries.get(entries) ?? new Map<string, ReturnType<typeof listKnown>>();
+  const keys = byDialect.get(dialect) ?? listKnown(subject);
+  knownByEntries.set(entries, byDialect.set(dialect, keys));
+  const { known, elsewhere, sound } = keys;
+  const unknown = Object.keys(fields).filter((key) => !sound.has(key));
   // A misspelt key that is required is reported as missing.
   const required = violations.filter(({ type }) => type === "missing").map(({ path }) => dotted(path));
   if (unknown.length === 0 || required.includes(dotted(at))) return [];
@@ -60,9 +71,6 @@ function slipsIn(fields: Fields, at: FieldPath, subject: Subject): Finding[] {
     return [{ message: `"${key}" is not a key that the host knows.`, hint: `Did you mean "${meant}"?`, path }];
   });
 }
-
-const keysOfHosts = (adapters: Subject["adapters"], kind: Subject["kind"]): string[] =>
-  adapters.flatMap((host) => listKeys(supportOf(host, kind)?.vocabulary));
 
 const describeAlias = (key: string, real: string, fields: Fields): Finding =>
   Object.hasOwn(fields, real)

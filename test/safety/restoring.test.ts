@@ -3,8 +3,10 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { doctor, install, remove, sync, update } from "../../src/index.js";
+import { entryHash } from "../../src/installer/outputs/entry-identity.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
 
+const TOKEN = `ghp_${"Zq83kLm20PxW7vNb45RtYu19CdEf62GhJk0A"}`;
 const COPY = ".codex/agents/r.toml";
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex");
 const statuses = ({ results }) => results.map(({ status }) => status);
@@ -91,12 +93,11 @@ it("a guard restores after its renamed server is removed, and not after its comm
 
 it("doctor fails on a secret that was installed where git takes it, until an update takes it out", async () => {
   const box = sandbox();
-  const token = `ghp_${"Zq83kLm20PxW7vNb45RtYu19CdEf62GhJk0A"}`;
   await install({ ...box.context, source: box.pack({ "agents/r.md": markdown("r") }), hosts: ["claude"] });
-  writeEarlier(box, ".claude/agents/r.md", markdown("r", "", `Use ${token}.\n`));
+  writeEarlier(box, ".claude/agents/r.md", markdown("r", "", `Use ${TOKEN}.\n`));
   const report = await doctor(box.context);
   expect(report).toMatchObject({ ok: false, findings: [{ check: "secret", paths: [".claude/agents/r.md"] }] });
-  expect(JSON.stringify(report)).not.toContain(token);
+  expect(JSON.stringify(report)).not.toContain(TOKEN);
   await update(box.context);
   expect((await doctor(box.context)).ok).toBe(true);
 });
@@ -105,4 +106,15 @@ it("doctor does not pass a config that it cannot read", async () => {
   const box = sandbox();
   box.write({ ".claude/settings.json": '{"hooks": {"Stop": [' });
   expect(await doctor(box.context)).toMatchObject({ ok: false, findings: [{ check: "unreadable" }] });
+});
+
+it("a server that was installed with its literal secret stays, and doctor names it", async () => {
+  const box = sandbox();
+  const entry = (value: string) => ({ command: "db", env: { GITHUB_TOKEN: value } });
+  const literal = JSON.stringify({ mcpServers: { db: entry(TOKEN) } });
+  await install({ ...box.context, source: box.pack({ ".mcp.json": literal }), hosts: ["claude"], allowExec: true });
+  const lock = box.read("dotpack.lock").replace(entryHash(entry("${GITHUB_TOKEN}")), entryHash(entry(TOKEN)));
+  box.write({ ".mcp.json": literal, "dotpack.lock": lock });
+  expect(statuses(await install({ ...box.context, frozen: true }))).toEqual(["unchanged"]);
+  expect((await doctor(box.context)).findings).toContainEqual(expect.objectContaining({ check: "secret" }));
 });

@@ -1,5 +1,6 @@
 import { contentHash } from "../../model/hash.js";
 import type { HostTranslation } from "../../translator/emit.js";
+import { isWholeFile } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { isAsRecorded, isOnDisk } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
@@ -28,7 +29,8 @@ export function acceptEarlierCopies(
   if (others.length === 0) return { record, hosts };
 
   const copied = new Set([resource.original, ...resource.files.map(({ bytes }) => bytes)].map(contentHash));
-  const copiesOf = ({ outputs }: HostTranslation) => outputs.map(lockOutput).filter(({ hash }) => copied.has(hash));
+  const copiesOf = ({ outputs }: HostTranslation) =>
+    outputs.map(lockOutput).filter((one) => isWholeFile(one) && copied.has(one.hash));
   const hasOtherCopy = (one: HostTranslation) =>
     copiesOf(one).some(({ path, hash }) => recordedOn(one).some((old) => old.path === path && old.hash !== hash));
   const hasNewFile = (one: HostTranslation) =>

@@ -51,6 +51,8 @@ async function readCorpus() {
 /** Where discovery departs on purpose from the path rules that made keys.tsv. docs/census.md lists the same. */
 const EXPLAINED = [
   /^(missing rule|extra memory) .*\/copilot-instructions\.md$/,
+  /^extra hook .*\/marketplace\.json$/,
+  /^extra mcp-server .*\/categories\/.*\.toml$/,
   /^missing skill .*\/test-data\//,
   /^missing command .*\/references\/.* none$/,
 ];

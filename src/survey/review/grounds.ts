@@ -27,12 +27,12 @@ export function parseReviewed(file: SchemaFile): KindSchema {
   return text === file.text ? written : parseSchema({ ...file, text });
 }
 
-/** The keys that some host acts on, or that dotpack's own review gave to the hosts, less those that it typed as content. */
+/** The keys that some host acts on, or that dotpack's own review gave to the hosts, less those that it typed or overrode. */
 function settingsOf(kind: Kind, adapters: readonly Adapter[]): string[] {
   const shipped = shippedSchema(kind);
   const reviewed = listAdapterFields(shipped);
-  const typed = listedFields(shipped).filter(({ type }) => type);
-  const content = [...CONTENT, ...typed.map(({ name }) => name)];
+  const judged = listedFields(shipped).filter(({ type, override }) => type || override);
+  const content = [...CONTENT, ...judged.map(({ name }) => name)];
   const read = adapters.flatMap((adapter) => {
     const { reads, keys } = supportOf(adapter, kind)?.vocabulary ?? {};
     return reads ?? keys ?? [];

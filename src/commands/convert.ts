@@ -4,7 +4,6 @@ import { NEUTRAL_FILE, NEUTRAL_FORMAT, readNeutralFile, stageNeutralFile } from 
 import { planSetUp, type SettingResult } from "../convert/plan-set-up.js";
 import { readSetUp, type SetUp } from "../convert/set-up.js";
 import { type Copies, findCopies } from "../convert/way-back.js";
-import { settle } from "../installer/apply/exclusive.js";
 import { transact } from "../installer/apply/transaction.js";
 import { type InstallReport, installReport } from "../installer/install-report.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
@@ -12,7 +11,8 @@ import { DotpackError } from "../model/error.js";
 import { KINDS, parseKinds } from "../model/kind.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { CONSENT, defineOptions, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
-import { openSession, type Session } from "../session/session.js";
+import type { Session } from "../session/session.js";
+import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...SCOPE,
@@ -50,7 +50,6 @@ export async function convert(given: ConvertOptions): Promise<ConvertReport> {
   if (from ? hosts.includes(from) : hosts.length === 0)
     throw new DotpackError("usage", "--from and --to are the same.", { hint: "Name two hosts." });
 
-  await settle(session.stateFolder, session.signal);
   const setUp = from ? await readSetUp(session, from, kinds) : readNeutralFile(file, session, kinds);
   if (setUp.requests.length + setUp.rejected.length + setUp.restrictions.length === 0) {
     throw new DotpackError(

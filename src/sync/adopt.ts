@@ -1,3 +1,4 @@
+import { type Block, findBlocks, withoutBlocks } from "../formats/blocks.js";
 import { SYNC_SOURCE } from "../formats/sync-marker.js";
 import type { LockedOutput } from "../installer/lock/locked-output.js";
 import { listLocked } from "../installer/lock/lockfile.js";
@@ -8,6 +9,7 @@ import { toDestination } from "../installer/plan/plan-requests.js";
 import { PrivateFiles } from "../installer/resolve/private-files.js";
 import { fileNameOf } from "../sources/file-tree.js";
 import { targetFor } from "../translator/emit.js";
+import { IMPORT_BLOCK } from "../translator/memory.js";
 
 /**
  * What `install` put in a file that is about to be rendered moves to AGENTS.md, so that its host goes on reading it.
@@ -30,7 +32,7 @@ export function moveInstalledBlocks({ session, staged, records }: Transaction, p
   const move = (locked: LockedOutput): LockedOutput | [] => {
     if (!isSetting(locked) && !isMovable(locked)) return locked;
     if (locked.path !== path) left.push(locked);
-    if (!locked.block) return [];
+    if (!locked.block || locked.block === IMPORT_BLOCK) return [];
     const moved = { ...locked, path: SYNC_SOURCE };
     // Another host may have its copy there already.
     const twin = Object.values(records)
@@ -44,4 +46,20 @@ export function moveInstalledBlocks({ session, staged, records }: Transaction, p
     records[urn] = { ...record, hosts: Object.fromEntries(hosts) };
   }
   for (const locked of left) dropOutput(staged, locked);
+}
+
+/** A file that holds nothing but what `install` wrote is nobody's work, and makes way for its render unasked. */
+export function clearIfOnlyInstalled(transaction: Transaction, path: string): void {
+  const { staged, records } = transaction;
+  const recorded = () =>
+    Object.values(records)
+      .flatMap(listLocked)
+      .filter((one) => one.path === path);
+  const ours = recorded();
+  if (ours.length === 0 || ours.some((one) => readState(staged, one).state !== "ok")) return;
+  const text = staged.text(path) ?? "";
+  const isOurs = ({ id }: Block) => ours.some(({ block }) => block === id);
+  if (withoutBlocks(text, path).trim() || !findBlocks(text, path).every(isOurs)) return;
+  moveInstalledBlocks(transaction, path);
+  if (recorded().length === 0) staged.delete(path);
 }

@@ -29,6 +29,8 @@ export async function compareTarget(
   path: string,
   written: string | undefined,
   fresh: string | undefined,
+  /** The render from before this run changed the source. */
+  former?: string,
 ): Promise<TargetState> {
   if (written === undefined) return "missing";
   const marked = readSyncMarker(written, path);
@@ -38,7 +40,8 @@ export async function compareTarget(
   if (marked.isEdited) {
     if (findConflictLines(written).length > findConflictLines(fresh ?? "").length) return "conflicted";
     // A marker of the first release does not tell a formatter's work from an edit, and the last render does.
-    const last = marked.form ? undefined : isSourceSame ? fresh : await findLastRender(installRoot, path, marked);
+    const known = [fresh, former].find((text) => text !== undefined && renderHash(text) === marked.hash);
+    const last = marked.form ? undefined : (known ?? (await findLastRender(installRoot, path, marked)));
     const saysTheSame = (text: string | undefined) => text !== undefined && formHash(text) === formHash(marked.text);
     // An edit that says what the file is about to say anyway is none, and only its marker is out of date.
     if (!saysTheSame(last)) return saysTheSame(fresh) ? outdated : "edited";

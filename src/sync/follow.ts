@@ -14,7 +14,7 @@ import { compareTarget } from "./compare-target.js";
 import { rememberRender } from "./last-render.js";
 import { type Layout, readLayout } from "./layout.js";
 import { renderAll } from "./render-all.js";
-import { planSomeTargets } from "./target-files.js";
+import { findRefusal, planSomeTargets } from "./target-files.js";
 import { memoryFileOf, memoryFilesOf } from "./targets.js";
 
 /** Lets a command that changes an AGENTS.md take the files that were rendered from it along. */
@@ -32,7 +32,7 @@ class Follower implements RenderedFiles {
   private readonly disk: StagedChanges;
   /** With no hosts, the targets are those that are listed or managed, whichever hosts this machine has. */
   private readonly layout = memoise(() => readLayout(this.session, { hosts: [], areNamed: false }, this.lock));
-  private readonly before = memoise((layout: Layout) => textsOf(this.disk, layout));
+  private readonly before = memoise((layout: Layout) => rendersOf(this.disk, layout));
 
   constructor(
     private readonly session: Session,
@@ -60,8 +60,11 @@ class Follower implements RenderedFiles {
     const place = this.disk.placeOf(path, true);
     if (!layout.targets.some(({ file }) => file && this.disk.placeOf(file, true) === place))
       return "It is no target any more. Run dotpack sync first.";
-    const state = await compareTarget(this.session, path, this.disk.text(path), this.before(layout).get(path));
-    return state === "edited" || state === "conflicted" ? describeEdited(path) : undefined;
+    const render = this.before(layout).get(path);
+    const state = await compareTarget(this.session, path, this.disk.text(path), render?.text);
+    return state === "edited" || state === "conflicted"
+      ? describeEdited(path)
+      : render && findRefusal(this.disk, render);
   }
 
   async follow(transaction: Transaction): Promise<Diagnostic[]> {
@@ -76,13 +79,18 @@ class Follower implements RenderedFiles {
     try {
       const layout = await this.layout();
       if (layout.managed.length + this.needed.size === 0) return [];
-      const [before, after] = [this.before(layout), textsOf(this.staged, layout)];
-      const changed = layout.managed.filter((path) => before.get(path) !== after.get(path));
+      // An AGENTS.md that dotpack made goes with its last block, and so does what was rendered from it.
+      const sources = layout.sources.filter((path) => this.staged.read(path, true));
+      const [before, after] = [this.before(layout), rendersOf(this.staged, { ...layout, sources })];
+      const changed = layout.managed.filter((path) => before.get(path)?.text !== after.get(path)?.text);
       const needed = [...after.keys()].filter((path) =>
         [...this.needed].some((one) => this.disk.placeOf(one, true) === this.disk.placeOf(path)),
       );
-      const targets = await planSomeTargets(transaction, layout, unique([...changed, ...needed]));
-      this.written = targets.flatMap(({ path, action }) => (action === "written" && after.get(path)) || []);
+      const targets = await planSomeTargets(
+        { transaction, layout, renders: after, former: before },
+        unique([...changed, ...needed]),
+      );
+      this.written = targets.flatMap(({ path, action }) => (action === "written" && after.get(path)?.text) || []);
       return targets.flatMap(({ path, state, action, reason = "" }) =>
         action === "skipped" ? fault(path, state === "edited" ? describeEdited(path) : reason) : [],
       );
@@ -110,8 +118,8 @@ class Follower implements RenderedFiles {
   }
 }
 
-const textsOf = (staged: StagedChanges, layout: Layout): Map<string, string> =>
-  new Map(renderAll(staged, layout).renders.map(({ path, text }) => [path, text]));
+const rendersOf = (staged: StagedChanges, layout: Layout) =>
+  new Map(renderAll(staged, layout).renders.map((one) => [one.path, one]));
 
 const describeEdited = (path: string): string =>
   `It was edited. To keep the edits: dotpack sync --reverse ${path}. To discard them: dotpack sync --force`;

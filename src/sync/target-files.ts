@@ -12,7 +12,7 @@ import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { textFile } from "../model/output.js";
 import { unknownChoice } from "../model/suggest.js";
-import { moveInstalledBlocks } from "./adopt.js";
+import { clearIfOnlyInstalled, moveInstalledBlocks } from "./adopt.js";
 import { compareTarget, mayHoldEdit, type TargetState } from "./compare-target.js";
 import { type Layout, mayComeFrom } from "./layout.js";
 import type { Render } from "./render.js";
@@ -46,6 +46,8 @@ interface Job extends Permissions {
   transaction: Transaction;
   layout: Layout;
   renders: ReadonlyMap<string, Render>;
+  /** The renders from before this run changed their sources. */
+  former?: ReadonlyMap<string, Render>;
   withDiffs: boolean;
 }
 
@@ -53,6 +55,9 @@ interface Job extends Permissions {
 export async function planTargets(transaction: Transaction, layout: Layout, allowed: Permissions, withDiffs = false) {
   for (const path of layout.sources.includes(SYNC_SOURCE) ? allowed.adopt : []) {
     if (layout.targets.some(({ file }) => file === path)) moveInstalledBlocks(transaction, path);
+  }
+  for (const { file } of layout.areListed && layout.sources.includes(SYNC_SOURCE) ? layout.targets : []) {
+    if (file) clearIfOnlyInstalled(transaction, file);
   }
   const { renders, pointers, broken, diagnostics } = renderAll(transaction.staged, layout, allowed.adopt);
   const byPath = new Map(renders.map((fresh) => [fresh.path, fresh]));
@@ -73,11 +78,10 @@ export async function planTargets(transaction: Transaction, layout: Layout, allo
 }
 
 /** Stages these targets as a plain `sync` would, and leaves the others. */
-export function planSomeTargets(transaction: Transaction, layout: Layout, paths: readonly string[]) {
-  const renders = new Map(renderAll(transaction.staged, layout).renders.map((fresh) => [fresh.path, fresh]));
-  const allowed = { adopt: [], promoted: undefined, force: false };
-  return planEach({ ...allowed, transaction, layout, renders, withDiffs: false }, paths);
-}
+export const planSomeTargets = (
+  job: Pick<Job, "transaction" | "layout" | "renders" | "former">,
+  paths: readonly string[],
+) => planEach({ ...job, adopt: [], promoted: undefined, force: false, withDiffs: false }, paths);
 
 async function planEach(job: Job, paths: readonly string[]): Promise<TargetResult[]> {
   const targets: TargetResult[] = [];
@@ -105,7 +109,7 @@ async function planTarget(
     return { state: "linked", action: "skipped", reason: "It is a link. Delete the link to have it rendered." };
   }
   const before = staged.text(path);
-  const state = await compareTarget(session, path, before, fresh?.text);
+  const state = await compareTarget(session, path, before, fresh?.text, job.former?.get(path)?.text);
   if (state === "current") return { state, action: "none" };
 
   const after = fresh && withSyncMarker(fresh.text);
@@ -140,7 +144,7 @@ async function planTarget(
 }
 
 /** Why a render may not be written, whatever the user allows. */
-function findRefusal(staged: StagedChanges, { path, from, refusal }: Render): string | undefined {
+export function findRefusal(staged: StagedChanges, { path, from, refusal }: Render): string | undefined {
   // Git was asked about each nested source when it was found, though not about where a link leads.
   const isKnown = from.file !== SYNC_SOURCE && staged.placeOf(from.file) === staged.placeOf(from.file, true);
   if (isKnown || !PrivateFiles.of(staged).wouldPublish(from.file, path)) return refusal;

@@ -1,4 +1,4 @@
-import { blockText, findBlocks } from "../formats/blocks.js";
+import { blockText, findBlocks, withoutBlocks } from "../formats/blocks.js";
 import { findImports, inlineImports, protectMentions, resolveImport } from "../formats/imports.js";
 import { withFenceClosed } from "../formats/markdown.js";
 import { findConflictLines } from "../formats/merge-conflicts.js";
@@ -13,7 +13,7 @@ import {
 } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
-import type { EntryOutput } from "../model/output.js";
+import type { BlockOutput, EntryOutput } from "../model/output.js";
 import type { Memory } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { isPrivateFile } from "../package/source-document.js";
@@ -106,7 +106,9 @@ function emitBlock(
   const fresh = configured ? configured.find(isWritable) : memory.fileToCreate(target.scope);
   const holdsIt = (file: string) => target.parsed(file, findBlocks).some((block) => block.id === id);
   const shared = read.find((file) => file === "AGENTS.md") ?? read.find((file) => target.sourceOf(file));
-  const chosen = shared ?? (read.length > 1 ? read.find(holdsIt) : undefined) ?? read[0] ?? fresh;
+  const bridge = findBridge(table, memory, target);
+  const chosen =
+    (bridge && "AGENTS.md") ?? shared ?? (read.length > 1 ? read.find(holdsIt) : undefined) ?? read[0] ?? fresh;
   if (chosen === undefined) {
     const own = memory.fileToCreate("project");
     return unsupported(`${table.label} is set to read only ${configured?.join(", ")}. Add ${own} to that setting.`);
@@ -128,7 +130,26 @@ function emitBlock(
   }
   const note = `Words that start with @ are put in backticks, since ${table.label} would take them for imports.`;
   losses.push(...lossIf(table.manglesMentions && text !== plain, "note", "body", note));
-  return { outputs: [{ type: "block", path, id, text }], losses };
+  return { outputs: [{ type: "block", path, id, text }, ...(bridge ? [bridge] : [])], losses };
+}
+
+export const IMPORT_BLOCK = "import:agents";
+
+/**
+ * One person's private file can hide AGENTS.md from their host. A new shared file would hide it from everyone, so that
+ * file only imports it.
+ */
+function findBridge({ files, hasImports }: MemoryTable, memory: MemoryFiles, target: Target): BlockOutput | undefined {
+  const path = memory.fileToCreate(target.scope);
+  const [first = [], ...later] = files[target.scope];
+  if (!hasImports || !path || !later.flat().includes("AGENTS.md") || target.sourceOf(path)) return undefined;
+  // A file that this run is about to create reads as empty.
+  const present = first.filter((file) => (file === path ? target.read(file) : target.read(file) !== undefined));
+  const isHidden =
+    present.length > 0 && present.every(isPrivateFile) && !memory.filesRead(target).includes("AGENTS.md");
+  const isNeeded = isHidden && withoutBlocks(target.read("AGENTS.md") ?? "", "AGENTS.md").trim();
+  const isThere = target.parsed(path, findBlocks).some(({ id }) => id === IMPORT_BLOCK);
+  return isNeeded || isThere ? { type: "block", path, id: IMPORT_BLOCK, text: "@AGENTS.md" } : undefined;
 }
 
 const IMPORT_FAULTS = {

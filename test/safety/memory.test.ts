@@ -125,6 +125,27 @@ describe("a block for Claude Code and for a host that fell back on CLAUDE.md", (
   });
 });
 
+it.each(["claude", "claude,codex"])(
+  "one person's private file hides AGENTS.md from nobody else, for %s",
+  async (hosts) => {
+    const box = project({ "AGENTS.md": "Ours\n", "CLAUDE.local.md": "Mine\n" });
+    const before = snapshot(box.project);
+    await box.install(hosts);
+    expect([box.read("CLAUDE.md").match(/^[^<\n].*/gm), box.read("AGENTS.md")]).toEqual([
+      ["@AGENTS.md"],
+      expect.stringContaining("Shared advice"),
+    ]);
+    const after = snapshot(box.project);
+    expect([
+      (await box.install(hosts)).ok,
+      (await install({ ...box.context, frozen: true })).ok,
+      snapshot(box.project),
+    ]).toEqual([true, true, after]);
+    await remove({ ...box.context, all: true });
+    expect(snapshot(box.project)).toEqual(before);
+  },
+);
+
 describe("the files that sync rendered", () => {
   const TARGETS = ["CLAUDE.md", "GEMINI.md", ".cursor/rules/agents.mdc"];
   async function synced(more = {}) {
@@ -173,6 +194,24 @@ describe("the files that sync rendered", () => {
     box.write({ "CLAUDE.md": `${box.read("CLAUDE.md")}Mine\n` });
     const { ok, diagnostics } = await remove({ ...box.context, all: true });
     expect([ok, diagnostics]).toMatchObject([false, [{ rule: "not-rendered", severity: "error", file: "CLAUDE.md" }]]);
+  });
+
+  it("go with an AGENTS.md that held only the removed text", async () => {
+    const box = project({});
+    await box.install("codex");
+    await sync({ ...box.context, hosts: ["claude"] });
+    await remove({ ...box.context, all: true });
+    expect(snapshot(box.project)).toEqual({});
+  });
+
+  it("take the place of a listed file that holds only installed text", async () => {
+    const box = project({ "AGENTS.md": "Ours\n", "dotpack.yaml": "hosts: [gemini]\n" });
+    await box.install("gemini");
+    expect([(await sync(box.context)).ok, box.read("GEMINI.md")]).toEqual([
+      true,
+      expect.stringMatching(/Ours\s+Shared advice/),
+    ]);
+    expect(statuses(await box.install("gemini"))).toEqual(["source gemini-cli unchanged"]);
   });
 
   it("get no text with conflict markers, which would stop every sync", async () => {

@@ -8,6 +8,7 @@ import { readTwice } from "../installer/doctor/read-twice.js";
 import { checkScripts } from "../installer/doctor/scripts.js";
 import { checkSecrets } from "../installer/doctor/secrets.js";
 import { findShadows, measureListing, type SkillListing } from "../installer/doctor/shadows.js";
+import { unreadBlocks } from "../installer/doctor/unread-blocks.js";
 import type { InstallReport } from "../installer/install-report.js";
 import { listLocked, listLockedHosts } from "../installer/lock/lockfile.js";
 import { recordsNamed } from "../installer/lock/records.js";
@@ -66,6 +67,7 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
     ...inUse.filter((host) => !hosts.some(({ id }) => id === host)).map(unknownHost),
     ...shadows.flat(),
     ...hosts.flatMap((host) => readTwice(staged, host, records)),
+    ...hosts.flatMap((host) => unreadBlocks(staged, host, records)),
     ...hosts.flatMap((host) => unloadedConfigs(staged, host, records)),
     ...checkApprovals(session, hosts, lock),
   ];

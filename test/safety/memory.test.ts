@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findBlocks } from "../../src/formats/blocks.js";
-import { convert, install, list, remove, sync, update } from "../../src/index.js";
+import { convert, doctor, install, list, remove, sync, update } from "../../src/index.js";
 import { liftDescription, liftName } from "../../src/package/lift.js";
 import { sandbox, snapshot } from "../support/sandbox.js";
 
@@ -145,6 +145,15 @@ it.each(["claude", "claude,codex"])(
     expect(snapshot(box.project)).toEqual(before);
   },
 );
+
+it("doctor fails on a block that a newer file hides, until an install moves it", async () => {
+  const box = project({ "AGENTS.md": "Ours\n" });
+  await box.install("claude");
+  box.write({ "CLAUDE.md": "Mine\n" });
+  expect((await doctor(box.context)).findings).toMatchObject([{ check: "not-loaded", paths: ["AGENTS.md"] }]);
+  await install(box.context);
+  expect((await doctor(box.context)).findings).toEqual([]);
+});
 
 describe("the files that sync rendered", () => {
   const TARGETS = ["CLAUDE.md", "GEMINI.md", ".cursor/rules/agents.mdc"];

@@ -146,12 +146,12 @@ it.each(["claude", "claude,codex"])(
   },
 );
 
-it("doctor fails on a block that a newer file hides, until an install moves it", async () => {
+it("doctor fails on a block that a newer file hides, until an update moves it", async () => {
   const box = project({ "AGENTS.md": "Ours\n" });
   await box.install("claude");
   box.write({ "CLAUDE.md": "Mine\n" });
   expect((await doctor(box.context)).findings).toMatchObject([{ check: "not-loaded", paths: ["AGENTS.md"] }]);
-  await install(box.context);
+  await update(box.context);
   expect((await doctor(box.context)).findings).toEqual([]);
 });
 

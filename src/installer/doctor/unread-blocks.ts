@@ -25,7 +25,7 @@ export function unreadBlocks(staged: StagedChanges, host: Adapter, records: read
     check: "not-loaded",
     severity: "error",
     message: `${host.label} does not read ${path}, which holds text that was installed for it.`,
-    hint: `${commandFor(staged.installRoot, "install")} puts the text where it is read.`,
+    hint: `${commandFor(staged.installRoot, "update")} puts the text where it is read.`,
     hosts: [host.id],
     names: unique(own.map(({ name }) => name)),
     paths: [path],

@@ -105,7 +105,9 @@ async function planRound(
       const translated = judgeByReaders(transaction, one.resource, own, destination, { ...policy, recorded });
       return judgeConsent(transaction, one, translated, policy, { recorded, given });
     };
-    const consented = judgeSpellings(request, judge, locked);
+    const spelled = judgeSpellings(request, judge, locked);
+    // A restore compares with the record, which has the settings that keep a memory file read.
+    const [consented = spelled] = locked ? keepHiddenMemory(transaction, [spelled], destination, policy) : [];
     const restored = recorded && acceptEarlierCopies(staged, consented, recorded, policy);
     const translation = { ...consented, hosts: restored?.hosts ?? consented.hosts };
     judgedBy.set(urn, restored?.record ?? recorded);
@@ -114,15 +116,14 @@ async function planRound(
   }
   const reachable = await keepRendered(transaction, judged, destination);
   const admitted = keepWithinLimits(transaction, keepPrivate(transaction, reachable), destination);
-  const decisions = linkReferences(keepHiddenMemory(transaction, admitted, destination, policy), destination).map(
-    (one): Decision => {
-      const recorded = judgedBy.get(one.resource.urn);
-      const reason = policy.force
-        ? undefined
-        : (describeMovedTag(one, recorded) ?? describeEdited(staged, replaced?.get(one.resource.urn)));
-      return reason ? { translation: { ...one, reason } } : decide(one, policy, staged, recorded);
-    },
-  );
+  const whole = policy.purpose === "restore" ? admitted : keepHiddenMemory(transaction, admitted, destination, policy);
+  const decisions = linkReferences(whole, destination).map((one): Decision => {
+    const recorded = judgedBy.get(one.resource.urn);
+    const reason = policy.force
+      ? undefined
+      : (describeMovedTag(one, recorded) ?? describeEdited(staged, replaced?.get(one.resource.urn)));
+    return reason ? { translation: { ...one, reason } } : decide(one, policy, staged, recorded);
+  });
 
   // In the lock's order, so that a restore lays out a shared file as the install did. Skills go first, so that what
   // only becomes a skill on some host does not take the place of one.

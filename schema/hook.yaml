@@ -86,12 +86,12 @@ excluded:
     owners: 2
     description: The tools that it runs for.
   - name: cwd
-    reason: below-floor
+    reason: adapter-layer
     appears_in: 1/46
     owners: 1
     description: The folder that it runs in.
   - name: env
-    reason: below-floor
+    reason: adapter-layer
     appears_in: 1/46
     owners: 1
     description: Variables for its command.

@@ -27,6 +27,7 @@ const CALLS = {
   survey: ["survey", { kinds: ["none"] }],
   "survey propose": ["proposeSurvey", { kind: "skill" }],
   "survey accept": ["acceptSurvey", { kind: "skill" }],
+  "survey add": ["addSources", { sources: ["nowhere"] }],
   "survey discover": ["proposeSources"],
   schema: ["schema"],
   "adr list": ["listAdrs"],
@@ -62,7 +63,7 @@ describe.each(COMMANDS)("the library's %s", (name, command) => {
       ...command.registeredArguments.map((one) => [one.name(), one.variadic ? ["a"] : "a"]),
     ];
     for (const [key, value] of given) {
-      const error = await failureWith(sandbox(), { [key]: value });
+      const error = await failureWith(sandbox(), { [key]: key === "every" ? "3m" : value });
       expect(error?.message ?? "", key).not.toMatch(/Unknown option|The option/);
     }
   });

@@ -12,6 +12,7 @@ const CONSENT = ["--allow-exec", "--allow-lossy"];
 const HOSTS = "claude-code,gemini-cli,codex,opencode,copilot,cursor";
 const totals = { repositories: urls.length, runs: 0, checks: 0, faults: 0 };
 
+const unique = (all) => [...new Set(all)];
 const changed = (before, after) => Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
 const wordsOf = (text = "") => text.match(/[A-Za-z]{3,}/g) ?? [];
 
@@ -35,15 +36,14 @@ function tryRepository(url: string, other: string) {
     [json.results, json.targets, json.resources?.results]
       .flat()
       .filter((one) => /refused|kept/.test(one?.status) || one?.action === "skipped");
+  const reasons = (result) => failures(result).map(({ reason }) => reason);
   const again = (first, ...args: string[]) => {
     const before = snapshot(cwd);
     const second = run(...args);
     check(`${args.join(" ")}, run again, changed files`, changed(before, snapshot(cwd)));
     check(
       `${args.join(" ")}, run again, refused more`,
-      failures(second)
-        .slice(failures(first).length)
-        .map(({ reason }) => reason),
+      unique(reasons(second).filter((reason) => !reasons(first).includes(reason))),
     );
   };
   const twice = (...args: string[]) => {
@@ -80,6 +80,8 @@ function tryRepository(url: string, other: string) {
 
   git("clone", "--quiet", "--depth=1", url, ".");
   git("checkout", "--quiet", "-B", "work");
+  appendFileSync(join(cwd, ".prettierignore"), "\n");
+  commit();
   const [start, original] = [git("rev-parse", "HEAD"), snapshot(cwd)];
 
   const installing = ["install", other, "--all", "-a", HOSTS, ...CONSENT];

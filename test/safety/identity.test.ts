@@ -201,6 +201,15 @@ describe("a formatter that goes over whole files", () => {
     expect([(await remove({ ...box.context, all: true })).ok, snapshot(box.project)]).toEqual([true, {}]);
   });
 
+  it("makes no edit after a very large install, in a project that has a formatter", async () => {
+    const box = sandbox();
+    box.write({ ".prettierrc": "{}\n" });
+    const source = box.pack({ "skills/s/SKILL.md": AS_WRITTEN, "skills/s/big.json": `["${"a ".repeat(600_000)}"]` });
+    await install({ ...box.context, source, hosts: ["claude"] });
+    box.write({ [COPY]: FORMATTED });
+    expect(await states(box.context)).toEqual(["s ok"]);
+  });
+
   it("makes no drift of the project's own resources", async () => {
     const box = sandbox();
     const config = "hosts: [claude-code]\nsync:\n  resources: ai\n";

@@ -1,17 +1,16 @@
 import { type SchemaOptions, type ShownSchema, schema } from "../../commands/schema.js";
-import { describeField, fieldReference, typeNameOf } from "../../schema/reference.js";
+import { describeField, typeNameOf } from "../../schema/reference.js";
 import type { SchemaField } from "../../schema/schema-file.js";
 import { type Line, line, paint, report, shortPath, table } from "../terminal.js";
 
-export async function run({ markdown, ...flags }: SchemaOptions & { markdown?: boolean }): Promise<void> {
+export async function run(flags: SchemaOptions): Promise<void> {
   report(await schema(flags), flags.json || flags.jsonSchema, (result) => {
-    const all = "kinds" in result ? result.kinds : [result as ShownSchema];
-    if (markdown)
-      return fieldReference(all)
+    if ("markdown" in result)
+      return String(result.markdown)
         .trimEnd()
         .split("\n")
         .map((text) => line`${text}`);
-    return "kinds" in result ? renderAll(all) : renderOne(result as ShownSchema);
+    return "kinds" in result ? renderAll(result.kinds) : renderOne(result as ShownSchema);
   });
 }
 

@@ -1,4 +1,7 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { formHash, markdownForm } from "../../formats/markdown-form.js";
+import { readIfPresent } from "../../formats/own-file.js";
 import { formatOf, parseDocument } from "../../formats/read-document.js";
 import type { Output } from "../../model/output.js";
 import { entryHash } from "./entry-identity.js";
@@ -24,10 +27,20 @@ export function saysTheSame(path: string, a: Uint8Array, b: Uint8Array, withCode
 
 const MOST_BYTES = 1024 * 1024;
 
-/** A form takes a parse, which would double the time of a very large install. */
-export function areFormsAffordable(outputs: readonly Output[]): boolean {
+const FORMATTER_FILES = /^(\.prettier|prettier\.config\.|\.?dprint\.json|\.markdownlint|\.mdformat)/;
+
+function hasFormatter(root: string): boolean {
+  const names = existsSync(root) ? readdirSync(root) : [];
+  const mentionsIt = (name: string) => names.includes(name) && readIfPresent(join(root, name))?.includes("prettier");
+  return (
+    names.some((name) => FORMATTER_FILES.test(name)) || ["package.json", ".pre-commit-config.yaml"].some(mentionsIt)
+  );
+}
+
+/** A form takes a parse, which doubles the time of a very large install. Only a project with a formatter pays that. */
+export function areFormsWorthIt(root: string, outputs: readonly Output[]): boolean {
   const distinct = new Set(
     outputs.flatMap((one) => (one.type === "file" && FORMATTED.test(one.path) ? [one.bytes] : [])),
   );
-  return [...distinct].reduce((sum, { length }) => sum + length, 0) <= MOST_BYTES;
+  return [...distinct].reduce((sum, { length }) => sum + length, 0) <= MOST_BYTES || hasFormatter(root);
 }

@@ -6,7 +6,7 @@ import type { Consents } from "../lock/consents.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { type Lock, listAllLocked } from "../lock/lockfile.js";
 import { sameOutputs } from "../outputs/compare.js";
-import { areFormsAffordable, saysTheSame } from "../outputs/forms.js";
+import { areFormsWorthIt, saysTheSame } from "../outputs/forms.js";
 import { identify, lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { carryOut, claim, needsWriting, type Outcome, type State } from "./carry-out.js";
@@ -58,7 +58,10 @@ export function planChanges(
     owner === "lock" &&
     staged.installRoot.scope !== "personal" &&
     (changes.every(({ record }) => record.managedBy) ||
-      areFormsAffordable(changes.flatMap(({ hosts }) => [...hosts.values()].flatMap((outputs) => outputs ?? []))));
+      areFormsWorthIt(
+        staged.installRoot.root,
+        changes.flatMap(({ hosts }) => [...hosts.values()].flatMap((outputs) => outputs ?? [])),
+      ));
   const state: State = { staged, resources, owners: new Map(), recordsForms, force, keepEdits };
   for (const [urn, record] of Object.entries(resources)) {
     for (const [host, lockedOutputs] of Object.entries(record.hosts)) claim(state, urn, host, lockedOutputs);

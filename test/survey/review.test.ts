@@ -155,6 +155,22 @@ test("a project's drafts follow the shipped decisions, and an adr/ about other t
   expect(titles).toEqual([...shipped, "The skill schema"]);
 });
 
+test("decisions about other things neither fail the check nor displace a shipped one, beside a project's own schema", async () => {
+  const box = await reviewed();
+  const before = listAdrs(box.context);
+  box.write({
+    "adr/0001-record-decisions.md": "# Record decisions\n\n## Status\n\nAccepted\n",
+    "adr/0005-use-postgres.md": "# 5. Use Postgres\n\nStatus: accepted\n",
+  });
+  expect(listAdrs(box.context)).toEqual(before);
+  box.write({ "adr/0900-use-sqlite.md": "# ADR 900: Use SQLite\n\nSupersedes: 5\n" });
+  expect(listAdrs(box.context).find(({ number }) => number === 5)).toMatchObject({
+    title: "The agent schema",
+    status: "accepted",
+  });
+  expect(checkAdrs(box.context).problems).toEqual([]);
+});
+
 test("a check that ran ahead of the pins cannot be accepted", async () => {
   const box = await reviewed();
   await survey({ ...box.context, update: true, check: true });

@@ -10,7 +10,16 @@ import { miscount } from "../runtime/citations.js";
 import { nameShownAs, shownName } from "../runtime/markdown.js";
 import { type Claim, claimsIn } from "./claims.js";
 import { proposalIn } from "./proposal.js";
-import { type Adr, hasStatus, isInForce, listOwnSchemas, listRejected, readAdrs, STATUSES } from "./records.js";
+import {
+  type Adr,
+  hasStatus,
+  isAboutSchemas,
+  isInForce,
+  listOwnSchemas,
+  listRejected,
+  readAdrs,
+  STATUSES,
+} from "./records.js";
 
 export interface AdrProblem {
   file: string;
@@ -35,7 +44,9 @@ export function checkRecords(root: string): AdrCheck {
   const countsAt = memoise((path: string) => readCounts(root, path));
   const schemas = listOwnSchemas(root).map((kind) => checkSchema(root, kind, adrs));
   const problems = [
-    ...adrs.flatMap((adr) => faultsOfForm(adr, adrs).map((message) => ({ file: adr.path, line: 1, message }))),
+    ...adrs
+      .filter(isAboutSchemas)
+      .flatMap((adr) => faultsOfForm(adr, adrs).map((message) => ({ file: adr.path, line: 1, message }))),
     ...inForce.flatMap((adr) => faultsOfCounts(adr, standingClaims(adr, adrs), countsAt)),
     ...schemas.flatMap((schema) => schema.problems),
     ...(adrs.length + schemas.length === 0

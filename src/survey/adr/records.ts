@@ -39,12 +39,12 @@ export const isOwn = ({ path }: Adr): boolean => !isAbsolute(path);
  * Many projects have an adr/ about other things.
  */
 export function listAdrRoots(cwd: string): string[] {
-  const isAboutSchemas = (root: string) =>
+  const hasSchemas = (root: string) =>
     existsSync(join(root, "schema/evidence")) ||
     listOwnSchemas(root).length > 0 ||
     readAdrs(root).some(({ text }) => /^Evidence:/m.test(text));
   const project = findProjectRoot(cwd);
-  return unique([cwd, project, ...listSurveyedHomes(project)]).filter(isAboutSchemas);
+  return unique([cwd, project, ...listSurveyedHomes(project)]).filter(hasSchemas);
 }
 
 export const findAdrRoot = (cwd: string): string => listAdrRoots(cwd)[0] ?? PACKAGE_ROOT;
@@ -93,11 +93,22 @@ export const parseAdr = (path: string, text: string): Adr => ({
   text,
 });
 
-export const readAdrs = (root: string): Adr[] =>
-  adrFilesIn(root).map((name) => {
-    const file = join(root, "adr", name);
-    return parseAdr(`adr/${name}`, decodeText(readFileSync(file), file));
-  });
+const SCHEMA_SIGNS = /^Evidence:|^<!-- dotpack:proposal |\bschema\/(evidence\/|[\w-]+\.yaml)|` \d+\/\d+/m;
+
+/** False for a project's decision about something else, such as its database, whose form and number are its own affair. */
+export const isAboutSchemas = ({ path, text }: Adr): boolean =>
+  SCHEMA_SIGNS.test(text) || existsSync(join(PACKAGE_ROOT, path));
+
+/** The ADRs in a folder, less those about other things that have the number of a shipped one. */
+export function readAdrs(root: string): Adr[] {
+  const shipped = adrFilesIn(PACKAGE_ROOT).map((name) => Number.parseInt(name, 10));
+  return adrFilesIn(root)
+    .map((name) => {
+      const file = join(root, "adr", name);
+      return parseAdr(`adr/${name}`, decodeText(readFileSync(file), file));
+    })
+    .filter((adr) => isAboutSchemas(adr) || !shipped.includes(adr.number));
+}
 
 /** The changes to a kind's schema that reviews have turned down. */
 export const listRejected = (adrs: readonly Adr[], kind: Kind): Change[] =>
@@ -110,7 +121,7 @@ export const listRejected = (adrs: readonly Adr[], kind: Kind): Change[] =>
 export function adrsSeenFrom(root: string): Adr[] {
   const own = readAdrs(root);
   const successorOf = ({ number }: Adr) =>
-    own.find(({ text }) => headerOf(text, "Supersedes")?.split(/\D+/).includes(String(number)));
+    own.filter(isAboutSchemas).find(({ text }) => headerOf(text, "Supersedes")?.split(/\D+/).includes(String(number)));
   const shipped = readAdrs(PACKAGE_ROOT)
     .filter(({ number }) => !own.some((adr) => adr.number === number))
     .map((adr) => {

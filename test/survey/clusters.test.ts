@@ -132,6 +132,17 @@ test.each([
 });
 
 test.each([
+  "`license` 3/10 and `keywords` 1/10 go together, in #/10.",
+  "`license` (3/10) + `keywords` (1/10) = #/10",
+  "`license` is in 3/10 and `keywords` in 1/10. Together they cover # of 10 files.",
+  "`name` 10/10\n\n- `license` 3/10\n- `keywords` 1/10\n\nCombined: #/10",
+])("a cluster's sum is checked in %j", (text) => {
+  const faults = (count) => claimsOf(text.replace("#", count)).filter(({ message }) => message);
+  expect(faults("4")).toEqual([]);
+  expect(faults("7")).toMatchObject([{ message: expect.stringContaining("cites 7") }]);
+});
+
+test.each([
   ["Every file has a `license`.", "Every file has a `name`."],
   ["license appears in every file", "description appears in every file"],
   ["All skills have name, description and license.", "All skills have name and description."],

@@ -11,10 +11,14 @@ const ABOUT_RULES = /\b(if|unless|would|needs?|requires?|must|floor|threshold)\b
 const ABOUT_FORMS = /\b(strings?|lists?|maps?|numbers?|booleans?|text|words?|distinct|values?|dialects?|written)\b/i;
 const ABSENCE = /\b(lacks?|lacking|missing|absent|omits?|omitted|without|leaves? out|not|\w+n't)\b/i;
 const SAMENESS = /\b(spellings?|alias(es)?|synonyms?|variants?|(same|one) (field|key|thing)|same as|another name)\b/i;
+const ADDING_UP = /\b(together|combined?|merged|jointly|between them|(in )?total|either|cluster|sum)\b|=/i;
 const DENIAL = /\b(not|no|none|never|neither|\w+n't|unlike|differ\w*|distinct|separate)\b/i;
 
 /** Longer than any sentence. It bounds the work on a text that has no full stop. */
 const LONGEST_SENTENCE = 2000;
+
+/** The most names that one figure is taken to add up. */
+const LARGEST_CLUSTER = 8;
 
 /** A claim that could be checked. A true one is empty. */
 interface Verdict {
@@ -29,6 +33,8 @@ interface Statement {
   mentions: Mention[];
   /** What a figure is about when the sentence names nothing: its heading's field, or what "it" was. */
   topic: string[];
+  /** The last names before this sentence under its heading. */
+  recent: string[];
   isAboutSections: boolean;
 }
 
@@ -36,6 +42,7 @@ interface Statement {
 export function checkProse(markdown: string, grounds: Grounds, about?: string): Verdict[] {
   const names = new Names(grounds);
   let last: string[] = [];
+  let above = { heading: "", names: [] as string[] };
   return sentencesIn(markdown).flatMap(({ text: whole, heading }) => {
     const isAboutSections = ABOUT_SECTIONS.test(`${heading} ${whole}`);
     const text = (isAboutSections ? names.markSections(whole) : whole).slice(0, LONGEST_SENTENCE);
@@ -45,7 +52,9 @@ export function checkProse(markdown: string, grounds: Grounds, about?: string): 
     const topic =
       /^(it|its|they|both|this (field|key))\b/i.test(text) && last.length > 0 ? last : [subject ?? []].flat();
     if (mentions.length > 0) last = listedTogether(text, mentions).map(({ name }) => name);
-    const statement = { text, figures, mentions, topic, isAboutSections };
+    const recent = above.heading === heading ? above.names : [];
+    above = { heading, names: [...recent, ...mentions.map(({ name }) => name)].slice(-LARGEST_CLUSTER) };
+    const statement = { text, figures, mentions, topic, recent, isAboutSections };
     const counted = checkFigures(statement, names, grounds);
     const named = checkNames(statement, names, grounds);
     return [
@@ -130,6 +139,7 @@ function checkFigures(statement: Statement, names: Names, grounds: Grounds): Ver
     const isRule =
       (figure.isVague || figure.of === undefined) && ABOUT_RULES.test(leads ? text.slice(0, figure.start) : link);
     if (isRule) return [];
+    if (own.length === 0 && isClusterSum(figure, statement, grounds)) return [{}];
     if (subjects.length === 0) return checkWhole(figure, statement, grounds);
     // In "`model` is `opus` in 2/8", the last name is a value.
     const holder = leads ? undefined : earlier[own.length];
@@ -142,6 +152,18 @@ function checkFigures(statement: Statement, names: Names, grounds: Grounds): Ver
       names,
       grounds,
     );
+  });
+}
+
+/** "`a` is in 3/8 and `b` in 2/8, together 5/8" adds up the keys that were named last. */
+function isClusterSum(figure: Figure, { text, mentions, recent }: Statement, { counts }: Grounds): boolean {
+  if (figure.unit !== "examples" || figure.isVague || !ADDING_UP.test(text)) return false;
+  const named = [...recent, ...mentions.filter(({ end }) => end <= figure.start).map(({ name }) => name)];
+  const latest = unique(named.reverse()).flatMap((name) => fieldIn(counts, name)?.count ?? []);
+  let sum = 0;
+  return latest.slice(0, LARGEST_CLUSTER).some((count, index) => {
+    sum += count;
+    return index > 0 && isTrueOf(figure, sum, counts.total);
   });
 }
 

@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { addSources, survey } from "../../src/index.js";
+import { acceptSurvey, addSources, survey } from "../../src/index.js";
 import { appendSources } from "../../src/survey/corpus/add-sources.js";
 import { gitRemote } from "../support/git-remote.js";
 import { markdown, sandbox } from "../support/sandbox.js";
@@ -99,4 +99,22 @@ test("with no baseline the survey does not say that there is no drift", () => {
   const { stdout } = box.run(["survey", "--from", box.pack(skillsWith(["license: a", "license: b", ""]))]);
   expect(stdout).toContain("There is no baseline for skill");
   expect(stdout).not.toContain("No drift");
+});
+
+test("folders that were accepted are the baseline of their next survey, and of no other folder's", async () => {
+  const box = sandbox();
+  const from = [box.pack(skillsWith(["license: a", "license: b", ""]))];
+  await survey({ ...box.context, from });
+  await acceptSurvey({ ...box.context, kind: "skill" });
+  const [same] = (await survey({ ...box.context, from })).kinds;
+  expect([same.baseline, same.drift]).toEqual([{ total: 3 }, []]);
+
+  box.write({ "more/skills/new/SKILL.md": markdown("new", "license: c") });
+  const [grown] = (await survey({ ...box.context, from: [...from, "more"] })).kinds;
+  expect(grown.drift).toContainEqual({
+    field: "license",
+    message: "Went from 2/3 to 3/4. In more (+1).",
+    sources: ["more"],
+  });
+  expect((await survey({ ...box.context, from: ["more"] })).kinds[0].baseline).toBeUndefined();
 });

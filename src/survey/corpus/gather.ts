@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import type { Session } from "../../session/session.js";
@@ -7,7 +7,7 @@ import type { Counts } from "../count/counts.js";
 import { evidencePathOf, noEvidence, readCounts, recordedExamples, recordedFor } from "../count/evidence.js";
 import { countHistory, type History } from "../count/history.js";
 import { openSurveyFolder } from "../runtime/workdir.js";
-import { type Corpus, type Source, sourcesFor } from "./corpus.js";
+import { type Corpus, locationOf, type Source, sourcesFor } from "./corpus.js";
 import { Fetcher } from "./fetch.js";
 import { type PassedOver, PassedOverList } from "./passed-over.js";
 import { followSources, type Move } from "./update.js";
@@ -56,7 +56,7 @@ export async function gather(
   ]);
   const unrecorded = kinds.filter((kind) => !before.get(kind));
   if (!options.update) {
-    for (const kind of corpus.file ? unrecorded : []) before.set(kind, lastReviewed(corpus, kind));
+    for (const kind of unrecorded) before.set(kind, (corpus.file ? lastReviewed : reviewedOfFolders)(corpus, kind));
   } else if (unrecorded.length > 0) {
     const atOldPins = await collect(sourcesFor(sources, unrecorded), unrecorded, fetcher, { recorded: standIns });
     for (const [kind, { counts }] of atOldPins) before.set(kind, counts);
@@ -77,6 +77,13 @@ function lastReviewed(corpus: Corpus, kind: Kind): Counts | undefined {
   const { home, census, base } = corpus;
   const own = readCounts(home, evidencePathOf(kind, census));
   return own ?? (base && (recordedFor(base, kind)?.counts ?? lastReviewed(base, kind)));
+}
+
+/** Folders named with `--from` are compared with the last review only if it counted one of them. */
+function reviewedOfFolders({ home, folder, sources }: Corpus, kind: Kind): Counts | undefined {
+  const counts = readCounts(home, evidencePathOf(kind));
+  const counted = Object.keys(counts?.sources ?? {}).map((source) => resolve(folder, source));
+  return sources.some((source) => counted.includes(resolve(folder, locationOf(source)))) ? counts : undefined;
 }
 
 function replay(corpus: Corpus, recorded: Map<Kind, Collected | undefined>, { rows }: GatherOptions) {

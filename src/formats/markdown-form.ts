@@ -1,6 +1,6 @@
 import { sha256 } from "../model/hash.js";
 import { readFrontmatter } from "./frontmatter.js";
-import { parseBlocks } from "./markdown.js";
+import { parseStrictly } from "./markdown.js";
 import { withLf, withoutBom } from "./text.js";
 
 /** The languages whose code a Markdown formatter lays out anew. */
@@ -21,7 +21,9 @@ function proseForm(content: string): string {
       if (ticks) return `\`${code.trim()}\``;
       if (url !== undefined) return `](${url}${title === undefined ? "" : ` "${title}"`})`.replaceAll("_", "*");
       return all === "_" ? "*" : "";
-    });
+    })
+    .replace(/ ?` ?/g, "`")
+    .trim();
 }
 
 function codeForm(language: string, code: string, withCode: boolean): string {
@@ -42,8 +44,8 @@ export function markdownForm(written: string, withCode = false): string {
   // A formatter takes a comment that follows a list or a quote to be part of it.
   const apart = (hasFields ? body : text).replace(/^[ >]{0,20}(<!--.*-->)$/gm, "\n$1\n");
   const env: { references?: object } = {};
-  const parts = parseBlocks(apart, env).flatMap(({ type, tag, info, content }) => {
-    if (type === "inline") return proseForm(content);
+  const parts = parseStrictly(apart, env).flatMap(({ type, tag, info, content }) => {
+    if (type === "inline" || type === "html_block") return proseForm(content);
     if (type === "fence" || type === "code_block")
       return `\0${info.trim()}\0${codeForm(info.trim(), content, withCode)}\0`;
     return type.startsWith("paragraph") ? [] : `\0${type} ${tag}\0`;

@@ -20,6 +20,18 @@ function loadParser(): MarkdownIt {
   return parser;
 }
 
+/** The blocks as a formatter sees them: HTML may swallow a fence's mark, and an open fence runs to the end. */
+export function parseStrictly(text: string, env = {}): Token[] {
+  const markdown = loadParser().set({ html: true });
+  const tokens: Token[] = [];
+  try {
+    markdown.block.parse(text, markdown, env, tokens);
+  } finally {
+    markdown.set({ html: false });
+  }
+  return tokens;
+}
+
 /** A fence that never closes is taken for plain text, so that it cannot hide the rest of a file. */
 export function parseBlocks(text: string, env = {}): Token[] {
   const markdown = loadParser();

@@ -201,6 +201,17 @@ describe("a formatter that goes over whole files", () => {
     expect([(await remove({ ...box.context, all: true })).ok, snapshot(box.project)]).toEqual([true, {}]);
   });
 
+  it.each([
+    ["closes a fence that was left open", "```sh\nls\n```\n\n```\n* a\n", "```sh\nls\n```\n\n```\n* a\n```\n"],
+    ["takes a fence's mark for a part of HTML", "<out>\n```\n\nList:\n* a\n", "<out>\n```\n\nList:\n\n- a\n"],
+  ])("makes no edit where it %s", async (_, written, formatted) => {
+    const { box } = await installed({ "skills/s/SKILL.md": markdown("s", "", written) });
+    box.write({ [COPY]: markdown("s", "", formatted) });
+    expect(await states(box.context)).toEqual(["s ok"]);
+    box.write({ [COPY]: markdown("s", "", formatted.replace("a\n", "b\n")) });
+    expect(await states(box.context)).toEqual(["s modified"]);
+  });
+
   it("makes no edit after a very large install, in a project that has a formatter", async () => {
     const box = sandbox();
     box.write({ ".prettierrc": "{}\n" });

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** The slow suites. Each is a folder of test/, with a command of its own. */
@@ -5,6 +6,8 @@ const SWEEPS = ["browser", "corpus", "faults", "hosts"];
 
 export default defineConfig({
   test: {
+    // Vitest leaves one core free, which on a machine with two halves the speed.
+    maxWorkers: availableParallelism(),
     globalSetup: ["test/support/build.ts"],
     projects: [
       {

@@ -173,7 +173,7 @@ async function scene({ start }, run) {
 }
 
 describe.each(Object.entries(COMMANDS))("%s", (name, command) => {
-  it("leaves the old state or the new when any one write fails, or all from then on", async ({ annotate }) => {
+  it("leaves the old state or the new when any one write fails, or all from then on", async () => {
     const { box, reset, state, before, after, writes } = await scene(command, command.call);
     for (const fails of [(count, at) => count === at, (count, at) => count >= at]) {
       for (let at = 1; at <= writes; at++) {
@@ -192,10 +192,10 @@ describe.each(Object.entries(COMMANDS))("%s", (name, command) => {
         expect(await state(), `write ${at}`).toEqual(error ? before : after);
       }
     }
-    await annotate(`${name}: ${2 * writes} failed writes`);
+    console.log(`${name}: ${2 * writes} failed writes`);
   });
 
-  it("leaves the old state or the new when it is killed at any write", async ({ annotate }) => {
+  it("leaves the old state or the new when it is killed at any write", async () => {
     const { box, reset, state, before, after } = await scene(command, async (one) => one.run(command.words(one)));
     let kills = 0;
     for (; ; kills++) {
@@ -205,6 +205,6 @@ describe.each(Object.entries(COMMANDS))("%s", (name, command) => {
       if (code !== null) break;
     }
     expect(kills).toBeGreaterThan(5);
-    await annotate(`${name}: ${kills} kills`);
+    console.log(`${name}: ${kills} kills`);
   });
 });

@@ -27,6 +27,7 @@ export function renderAll(staged: StagedChanges, layout: Layout, adopted: readon
     inline: (file, text) => inlineProjectImports(staged, file, text),
     // A private file counts though it is missing here, since a render must be the same in every checkout.
     isFile: (path) => readText(staged, path) !== undefined || PrivateFiles.of(staged).isPrivate(path),
+    fieldSpecs: staged.installRoot.fieldSpecs,
   };
   for (const file of layout.sources) {
     try {

@@ -4,6 +4,7 @@ import { type Inlined, protectMentions, resolveImport } from "../formats/imports
 import { missingFence } from "../formats/markdown.js";
 import { rebaseLinks } from "../formats/relative-links.js";
 import { type Adapter, rulesFolderOf } from "../model/adapter.js";
+import { type FieldSpecs, keysOnHost } from "../model/field-spec.js";
 import { urnOf } from "../model/kind.js";
 import { formatBytes } from "../model/limits.js";
 import { slugify } from "../model/name.js";
@@ -28,8 +29,8 @@ export interface Render {
   from: Instructions;
   /** The lines of AGENTS.md that it was made from, in order. */
   covers: number[];
-  /** Set for a rule that is one section. */
-  rule?: { section: Section; adapter: Adapter };
+  /** Set for a rule that is one section. `keys` are the host's own for the schema's fields. */
+  rule?: { section: Section; adapter: Adapter; keys: Readonly<Record<string, string>> };
   /** What it did to each line of AGENTS.md that it did not copy as it is. */
   adapt(text: string): string;
   warnings: string[];
@@ -55,6 +56,7 @@ const WARNINGS = {
 export interface Project {
   inline(file: string, text: string): Inlined;
   isFile(path: string): boolean;
+  fieldSpecs?: FieldSpecs;
 }
 
 /** A pure function of the file, its imports and the target. */
@@ -87,9 +89,9 @@ export function render(from: Instructions, target: SyncTarget, project: Project)
       : [];
   const scoped = asRules.flatMap((section) => {
     const body = bodyOf(job, linesIn(section));
-    return rules
-      ? { ...ruleFile(job, rules, section.name, section.metadata, body), rule: { section, adapter: rules } }
-      : [];
+    if (!rules) return [];
+    const keys = keysOnHost(project.fieldSpecs?.("rule") ?? [], rules.id);
+    return { ...ruleFile(job, rules, section.name, section.metadata, body), rule: { section, adapter: rules, keys } };
   });
   return [...main, ...scoped];
 }
@@ -196,7 +198,8 @@ function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadat
     activation: globs.length > 0 ? "glob" : "always",
     globs,
   };
-  const nowhere = { scope: "project", env: {}, read: () => undefined, parse: parseOnce() } as const;
+  const { fieldSpecs } = job.project;
+  const nowhere = { scope: "project", env: {}, fieldSpecs, read: () => undefined, parse: parseOnce() } as const;
   const [output] = emit(rule, adapter, nowhere).outputs;
   if (output?.type !== "file") throw new TypeError(`${adapter.id} has rule files, and wrote none.`);
   const isDescriptionRead = adapter.kinds.rule?.vocabulary?.reads?.includes("description");

@@ -10,6 +10,7 @@ import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import type { Transaction } from "../installer/plan/plan.js";
 import { findLeak } from "../installer/plan/privacy.js";
 import { DotpackError } from "../model/error.js";
+import { withKeys } from "../model/field-spec.js";
 import { textFile } from "../model/output.js";
 import type { InstallRoot } from "../session/install-root.js";
 import { folderOf } from "../sources/file-tree.js";
@@ -129,7 +130,7 @@ function promoteFrontmatter({ rule, from, path, text }: Render, base: string, ed
     name,
     description: read.description || undefined,
     globs: read.activation === "glob" ? read.globs : [],
-    ext: read.ext,
+    ext: withKeys(read.ext, Object.fromEntries(Object.entries(rule.keys).map(([field, key]) => [key, field]))),
   };
   return [{ start: opening.first, end: opening.last + 1, lines: [metadataComment("scope", metadata)] }];
 }

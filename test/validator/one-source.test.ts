@@ -91,6 +91,23 @@ describe("an alias and a host's key", () => {
     expect(box.read(".github/agents/c.agent.md")).toContain("\ntitle: C\n");
   });
 
+  it("hold in a rule that sync renders from a scope, and in an edit that it takes back", async () => {
+    const box = sandbox();
+    const scope = (title: string) =>
+      `<!-- dotpack:scope ${JSON.stringify({ name: "db", globs: ["*.sql"], title })} -->`;
+    box.write({
+      ...withField("rule", { name: "title", hosts: { cursor: "shown" } }),
+      "dotpack.yaml": "version: 1\nhosts: [cursor]\nsync:\n  targets: [.cursor/rules]\n",
+      "AGENTS.md": `Be brief.\n\n${scope("Old")}\nUse indexes.\n<!-- /dotpack:scope -->\n`,
+    });
+    await sync(box.context);
+    const rule = ".cursor/rules/db.mdc";
+    expect(box.read(rule)).toContain("\nshown: Old\n");
+    box.write({ [rule]: box.read(rule).replace("shown: Old", "shown: New") });
+    expect((await sync({ ...box.context, reverse: rule })).ok).toBe(true);
+    expect(box.read("AGENTS.md")).toMatch(/"?title"?: ?"?New/);
+  });
+
   it.each([
     ["skill", "skills/a/SKILL.md", markdown("a", "label: A"), "gemini-cli", "\nshown: A\n"],
     ["command", "commands/a.md", "---\nlabel: A\n---\nGo.\n", "gemini-cli", 'shown = "A"'],

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { findBlocks, withoutBlocks } from "../formats/blocks.js";
-import type { ImportProblem } from "../formats/imports.js";
+import { findImports, type ImportProblem } from "../formats/imports.js";
 import { findSyncSource } from "../formats/sync-marker.js";
-import { withLf, withoutBom } from "../formats/text.js";
+import { applyEdits, withLf, withoutBom } from "../formats/text.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
 import { findInProject } from "../installer/resolve/project-files.js";
-import { inlineProjectImports } from "../installer/resolve/project-imports.js";
+import { inlineProjectImports, readText } from "../installer/resolve/project-imports.js";
 import { joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
 import { type Adapter, findLayout, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
@@ -22,6 +22,7 @@ import type { Session } from "../session/session.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { targetFor } from "../translator/emit.js";
 import { folderOfMemory } from "../translator/in-place.js";
+import { IMPORT_BLOCK } from "../translator/memory.js";
 import { attempt } from "./attempt.js";
 import { isPrivateSource } from "./host-settings.js";
 
@@ -55,12 +56,19 @@ export function memoryFilesRead(session: Session, staged: StagedChanges, host: A
   const names = (findLayout(host, "memory")?.places.project ?? []).flatMap((path) => path.split("/", 1));
   const found = session.scope === "personal" ? [] : findInProject(session, names);
   const folders = unique(["", ...found.filter((path) => !namesHome(path)).map(folderOf)]);
-  const files = folders.flatMap((folder) =>
-    readIn(folder).map((path) => {
+  const anyHosts = session.adapters.flatMap((one) =>
+    (findLayout(one, "memory")?.places[target.scope] ?? []).map((path) => relocate(one, path, session.context.env)),
+  );
+  const files = folders.flatMap((folder) => {
+    const sourceOf = (path: string) => {
       const source = findSyncSource(target.read(path) ?? "");
       return source ? under(folder, source) : relocate(host, path, session.context.env);
-    }),
-  );
+    };
+    const own = readIn(folder).map(sourceOf);
+    // Another host's file may be written to, so it is a resource of its own wherever it is imported.
+    const imported = own.flatMap((path) => inlineHostImports(staged, path, readText(staged, path) ?? "").inlined);
+    return [...own, ...imported.filter((path) => anyHosts.some((one) => under(folder, one) === path)).map(sourceOf)];
+  });
   const byPlace = new Map(files.toReversed().map((path) => [staged.placeOf(path, true), path]));
   const once = unique(files).filter((path) => byPlace.get(staged.placeOf(path, true)) === path && !isPrivateFile(path));
   return [...once, ...found.filter((path) => namesHome(path) && path.endsWith(".md"))];
@@ -77,6 +85,8 @@ interface Piece {
   name: string;
   text: string;
   blockId?: string;
+  /** The other memory files that apply wherever this one does. Each is a resource of its own, and is not inlined. */
+  present: string[];
 }
 
 function readPieces(staged: StagedChanges, path: string, files: readonly string[]): Piece[] {
@@ -86,17 +96,18 @@ function readPieces(staged: StagedChanges, path: string, files: readonly string[
     });
   const whole = withLf(withoutBom(staged.text(path) ?? ""));
   const folder = folderOfMemory(path);
-  // A file that is imported and read is a resource of its own, and not inlined as well.
-  const isOwnResource = (line: string) =>
-    line.startsWith("@") && files.includes(posix.join(folderOf(path), line.trim().slice(1)));
-  const text = withoutBlocks(whole, path)
-    .split("\n")
-    .map((line) => (isOwnResource(line) ? "" : line))
-    .join("\n");
-  const blocks = findBlocks(whole, path).map(({ id, text }) => {
-    return { path, folder, name: distinctName(id.replace(/^memory:/, "").replace(":", "-")), text, blockId: id };
-  });
-  return [{ path, folder, name: nameOfFile(path), text }, ...blocks].filter((piece) => piece.text.trim());
+  const present = files.filter((file) => file !== path && `${folder}/`.startsWith(under(folderOfMemory(file), "")));
+  const isPointer = (line: string) =>
+    line.startsWith("@") &&
+    present.includes(posix.join(line.startsWith("@~/") ? "" : folderOf(path), line.trim().slice(1)));
+  const toPiece = (name: string, text: string, blockId?: string): Piece => {
+    const lines = text.split("\n").map((line) => (isPointer(line) ? "" : line));
+    return { path, folder, name, text: lines.join("\n"), blockId, present };
+  };
+  const blocks = findBlocks(whole, path)
+    .filter(({ id }) => id !== IMPORT_BLOCK)
+    .map(({ id, text }) => toPiece(distinctName(id.replace(/^memory:/, "").replace(":", "-")), text, id));
+  return [toPiece(nameOfFile(path), withoutBlocks(whole, path)), ...blocks].filter((piece) => piece.text.trim());
 }
 
 const nameOfFile = (path: string): string =>
@@ -155,14 +166,18 @@ const explainImport = ({ file, path, type }: ImportProblem): Diagnostic =>
     message: `The import @${path} ${IMPORT_FAULTS[type]}, so it stays as it is written.`,
   });
 
-function toMemory(staged: StagedChanges, host: Adapter, { path, name, text: original }: Piece): Request {
-  const { scope } = staged.installRoot;
-  // Within the personal set-up, the home is no outside.
+/** Within the personal set-up, the home is no outside. */
+function inlineHostImports(staged: StagedChanges, path: string, text: string, present: readonly string[] = []) {
   const fromHere = (file: string) => posix.relative(`/${folderOf(path)}`, `/${file}`);
-  const local = path.startsWith("~/")
-    ? original.replace(/(?<=^@)~\/\S+/gm, (file) => (staged.exists(file) ? fromHere(file) : file))
-    : original;
-  const { text: content, problems } = inlineProjectImports(staged, path, local);
+  const edits = findImports(text)
+    .filter((one) => path.startsWith("~/") && one.path.startsWith("~/") && staged.exists(one.path))
+    .map((one) => ({ start: one.start, end: one.end, text: `@${fromHere(one.path)}` }));
+  return inlineProjectImports(staged, path, applyEdits(text, edits), present);
+}
+
+function toMemory(staged: StagedChanges, host: Adapter, { path, name, text: original, present }: Piece): Request {
+  const { scope } = staged.installRoot;
+  const { text: content, problems } = inlineHostImports(staged, path, original, present);
   const identity = {
     urn: urnOf("memory", name),
     kind: "memory",

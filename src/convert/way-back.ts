@@ -78,7 +78,10 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
     return sourceFiles.every((own) => isMade(own, ({ type }) => type === "file"));
   };
   const heeded = back.carried.filter(({ restriction }) => !restriction.isUnheeded);
-  const inEntries = heeded.flatMap(({ isInEntry, restriction }) => (isInEntry ? writtenInEntry(restriction) : []));
+  // A limit on a server may be read as part of its entry, though it was written to the settings.
+  const inEntries = heeded.flatMap(({ limited: [one], restriction }) =>
+    one?.kind === "mcp-server" ? writtenInEntry(restriction) : [],
+  );
   const hiding = theirs.requests.flatMap(({ resource }) => {
     const isExplicit = resource.kind === "skill" && resource.explicitOnly;
     const place = targetFor(source, toDestination(staged));

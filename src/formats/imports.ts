@@ -79,6 +79,8 @@ export interface Inlined {
 interface InlineOptions {
   /** A file whose text must stay where it is, as that of a personal file always does. */
   isPrivate?(path: string): boolean;
+  /** A file whose text its reader gets anyway. Only a name within a sentence is kept of it. */
+  isPresent?(path: string): boolean;
   /** Adapts the text of the file `from` to the file that imports it. */
   move?(text: string, from: string, holder: string): string;
 }
@@ -88,7 +90,7 @@ export function inlineImports(
   file: string,
   text: string,
   read: (path: string) => string | undefined,
-  { isPrivate, move = (inner) => inner }: InlineOptions = {},
+  { isPrivate, isPresent, move = (inner) => inner }: InlineOptions = {},
 ): Inlined {
   const result: Inlined = { text, inlined: [], problems: [] };
   const expand = (from: string, source: string, trail: string[]): string => {
@@ -102,12 +104,13 @@ export function inlineImports(
       const content = target === undefined ? undefined : read(target);
       if (target === undefined || content === undefined)
         return looksLikeFile ? leave(target ? "missing" : "outside") : [];
+      const standsAlone = (start === 0 || source[start - 1] === "\n") && /^\r?(\n|$)/.test(source.slice(end, end + 2));
+      if (isPresent?.(target)) return [{ start, end, text: standsAlone ? "" : path }];
       if (trail.includes(target)) return leave("loop");
       if (trail.length > MAX_IMPORT_DEPTH) return leave("too-deep");
       if (result.inlined.includes(target)) return [{ start, end, text: path }];
       result.inlined.push(target);
       const inner = move(expand(target, withLf(withoutBom(content)), [...trail, target]), target, from).trim();
-      const standsAlone = (start === 0 || source[start - 1] === "\n") && /^\r?(\n|$)/.test(source.slice(end, end + 2));
       if (standsAlone) return [{ start, end, text: inner }];
       // Within a sentence the name stays, and the text follows the line.
       const lineEnd = source.indexOf("\n", end) === -1 ? source.length : source.indexOf("\n", end);

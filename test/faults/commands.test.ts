@@ -109,7 +109,7 @@ const COMMANDS = {
     start: (box) => box.write({ "skills/a/SKILL.md": "Mine." }),
   },
   "plugins allow": {
-    words: () => ["plugins", "allow", "--yes"],
+    words: () => ["plugins", "allow"],
     call: async (box) => dotpack.allowPlugins(box.context),
     start: (box) => box.write(PLUGIN),
   },

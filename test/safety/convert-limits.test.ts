@@ -198,3 +198,17 @@ it("keeps restrictions in the neutral file, and through a third host", async () 
   expect((await convert({ ...options, from: "gemini", to: "claude" })).ok).toBe(true);
   expect(JSON.parse(far.read(".claude/settings.json")).permissions.deny.sort()).toEqual(deny.sort());
 });
+
+it.each(["claude", "gemini", "codex", "opencode"])(
+  "knows a switched-off server again on the way back from %s",
+  async (host) => {
+    const box = sandbox();
+    writeTree(box.home, {
+      ".copilot/mcp-config.json": '{"mcpServers":{"db":{"type":"local","command":"db","tools":["*"]}}}',
+      ".copilot/settings.json": '{"disabledMcpServers":["db"]}',
+    });
+    const options = { ...box.context, global: true, allowExec: true };
+    expect((await convert({ ...options, from: "copilot", to: host })).ok).toBe(true);
+    expect(await convert({ ...options, from: host, to: "copilot" })).toMatchObject({ ok: true, written: { files: 0 } });
+  },
+);

@@ -88,6 +88,39 @@ it("reports a bad import or a bad file, and converts the rest", async () => {
   expect(box.read("GEMINI.md")).not.toContain("PRIVATE");
 });
 
+const BRIDGE = "<!-- dotpack:begin v1 import:agents -->\n@AGENTS.md\n<!-- dotpack:end import:agents -->\n";
+
+it.each([
+  ["on a line of its own", "AGENTS.md", { "CLAUDE.md": "@AGENTS.md\nMore.\n" }],
+  ["in a sentence", "AGENTS.md", { "CLAUDE.md": "Read @AGENTS.md first.\n- @./AGENTS.md\nMore.\n" }],
+  ["in dotpack's own block", "AGENTS.md", { "CLAUDE.md": `More.\n\n${BRIDGE}` }],
+  ["through another file", "AGENTS.md", { "CLAUDE.md": "@docs/a.md\n", "docs/a.md": "More.\n@../AGENTS.md\n" }],
+  ["that is another host's", "GEMINI.md", { "CLAUDE.md": "More.\n@GEMINI.md\n" }],
+  ["in the home", ".codex/AGENTS.md", { ".claude/CLAUDE.md": "More.\n@~/.codex/AGENTS.md\n" }],
+  ["in the home, in a sentence", ".gemini/GEMINI.md", { ".claude/CLAUDE.md": "More. See @~/.gemini/GEMINI.md.\n" }],
+])("says the text of an imported memory file once: %s", async (_, imported, files) => {
+  const box = project({});
+  const global = imported.includes("/");
+  const root = writeTree(global ? box.home : box.project, { ...files, [imported]: "Use tabs.\n" });
+  expect((await box.to(["codex", "gemini"], { global })).ok).toBe(true);
+  for (const file of global ? [".codex/AGENTS.md", ".gemini/GEMINI.md"] : ["AGENTS.md", "GEMINI.md"]) {
+    expect(
+      box
+        .read(join(root, file))
+        .match(/Use tabs|More/g)
+        .sort(),
+      file,
+    ).toEqual(["More", "Use tabs"]);
+  }
+  expect(notUnchanged(await box.to(["codex", "gemini"], { global }))).toEqual([]);
+});
+
+it("keeps a subfolder's memory in force everywhere when the root imports it", async () => {
+  const box = project({ "CLAUDE.md": "@docs/CLAUDE.md\n", "docs/CLAUDE.md": "Use tabs.\n" });
+  await box.to("codex");
+  expect(box.read("AGENTS.md")).toContain("Use tabs.");
+});
+
 it("inlines the home's own imports in the personal scope", async () => {
   const box = project({});
   writeTree(box.home, {

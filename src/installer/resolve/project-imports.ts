@@ -40,13 +40,19 @@ export function isClosed(staged: StagedChanges, path: string): boolean {
  * Inlines a project file's imports, with their links as that file would write them. It never reads a link that leaves
  * the project, nor a private file for one that is shared: such an import stays as text, and is among the problems.
  */
-export function inlineProjectImports(staged: StagedChanges, file: string, text: string): Inlined {
+export function inlineProjectImports(
+  staged: StagedChanges,
+  file: string,
+  text: string,
+  present: readonly string[] = [],
+): Inlined {
   const files = PrivateFiles.of(staged);
   const isPrivate = (path: string) =>
     readText(staged, path) !== undefined &&
     (isPersonalFile(staged.placeOf(path, true)) || (files.isPrivate(path) && !files.isPrivate(file)));
   return inlineImports(file, text, (path) => readText(staged, path), {
     isPrivate,
+    isPresent: (path) => present.includes(path),
     move: (inner, from, holder) => rebaseLinks(rebaseImports(inner, from, holder), folderOf(from), folderOf(holder)),
   });
 }

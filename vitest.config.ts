@@ -16,6 +16,8 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: SWEEPS.map((name) => `test/${name}/**`),
           testTimeout: 120_000,
+          // No test mocks a module, and loading the source anew for each file takes a quarter of the run.
+          isolate: false,
         },
       },
       ...SWEEPS.map((name) => ({

@@ -50,6 +50,7 @@ export class HostLayouts {
   placesAround(path: string): HostPlace[] {
     const whole = `/${path}/`;
     const holds = ({ path: place, endings }: HostPlace) =>
+      path.includes(place) &&
       !/^((sub)?agents|commands|rules|skills|hooks)$/.test(place) &&
       whole.includes(`/${place}/`) &&
       (endings?.some((one) => path.endsWith(one)) ?? true);

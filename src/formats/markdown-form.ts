@@ -1,6 +1,7 @@
+import type { Token } from "markdown-it";
 import { sha256 } from "../model/hash.js";
 import { readFrontmatter } from "./frontmatter.js";
-import { parseStrictly } from "./markdown.js";
+import { visitBlocks } from "./markdown.js";
 import { withLf, withoutBom } from "./text.js";
 
 /** The languages whose code a Markdown formatter lays out anew. */
@@ -43,14 +44,15 @@ export function markdownForm(written: string, withCode = false): string {
   const hasFields = readable && status !== "late";
   // A formatter takes a comment that follows a list or a quote to be part of it.
   const apart = (hasFields ? body : text).replace(/^[ >]{0,20}(<!--.*-->)$/gm, "\n$1\n");
-  const env: { references?: object } = {};
-  const parts = parseStrictly(apart, env).flatMap(({ type, tag, info, content }) => {
-    if (type === "inline" || type === "html_block") return proseForm(content);
-    if (type === "fence" || type === "code_block")
-      return `\0${info.trim()}\0${codeForm(info.trim(), content, withCode)}\0`;
-    return type.startsWith("paragraph") ? [] : `\0${type} ${tag}\0`;
-  });
-  return [JSON.stringify(hasFields ? fields : {}), ...parts, JSON.stringify(env.references ?? {})].join(" ");
+  const parts = [JSON.stringify(hasFields ? fields : {})];
+  const add = ({ type, tag, info, content }: Token) => {
+    if (type === "inline" || type === "html_block") parts.push(proseForm(content));
+    else if (type === "fence" || type === "code_block")
+      parts.push(`\0${info.trim()}\0${codeForm(info.trim(), content, withCode)}\0`);
+    else if (!type.startsWith("paragraph")) parts.push(`\0${type} ${tag}\0`);
+  };
+  const references = visitBlocks(apart, add, true);
+  return `${parts.join(" ")} ${JSON.stringify(references)}`;
 }
 
 let last: { text: string; hash: string } | undefined;

@@ -14,38 +14,56 @@ let parser: MarkdownIt | undefined;
 
 /** Loading the parser takes longer than a short run, and most texts have nothing to ask it. */
 function loadParser(): MarkdownIt {
-  parser ??= Object.assign(createRequire(import.meta.url)("markdown-it/browser")().disable("table"), {
+  if (parser) return parser;
+  parser = Object.assign(createRequire(import.meta.url)("markdown-it/browser")().disable("table"), {
     normalizeLink: (url: string) => url,
   }) as MarkdownIt;
+  // The tokens of a long text take a hundred times its size, so they are handed over before each block.
+  parser.block.ruler.before("code", "hand-over", ({ tokens, env }) => {
+    tokens.splice(0).forEach(env.visit as Visit);
+    return false;
+  });
   return parser;
 }
 
-/** The blocks as a formatter sees them: HTML may swallow a fence's mark, and an open fence runs to the end. */
-export function parseStrictly(text: string, env = {}): Token[] {
-  const markdown = loadParser().set({ html: true });
-  const tokens: Token[] = [];
+type Visit = (token: Token) => void;
+
+/** Visits the block tokens in order, and returns the link definitions. With `html`, HTML may swallow a fence's mark. */
+export function visitBlocks(text: string, visit: Visit, html = false): Record<string, { href: string }> {
+  const markdown = loadParser();
+  const env = { visit, references: {} };
+  const rest: Token[] = [];
+  const before = markdown.options.html;
   try {
-    markdown.block.parse(text, markdown, env, tokens);
+    markdown.set({ html }).block.parse(text, markdown, env, rest);
   } finally {
-    markdown.set({ html: false });
+    markdown.set({ html: before });
   }
-  return tokens;
+  rest.forEach(visit);
+  return env.references;
 }
 
-/** A fence that never closes is taken for plain text, so that it cannot hide the rest of a file. */
-export function parseBlocks(text: string, env = {}): Token[] {
-  const markdown = loadParser();
+/**
+ * The fences, the prose that may hold a link, and the link definitions. A fence that never closes is taken for plain
+ * text, so that it cannot hide the rest of a file.
+ */
+function parseBlocks(text: string): { tokens: Token[]; references: ReturnType<typeof visitBlocks> } {
   const tokens: Token[] = [];
-  markdown.block.parse(text, markdown, env, tokens);
-  const { type, map, markup = "", content = "" } = tokens.at(-1) ?? {};
+  let last: Token | undefined;
+  const references = visitBlocks(text, (token) => {
+    last = token;
+    if (token.type === "fence" || token.content.includes("](")) tokens.push(token);
+  });
+  const { type, map, markup = "", content = "" } = last ?? {};
   // A closed fence has two lines more than its content.
-  if (type !== "fence" || !map || map[1] - map[0] > (content.match(/\n|[^\n]$/g)?.length ?? 0) + 1) return tokens;
+  if (type !== "fence" || !map || map[1] - map[0] > (content.match(/\n|[^\n]$/g)?.length ?? 0) + 1)
+    return { tokens, references };
   const lines = text.split("\n");
   const asText = lines
     .slice(map[0])
     .map((line) => (line.trimStart().startsWith(markup) ? line.replace(markup, "text") : line));
   const plain = [...lines.slice(0, map[0]), ...asText].join("\n");
-  return plain === text ? tokens : parseBlocks(plain, env);
+  return plain === text ? { tokens, references } : parseBlocks(plain);
 }
 
 export function splitLines(text: string): MarkdownLine[] {
@@ -62,7 +80,7 @@ export function markdownLines(text: string): MarkdownLine[] {
   const lines = splitLines(text);
   // Only a line of marks opens or closes a fence, and the parser takes a twentieth of the time on those alone.
   const marks = /```|~~~/.test(text) ? [...lines.entries()].filter(([, line]) => /^\s*(```|~~~)/.test(line.text)) : [];
-  const tokens = marks.length > 1 ? parseBlocks(marks.map(([, line]) => line.text.trim()).join("\n")) : [];
+  const tokens = marks.length > 1 ? parseBlocks(marks.map(([, line]) => line.text.trim()).join("\n")).tokens : [];
   for (const { type, map } of tokens) {
     if (type !== "fence" || !map) continue;
     const [first = 0, last = 0] = [marks[map[0]]?.[0], marks[map[1] - 1]?.[0]];
@@ -74,11 +92,11 @@ export function markdownLines(text: string): MarkdownLine[] {
 /** The line that would close a fence which the text leaves open, so that it swallows nothing that follows. */
 export function missingFence(text: string): string | undefined {
   if (!/```|~~~/.test(text)) return undefined;
-  const markdown = loadParser();
-  const tokens: Token[] = [];
-  markdown.block.parse(`${text}\n\n.`, markdown, {}, tokens);
-  const last = tokens.at(-1);
-  return last?.type === "fence" ? last.markup : undefined;
+  let open: string | undefined;
+  visitBlocks(`${text}\n\n.`, ({ type, markup }) => {
+    open = type === "fence" ? markup : undefined;
+  });
+  return open;
 }
 
 export function withFenceClosed(text: string): string {
@@ -102,14 +120,12 @@ export function findLinks(text: string): Link[] {
     (opener, at) => `${opener}\uE000${at + opener.length}\uE000`,
   );
   const markdown = loadParser();
-  const env: { references?: Record<string, { href: string }> } = {};
+  const blocks = parseBlocks(withoutBom(tagged).replaceAll("\r\n", "\n"));
   const tokens: Token[] = [];
-  for (const { type, content } of parseBlocks(withoutBom(tagged).replaceAll("\r\n", "\n"), env)) {
-    if (type === "inline" && content.includes("](")) markdown.inline.parse(content, markdown, {}, tokens);
+  for (const { type, content } of blocks.tokens) {
+    if (type === "inline") markdown.inline.parse(content, markdown, {}, tokens);
   }
-  const defined = Object.entries(env.references ?? {}).flatMap(([label, { href }]) =>
-    label.startsWith("^") ? [] : href,
-  );
+  const defined = Object.entries(blocks.references).flatMap(([label, { href }]) => (label.startsWith("^") ? [] : href));
   return [...tokens.map((token) => token.attrGet("href") ?? token.attrGet("src")), ...defined].flatMap((href) => {
     const [, offset, url] = /^\uE000(\d+)\uE000(.*)/s.exec(String(href)) ?? [];
     return url ? { url, offset: Number(offset) } : [];

@@ -36,7 +36,8 @@ function tryRepository(url: string, other: string) {
     [json.results, json.targets, json.resources?.results]
       .flat()
       .filter((one) => /refused|kept/.test(one?.status) || one?.action === "skipped");
-  const reasons = (result) => failures(result).map(({ reason }) => reason);
+  // A size in a reason follows what the file holds by now.
+  const reasons = (result) => failures(result).map(({ reason }) => reason?.replace(/\d+ KiB/g, "so much"));
   const again = (first, ...args: string[]) => {
     const before = snapshot(cwd);
     const second = run(...args);
@@ -126,7 +127,7 @@ function tryRepository(url: string, other: string) {
   const converting = [
     "convert",
     "--from",
-    existsSync(join(cwd, ".claude")) ? "claude-code" : "codex",
+    [".claude", "CLAUDE.md"].some((path) => existsSync(join(cwd, path))) ? "claude-code" : "codex",
     "--to",
     "gemini-cli,opencode,cursor",
     ...CONSENT,

@@ -111,10 +111,14 @@ async function planRound(
     const restored = recorded && acceptEarlierCopies(staged, consented, recorded, policy);
     const translation = { ...consented, hosts: restored?.hosts ?? consented.hosts };
     judgedBy.set(urn, restored?.record ?? recorded);
-    const isNew = !recorded && !policy.force && !request.makeRoom;
-    judged.push(policy.isPreview ? translation : await userFiles.spare(translation, isNew));
+    judged.push(translation);
   }
-  const reachable = await keepRendered(transaction, judged, destination);
+  const spared: Translation[] = [];
+  for (const one of judged) {
+    const isNew = !judgedBy.get(one.resource.urn) && !policy.force && !one.makeRoom;
+    spared.push(policy.isPreview ? one : await userFiles.spare(one, isNew, judged));
+  }
+  const reachable = await keepRendered(transaction, spared, destination);
   const admitted = keepWithinLimits(transaction, keepPrivate(transaction, reachable), destination);
   const whole = policy.purpose === "restore" ? admitted : keepHiddenMemory(transaction, admitted, destination, policy);
   const decisions = linkReferences(whole, destination).map((one): Decision => {

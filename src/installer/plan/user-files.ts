@@ -28,12 +28,13 @@ export class UserFiles {
     this.view = new HostView([session]);
   }
 
-  /** A namesake matters only for a resource that `isNew` here. */
-  async spare(translation: Translation, isNew: boolean): Promise<Translation> {
+  /** A namesake matters only for a resource that `isNew` here. `run` is all that is planned with it. */
+  async spare(translation: Translation, isNew: boolean, run: readonly Translation[]): Promise<Translation> {
     const hosts: HostTranslation[] = [];
     for (const one of translation.hosts) {
       const isOpen = !one.refusal || one.refusal.cause === "exec";
-      const taken = isOpen && (this.ownConfig(translation) ?? (isNew && (await this.namesake(translation, one.host))));
+      const taken =
+        isOpen && (this.ownConfig(translation) ?? (isNew && (await this.namesake(translation, one.host, run))));
       hosts.push({
         ...one,
         refusal: this.source(one, translation) ?? (taken ? { cause: "taken", message: taken } : one.refusal),
@@ -65,14 +66,22 @@ export class UserFiles {
   }
 
   /** A host knows a skill or an agent by its name, so another of that name collides under any path. */
-  private async namesake({ resource: { kind, name, original }, hosts }: Translation, host: string) {
+  private async namesake(
+    { resource: { kind, name, original }, hosts }: Translation,
+    host: string,
+    run: readonly Translation[],
+  ) {
     const { staged } = this;
     const adapter = this.session.adapters.find(({ id }) => id === host);
     if (!adapter || (kind !== "skill" && kind !== "agent")) return undefined;
+    const outputsAt = (file: string, some: readonly HostTranslation[]) =>
+      some.flatMap(({ outputs }) => outputs.filter(({ path }) => staged.placeOf(path, true) === staged.real(file)));
     const isOurs = ({ file, hash }: Visible) =>
-      hosts.some(({ outputs }) => outputs.some(({ path }) => staged.placeOf(path, true) === staged.real(file))) ||
+      outputsAt(file, hosts).length > 0 ||
       this.sources().has(staged.real(file)) ||
-      hash === contentHash(original);
+      hash === contentHash(original) ||
+      // An earlier run may have made a skill of the same source's command.
+      run.some((one) => outputsAt(file, one.hosts).some((output) => isOnDisk(staged, lockOutput(output))));
     const rival = (await this.view.byName(adapter, kind)).get(name)?.find((one) => !isOurs(one));
     return rival && `The ${kind} in ${rival.file} is called "${name}" too. Keep both with --as NAME, or pass --force.`;
   }

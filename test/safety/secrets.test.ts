@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { listSecrets, secretsInProse } from "../../src/formats/secrets.js";
+import { holdsSecret, listSecrets, secretsInProse } from "../../src/formats/secrets.js";
 import { install, translate } from "../../src/index.js";
 import { gitRemote } from "../support/git-remote.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
@@ -191,4 +191,9 @@ it.each([
   const source = box.pack({ ".mcp.json": JSON.stringify({ mcpServers: { db } }) });
   expect((await install({ ...box.context, source, hosts: [host], allowExec: true })).ok).toBe(true);
   expect(box.read(host === "cursor" ? ".cursor/mcp.json" : ".mcp.json")).toContain(written);
+});
+
+it("takes at most four plain words in a row for a blank", () => {
+  expect(holdsSecret("DB_PASSWORD=adminrootguestpass")).toBe(false);
+  expect(holdsSecret("DB_PASSWORD=adminrootguestpassname")).toBe(true);
 });

@@ -35,8 +35,6 @@ export function secretMask(): (text: string) => string {
 
 export const holdsSecret = (text: string): boolean => secretSpans(text).length > 0;
 
-export const isSecretValue = (name: string, value: string): boolean => spansUnder(name, value).length > 0;
-
 /** Manuals and sample code are full of `password = "hunter22"`. There only a token's format or a random value counts. */
 export const secretsInProse = (text: string): SecretSpan[] =>
   secretSpans(text).filter((span) => isSureInProse(text, span));

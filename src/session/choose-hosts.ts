@@ -5,7 +5,6 @@ import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { unknownChoice } from "../model/suggest.js";
 import { locate } from "./install-root.js";
-import { readProjectConfig } from "./project-config.js";
 import type { Session } from "./session.js";
 
 export interface HostChoice {
@@ -21,7 +20,7 @@ export function chooseHosts(
   served: readonly string[] = [],
 ): HostChoice {
   if (named?.length) return { hosts: findHosts(session, named), areNamed: true };
-  const configured = readProjectConfig(session.stateFolder).hosts;
+  const configured = session.scopeConfig.hosts;
   const ids = configured?.length ? configured : detectHosts(session, served);
   return { hosts: findHosts(session, ids.length > 0 ? ids : DEFAULT_HOSTS), areNamed: false };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../formats/own-file.js";
+import { KINDS } from "../model/kind.js";
 
 export const CONFIG_FILE = "dotpack.yaml";
 
@@ -39,11 +40,51 @@ const validateConfigShape = z
 
 export type ValidateConfig = z.output<typeof validateConfigShape>;
 
+/** People write one name without brackets. */
+const listOf = <Item extends z.ZodTypeAny>(item: Item) =>
+  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+
+const names = listOf(z.string().min(1));
+
+const packageShape = z
+  .object({
+    source: z.string().min(1).describe("Any spelling that `install` takes. A folder is relative to this file."),
+    path: z.string().min(1).optional().describe("A folder or file in the repository."),
+    ref: z.string().min(1).optional().describe("A branch, a tag, a commit, or a range over version tags."),
+    only: names.optional().describe("The resources and plugins to take. Without it, everything is taken."),
+    except: names.optional().describe("Resources to leave out."),
+    kinds: listOf(z.enum(KINDS)).optional().describe("Takes only resources of these kinds."),
+    as: z.string().min(1).optional().describe("Installs the one chosen resource under this name."),
+    hosts: names.optional().describe("Takes the place of the file's own `hosts`."),
+    disabled: names.optional().describe("Resources that stay declared and locked, and are off in every host."),
+  })
+  .strict();
+
+export type DeclaredPackage = z.output<typeof packageShape>;
+
+const policyShape = z
+  .object({
+    sources: globs.optional().describe("Globs over the source as it is typed. Any other source is refused."),
+    deny: listOf(z.enum(KINDS)).optional().describe("Kinds that no package may bring, and that `check` fails on."),
+    pinned: z.boolean().optional().describe("Refuses a package that follows a branch."),
+  })
+  .strict();
+
+export const CONFIG_VERSION = 2;
+
 export const projectConfigShape = z
   .object({
-    version: z.literal(1).default(1),
+    version: z.union([z.literal(1), z.literal(CONFIG_VERSION)]).default(CONFIG_VERSION),
     workspace: z.boolean().optional().describe("Makes this folder the root of the workspace scope."),
     hosts: z.array(z.string()).optional().describe("The hosts to use when a command names none."),
+    packages: z
+      .preprocess(
+        (value) => (value === null ? [] : value),
+        z.array(z.preprocess((value) => (typeof value === "string" ? { source: value } : value), packageShape)),
+      )
+      .optional()
+      .describe("What is wanted in this scope. `dotpack install` makes the lock and the disk match it."),
+    policy: policyShape.optional(),
     sync: syncConfigShape.optional(),
     validate: validateConfigShape.optional(),
     plugins: z
@@ -58,6 +99,6 @@ export type ProjectConfig = z.output<typeof projectConfigShape>;
 /** The file is optional: a folder without one has the defaults. */
 export function readProjectConfig(folder: string): ProjectConfig {
   const hint = `Mend ${CONFIG_FILE}; docs/files.md lists its keys.`;
-  const format = { syntax: "yaml", version: 1, shape: projectConfigShape, hint } as const;
-  return readOwnFile(join(folder, CONFIG_FILE), format) ?? { version: 1 };
+  const format = { syntax: "yaml", version: CONFIG_VERSION, shape: projectConfigShape, hint } as const;
+  return readOwnFile(join(folder, CONFIG_FILE), format) ?? { version: CONFIG_VERSION };
 }

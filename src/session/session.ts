@@ -20,6 +20,8 @@ export interface Session extends Omit<InstallRoot, "fieldSpecs">, Schemas {
   /** The user's own project, which alone supplies settings and plugins. */
   projectRoot: string;
   config: ProjectConfig;
+  /** The `dotpack.yaml` beside the scope's lock, which has its hosts, packages and policy. */
+  scopeConfig: ProjectConfig;
   /** The built-in hosts, then those of the plugins that may run. */
   adapters: readonly Adapter[];
   layouts: HostLayouts;
@@ -62,6 +64,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     ...installRoot,
     projectRoot,
     config,
+    scopeConfig: installRoot.stateFolder === projectRoot ? config : readProjectConfig(installRoot.stateFolder),
     adapters,
     layouts,
     ignores: new GitIgnores(context.env),

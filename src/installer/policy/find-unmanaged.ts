@@ -1,0 +1,65 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { hookEntries } from "../../formats/config-entries.js";
+import { findSyncSource } from "../../formats/sync-marker.js";
+import { compareText, groupBy, unique } from "../../model/collections.js";
+import { type FieldPath, valueAt } from "../../model/fields.js";
+import { KINDS, type Kind } from "../../model/kind.js";
+import { isInside } from "../../model/paths.js";
+import { toFileKind } from "../../package/host-layouts.js";
+import { nameOf, SKILL_FILE, type SourceDocument } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
+import { type Lock, listAllLocked } from "../lock/lockfile.js";
+import { computeItemId, spellingsOf } from "../outputs/entry-identity.js";
+import { listPlaces, readPlace, spellingsAt } from "./host-places.js";
+
+export interface Unmanaged {
+  kind: Kind;
+  /** For a hook, its event. */
+  name: string;
+  path: string;
+}
+
+/** The hand-made resources in the hosts' places: neither locked, nor rendered by `sync`, nor ignored by git. */
+export async function findUnmanaged(session: Session, lock: Lock): Promise<Unmanaged[]> {
+  const locked = groupBy(listAllLocked(lock), ({ path }) => path);
+  const places = listPlaces(
+    session,
+    KINDS.filter((kind) => kind !== "memory"),
+  );
+  const held = await Promise.all(
+    places.map((place) => {
+      const isLocked = (path: string) => place.spellings.some((one) => locked.get(`${one}/${path}`)?.some(isWholeFile));
+      return readPlace(session, place, (child) => !isLocked(child) && !isLocked(`${child}/${SKILL_FILE}`));
+    }),
+  );
+  const own = session.scopeConfig.sync?.resources;
+  const ownFolder = own && resolve(realpathSync(session.stateFolder), own);
+  const all = held.flat().flatMap(({ found, tree, path }) => {
+    const place = tree.placeOf?.(found.path) ?? "";
+    const real = existsSync(place) ? realpathSync(place) : place;
+    if ((ownFolder && isInside(ownFolder, real)) || findSyncSource(found.document.text)) return [];
+    const outputs = unique([path, ...spellingsAt(places, real)]).flatMap((one) => locked.get(one) ?? []);
+    return namesNotIn(outputs, found).map((name) => ({ kind: found.kind, name, path, real }));
+  });
+  const ignored = session.ignores.ignored(all.map(({ real }) => real));
+  return all
+    .filter(({ real }) => !ignored.has(real))
+    .map(({ real: _, ...one }) => one)
+    .sort((a, b) => compareText(a.path, b.path));
+}
+
+/** What a file holds beyond the lock's outputs in it. */
+export function namesNotIn(outputs: readonly LockedOutput[], found: SourceDocument): string[] {
+  const { kind, document, at } = found;
+  if (outputs.some(isWholeFile) || (toFileKind(kind) === "config" && !document.readable)) return [];
+  const isLocked = (entry: FieldPath) =>
+    outputs.some(({ key, item }) => {
+      if (!key?.every((step, index) => step === entry[index])) return false;
+      const value = valueAt(document.fields, entry.slice(0, key.length + 1));
+      return item === undefined || spellingsOf(value).some((one) => computeItemId(one) === item);
+    });
+  if (kind === "hook") return unique(hookEntries(document).flatMap((one) => (isLocked(one.at) ? [] : one.event)));
+  return isLocked(at) ? [] : [nameOf(found)];
+}

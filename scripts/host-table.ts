@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hosts } from "../src/commands/hosts.js";
+import { groupBy } from "../src/model/collections.js";
 import { KINDS } from "../src/model/kind.js";
 
 export const HOSTS_PAGE = join(import.meta.dirname, "../docs/hosts.md");
@@ -12,7 +13,8 @@ const table = (head: string[], rows: string[][]) =>
 const code = (path?: string) => (path ? `\`${path}\`` : "none");
 
 export async function hostsPage(page: string): Promise<string> {
-  const all = (await hosts({ cwd: import.meta.dirname, env: {} })).hosts;
+  const every = (await hosts({ cwd: import.meta.dirname, env: {}, all: true })).hosts;
+  const all = every.filter(({ skillsOnly }) => !skillsOnly);
   const grid = table(
     ["Host", "Checked against", ...KINDS],
     all.map(({ id, version, kinds }) => [
@@ -34,9 +36,17 @@ export async function hostsPage(page: string): Promise<string> {
       }),
     ),
   );
+  const byFolders = groupBy(
+    every.filter(({ skillsOnly }) => skillsOnly),
+    ({ kinds: { skill } }) => `${code(skill.paths.project[0])} | ${code(skill.paths.personal[0])}`,
+  );
+  const skills = table(
+    ["Host", "Project", "Personal"],
+    [...byFolders].map(([folders, same]) => [same.map(({ id }) => code(id)).join(", "), folders]),
+  );
   return page.replace(
-    /(<!-- generated: (grid|paths) -->\n)[\s\S]*?(?=<!-- end -->)/g,
-    (_, opening, name) => `${opening}${{ grid, paths }[name]}\n`,
+    /(<!-- generated: (grid|paths|skills) -->\n)[\s\S]*?(?=<!-- end -->)/g,
+    (_, opening, name) => `${opening}${{ grid, paths, skills }[name]}\n`,
   );
 }
 

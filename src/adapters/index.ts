@@ -6,17 +6,20 @@ import { copilot } from "./copilot/index.js";
 import { cursor } from "./cursor/index.js";
 import { geminiCli } from "./gemini-cli/index.js";
 import { opencode } from "./opencode/index.js";
+import { SKILLS_ONLY_ADAPTERS } from "./skills-only/index.js";
 
 /** A file that nothing marks as another host's is taken to be written for the first. */
-export const BUILT_IN_ADAPTERS: readonly Adapter[] = [
-  claudeCode,
-  geminiCli,
-  codex,
-  opencode,
-  copilot,
-  cursor,
-  antigravity,
-];
+const TABLES = [claudeCode, geminiCli, codex, opencode, copilot, cursor, antigravity];
+
+export const BUILT_IN_ADAPTERS: readonly Adapter[] = TABLES.map((adapter) =>
+  adapter.kinds.skill?.borrowedFolders ? { ...adapter, neighbours: [...TABLES, ...SKILLS_ONLY_ADAPTERS] } : adapter,
+);
+
+/** Adds the skills-only hosts. One whose name a plugin's host has is left out. */
+export function withSkillsOnlyHosts(adapters: readonly Adapter[]): Adapter[] {
+  const taken = adapters.flatMap(({ id, aliases = [] }) => [id, ...aliases]);
+  return [...adapters, ...SKILLS_ONLY_ADAPTERS.filter(({ id }) => !taken.includes(id))];
+}
 
 /** The folder that several hosts, and other installers, have in common. */
 export const SHARED_FOLDER = ".agents";

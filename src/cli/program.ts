@@ -21,10 +21,9 @@ export function createProgram(): Command {
   addAuthoringCommands(program.commandsGroup("Author:"));
   addSurveyCommands(program.commandsGroup("Survey:"));
   program.commandsGroup("Look up:");
-  define(program, "hosts [hosts...]", "show what each host takes, and where", [
-    "dotpack hosts",
-    "dotpack hosts codex",
-  ]).action(runs(() => import("./commands/hosts.js")));
+  define(program, "hosts [hosts...]", "show what each host takes, and where", ["dotpack hosts", "dotpack hosts codex"])
+    .option("--all", "list the hosts that take only skills too")
+    .action(runs(() => import("./commands/hosts.js")));
 
   define(program, "completion <shell>", "print the completion script for bash, zsh or fish", [
     'eval "$(dotpack completion bash)"',

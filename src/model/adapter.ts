@@ -17,6 +17,8 @@ export interface Adapter {
   aliases?: readonly string[];
   /** The release that the table was run against. Absent when it rests on documentation alone. */
   checkedAgainst?: string;
+  /** Only its folders for skills are known, from this source. It counts only where it is named. */
+  skillsOnly?: { source: string };
   /** The host is in use if one of these exists. */
   markers: ByScope<readonly string[]>;
   /** A file below a folder of one of these names is written for this host. */
@@ -31,6 +33,8 @@ export interface Adapter {
   gates?: readonly HostApproval[];
   /** The rules and hooks that it also loads from another host's files, so that an install for both reaches it twice. */
   borrows?: readonly { kind: Kind; from: string; scopes: readonly HostScope[] }[];
+  /** The hosts with which it may share a copy. Where that lies depends on them, even in a run that leaves them out. */
+  neighbours?: readonly Adapter[];
   settings?: HostSettings;
   kinds: { [K in Kind]?: KindSupport<K> };
 }
@@ -73,7 +77,10 @@ export interface KindSupport<K extends Kind> {
   layout?: KindLayout;
   /** For agents: it finds one in a subfolder too. */
   readsSubfolders?: boolean;
-  /** Other hosts' folders from which it loads this kind too. A copy there is judged by this host as well. */
+  /**
+   * Other hosts' folders from which it loads this kind too. A copy there is judged by this host as well. For skills it may
+   * be given that copy, and the folder that belongs to no host comes first.
+   */
   borrowedFolders?: Partial<ByScope<readonly string[]>>;
   /** Of two copies with one name, it loads only the one in its own folder. */
   prefersOwnCopy?: boolean;
@@ -203,6 +210,10 @@ export const unsupported = (reason: string): Emission => ({ outputs: [], losses:
 
 export const supportOf = <K extends Kind>(adapter: Adapter | undefined, kind: K): KindSupport<K> | undefined =>
   adapter?.kinds[kind];
+
+/** The hosts that tables, lists and verdicts cover: all but the skills-only ones that are not `named`. */
+export const usualHosts = (adapters: readonly Adapter[], named: readonly Adapter[] = []): Adapter[] =>
+  adapters.filter((adapter) => !adapter.skillsOnly || named.includes(adapter));
 
 /** Applies the host's home overrides to a `~/` path. */
 export function relocate(adapter: Adapter, path: string, env: Environment): string {

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { DEFAULT_HOSTS, HOST_GROUPS, matchHosts } from "../adapters/index.js";
-import { type Adapter, relocate } from "../model/adapter.js";
+import { type Adapter, relocate, usualHosts } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
-import { unknownChoice } from "../model/suggest.js";
+import { nearest, unknownChoice } from "../model/suggest.js";
 import { locate } from "./install-root.js";
 import type { Session } from "./session.js";
 
@@ -48,11 +48,11 @@ export function findHosts({ adapters, diagnostics }: Session, names: readonly st
   const unknown = names.find((name) => matchHosts(name, adapters).length === 0);
   if (unknown === undefined)
     return adapters.filter((adapter) => names.some((name) => matchHosts(name, adapters).includes(adapter)));
-  const [message, { hint }] = unknownChoice(
-    "host",
-    unknown,
-    [...adapters, ...HOST_GROUPS].map(({ id }) => id),
-  );
+  const usual = [...usualHosts(adapters), ...HOST_GROUPS].map(({ id }) => id);
+  const all = [...usual, ...adapters.map(({ id }) => id)];
+  const isSlip = nearest(unknown, all) !== undefined;
+  const [message, { hint }] = unknownChoice("host", unknown, isSlip ? all : usual);
+  const more = isSlip ? [] : ["dotpack hosts --all lists those that take only skills."];
   const plugins = diagnostics.map((one) => `${one.file}: ${one.message} ${one.hint}`);
-  throw new DotpackError("usage", message, { hint: [hint, ...plugins].join(" ") });
+  throw new DotpackError("usage", message, { hint: [hint, ...more, ...plugins].join(" ") });
 }

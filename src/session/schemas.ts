@@ -1,6 +1,6 @@
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { parseDocument } from "../formats/read-document.js";
-import { type Adapter, findLayout, type SourceFile, supportOf } from "../model/adapter.js";
+import { type Adapter, findLayout, type SourceFile, supportOf, usualHosts } from "../model/adapter.js";
 import type { FieldSpecs } from "../model/field-spec.js";
 import type { Kind } from "../model/kind.js";
 import { memoise } from "../model/memoise.js";
@@ -29,7 +29,9 @@ const checkHostKeys =
   ({ name, hosts = {} }, { kind }) =>
     Object.entries(hosts).flatMap(([id, key]) => {
       const adapter = adapters.find((one) => one.id === id);
-      const unknown = `There is no host "${id}". Choose from: ${adapters.map((one) => one.id).join(", ")}`;
+      const unknown = `There is no host "${id}". Choose from: ${usualHosts(adapters)
+        .map((one) => one.id)
+        .join(", ")}`;
       const message = adapter ? faultOfKey(adapter, kind, name, key) : isWhole && unknown;
       return message ? [{ path: ["hosts", id], message }] : [];
     });

@@ -1,4 +1,4 @@
-import { BUILT_IN_ADAPTERS } from "../adapters/index.js";
+import { BUILT_IN_ADAPTERS, withSkillsOnlyHosts } from "../adapters/index.js";
 import type { Adapter } from "../model/adapter.js";
 import { type ContextOptions, resolveContext } from "../model/context.js";
 import type { Diagnostic } from "../model/diagnostic.js";
@@ -22,7 +22,7 @@ export interface Session extends Omit<InstallRoot, "fieldSpecs">, Schemas {
   config: ProjectConfig;
   /** The `dotpack.yaml` beside the scope's lock, which has its hosts, packages and policy. */
   scopeConfig: ProjectConfig;
-  /** The built-in hosts, then those of the plugins that may run. */
+  /** The built-in hosts, those of the plugins that may run, then the skills-only ones, which `usualHosts` leaves out. */
   adapters: readonly Adapter[];
   layouts: HostLayouts;
   ignores: GitIgnores;
@@ -46,12 +46,13 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const projectRoot = findProjectRoot(context.cwd);
   const config = readProjectConfig(projectRoot);
   const { plugins, diagnostics } = await loadPlugins(context, options);
-  const adapters = [...BUILT_IN_ADAPTERS];
+  const usual = [...BUILT_IN_ADAPTERS];
   for (const { file, adapters: offered } of plugins) {
     for (const adapter of offered) {
-      adapters.push(...admitAdapter(adapter, adapters, (message) => diagnostics.push(pluginWarning(file, message))));
+      usual.push(...admitAdapter(adapter, usual, (message) => diagnostics.push(pluginWarning(file, message))));
     }
   }
+  const adapters = withSkillsOnlyHosts(usual);
   const { signal, onFetch } = options;
   // Schemas lie beside the lock, so that a scope's copies are the same from whichever folder dotpack is run.
   const schemas = openSchemas(
@@ -59,7 +60,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     adapters,
     diagnostics.length === 0,
   );
-  const layouts = new HostLayouts(adapters);
+  // A skills-only host has no dialect, and its folder may be any package's, such as `skills`.
+  const layouts = new HostLayouts(usual);
   return {
     ...installRoot,
     projectRoot,

@@ -9,6 +9,7 @@ import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
 import { emitTogether } from "./emit-together.js";
 import { asHostSpells, regrade } from "./schema-fields.js";
+import { type Emitted, MAY_BE_SHARED, shareCopies } from "./shared-copies.js";
 import { EXPLICIT_ONLY_KEY } from "./skill.js";
 
 /** What translation may know about the place that it writes for. */
@@ -126,9 +127,23 @@ export function emitForEach(
 ): HostTranslation[] {
   const together = { ...destination, hosts: destination.hosts ?? adapters.map(({ id }) => id) };
   const emissions = emitTogether(adapters, together, (adapter, now) => emit(resource, adapter, now));
-  return emissions.map(({ adapter, emission }) => {
+  // Converted files are the user's, and no record would say that another host needs them.
+  const placed = destination.inPlace
+    ? emissions
+    : shareCopies(resource.kind, [...emissions, ...emitForAbsent(resource, adapters, together)], destination);
+  return placed.slice(0, adapters.length).map(({ adapter, emission }) => {
     const { outputs, losses, unsupported: message } = emission;
     const refusal: Refusal | undefined = message ? { cause: "unsupported", message } : undefined;
     return { host: adapter.id, outputs, losses, refusal };
   });
+}
+
+/** What the chosen hosts that this run leaves out would be given, where that can bear on a shared copy. */
+function emitForAbsent(resource: Resource, present: readonly Adapter[], destination: Destination): Emitted[] {
+  const neighbours = present.find((adapter) => adapter.neighbours)?.neighbours ?? [];
+  const isAbsent = ({ id }: Adapter) => destination.hosts?.includes(id) && !present.some((one) => one.id === id);
+  return (MAY_BE_SHARED.includes(resource.kind) ? neighbours.filter(isAbsent) : []).map((adapter) => ({
+    adapter,
+    emission: emit(resource, adapter, destination),
+  }));
 }

@@ -44,7 +44,7 @@ export interface RuleFormat {
   rejects?: readonly Check[];
 }
 
-export interface RuleTable {
+export interface RuleTable extends Pick<KindSupport<"rule">, "borrowedFolders"> {
   label: string;
   format?: RuleFormat;
   /** What a rule becomes when the host's own format cannot express it. */
@@ -58,7 +58,7 @@ const ACTIVATION_KEYS = [...GLOB_KEYS, "alwaysApply", "trigger"];
 const TRIGGERS: Record<string, Activation> = { always_on: "always", model_decision: "description", manual: "manual" };
 
 export function ruleSupport(table: RuleTable): KindSupport<"rule"> {
-  const { format, skills, memory } = table;
+  const { format, skills, memory, borrowedFolders } = table;
   const locationsIn = (scope: Target["scope"]) => {
     const own = format?.folder[scope];
     const legacy = scope === "project" ? (format?.legacyFiles ?? []) : [];
@@ -69,7 +69,8 @@ export function ruleSupport(table: RuleTable): KindSupport<"rule"> {
   });
   return {
     mappedTo: format ? undefined : "memory block or skill",
-    locations: { project: locationsIn("project"), personal: locationsIn("personal") },
+    locations: joinByScope({ project: locationsIn("project"), personal: locationsIn("personal") }, borrowedFolders),
+    borrowedFolders,
     layout: format && {
       places: joinByScope(format.folder, { project: format.legacyFiles }),
       endings: [format.extension, ...(format.legacyFiles ?? [])],

@@ -39,8 +39,8 @@ export interface SkillTable extends Pick<KindSupport<"skill">, "borrowedFolders"
   settingsFiles?: ByScope<readonly string[]>;
   /** Keys with which a skill turns the host's prompts off. */
   modes?: KeyTable["keys"];
-  /** The host's own folder. */
-  folder: ByScope<string>;
+  /** The host's own folder, in each scope in which it reads skills. */
+  folder: Partial<ByScope<string>>;
   /** A folder that other hosts read too, used for every skill that is safe there. */
   sharedFolder?: Partial<ByScope<string>>;
   /** Other hosts' folders, and older spellings, that this host reads as well. */
@@ -51,6 +51,8 @@ export interface SkillTable extends Pick<KindSupport<"skill">, "borrowedFolders"
   explicitOnly?: "frontmatter" | "sidecar";
   /** The further keys that the host acts on. */
   honours?: readonly string[];
+  /** Nobody has checked which keys it acts on, so it may follow a pre-approval and may ignore a limit. */
+  hasUnknownKeys?: boolean;
   /** What the host fills in within a skill's body. */
   expands?: readonly Placeholder[];
   /** It runs the shell commands in a body without asking. */
@@ -79,7 +81,7 @@ export function skillSupport(table: SkillTable): KindSupport<"skill"> {
     ? { shell: "backticks", runsGlued: table.runsUnasked, runsFences: !table.runsUnasked }
     : {};
   return {
-    locations: joinByScope(locations, table.settingsFiles),
+    locations: joinByScope(locations, table.borrowedFolders, table.settingsFiles),
     borrowedFolders: table.borrowedFolders,
     prefersOwnCopy: table.prefersOwnCopy,
     hideFromModel: table.hideFromModel,
@@ -89,7 +91,8 @@ export function skillSupport(table: SkillTable): KindSupport<"skill"> {
         : Boolean(table.explicitOnly) && hasExplicitKey(files),
     grants({ document }) {
       const fields = fieldsAsRead(document);
-      const approved = table.honours?.includes("allowed-tools") ? toolApprovals(fields["allowed-tools"]) : [];
+      const mayApprove = table.hasUnknownKeys || table.honours?.includes("allowed-tools");
+      const approved = mayApprove ? toolApprovals(fields["allowed-tools"]) : [];
       return [...shellGrants(widestBody(document), syntax), ...approved, ...keyGrants(fields, table.modes ?? {})];
     },
     layout: { places: locations, endings: [SKILL_FILE], excluded: table.builtIn },
@@ -215,8 +218,9 @@ function readSkillFile({ ext }: Skill, text: string) {
   return { document: documentOf({ path: SKILL_FILE, bytes: known.bytes }, known.document), bytes: known.bytes };
 }
 
-function modelCouldInvoke({ label, explicitOnly }: SkillTable, folder: string): Loss {
-  const cause = explicitOnly ? `${folder}${SIDECAR} does not parse` : `${label} has no explicit-only skills`;
+function modelCouldInvoke({ label, explicitOnly, hasUnknownKeys }: SkillTable, folder: string): Loss {
+  const lacks = `${label} ${hasUnknownKeys ? "is not known to have" : "has no"} explicit-only skills`;
+  const cause = explicitOnly ? `${folder}${SIDECAR} does not parse` : lacks;
   const which = folder ? `the nested skill ${folder}` : "this one";
   return loss("permission", EXPLICIT_ONLY_KEY, `${cause}, so the model could invoke ${which} by itself.`);
 }
@@ -252,20 +256,23 @@ function forbidModelIn(sidecar: string): string | undefined {
   return tree.toString({ lineWidth: 0 });
 }
 
-const ignoredSettings = ({ label, honours = [] }: SkillTable, skill: Skill, specs: readonly FieldSpec[]): Loss[] =>
-  Object.entries(skill.stakes)
+function ignoredSettings(table: SkillTable, skill: Skill, specs: readonly FieldSpec[]): Loss[] {
+  const { label, honours = [], hasUnknownKeys } = table;
+  const ignores = `${label} ${hasUnknownKeys ? "may ignore" : "ignores"}`;
+  return Object.entries(skill.stakes)
     .filter(([key]) => !honours.includes(key))
     .map(([key, grade]) =>
-      loss(grade, key, `${label} ignores "${key}": ${specOf(specs, key)?.if_ignored ?? "it has no effect"}.`),
+      loss(grade, key, `${ignores} "${key}": ${specOf(specs, key)?.if_ignored ?? "it has no effect"}.`),
     );
+}
 
-function literalPlaceholders({ label, expands = [] }: SkillTable, skill: Skill): Loss[] {
+function literalPlaceholders({ label, expands = [], hasUnknownKeys }: SkillTable, skill: Skill): Loss[] {
   const literal = Object.entries(PLACEHOLDERS)
     .filter(([name]) => !expands.includes(name as Placeholder))
     .flatMap(([name, pattern]) => {
       const found = pattern.exec(skill.content)?.[0];
       return found ? [name === "shell" ? "!`…`" : found] : [];
     });
-  const message = `${label} does not fill in ${literal.join(" or ")} here: the model sees it as text.`;
+  const message = `${label} ${hasUnknownKeys ? "may" : "does"} not fill in ${literal.join(" or ")} here: the model sees it as text.`;
   return literal.length > 0 ? [loss("behaviour", "body", message)] : [];
 }

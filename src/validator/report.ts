@@ -1,4 +1,5 @@
 import { starred } from "../formats/secrets.js";
+import { usualHosts } from "../model/adapter.js";
 import type { Diagnostic, Severity } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
 import { asValidationDiagnostic, diagnose, type ValidationDiagnostic } from "./diagnose.js";
@@ -65,7 +66,7 @@ export function validationReport(
   return {
     version: 1,
     ok: !diagnostics.some(fails),
-    hosts: (named.length > 0 ? named : adapters).map(({ id }) => id),
+    hosts: (named.length > 0 ? named : usualHosts(adapters)).map(({ id }) => id),
     resources: files.flatMap((file) => listVerdicts(file, fails)),
     diagnostics,
   };

@@ -1,4 +1,4 @@
-import { type Adapter, type Rejection, supportOf } from "../model/adapter.js";
+import { type Adapter, type Rejection, supportOf, usualHosts } from "../model/adapter.js";
 import { groupBy } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { urnOf } from "../model/kind.js";
@@ -14,7 +14,7 @@ import type { SchemaCheck } from "./schema-check.js";
 
 export interface Hosts {
   adapters: readonly Adapter[];
-  /** Those that the user or the project named. Empty means every one. */
+  /** Those that the user or the project named. Empty means all but the skills-only ones. */
   named: readonly Adapter[];
   /** They were named for this run, and not by the project. */
   areTyped: boolean;
@@ -29,9 +29,10 @@ export interface Located {
 export function toSubjects(
   all: readonly Located[],
   checkSchema: SchemaCheck,
-  { adapters, named, areTyped }: Hosts,
+  { adapters: known, named, areTyped }: Hosts,
   { schemaFor }: Schemas,
 ): Subject[] {
+  const adapters = usualHosts(known, named);
   const urn = (found: SourceDocument) => urnOf(found.kind, nameOf(found));
   const documents = all.map(({ found }) => found);
   const byUrn = groupBy(documents, urn);

@@ -1,3 +1,4 @@
+import { usualHosts } from "../model/adapter.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import type { Session } from "../session/session.js";
 import { type FileTree, fileNameOf, type TreeEntry } from "../sources/file-tree.js";
@@ -11,7 +12,9 @@ const RESOURCE_FOLDER = /(?:^|\/)(?:skills?|agents?|commands?|prompts|rules|hook
 /** A tree's notices, with an error for each place that may hide a resource. A stray link elsewhere stays a warning. */
 export function judgeNotices(notices: readonly Diagnostic[], tree: FileTree, { adapters, ignores }: Session) {
   const isHostFolder = (name: string) =>
-    adapters.some(({ kinds }) => kinds.skill?.locations.project.some((folder) => folder.startsWith(`${name}/`)));
+    usualHosts(adapters).some(({ kinds }) =>
+      kinds.skill?.locations.project.some((folder) => folder.startsWith(`${name}/`)),
+    );
   const isIgnored = (path: string) => tree.placeOf !== undefined && ignores.ignored([tree.placeOf(path)]).size > 0;
   const isStray = ({ path, problem }: TreeEntry) =>
     !RESOURCE_FOLDER.test(path) && !isHostFolder(fileNameOf(path)) && (problem?.code === "unsafe" || isIgnored(path));

@@ -19,6 +19,11 @@ function released(name: string) {
 const filesIn = (folder: string) =>
   Object.fromEntries(Object.entries(snapshot(folder)).filter(([path]) => !/\/$|^pack\/|\/cache\//.test(path)));
 
+/** That release gave these hosts copies of their own, though they read another's. The lock records which there are. */
+const SPARE = /^\.(cursor|github|opencode)\/skills\/(?!release-draft)|^\.github\/instructions\/|^dotpack\.lock$/;
+const withoutSpareCopies = (files: Record<string, string>) =>
+  Object.fromEntries(Object.entries(files).filter(([path]) => !SPARE.test(path)));
+
 const distinct = (rows, key: string) => [...new Set(rows.map((row) => row[key]))].sort();
 const ALL_KINDS = [...dotpack.KINDS].sort();
 
@@ -30,20 +35,28 @@ describe("a project with all seven kinds installed", () => {
     expect([distinct(resources, "kind"), distinct(resources, "state")]).toEqual([ALL_KINDS, ["ok"]]);
     expect(box.run("doctor").ok).toBe(true);
     expect(distinct(box.run("install --frozen").results, "status")).toEqual(["unchanged"]);
-    expect(distinct(box.run("update").results, "status")).toEqual(["current"]);
     expect(box.files()).toEqual(before);
+  });
+
+  it("loses only the copies that hosts now share by update", () => {
+    const box = released("installed");
+    const before = withoutSpareCopies(box.files());
+    box.run("update");
+    expect({ ...box.files(), "dotpack.lock": undefined }).toEqual(before);
+    expect(distinct(box.run("update").results, "status")).toEqual(["current"]);
   });
 
   it.each(["install --frozen", "doctor --fix"])("is restored byte for byte by %s", (command) => {
     const box = released("installed");
-    const before = box.files();
+    const before = withoutSpareCopies(box.files());
     for (const folder of [".claude", ".agents", ".gemini", ".cursor", ".github", ".opencode"]) box.delete(folder);
     box.run(command);
-    expect(box.files()).toEqual(before);
+    expect(withoutSpareCopies(box.files())).toEqual(before);
   });
 
   it("follows a branch, keeps a tag, and stops at an edit", () => {
     const box = released("installed");
+    box.run("update");
     box.remote.commit({ "skills/lint/SKILL.md": `${LINT_SKILL}Then fix what it finds.\n` });
     const statuses = (results) => results.map(({ status }) => status).sort();
     expect(statuses(box.run("update lint checker").results)).toEqual(["current", "updated"]);

@@ -52,7 +52,7 @@ const agentChecks = [
 export const skills = skillSupport({
   label,
   folder: { project: ".github/skills", personal: "~/.copilot/skills" },
-  borrowedFolders: { project: [".claude/skills", ".agents/skills"], personal: ["~/.agents/skills"] },
+  borrowedFolders: { project: [".agents/skills", ".claude/skills"], personal: ["~/.agents/skills"] },
   prefersOwnCopy: true,
   explicitOnly: "frontmatter",
   honours: ["user-invocable", "allowed-tools", "argument-hint"],

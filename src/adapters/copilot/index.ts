@@ -32,7 +32,11 @@ export const copilot: Adapter = {
   },
   dialectFolders: [".github", ".copilot", ".vscode"],
   sharedFolders: [".github", ".vscode"],
-  homeOverrides: [{ variable: "COPILOT_HOME", from: "~/.copilot" }],
+  homeOverrides: [
+    { variable: "COPILOT_HOME", from: "~/.copilot" },
+    // With the variable set it stops reading ~/.agents/skills, so one folder stands in for both. Its own comes first.
+    ...["~/.copilot/skills", "~/.agents/skills"].map((from) => ({ variable: "COPILOT_HOME", from, to: "skills" })),
+  ],
   borrows: (["rule", "hook"] as const).map((kind) => ({
     kind,
     from: claudeCode.id,
@@ -63,6 +67,7 @@ export const copilot: Adapter = {
     memory,
     rule: ruleSupport({
       label,
+      borrowedFolders: { project: [".claude/rules"] },
       format: {
         folder: { project: ".github/instructions", personal: "~/.copilot/instructions" },
         extension: ".instructions.md",

@@ -90,8 +90,8 @@ const skills = skillSupport({
   label,
   folder: { project: ".opencode/skills", personal: `${HOME}/skills` },
   borrowedFolders: {
-    project: [".claude/skills", ".agents/skills"],
-    personal: ["~/.claude/skills", "~/.agents/skills"],
+    project: [".agents/skills", ".claude/skills"],
+    personal: ["~/.agents/skills", "~/.claude/skills"],
   },
   settingsFiles: configFiles,
   hideFromModel: hideSkill,

@@ -1,4 +1,5 @@
-import { type HostSummary, hosts } from "../../commands/hosts.js";
+import { type HostSummary, type HostsReport, hosts } from "../../commands/hosts.js";
+import { unique } from "../../model/collections.js";
 import { KINDS } from "../../model/kind.js";
 import { renderDiagnostics } from "../render/diagnostics.js";
 import { type JsonOption, type Line, paint, report, table } from "../terminal.js";
@@ -26,8 +27,29 @@ function renderPaths({ label, kinds }: HostSummary): Line[] {
   return ["", paint("bold", label), ...table(rows)];
 }
 
-const render = ({ diagnostics, hosts: all }: Awaited<ReturnType<typeof hosts>>): Line[] => [
-  ...renderDiagnostics(diagnostics),
-  ...renderGrid(all),
-  ...all.flatMap(renderPaths),
-];
+function renderSkillsOnly(all: readonly HostSummary[]): Line[] {
+  const sources = unique(all.map(({ skillsOnly }) => skillsOnly?.source));
+  return [
+    ...table([
+      ["host", "name", "project", "personal"].map((title) => paint("dim", title)),
+      ...all.map(({ id, label, kinds: { skill } }) => [
+        id,
+        label,
+        skill.paths.project[0] ?? "-",
+        skill.paths.personal[0] ?? "-",
+      ]),
+    ]),
+    "",
+    `Skills only, and unverified. Source: ${sources.join("; ")}.`,
+  ];
+}
+
+function render({ diagnostics, hosts: all, more }: HostsReport): Line[] {
+  const [usual, others] = [all.filter(({ skillsOnly }) => !skillsOnly), all.filter(({ skillsOnly }) => skillsOnly)];
+  const sections = [
+    usual.length > 0 && [...renderGrid(usual), ...usual.flatMap(renderPaths)],
+    others.length > 0 && renderSkillsOnly(others),
+    more > 0 && [`${more} more hosts take only skills, and are unverified. dotpack hosts --all lists them.`],
+  ];
+  return [...renderDiagnostics(diagnostics), ...sections.flatMap((lines) => (lines ? ["", ...lines] : [])).slice(1)];
+}

@@ -1,8 +1,9 @@
 import { sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Adapter, findLayout, type KindSupport, relocate } from "../../model/adapter.js";
+import { type Adapter, findLayout, type KindSupport, relocate, usualHosts } from "../../model/adapter.js";
 import { textOf } from "../../model/fields.js";
 import { lossIf } from "../../model/loss.js";
+import { memoise } from "../../model/memoise.js";
 import type { FileOutput, Output } from "../../model/output.js";
 import type { Resource } from "../../model/resource.js";
 import { SKILL_FILE } from "../../package/source-document.js";
@@ -26,9 +27,9 @@ export interface Reader {
   support: Pick<KindSupport<"skill">, "grants" | "prefersOwnCopy" | "isHiddenFromModel" | "hideFromModel">;
 }
 
-const foldersByRun = new WeakMap<Transaction, { place: string; reader: Reader }[]>();
+const foldersByRun = new WeakMap<Transaction, (adapter: Adapter) => { place: string; reader: Reader }[]>();
 
-/** Every host's folders as they lie on the disk, where one may be a link to another. */
+/** A host's folders as they lie on the disk, where one may be a link to another. */
 function foldersIn(transaction: Transaction) {
   const { session, staged } = transaction;
   const scope = hostScopeOf(session);
@@ -38,16 +39,25 @@ function foldersIn(transaction: Transaction) {
       .map((place) => ({ place, reader: { adapter, kind, support: support ?? {} } }));
   const folders =
     foldersByRun.get(transaction) ??
-    session.adapters.flatMap((adapter) => KINDS_IN_FILES.flatMap((kind) => foldersOf(adapter, kind)));
+    memoise((adapter: Adapter) => KINDS_IN_FILES.flatMap((kind) => foldersOf(adapter, kind)));
   foldersByRun.set(transaction, folders);
   return folders;
 }
 
+/** The skills-only hosts all treat a file alike, so the first in whose folder it lies stands for them. */
+function likelyReaders({ session }: Transaction, path: string): Adapter[] {
+  const isHolder = ({ skillsOnly, kinds }: Adapter) =>
+    skillsOnly && kinds.skill?.locations[hostScopeOf(session)].some((folder) => path.startsWith(folder));
+  return usualHosts(session.adapters, [session.adapters.find(isHolder) ?? []].flat());
+}
+
 /** The hosts that load the file at this path, whichever of them it was written for. */
-export function readersOf(transaction: Transaction, path: string): Reader[] {
+export function readersOf(transaction: Transaction, path: string, among = likelyReaders(transaction, path)): Reader[] {
   const isSkill = fileNameOf(path).toUpperCase() === SKILL_FILE.toUpperCase();
   const place = transaction.staged.placeOf(path);
-  return foldersIn(transaction)
+  const foldersOf = foldersIn(transaction);
+  return among
+    .flatMap((adapter) => foldersOf(adapter))
     .filter((folder) => place.startsWith(folder.place + sep) && (isSkill || folder.reader.kind !== "skill"))
     .map(({ reader }) => reader);
 }
@@ -76,8 +86,9 @@ export function judgeByReaders(
   { frozen, purpose, recorded }: Run,
 ): HostTranslation[] {
   const all = translated.map((one) => ({ ...one, outputs: [...one.outputs], losses: [...one.losses] }));
+  const chosen = transaction.session.adapters.filter(({ id }) => all.some(({ host }) => host === id));
   const othersReading = (path: string, host?: string) =>
-    readersOf(transaction, path).flatMap((reader) => {
+    readersOf(transaction, path, chosen).flatMap((reader) => {
       const own = all.find((one) => one.host === reader.adapter.id && one.host !== host);
       return own ? [{ ...reader, own }] : [];
     });

@@ -17,6 +17,7 @@ export { allowPlugins, listPlugins, type PluginChoice, type PluginsReport, revok
 export { type RemoveOptions, type RemoveReport, type RemoveResult, remove } from "./commands/remove.js";
 export { listRules, type RulesOptions, type RulesReport } from "./commands/rules.js";
 export { type SchemaOptions, type ShownSchema, schema } from "./commands/schema.js";
+export { type SearchOptions, type SearchReport, type SearchResult, search } from "./commands/search.js";
 export { type SurveyOptions, survey } from "./commands/survey.js";
 export { type AddedSources, type AddSourcesOptions, addSources } from "./commands/survey-add.js";
 export { type Proposals, type ProposeOptions, proposeSources } from "./commands/survey-discover.js";

@@ -4,6 +4,7 @@ import { addAuthoringCommands } from "./authoring-commands.js";
 import { addInstallCommands } from "./install-commands.js";
 import { define, runs } from "./options.js";
 import { addProjectCommands } from "./project-commands.js";
+import { addSearchCommand } from "./search-commands.js";
 import { addSurveyCommands } from "./survey-commands.js";
 import { printable } from "./terminal.js";
 
@@ -20,7 +21,7 @@ export function createProgram(): Command {
   addProjectCommands(program.commandsGroup("Keep a project in step:"));
   addAuthoringCommands(program.commandsGroup("Author:"));
   addSurveyCommands(program.commandsGroup("Survey:"));
-  program.commandsGroup("Look up:");
+  addSearchCommand(program.commandsGroup("Look up:"));
   define(program, "hosts [hosts...]", "show what each host takes, and where", ["dotpack hosts", "dotpack hosts codex"])
     .option("--all", "list the hosts that take only skills too")
     .action(runs(() => import("./commands/hosts.js")));

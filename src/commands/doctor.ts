@@ -1,14 +1,17 @@
 import type { z } from "zod/v3";
+import { matchHosts } from "../adapters/index.js";
 import { openLock } from "../installer/apply/transaction.js";
 import { INSTALLING } from "../installer/dialog.js";
+import { type HostContext, measureContext, type SkillListing, toSkillListing } from "../installer/doctor/context.js";
 import { checkDrift, unknownHost, unloadedConfigs } from "../installer/doctor/drift.js";
 import type { DoctorFinding } from "../installer/doctor/finding.js";
 import { checkApprovals } from "../installer/doctor/host-approvals.js";
 import { readTwice } from "../installer/doctor/read-twice.js";
 import { checkScripts } from "../installer/doctor/scripts.js";
 import { checkSecrets } from "../installer/doctor/secrets.js";
-import { findShadows, measureListing, type SkillListing } from "../installer/doctor/shadows.js";
+import { findShadows } from "../installer/doctor/shadows.js";
 import { unreadBlocks } from "../installer/doctor/unread-blocks.js";
+import { describeUnset, findUnsetVariables, type UnsetVariable } from "../installer/doctor/variables.js";
 import type { InstallReport } from "../installer/install-report.js";
 import { listLocked, listLockedHosts } from "../installer/lock/lockfile.js";
 import { recordsNamed } from "../installer/lock/records.js";
@@ -37,6 +40,8 @@ export interface DoctorReport {
   scope: Scope;
   findings: DoctorFinding[];
   listings: SkillListing[];
+  context: HostContext[];
+  variables: UnsetVariable[];
   /** What `fix` did. The findings are those that remain. */
   fixed?: InstallReport;
   diagnostics: Diagnostic[];
@@ -50,10 +55,13 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
 
   const lock = await openLock(session);
   const records = Object.values(lock.resources);
-  const inUse = unique([...detectHosts(session), ...listLockedHosts(lock)]);
+  const declared = (session.scopeConfig.hosts ?? []).flatMap((name) => matchHosts(name, session.adapters));
+  const inUse = unique([...detectHosts(session), ...declared.map(({ id }) => id), ...listLockedHosts(lock)]);
   const hosts = session.adapters.filter(({ id }) => inUse.includes(id));
   const staged = new StagedChanges(session, { lock });
-  const view = new HostView([session, ...listOtherRoots(session).map((other) => ({ ...session, ...other }))]);
+  const scopes = [session, ...listOtherRoots(session).map((other) => ({ ...session, ...other }))];
+  const view = new HostView(scopes);
+  const variables = await findUnsetVariables(scopes, hosts);
   const shadows = await Promise.all(
     (["skill", "agent", "command"] as const).map((kind) => findShadows(view, hosts, kind)),
   );
@@ -70,12 +78,12 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
     ...hosts.flatMap((host) => unreadBlocks(staged, host, records)),
     ...hosts.flatMap((host) => unloadedConfigs(staged, host, records)),
     ...checkApprovals(session, hosts, lock),
+    ...variables.map(describeUnset),
   ];
-  const listings = await Promise.all(
-    hosts.filter((host) => host.kinds.skill).map((host) => measureListing(view, host)),
-  );
+  const context = await Promise.all(hosts.map((host) => measureContext(view, scopes, host)));
+  const listings = context.filter((_, index) => hosts[index]?.kinds.skill).map(toSkillListing);
   const ok = !findings.some(({ severity }) => severity === "error");
-  return { ok, scope: session.scope, findings, listings, fixed, diagnostics: session.diagnostics };
+  return { ok, scope: session.scope, findings, listings, context, variables, fixed, diagnostics: session.diagnostics };
 }
 
 async function fix(session: Session, options: z.output<typeof shape>): Promise<InstallReport | undefined> {

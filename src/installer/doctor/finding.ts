@@ -11,6 +11,7 @@ export interface DoctorFinding {
     | "shadowed"
     | "read-twice"
     | "gate"
+    | "variable"
     | "unknown-host";
   severity: Severity;
   message: string;

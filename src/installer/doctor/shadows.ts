@@ -3,16 +3,6 @@ import { groupBy, unique } from "../../model/collections.js";
 import type { HostView, NamedKind } from "../resolve/host-view.js";
 import type { DoctorFinding } from "./finding.js";
 
-/** What a host tells its model about the skills on offer, in every request. */
-export interface SkillListing {
-  host: string;
-  skills: number;
-  /** Of the names and descriptions. */
-  characters: number;
-  /** An estimate, at four characters each. */
-  tokens: number;
-}
-
 /** One finding for all the names that the same folders share. */
 export async function findShadows(
   view: HostView,
@@ -41,13 +31,4 @@ export async function findShadows(
     const hint = "Remove one, or install it under another name with --as.";
     return { check: "shadowed", severity: differ ? "warning" : "info", message, hint, hosts, names, paths: folders };
   });
-}
-
-export async function measureListing(view: HostView, adapter: Adapter): Promise<SkillListing> {
-  const byName = await view.byName(adapter, "skill");
-  const skills = [...byName.values()].flatMap(
-    (copies) => copies.findLast(({ isExplicitOnly }) => !isExplicitOnly) ?? [],
-  );
-  const characters = skills.reduce((sum, { name, description }) => sum + name.length + description.length, 0);
-  return { host: adapter.id, skills: skills.length, characters, tokens: Math.ceil(characters / 4) };
 }

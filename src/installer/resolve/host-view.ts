@@ -1,14 +1,17 @@
 import { existsSync, realpathSync } from "node:fs";
 import { type Adapter, findLayout, relocate } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { isTrue, textOf } from "../../model/fields.js";
+import { textOf } from "../../model/fields.js";
 import { contentHash } from "../../model/hash.js";
+import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
+import type { BundledFile } from "../../model/resource.js";
+import type { HostScope } from "../../model/scope.js";
 import { loadPackage } from "../../package/load.js";
-import { nameOf } from "../../package/source-document.js";
+import { nameOf, type SourceDocument } from "../../package/source-document.js";
 import { hostScopeOf, locate } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
-import { EXPLICIT_ONLY_KEY } from "../../translator/skill.js";
+import { entriesUnder, type FileTree } from "../../sources/file-tree.js";
 import { mountPlaces } from "./host-files.js";
 
 export type NamedKind = "skill" | "agent" | "command";
@@ -21,32 +24,50 @@ export interface Visible {
   folder: string;
   file: string;
   hash: string;
-  isExplicitOnly: boolean;
+  found: SourceDocument;
+  /** For a skill: its SKILL.md and its sidecars, which say who may invoke it. */
+  settingFiles(): Promise<BundledFile[]>;
 }
 
 /** Lists what hosts see across scopes. Each folder is read once, however many hosts read it. */
 export class HostView {
   constructor(private readonly scopes: readonly Session[]) {}
 
+  /** What lies in a host's own folders. */
   readonly byName = memoise(
-    async (adapter: Adapter, kind: NamedKind) => {
-      const folders = this.scopes.flatMap((scope) =>
-        (findLayout(adapter, kind)?.places[hostScopeOf(scope)] ?? []).flatMap((path) => {
-          const place = locate(scope, relocate(adapter, path, scope.context.env));
-          return place && existsSync(place) ? this.read(realpathSync(place), kind, path, scope, adapter) : [];
-        }),
-      );
-      return groupBy((await Promise.all(unique(folders))).flat(), ({ name }) => name);
-    },
+    async (adapter: Adapter, kind: NamedKind) =>
+      groupBy(await this.list(adapter, kind, (scope) => findLayout(adapter, kind)?.places[scope]), ({ name }) => name),
     ({ id }, kind) => `${id} ${kind}`,
   );
+
+  /** That, and what it loads from other hosts' folders. */
+  seenBy(adapter: Adapter, kind: Kind): Promise<Visible[]> {
+    const lenders = (scope: HostScope) =>
+      (this.scopes[0]?.adapters ?? []).filter(({ id }) =>
+        adapter.borrows?.some((one) => one.kind === kind && one.from === id && one.scopes.includes(scope)),
+      );
+    return this.list(adapter, kind, (scope) => [
+      ...[adapter, ...lenders(scope)].flatMap((one) => findLayout(one, kind)?.places[scope] ?? []),
+      ...(adapter.kinds[kind]?.borrowedFolders?.[scope] ?? []),
+    ]);
+  }
+
+  private async list(adapter: Adapter, kind: Kind, pathsIn: (scope: HostScope) => readonly string[] | undefined) {
+    const folders = this.scopes.flatMap((scope) =>
+      (pathsIn(hostScopeOf(scope)) ?? []).flatMap((path) => {
+        const place = locate(scope, relocate(adapter, path, scope.context.env));
+        return place && existsSync(place) ? this.read(realpathSync(place), kind, path, scope, adapter) : [];
+      }),
+    );
+    return (await Promise.all(unique(folders))).flat();
+  }
 
   private readonly read = memoise(readFolder, (folder, kind) => `${kind} ${folder}`);
 }
 
 async function readFolder(
   folder: string,
-  kind: NamedKind,
+  kind: Kind,
   path: string,
   scope: Session,
   adapter: Adapter,
@@ -62,6 +83,16 @@ async function readFolder(
       folder,
       file: tree.placeOf?.(found.path) ?? "",
       hash: contentHash(found.document.text),
-      isExplicitOnly: isTrue(found.document.fields[EXPLICIT_ONLY_KEY]),
+      found,
+      settingFiles: memoise(() => readSettingFiles(found, tree)),
     }));
+}
+
+async function readSettingFiles({ folder, path: own }: SourceDocument, tree: FileTree): Promise<BundledFile[]> {
+  const entries = entriesUnder(tree, folder).filter(({ path }) => path === own || path.endsWith(".yaml"));
+  const contents = await tree.read(entries.map(({ path }) => path));
+  return entries.flatMap(({ path, executable }, index) => {
+    const bytes = contents[index];
+    return bytes instanceof Uint8Array ? { path: path.slice(folder.length + 1), bytes, executable } : [];
+  });
 }

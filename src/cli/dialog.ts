@@ -1,10 +1,11 @@
 import { autocompleteMultiselect, confirm, isCancel, multiselect } from "@clack/prompts";
 import { type Dialog, declined } from "../installer/dialog.js";
-import { unique } from "../model/collections.js";
+import { abridge, unique } from "../model/collections.js";
 import type { ListedResource } from "../package/select.js";
-import { renderCommands, renderHeld, renderInstall } from "./render/install.js";
-import { fitted, groupResources } from "./render/source-listing.js";
-import { type Line, line, print } from "./terminal.js";
+import { renderCommands, renderHeld, renderInstall, renderNames } from "./render/install.js";
+import { listPickerRows } from "./render/picker-rows.js";
+import { fitted } from "./render/source-listing.js";
+import { type Line, line, paint, print } from "./terminal.js";
 
 // A prompt holds the terminal in raw mode, and must give it back when the process is told to stop.
 const stop = new AbortController();
@@ -24,16 +25,11 @@ export async function confirmPlan(plan: readonly Line[], message: string, initia
 /** The prompt's frame and its checkbox. */
 const MARGIN = 8;
 
-/** A group's heading is a choice too, which stands for all its members. */
+/** What was ticked in the picker, for the confirmation to name. */
+let ticked: string[] = [];
+
 async function pickResources<Choice extends ListedResource>(choices: readonly Choice[]): Promise<Choice[]> {
-  const rows = groupResources(choices).flatMap(({ title, members }) => [
-    { members, label: `${title} (all ${members.length})`, words: title },
-    ...members.map((one) => ({
-      members: [one],
-      label: `  ${one.name} [${one.kind}]  ${one.description}`,
-      words: `${title} ${one.kind} ${one.name} ${one.description}`,
-    })),
-  ]);
+  const rows = listPickerRows(choices);
   const picked = await autocompleteMultiselect({
     message: "What do you want to install?",
     options: rows.map(({ label }, value) => ({ value, label: line`${fitted(label, MARGIN)}`.text })),
@@ -46,14 +42,19 @@ async function pickResources<Choice extends ListedResource>(choices: readonly Ch
     required: true,
     signal,
   });
-  return unique(answered(picked).flatMap((index) => rows[index]?.members ?? []));
+  const chosen = answered(picked).flatMap((index) => rows[index] ?? []);
+  ticked = chosen.map(({ title }) => title);
+  return unique(chosen.flatMap(({ members }) => members));
 }
 
 export const terminalDialog: Dialog = {
   pickResources,
   async pickHosts(hosts, inUse) {
-    const options = hosts.map(({ id, label }) => ({ value: id, label: line`${label}`.text }));
-    return answered(await multiselect({ message: "For which hosts?", options, initialValues: [...inUse], signal }));
+    const options = hosts
+      .toSorted((a, b) => Number(inUse.includes(b.id)) - Number(inUse.includes(a.id)))
+      .map(({ id, label }) => ({ value: id, label: line`${label}`.text }));
+    const message = "For which hosts?";
+    return answered(await multiselect({ message, options, initialValues: [...inUse], maxItems: 14, signal }));
   },
   allow(need, results) {
     if (need === "exec") return confirmPlan(renderCommands(results), "Let your hosts run these by themselves?", false);
@@ -64,5 +65,10 @@ export const terminalDialog: Dialog = {
     );
     return confirmPlan(renderHeld(widenings), "Accept these wider permissions?", false);
   },
-  confirm: (plan) => confirmPlan(renderInstall({ ...plan, approvals: [] }), "Go ahead?"),
+  confirm(plan) {
+    const names = renderNames(plan.results.filter(({ status }) => status === "installed"));
+    const question = ticked.length > 0 ? line`Install ${abridge(ticked, 6)}?`.text : "Go ahead?";
+    const plain = renderInstall({ ...plan, approvals: [] });
+    return confirmPlan([...plain, ...(names.length > 0 ? [paint("bold", "By name:"), ...names] : [])], question);
+  },
 };

@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/collections.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { type Line, line, paint } from "../terminal.js";
 
@@ -10,12 +11,22 @@ export function renderDiagnostic({ file, line: row, column, severity, message, r
 
 const MOST_NOTES = 5;
 
-/** Repairs and other notes are no problems, so past a few they are only counted. */
+const MOST_ALIKE = 3;
+
+/** Repairs and other notes are no problems, so past a few they are only counted. So is one warning about many files. */
 export function renderDiagnostics(diagnostics: readonly Diagnostic[]): Line[] {
   const notes = diagnostics.filter(({ severity }) => severity === "info");
   const hidden = new Set(notes.length > MOST_NOTES + 1 ? notes.slice(MOST_NOTES) : []);
+  const alike = groupBy(
+    diagnostics.filter((one) => !hidden.has(one)),
+    (one) => (one.severity === "warning" ? `${one.rule} ${one.message} ${one.hint}` : one),
+  );
   return [
-    ...diagnostics.filter((one) => !hidden.has(one)).flatMap(renderDiagnostic),
+    ...[...alike.values()].flatMap((same) =>
+      same.length > MOST_ALIKE
+        ? [...same.slice(0, 1).flatMap(renderDiagnostic), `  Likewise ${same.length - 1} more; --json lists them.`]
+        : same.flatMap(renderDiagnostic),
+    ),
     ...(hidden.size > 0 ? [paint("dim", `${hidden.size} more notes; --json lists them.`)] : []),
   ];
 }

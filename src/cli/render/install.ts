@@ -2,6 +2,7 @@ import { hasArrived, type InstallReport, type InstallResult } from "../../instal
 import { abridge, groupBy, plural, unique } from "../../model/collections.js";
 import { formatBytes } from "../../model/limits.js";
 import { type Line, line, paint, shortPath, table } from "../terminal.js";
+import { acrossHosts, forHosts } from "./across-hosts.js";
 import { renderDiagnostics } from "./diagnostics.js";
 
 /** A few lines for any number of resources, and more only for each distinct problem. */
@@ -20,7 +21,9 @@ export function renderProblems({ diagnostics, results }: InstallReport): Line[] 
 }
 
 export const renderApprovals = ({ approvals }: Pick<InstallReport, "approvals">): Line[] =>
-  approvals.map(({ message }) => line`${paint("cyan", "next")} ${message}`);
+  acrossHosts(approvals, () => "").map(
+    ({ hosts, message }) => line`${paint("cyan", "next")}${hosts.length > 1 ? `${forHosts(hosts)}:` : ""} ${message}`,
+  );
 
 const namesIn = (results: readonly { name: string }[], most?: number) =>
   abridge(unique(results.map(({ name }) => name)), most);
@@ -37,20 +40,19 @@ export function renderCommands(results: readonly Pick<InstallResult, "kind" | "n
 const toGist = (message: string): string => String(message.match(/(?<= )[a-z]+(?= )/g)?.slice(0, 3));
 
 export function renderLosses(results: readonly (Pick<InstallResult, "name" | "losses"> & { host?: string })[]): Line[] {
-  const all = results.flatMap((result) => result.losses.map((loss) => ({ result, ...loss })));
-  return [
-    ...groupBy(
-      all,
-      ({ result, grade, field, message }) => `${result.host} ${grade} ${field} ${toGist(message)}`,
-    ).values(),
-  ].flatMap((group) => {
+  const all = acrossHosts(
+    results.flatMap(({ name, host, losses }) => losses.map((loss) => ({ name, host, ...loss }))),
+    ({ name, grade, field }) => `${name} ${grade} ${field}`,
+  );
+  const groups = groupBy(all, ({ hosts, grade, field, message }) => `${hosts} ${grade} ${field} ${toGist(message)}`);
+  return [...groups.values()].flatMap((group) => {
     const [first] = group;
     if (!first) return [];
     const grade = paint(first.grade === "note" ? "dim" : "yellow", first.grade);
     const alike = group.filter(({ message }) => message === first.message);
     const others =
       group.length > alike.length ? ` Likewise ${group.length - alike.length} more; --json lists them.` : "";
-    return line`${grade} ${namesIn(alike.map(({ result }) => result))}: ${first.message}${others}`;
+    return line`${grade} ${namesIn(alike)}${first.hosts.length > 1 ? forHosts(first.hosts) : ""}: ${first.message}${others}`;
   });
 }
 
@@ -63,18 +65,19 @@ interface Held {
 
 /** One line for each distinct reason. Git's own words take the lines below it. */
 export function renderHeld(results: readonly Held[]): Line[] {
-  return [...groupBy(results, ({ status, reason }) => `${status} ${reason}`).values()].flatMap((group) => {
-    const [{ status, reason = "" }] = group as [Held];
+  const all = acrossHosts(
+    results.map(({ name, host, status, reason = "" }) => ({ name, host, status, message: reason })),
+    ({ name, status }) => `${name} ${status}`,
+  );
+  return [...groupBy(all, ({ status, message }) => `${status} ${message}`).values()].flatMap((group) => {
+    const [{ status, message: reason }] = group as [(typeof all)[number]];
     const label = paint(
       ["skipped", "kept", "current"].includes(status) ? "yellow" : "red",
       status.replaceAll("-", " "),
     );
-    const hosts = unique(group.flatMap(({ host }) => host ?? [])).join(", ");
+    const hosts = unique(group.flatMap((one) => (one.host ? one.hosts : [])));
     const [first = "", ...rest] = reason.split("\n").filter(Boolean);
-    return [
-      line`${label} ${namesIn(group, 8)}${hosts && ` for ${hosts}`}: ${first}`,
-      ...rest.map((one) => line`  ${one}`),
-    ];
+    return [line`${label} ${namesIn(group, 8)}${forHosts(hosts)}: ${first}`, ...rest.map((one) => line`  ${one}`)];
   });
 }
 
@@ -84,6 +87,10 @@ export const countByKind = (results: readonly Pick<InstallResult, "kind" | "name
       plural(unique(own.map(({ name }) => name)).length, kind, kind === "memory" ? "memories" : undefined),
     )
     .join(", ");
+
+/** The resources of a plan by name, a line for each kind. */
+export const renderNames = (results: readonly Pick<InstallResult, "kind" | "name">[]): Line[] =>
+  table([...groupBy(results, ({ kind }) => kind)].map(([kind, own]) => [`  ${kind}`, namesIn(own, 12)]));
 
 export function renderSummary({ results, written, dryRun }: InstallReport, verb: string): Line[] {
   const installed = results.filter(({ status }) => status === "installed");

@@ -1,0 +1,31 @@
+import { BUILT_IN_ADAPTERS } from "../../adapters/index.js";
+import { groupBy, unique } from "../../model/collections.js";
+
+interface Fact {
+  host?: string;
+  message: string;
+}
+
+/** A fact that does not know its host is about the one that it names. */
+const adapterOf = ({ host, message }: Fact) =>
+  host
+    ? BUILT_IN_ADAPTERS.find(({ id }) => id === host)
+    : BUILT_IN_ADAPTERS.find(({ label }) => message.includes(label));
+
+function withoutHost(fact: Fact): string {
+  const label = adapterOf(fact)?.label;
+  const general = label ? fact.message.replaceAll(label, "the host") : fact.message;
+  return general.replace(/(?<=^|\. )the host/g, "The host");
+}
+
+/** Joins the facts about one subject that differ only in their host. */
+export function acrossHosts<Item extends Fact>(facts: readonly Item[], subjectOf: (fact: Item) => string) {
+  return [...groupBy(facts, (fact) => `${subjectOf(fact)}\0${withoutHost(fact)}`).values()].map((same) => {
+    const [first] = same as [Item];
+    const isSame = same.every(({ message }) => message === first.message);
+    const hosts = unique(same.flatMap((one) => one.host ?? adapterOf(one)?.id ?? []));
+    return { ...first, message: isSame ? first.message : withoutHost(first), hosts };
+  });
+}
+
+export const forHosts = (hosts: readonly string[]): string => (hosts.length > 0 ? ` for ${hosts.join(", ")}` : "");

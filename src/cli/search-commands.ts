@@ -7,6 +7,6 @@ export function addSearchCommand(program: Command): void {
     "dotpack search review owner/repo --kind agent",
   ])
     .addOption(kindOption())
-    .option("--limit <count>", "show at most this many (default: 10)")
+    .option("--limit <count>", "show at most this many (default: 10)", Number)
     .action(runs(() => import("./commands/search.js")));
 }

@@ -26,7 +26,7 @@ const shape = defineOptions({
   text: z.string().trim().min(1, "Expected some words"),
   /** Defaults to those that any scope declares or locks. */
   sources: option.paths.optional(),
-  limit: z.coerce.number().int().positive().default(10),
+  limit: z.number().int().positive().default(10),
 });
 
 export type SearchOptions = z.input<typeof shape>;

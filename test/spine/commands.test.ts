@@ -14,6 +14,7 @@ const CALLS = {
   update: ["update"],
   remove: ["remove"],
   doctor: ["doctor"],
+  search: ["search", { text: "a" }],
   translate: ["translate", { path: "nowhere", to: "codex" }],
   init: ["init"],
   sync: ["sync"],

@@ -1,4 +1,4 @@
-import { BUILT_IN_ADAPTERS } from "../../adapters/index.js";
+import { BUILT_IN_ADAPTERS, withSkillsOnlyHosts } from "../../adapters/index.js";
 import { groupBy, unique } from "../../model/collections.js";
 
 interface Fact {
@@ -6,15 +6,16 @@ interface Fact {
   message: string;
 }
 
+const ADAPTERS = withSkillsOnlyHosts(BUILT_IN_ADAPTERS);
+
 /** A fact that does not know its host is about the one that it names. */
 const adapterOf = ({ host, message }: Fact) =>
-  host
-    ? BUILT_IN_ADAPTERS.find(({ id }) => id === host)
-    : BUILT_IN_ADAPTERS.find(({ label }) => message.includes(label));
+  host ? ADAPTERS.find(({ id }) => id === host) : BUILT_IN_ADAPTERS.find(({ label }) => message.includes(label));
 
 function withoutHost(fact: Fact): string {
   const label = adapterOf(fact)?.label;
-  const general = label ? fact.message.replaceAll(label, "the host") : fact.message;
+  const word = label && new RegExp(`(?<![\\w"/-])${label.replace(/\W/g, "\\$&")}(?!\\w)`, "g");
+  const general = word ? fact.message.replace(word, "the host") : fact.message;
   return general.replace(/(?<=^|\. )the host/g, "The host");
 }
 

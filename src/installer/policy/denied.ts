@@ -2,6 +2,7 @@ import type { Adapter } from "../../model/adapter.js";
 import type { Kind } from "../../model/kind.js";
 import type { Output } from "../../model/output.js";
 import type { Resource } from "../../model/resource.js";
+import { isSkillFile } from "../../package/classify.js";
 import { hostScopeOf } from "../../session/install-root.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
@@ -39,7 +40,11 @@ export function describeDeniedForm(
   const { context, fieldSpecs, layouts } = session;
   const blank = { ...context, scope: hostScopeOf(session), fieldSpecs, read: () => undefined, parse: parseOnce() };
   const isOfKind = ({ type, path }: Output, kind: Kind) =>
-    type === "block" ? kind === "memory" : layouts.placesAround(path).some((place) => place.kind === kind);
+    type === "block"
+      ? kind === "memory"
+      : isSkillFile(path)
+        ? kind === "skill"
+        : layouts.placesAround(path).some((place) => place.kind === kind);
   // A home variable would hide which of the host's places a path is in.
   for (const { host, outputs } of emitForEach(resource, hosts, { ...blank, env: {} })) {
     const kind = deny.find((one) => outputs.some((output) => isOfKind(output, one)));

@@ -51,6 +51,7 @@ it("names the variables that servers need and lack, in every host's spelling, an
   const env = { KEY: variable("DB_KEY"), A: variable("IS_SET"), LEVEL: variable("LEVEL:-info") };
   const servers = {
     db: { command: "db", args: [variable("PORT:-1"), variable("CLAUDE_PROJECT_DIR")], env },
+    docs: { type: "http", url: "https://docs.test", headers: { Key: variable("DOCS_KEY:-") } },
     web: { type: "http", url: "https://web.test", headers: { Authorization: `Bearer ${variable("WEB_KEY")}` } },
   };
   const source = box.pack({ ".mcp.json": JSON.stringify({ mcpServers: servers }) });

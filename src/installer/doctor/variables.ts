@@ -30,6 +30,7 @@ export async function findUnsetVariables(
   hosts: readonly Adapter[],
 ): Promise<UnsetVariable[]> {
   const needs: { name: string; server: string; host: string }[] = [];
+  const optional = new Set<string>();
   for (const host of hosts.filter(({ kinds }) => kinds["mcp-server"])) {
     const isOff = switchedOff(scopes, host);
     for (const scope of scopes) {
@@ -37,12 +38,16 @@ export async function findUnsetVariables(
       for (const found of documents.filter(({ document }) => document.readable)) {
         const server = readResource(found, [], scope.scope, scope.adapters);
         if (server.kind !== "mcp-server" || server.disabled || isOff(server.kind, server.key ?? server.name)) continue;
-        const unset = listNeeded(server).filter((name) => !scope.context.env[name]);
+        const { needed, defaulted } = listVariables(server);
+        for (const name of defaulted) optional.add(`${server.name} ${name}`);
+        const unset = needed.filter((name) => !scope.context.env[name]);
         needs.push(...unset.map((name) => ({ name, server: server.name, host: host.id })));
       }
     }
   }
-  return [...groupBy(needs, ({ name }) => name)]
+  // A host that has no defaults gets a bare reference, and another host's copy shows that it may stay unset.
+  const required = needs.filter(({ name, server }) => !optional.has(`${server} ${name}`));
+  return [...groupBy(required, ({ name }) => name)]
     .map(([name, own]) => ({
       name,
       servers: unique(own.map((one) => one.server)),
@@ -51,9 +56,9 @@ export async function findUnsetVariables(
     .sort((a, b) => compareText(a.name, b.name));
 }
 
-function listNeeded(server: McpServer): string[] {
+function listVariables(server: McpServer): { needed: string[]; defaulted: string[] } {
   // Such a file may set any of them, and it is not read, since it holds secrets.
-  if (server.ext.envFile) return [];
+  if (server.ext.envFile) return { needed: [], defaulted: [] };
   const references = listValues(server).flatMap(({ name: key, value }) =>
     [...value.matchAll(VARIABLE)].map(([whole, name = "", fallback]) => ({
       name,
@@ -69,7 +74,9 @@ function listNeeded(server: McpServer): string[] {
     server.original.includes(name) &&
     // A host without defaults hands the variable to a shell line, which has the default.
     !(isPassedOn && references.some((other) => other.name === name && other.hasDefault));
-  return unique(references.filter(isNeeded).map(({ name }) => name));
+  const needed = unique(references.filter(isNeeded).map(({ name }) => name));
+  const defaulted = references.flatMap(({ name, hasDefault }) => (hasDefault && !needed.includes(name) ? name : []));
+  return { needed, defaulted };
 }
 
 export const describeUnset = ({ name, servers, hosts }: UnsetVariable): DoctorFinding => ({

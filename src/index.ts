@@ -6,13 +6,16 @@ export {
   type RejectAdrOptions,
   rejectAdr,
 } from "./commands/adr-decide.js";
+export { type CheckOptions, type CheckReport, check } from "./commands/check.js";
 export { type ConvertOptions, type ConvertReport, convert } from "./commands/convert.js";
+export { type DisableOptions, disable, enable } from "./commands/disable.js";
 export { type DoctorOptions, type DoctorReport, doctor } from "./commands/doctor.js";
 export { type HostSummary, hosts, type KindSummary } from "./commands/hosts.js";
 export { type InitOptions, init } from "./commands/init.js";
 export { type InstallOptions, install, type SourceListing } from "./commands/install.js";
 export { type InstalledResource, type ListReport, list } from "./commands/list.js";
 export { type ScaffoldOptions, type ScaffoldReport, scaffold } from "./commands/new.js";
+export { type OutdatedOptions, type OutdatedPackage, type OutdatedReport, outdated } from "./commands/outdated.js";
 export { allowPlugins, listPlugins, type PluginChoice, type PluginsReport, revokePlugins } from "./commands/plugins.js";
 export { type RemoveOptions, type RemoveReport, type RemoveResult, remove } from "./commands/remove.js";
 export { listRules, type RulesOptions, type RulesReport } from "./commands/rules.js";
@@ -33,6 +36,7 @@ export { type SyncOptions, type SyncReport, sync } from "./commands/sync.js";
 export { type TranslatedFile, type TranslateOptions, type TranslateReport, translate } from "./commands/translate.js";
 export { type UpdateOptions, update } from "./commands/update.js";
 export { type ValidateOptions, validate } from "./commands/validate.js";
+export type { CheckFinding } from "./installer/check/finding.js";
 export type { Dialog } from "./installer/dialog.js";
 export type { DoctorFinding } from "./installer/doctor/finding.js";
 export { GateError, type InstallReport, type InstallResult } from "./installer/install-report.js";

@@ -2,12 +2,17 @@ import type { Command } from "commander";
 import { define, hostOption, kindOption, listOption, runs, withConsents, withScope, withWriting } from "./options.js";
 
 export function addInstallCommands(program: Command): void {
-  const install = define(program, "install [source]", "install a source's resources, or restore those in the lock", [
-    "dotpack install owner/repo --list",
-    "dotpack install owner/repo#v2 --only review -g --host claude-code",
-    "dotpack install ./pack --all",
-    "dotpack install --frozen",
-  ])
+  const install = define(
+    program,
+    "install [source]",
+    "install a source's resources, or all that dotpack.yaml declares",
+    [
+      "dotpack install owner/repo --list",
+      "dotpack install owner/repo#v2 --only review -g --host claude-code",
+      "dotpack install ./pack --all",
+      "dotpack install --frozen",
+    ],
+  )
     .alias("add")
     .addOption(hostOption("the hosts to install for (default: those in use)"))
     .option("--all", "install everything in the source")
@@ -15,7 +20,7 @@ export function addInstallCommands(program: Command): void {
     .addOption(kindOption())
     .option("--as <name>", "install the one chosen resource under another name")
     .option("-l, --list", "show what the source holds, and install nothing")
-    .option("--frozen", "fail rather than change the lock")
+    .option("--frozen", "fail rather than change the lock or dotpack.yaml")
     .option("--from-skills-lock", "take over the skills in skills-lock.json")
     .action(runs(() => import("./commands/install.js")));
   withConsents(withWriting(withScope(install)));
@@ -25,15 +30,29 @@ export function addInstallCommands(program: Command): void {
     .action(runs(() => import("./commands/list.js")));
   withScope(list);
 
-  const update = define(program, "update [names...]", "bring resources up to date with their sources", [
+  withScope(
+    define(program, "check", "fail unless dotpack.yaml, the lock, the disk, sync and the policy agree", [
+      "dotpack check",
+    ]),
+  ).action(runs(() => import("./commands/check.js")));
+
+  withScope(define(program, "outdated", "list the packages that have a newer version", ["dotpack outdated -g"])).action(
+    runs(() => import("./commands/outdated.js")),
+  );
+
+  const update = define(program, "update [names...]", "bring resources, plugins or packages up to date", [
     "dotpack update --dry-run",
-    "dotpack update review",
+    "dotpack update review --merge",
+    "dotpack update owner/repo --to ^2.0.0",
   ])
+    .option("--to <ref>", "follow this branch, tag, commit or version range from now on")
+    .option("--merge", "merge your edits with the new version, and keep them as a patch")
+    .option("--diff", "with --dry-run, show every changed line")
     .addOption(kindOption())
     .action(runs(() => import("./commands/update.js")));
   withConsents(withWriting(withScope(update)));
 
-  const remove = define(program, "remove [names...]", "remove installed resources", [
+  const remove = define(program, "remove [names...]", "remove resources, plugins or packages", [
     "dotpack remove review",
     "dotpack remove --all --host codex",
   ])
@@ -43,6 +62,16 @@ export function addInstallCommands(program: Command): void {
     .addOption(kindOption())
     .action(runs(() => import("./commands/remove.js")));
   withWriting(withScope(remove));
+
+  for (const [verb, description] of [
+    ["disable", "switch resources off in every host, and keep them declared"],
+    ["enable", "switch disabled resources on again"],
+  ] as const) {
+    const command = define(program, `${verb} <names...>`, description, [`dotpack ${verb} review`])
+      .addOption(kindOption())
+      .action(runs(() => import("./commands/disable.js"), verb));
+    withConsents(withWriting(withScope(command)));
+  }
 
   const doctor = define(program, "doctor", "compare the lock, the disk and the hosts", ["dotpack doctor --fix"])
     .option("--fix", "restore what is missing")

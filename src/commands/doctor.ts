@@ -1,6 +1,7 @@
 import type { z } from "zod/v3";
 import { matchHosts } from "../adapters/index.js";
 import { openLock } from "../installer/apply/transaction.js";
+import { converge } from "../installer/converge.js";
 import { INSTALLING } from "../installer/dialog.js";
 import { type HostContext, measureContext, type SkillListing, toSkillListing } from "../installer/doctor/context.js";
 import { checkDrift, unknownHost, unloadedConfigs } from "../installer/doctor/drift.js";
@@ -13,13 +14,14 @@ import { findShadows } from "../installer/doctor/shadows.js";
 import { unreadBlocks } from "../installer/doctor/unread-blocks.js";
 import { describeUnset, findUnsetVariables, type UnsetVariable } from "../installer/doctor/variables.js";
 import type { InstallReport } from "../installer/install-report.js";
-import { listLocked, listLockedHosts } from "../installer/lock/lockfile.js";
+import { type Inputs, listLocked, listLockedHosts } from "../installer/lock/lockfile.js";
 import { recordsNamed } from "../installer/lock/records.js";
 import { readState } from "../installer/outputs/compare.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { permissionsIn } from "../installer/plan/policy.js";
+import { recoverState } from "../installer/recover.js";
+import { urnOfInputs } from "../installer/resolve/fetch-locked.js";
 import { HostView } from "../installer/resolve/host-view.js";
-import { restore } from "../installer/restore.js";
 import { unique } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import type { Scope } from "../model/scope.js";
@@ -87,14 +89,18 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
 }
 
 async function fix(session: Session, options: z.output<typeof shape>): Promise<InstallReport | undefined> {
-  const lock = await openLock(session);
-  const staged = new StagedChanges(session, { lock });
+  const state = await recoverState(session);
+  const staged = new StagedChanges(session, { lock: state });
   const toMend = options.force ? ["missing", "modified"] : ["missing"];
-  const records = recordsNamed(lock).filter((record) =>
+  const broken = recordsNamed(state).filter((record) =>
     listLocked(record).some((locked) => toMend.includes(readState(staged, locked).state)),
   );
-  if (records.length === 0) return undefined;
-  // What there is to say about plugins is in the doctor's own report.
+  if (broken.length === 0) return undefined;
+  const urns = new Set(broken.map(urnOfInputs));
+  const goal = { includes: (one: Inputs) => urns.has(urnOfInputs(one)) };
   const policy = { ...permissionsIn(options), keepEdits: !options.force };
-  return restore({ ...session, diagnostics: [] }, lock, records, policy, options.yes ? undefined : options.dialog);
+  // What there is to say about plugins is in the doctor's own report.
+  return (
+    await converge({ ...session, diagnostics: [] }, state, goal, policy, options.yes ? undefined : options.dialog)
+  ).report;
 }

@@ -1,34 +1,48 @@
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod/v3";
-import { listOwnPlaces, openLock } from "../installer/apply/transaction.js";
+import { listOwnPlaces } from "../installer/apply/transaction.js";
+import { converge } from "../installer/converge.js";
+import { wordsForChoice } from "../installer/declared/choice-words.js";
+import { Declarations, isNamed } from "../installer/declared/declarations.js";
+import { type Asked, declareInstalled } from "../installer/declared/declare.js";
+import { findNamed } from "../installer/declared/name-resources.js";
 import { type Dialog, INSTALLING } from "../installer/dialog.js";
 import { importSkillsLock } from "../installer/import/import-skills-lock.js";
 import { skillsLockPathOf } from "../installer/import/skills-lock.js";
 import { GateError, type InstallReport } from "../installer/install-report.js";
-import { type Lock, listLockedHosts, lockPathOf } from "../installer/lock/lockfile.js";
-import { withOtherProfiles } from "../installer/lock/profiles.js";
-import { recordsNamed } from "../installer/lock/records.js";
-import { permissionsIn } from "../installer/plan/policy.js";
+import { type Inputs, LOCK_FILE, listLockedHosts } from "../installer/lock/lockfile.js";
+import type { ScopeState } from "../installer/lock/scope-state.js";
+import { planRequests } from "../installer/plan/plan-requests.js";
+import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
+import { applyPolicy } from "../installer/policy/apply-policy.js";
+import { openAdmitted } from "../installer/policy/sources.js";
+import { recoverState } from "../installer/recover.js";
+import { urnOfInputs, withPatches } from "../installer/resolve/fetch-locked.js";
+import { toLockedSource, toSourceKey } from "../installer/resolve/locked-source.js";
 import { withGuards } from "../installer/resolve/neighbours.js";
 import { describeSourceFaults, loadSource, prepare, prepareAll } from "../installer/resolve/prepare.js";
-import { joinRequests } from "../installer/resolve/request.js";
-import { restore } from "../installer/restore.js";
+import { explainFailure, joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
+import { fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { type Kind, parseKinds } from "../model/kind.js";
 import { nothingFound, type Package } from "../package/load.js";
 import { type ListedResource, listResources, select } from "../package/select.js";
 import { chooseHosts, findHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
+import { CONFIG_FILE } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { openSource } from "../sources/open-source.js";
+import { isSyncInUse } from "../sync/in-use.js";
+import type { SyncReport } from "../sync/open-sync.js";
 import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
   ...INSTALLING,
   ...HOSTS,
   ...KIND_FILTER,
-  /** A path, `owner/repo[/path][#ref]` or a git URL. Without one, what the lock records is restored. */
+  /** A path, `owner/repo[/path][#ref]` or a git URL. Without one, `dotpack.yaml` is followed. */
   source: option.text,
   all: option.flag,
   only: option.words.optional(),
@@ -57,17 +71,32 @@ export async function install(given: InstallOptions = {}): Promise<InstallReport
     throw new DotpackError("usage", message, { hint: typed === undefined ? "Name one." : "Pass one or the other." });
   }
   const session = await openSession(options);
-  const lock = await openLock(session);
+  const state = await recoverState(session);
   const dialog = options.yes ? undefined : options.dialog;
-  if (typed === undefined) return installFromLock(session, lock, options, dialog);
+  return typed === undefined
+    ? installDeclared(session, state, options, dialog)
+    : installSource(session, state, typed, options, dialog);
+}
 
-  let choice = chooseHosts(session, options.hosts, listLockedHosts(lock));
+async function installSource(
+  session: Session,
+  state: ScopeState,
+  typed: string,
+  options: Options,
+  dialog?: Dialog,
+): Promise<InstallReport> {
+  const usual = chooseHosts(session, options.hosts, listLockedHosts(state));
   const kinds = parseKinds(options.kinds);
-  const opened = await openSource(typed, session.context, { ...session, exclude: listOwnPlaces(session, lock) });
+  const plain = await openAdmitted(session, typed, { ...session, exclude: listOwnPlaces(session, state) });
+  const pins = Object.values(state.lock.pins);
+  const own = toLockedSource(session, plain.origin, "");
+  const siblings = pins.filter(({ source }) => toSourceKey({ ...source, path: own.path }) === toSourceKey(own));
+  const { opened, patches } = await withPatches(session, plain, siblings);
   const source = await loadSource(session, opened, kinds);
   if (source.documents.length === 0)
     throw emptySource(opened.origin.type === "git" ? opened.tree.display("") : typed, source, kinds);
   const chosen = await select(source, options, dialog?.pickResources);
+  let choice = usual;
   if (dialog && !choice.areNamed) {
     // Hosts that are only ticked in a list are not named: what one cannot take is skipped.
     const picked = await dialog.pickHosts(
@@ -76,56 +105,107 @@ export async function install(given: InstallOptions = {}): Promise<InstallReport
     );
     choice = { ...chooseHosts(session, picked), areNamed: false };
   }
-  const wanted = options.all
+  const prepared = options.all
     ? await prepareAll(session, source, choice.hosts, chosen)
     : joinRequests(
         { diagnostics: describeSourceFaults(source) },
         await prepare(session, source, await withGuards(session, source, chosen, choice.hosts)),
       );
-  const { report } = await planAndApply(
-    session,
-    wanted,
-    { ...permissionsIn(options), ...choice, purpose: "install", owner: "lock" },
-    dialog,
-  );
-  if (wanted.requests.length === 0) throw new GateError(wanted, report);
+  const wordsFor = wordsForChoice(source, chosen, options);
+  const declarations = new Declarations(session, state.packages, pins);
+  // What was disabled stays so, unless it is asked for by name.
+  const staysOff = (request: Request, pin = state.lock.pins[request.resource.urn]) =>
+    pin &&
+    siblings.includes(pin) &&
+    declarations.isDisabled(pin) &&
+    !wordsFor(request).some((word) => isNamed(word, pin));
+  const requests = prepared.requests
+    .filter((one) => !staysOff(one))
+    .map((one) => ({ ...one, patch: patches.get(one.resource.urn) }));
+  const wanted = await applyPolicy(session, { ...prepared, requests }, choice.hosts);
+  const areHostsChosen = choice.areNamed || !isDeepStrictEqual(choice.hosts, usual.hosts);
+  const asked = { wordsFor, kinds, as: options.as, areHostsChosen, rejected: wanted.rejected };
+  const report = await installRequests(session, wanted, { ...permissionsIn(options), ...choice }, dialog, asked);
+  if (prepared.requests.length === 0) throw new GateError(wanted, report);
   return report;
 }
 
-/** With no source, the lock says what is wanted. Where there is none yet, that of `skills` does. */
-async function installFromLock(
+async function installRequests(
   session: Session,
-  lock: Lock,
+  wanted: Requests,
+  given: Omit<InstallPolicy, "purpose" | "owner">,
+  dialog?: Dialog,
+  asked?: Asked,
+) {
+  const policy = { ...given, purpose: "install", owner: "lock" } as const;
+  const { report } = await planAndApply(session, wanted, policy, dialog, async (transaction, now) => {
+    const planned = await planRequests(transaction, wanted.requests, now);
+    declareInstalled(transaction, planned, now, asked);
+    return planned;
+  });
+  return report;
+}
+
+/** With no source, `dotpack.yaml` says what is wanted. Where it and the lock say nothing yet, the lock of `skills` does. */
+async function installDeclared(
+  session: Session,
+  state: ScopeState,
   options: Options,
   dialog?: Dialog,
 ): Promise<InstallReport> {
-  const hasLock = existsSync(lockPathOf(session));
-  if (options.fromSkillsLock || (!hasLock && !options.frozen && existsSync(skillsLockPathOf(session)))) {
+  const { only = [], kinds = [] } = options;
+  const hasState =
+    state.lock.bytes || state.record.bytes || session.scopeConfig.packages || Object.keys(state.resources).length > 0;
+  if (options.fromSkillsLock || (!hasState && !options.frozen && existsSync(skillsLockPathOf(session)))) {
     const choice = chooseHosts(session, options.hosts);
-    const wanted = await importSkillsLock(session, lock, options.only, options.force);
-    const policy = {
-      ...permissionsIn(options),
-      ...choice,
-      purpose: "install",
-      owner: "lock",
-      isFromLock: true,
-    } as const;
-    return (await planAndApply(session, wanted, policy, dialog)).report;
+    const wanted = await applyPolicy(
+      session,
+      await importSkillsLock(session, state, only, options.force),
+      choice.hosts,
+    );
+    return installRequests(session, wanted, { ...permissionsIn(options), ...choice, isFromLock: true }, dialog);
   }
-  if (!hasLock) {
-    throw new DotpackError("not-found", `There is no ${lockPathOf(session)} to restore from.`, {
-      hint: "Name a source, as in: dotpack install owner/repo",
-    });
+  const hosts = options.hosts?.length ? findHosts(session, options.hosts).map(({ id }) => id) : undefined;
+  const isNarrowed = only.length + kinds.length > 0;
+  const keepsSync = !isNarrowed && isSyncInUse(session, state);
+  if (!hasState && !keepsSync && !state.configFile.bytes) {
+    throw new DotpackError(
+      "not-found",
+      `There is no ${CONFIG_FILE} or ${LOCK_FILE} in ${session.stateFolder} to install from.`,
+      {
+        hint: "Name a source, as in: dotpack install owner/repo",
+      },
+    );
   }
-  const hosts = options.hosts?.length ? findHosts(session, options.hosts) : undefined;
-  return restore(
-    session,
-    lock,
-    recordsNamed(withOtherProfiles(lock), options.only, options.kinds),
-    { ...permissionsIn(options), hosts },
-    dialog,
-  );
+  const declarations = new Declarations(session, state.packages, Object.values(state.lock.pins));
+  const urns = isNarrowed ? new Set(findNamed(state, declarations, only, kinds).records.map(urnOfInputs)) : undefined;
+  const sync = keepsSync ? await openOwnSync(session, options) : undefined;
+  const goal = { hosts, includes: urns && ((one: Inputs) => urns.has(urnOfInputs(one))), alsoPlan: sync?.plan };
+  const { report, more, writes } = await converge(session, state, goal, permissionsIn(options), dialog);
+  return sync && more ? withSynced(report, await sync.report(more, writes)) : report;
 }
+
+/** A fault in what `sync` reads does not stop the packages. `--force` is for those alone, and spares an edited target. */
+async function openOwnSync(session: Session, { hosts, dryRun, allowExec, allowLossy }: Options) {
+  const { openSync } = await import("../sync/open-sync.js");
+  return openSync({ ...session, diagnostics: [] }, { hosts, dryRun, allowExec, allowLossy }).catch((error) => {
+    session.diagnostics.push(fileDiagnostic("not-rendered", "error", CONFIG_FILE, { message: explainFailure(error) }));
+    return undefined;
+  });
+}
+
+const withSynced = (report: InstallReport, synced: SyncReport): InstallReport & Pick<SyncReport, "targets"> => ({
+  ...report,
+  ok: report.ok && synced.ok,
+  results: [...report.results, ...synced.results],
+  withdrawn: [...report.withdrawn, ...synced.withdrawn],
+  diagnostics: [...report.diagnostics, ...synced.diagnostics],
+  approvals: [
+    ...report.approvals,
+    ...synced.approvals.filter(({ message }) => !report.approvals.some((one) => one.message === message)),
+  ],
+  targets: synced.targets,
+});
 
 export interface SourceListing extends Pick<Package, "elsewhere" | "diagnostics"> {
   source: string;

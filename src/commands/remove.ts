@@ -1,13 +1,17 @@
 import type { z } from "zod/v3";
 import { transact } from "../installer/apply/transaction.js";
+import { Declarations } from "../installer/declared/declarations.js";
+import { findNamed } from "../installer/declared/name-resources.js";
+import { spareShared, undeclare } from "../installer/declared/undeclare.js";
 import { declined } from "../installer/dialog.js";
 import type { LockedOutput } from "../installer/lock/locked-output.js";
 import type { LockRecord } from "../installer/lock/lockfile.js";
-import { recordsNamed } from "../installer/lock/records.js";
 import { listLocations } from "../installer/plan/confinement.js";
 import { conflictMessage } from "../installer/plan/conflicts.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
+import { recoverState } from "../installer/recover.js";
+import { urnOfInputs } from "../installer/resolve/fetch-locked.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, isError } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
@@ -59,24 +63,51 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
   }
   const session = await openSession(options);
   const only = options.hosts?.length ? findHosts(session, options.hosts).map(({ id }) => id) : undefined;
+  await recoverState(session);
   const plan = (transaction: Transaction) => {
-    const changes = recordsNamed({ resources: transaction.records }, names, options.kinds).map((record) =>
-      withdraw(
-        record,
-        Object.keys(record.hosts).filter((host) => only?.includes(host) ?? true),
-      ),
-    );
-    if (only && !all && changes.every(({ hosts }) => hosts.size === 0)) {
+    const { ledger } = transaction;
+    const declarations = new Declarations(session, ledger.packages, Object.values(ledger.pins));
+    const named = findNamed(ledger.before, declarations, names, options.kinds);
+    const isWhole = !only && !options.kinds?.length;
+    const { records, packages } = isWhole
+      ? spareShared(declarations, ledger.pins, named, names, all)
+      : { ...named, packages: ledger.packages };
+    const hostsOf = (record: LockRecord) => {
+      const pin = ledger.pins[urnOfInputs(record)];
+      const hosts = unique([
+        ...Object.keys(record.hosts),
+        ...(pin && Object.keys(pin.hosts).length === 0 ? declarations.hostsFor(pin) : []),
+      ]);
+      return hosts.filter((host) => only?.includes(host) ?? true);
+    };
+    if (only && !all && records.every((record) => hostsOf(record).length === 0)) {
       const hint = `${commandFor(session, "list")} shows the hosts of each resource.`;
       throw new DotpackError("not-found", `${names.join(", ")} is not installed for ${only.join(" or ")}.`, { hint });
     }
-    return planChanges(transaction, "lock", changes, { force });
+    const outcomes = planChanges(
+      transaction,
+      "lock",
+      records.map((record) => withdraw(record, hostsOf(record))),
+      { force },
+    );
+    undeclare(transaction, packages, records, only);
+    return outcomes;
   };
   const run = async (dryRun: boolean): Promise<RemoveReport> => {
     const { planned, before, after } = await transact(session, { dryRun, isFromLock: true }, plan);
     const results = planned.map(({ urn, host, status, lockedOutputs, conflicts }): RemoveResult => {
-      const { kind, name } = before.resources[urn] as LockRecord;
+      const { kind, name } = (before.resources[urn] ?? before.lock.pins[urn]) as LockRecord;
       const paths = unique(lockedOutputs.map(({ path }) => locate(session, path) ?? path));
+      const elsewhere = Object.entries(after.resources[urn]?.profiles ?? {}).find(([, hosts]) => hosts[host])?.[0];
+      if (status === "removed" && elsewhere)
+        return {
+          kind,
+          name,
+          host,
+          status,
+          paths,
+          reason: `It stays declared, since the profile ${elsewhere} has it too.`,
+        };
       if (status === "removed")
         return {
           kind,
@@ -84,7 +115,10 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
           host,
           status,
           paths,
-          reason: paths.length > 0 ? describeStillSeen(session, after.resources[urn], host) : STAYS,
+          reason:
+            paths.length > 0
+              ? describeStillSeen(session, after.resources[urn], host)
+              : before.resources[urn]?.hosts[host] && STAYS,
         };
       return { kind, name, host, status: "kept", paths, reason: conflictMessage(conflicts) };
     });

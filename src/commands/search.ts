@@ -13,9 +13,10 @@ import { DotpackError } from "../model/error.js";
 import { type Kind, parseKinds } from "../model/kind.js";
 import { listResources } from "../package/select.js";
 import { bodyOf } from "../package/source-document.js";
+import { readConfigFile } from "../session/config-file.js";
 import { listOtherRoots } from "../session/install-root.js";
 import { defineOptions, FETCHING, KIND_FILTER, option, readOptions } from "../session/options.js";
-import { CONFIG_FILE, type DeclaredPackage, readProjectConfig } from "../session/project-config.js";
+import { CONFIG_FILE, type DeclaredPackage } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { withoutCredentials } from "../sources/source-spec.js";
 import { openSession } from "./open-session.js";
@@ -69,7 +70,7 @@ export async function search(given: SearchOptions): Promise<SearchReport> {
     attempt(one.source, async () => [toKnownSource(session, from, one)]);
   const inScope = (scope: Session) => [
     attempt(join(scope.stateFolder, CONFIG_FILE), async () => {
-      const { packages = [] } = readProjectConfig(scope.stateFolder);
+      const { packages = [] } = readConfigFile(scope.stateFolder, session.context.env).config;
       return (await Promise.all(packages.map((one) => named(scope.stateFolder, one)))).flat();
     }),
     attempt(lockPathOf(scope), async () => listLockedSources(scope, await openLock(scope))),

@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { GateError, type InstallReport } from "../installer/install-report.js";
 import { findSecretIn, secretsInBytes } from "../installer/outputs/secrets-in.js";
-import { permissionsIn } from "../installer/plan/policy.js";
+import { planRequests } from "../installer/plan/plan-requests.js";
+import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
 import { loadSource, prepareAll } from "../installer/resolve/prepare.js";
 import { DotpackError } from "../model/error.js";
@@ -57,11 +58,14 @@ export async function translate(given: TranslateOptions): Promise<TranslateRepor
   if (source.documents.length === 0) throw nothingFound(withoutCredentials(options.path));
   const wanted = await prepareAll(session, source, hosts);
   const isPreview = options.out === undefined;
-  const { report, writes } = await planAndApply(session, wanted, {
+  const policy: InstallPolicy = {
     ...permissionsIn(options),
     ...{ hosts, areNamed: true, purpose: "install", owner: "nobody", isPreview },
     allowExec: isPreview || options.allowExec,
-  });
+  };
+  const { report, writes } = await planAndApply(session, wanted, policy, undefined, (transaction) =>
+    planRequests(transaction, wanted.requests, policy),
+  );
   // A file below `out` may hold a secret of the user's, or one that was let into a private place.
   const files = writes.flatMap(({ path, bytes, executable = false }) =>
     bytes && secretsInBytes(path, bytes).length === 0 ? [{ path, bytes, executable }] : [],

@@ -7,3 +7,26 @@ export function findConflictLines(text: string): { line: number; isCode: boolean
     /^(<{7}( |$)|>{7} \S)/.test(line) ? { line: index + 1, isCode } : [],
   );
 }
+
+const CONFLICT =
+  /^<{7}(?: .*)?\r?\n([\s\S]*?)(?:^\|{7}(?: .*)?\r?\n([\s\S]*?))?^={7}\r?\n([\s\S]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
+
+export interface Sides {
+  /** Where the first conflict starts. */
+  offset: number;
+  /** The whole file, with each conflict replaced by what `pick` makes of its parts. `base` is absent from git's usual markers. */
+  resolve(pick: (parts: { ours: string; theirs: string; base?: string }) => string): string;
+  hasBase: boolean;
+}
+
+/** The conflicts that a merge left in one of dotpack's own files. */
+export function readSides(text: string): Sides | undefined {
+  const [first] = text.includes("<<<<<<<") ? text.matchAll(CONFLICT) : [];
+  return (
+    first && {
+      offset: first.index,
+      resolve: (pick) => text.replace(CONFLICT, (_, ours, base, theirs) => pick({ ours, theirs, base })),
+      hasBase: first[2] !== undefined,
+    }
+  );
+}

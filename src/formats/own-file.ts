@@ -19,6 +19,8 @@ export interface OwnFormat<Shape extends z.ZodTypeAny> {
   version: number;
   shape: Shape;
   hint: string;
+  /** Keys whose value is text though YAML would take it for a number, as in `ref: 1.10`. */
+  textKeys?: readonly string[];
 }
 
 /** Only "not found" means that there is no file. */
@@ -44,10 +46,10 @@ export function readOwnFile<Shape extends z.ZodTypeAny>(
 export function parseOwnFile<Shape extends z.ZodTypeAny>(
   file: string,
   text: string,
-  { syntax, version, shape, hint }: OwnFormat<Shape>,
+  { syntax, version, shape, hint, textKeys }: OwnFormat<Shape>,
 ): z.output<Shape> {
   const place = (offset: number) => `${file}:${positionAt(text, offset).line}`;
-  const parsed = syntax === "json" ? parseJson(text) : parseYaml(text);
+  const parsed = syntax === "json" ? parseJson(text) : parseYaml(text, textKeys);
   if ("error" in parsed)
     throw new DotpackError("unreadable", `${place(parsed.offset)}: ${parsed.error}`, {
       hint: pasteDamageAt(text, parsed.offset) ?? hint,
@@ -78,8 +80,8 @@ function parseJson(text: string): Parsed {
   return { fields: document.fields, findOffset: (path: FieldPath) => findOffset(document, path) };
 }
 
-function parseYaml(text: string): Parsed {
-  const reading = readYamlMapping(text);
+function parseYaml(text: string, textKeys?: readonly string[]): Parsed {
+  const reading = readYamlMapping(text, { textKeys });
   if ("error" in reading) return { error: `This is not valid YAML: ${reading.error}`, offset: reading.offset };
   const repeated = readAsMeant(reading.tree, reading.fields, text, 0).faults.find((f) => f.code === "duplicate-key");
   if (repeated) return { error: `The key "${dotted(repeated.path ?? [])}" is repeated.`, offset: repeated.offset };

@@ -7,6 +7,7 @@ import {
   Parser,
   parseDocument,
   stringify,
+  visit,
   type Document as YamlTree,
 } from "yaml";
 import type { Span } from "../model/document.js";
@@ -18,7 +19,10 @@ import { assertShallow, tooDeep } from "./document.js";
 export type YamlReading = { tree: YamlTree; fields: Fields } | { error: string; offset: number; isPastLimit?: boolean };
 
 /** Reads one YAML mapping. Repeated keys are left to the caller, since the library's check is quadratic. */
-export function readYamlMapping(source: string, { allowsTags = false } = {}): YamlReading {
+export function readYamlMapping(
+  source: string,
+  { allowsTags = false, textKeys = [] as readonly string[] } = {},
+): YamlReading {
   try {
     stopIfTooDeep(source);
     const tree = parseDocument(source, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
@@ -26,6 +30,7 @@ export function readYamlMapping(source: string, { allowsTags = false } = {}): Ya
     const error = tree.errors[0] ?? tree.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED" && !allowsTags);
     if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
     if (error) return { error: error.message, offset: error.pos[0] };
+    if (textKeys.length > 0) keepAsText(tree, textKeys);
     const fields: unknown = tree.contents ? tree.toJS({ maxAliasCount: LIMITS.yamlAliases }) : {};
     assertShallow(fields);
     return isFields(fields) ? { tree, fields } : { error: "expected lines of the form key: value", offset: 0 };
@@ -35,6 +40,14 @@ export function readYamlMapping(source: string, { allowsTags = false } = {}): Ya
     }
     return { error: messageOf(error), offset: 0, isPastLimit: error instanceof RangeError };
   }
+}
+
+function keepAsText(tree: YamlTree, keys: readonly string[]): void {
+  visit(tree, {
+    Pair(_, { key, value }) {
+      if (keys.includes(String(key)) && isScalar(value) && typeof value.value === "number") value.value = value.source;
+    },
+  });
 }
 
 const QUICKLY_PARSED = 16_384;

@@ -9,6 +9,7 @@ import type { HostChoice } from "../session/choose-hosts.js";
 import { type InstallRoot, locate } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
 import { findPendingApprovals } from "./doctor/host-approvals.js";
+import type { LockRecord } from "./lock/lockfile.js";
 import type { Write } from "./outputs/staged-changes.js";
 import { listLocations } from "./plan/confinement.js";
 import { conflictMessage } from "./plan/conflicts.js";
@@ -39,6 +40,8 @@ export interface InstallReport {
   ok: boolean;
   dryRun: boolean;
   results: InstallResult[];
+  /** What left a host because it is no longer wanted there. With a `reason`, edited files were left in place. */
+  withdrawn: { urn: string; host: string; reason?: string }[];
   diagnostics: Diagnostic[];
   /** What the user must still do in a host before it uses what was installed. */
   approvals: { host: string; message: string }[];
@@ -51,6 +54,7 @@ export const hasArrived = ({ status }: InstallResult): boolean => status === "in
 export interface Planned {
   translations: readonly Translation[];
   outcomes: readonly Outcome[];
+  withdrawn?: readonly Outcome[];
   writes: readonly Write[];
 }
 
@@ -69,8 +73,17 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
   const results = perResource.flat();
   // A copy that waits for consent is missing, even if a host that runs nothing of it got its own.
   const isHeld = ({ status, needs }: InstallResult) => status === "refused" || needs === "exec";
+  const withdrawn = (plan.withdrawn ?? []).map(({ urn, host, conflicts }) => ({
+    urn,
+    host,
+    reason: conflictMessage(conflicts) || undefined,
+  }));
+  const faults = [...session.diagnostics, ...wanted.diagnostics.filter(({ rule }) => rule === "package")];
   const ok =
-    perResource.every((own) => own.some(hasArrived)) && !results.some(isHeld) && !session.diagnostics.some(isError);
+    perResource.every((own) => own.length === 0 || own.some(hasArrived)) &&
+    !results.some(isHeld) &&
+    !faults.some(isError) &&
+    !withdrawn.some(({ reason }) => reason);
   const files = plan.writes.filter(({ bytes }) => bytes);
   const written = {
     files: files.length,
@@ -90,8 +103,39 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
     ...wanted.rejected.flatMap(({ errors = [] }) => errors),
     ...translations.flatMap((one) => one.diagnostics),
   ];
-  return { ok, dryRun: Boolean(policy.dryRun || policy.isPreview), results, diagnostics, approvals, written };
+  return {
+    ok,
+    dryRun: Boolean(policy.dryRun || policy.isPreview),
+    results,
+    withdrawn,
+    diagnostics,
+    approvals,
+    written,
+  };
 }
+
+/** The results for resources that were in place, and so were not planned. */
+export const reportUnchanged = (
+  installRoot: InstallRoot,
+  records: readonly LockRecord[],
+  only?: readonly string[],
+): InstallResult[] => {
+  const placeOf = memoise((path: string) => locate(installRoot, path) ?? path);
+  return records.flatMap(({ kind, name, hosts }) =>
+    Object.entries(hosts)
+      .filter(([host]) => only?.includes(host) ?? true)
+      .map(
+        ([host, outputs]): InstallResult => ({
+          kind,
+          name,
+          host,
+          status: "unchanged",
+          paths: unique(outputs.map(({ path }) => placeOf(path))),
+          losses: [],
+        }),
+      ),
+  );
+};
 
 /** A message may quote a value apart from the name that shows it to be a secret. */
 function withoutOwnSecrets({ resource }: Translation, results: InstallResult[]): InstallResult[] {
@@ -118,7 +162,7 @@ function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
 }
 
 function listResults(
-  { resource, hosts, reason }: Translation,
+  { resource, hosts, reason, pin, isPinned }: Translation,
   outcomes: readonly Outcome[],
   known: ReturnType<typeof placesIn>,
   choice: HostChoice,
@@ -128,6 +172,8 @@ function listResults(
     const isChosen = choice.hosts.some(({ id }) => id === host);
     // A host from an earlier install follows along, and is only worth a line when that changed something.
     if (!isChosen && !refusal && outcome?.status !== "written") return [];
+    // The lock says that the host cannot take it, and that was told when it was locked.
+    if (isPinned && refusal && refusal.cause !== "exec" && pin?.skipped?.includes(host)) return [];
     const { kind, name } = resource;
     const result = (status: InstallResult["status"], more: Partial<InstallResult>) => [
       { kind, name, host, status, paths: [], losses, commands: commands.length > 0 ? commands : undefined, ...more },
@@ -139,7 +185,11 @@ function listResults(
     if (refusal && !(reason && refusal.cause === "exec")) {
       const isRefused =
         refusal.cause !== "exec" &&
-        ((choice.areNamed && isChosen) || reason || refusal.cause === "taken" || refusal.cause === "private");
+        ((choice.areNamed && isChosen) ||
+          pin?.hosts[host] ||
+          reason ||
+          refusal.cause === "taken" ||
+          refusal.cause === "private");
       const needs = refusal.cause === "exec" || refusal.cause === "lossy" ? refusal.cause : undefined;
       return result(isRefused ? "refused" : "skipped", { reason: refusal.message, needs });
     }

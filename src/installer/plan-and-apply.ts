@@ -1,22 +1,28 @@
 import type { Session } from "../session/session.js";
 import { transact } from "./apply/transaction.js";
 import { type Dialog, declined } from "./dialog.js";
-import { installReport } from "./install-report.js";
-import { planRequests } from "./plan/plan-requests.js";
+import { installReport, type Planned } from "./install-report.js";
+import type { Transaction } from "./plan/plan.js";
 import type { InstallPolicy } from "./plan/policy.js";
 import type { Requests } from "./resolve/request.js";
 
 /**
- * Translates, plans and applies. With a dialog it first asks for each missing consent and then for one confirmation,
+ * Plans and applies. With a dialog it first asks for each missing consent and then for one confirmation,
  * and holds no lock while it waits.
  */
-export async function planAndApply(session: Session, wanted: Requests, policy: InstallPolicy, dialog?: Dialog) {
+export async function planAndApply<Plan extends Omit<Planned, "writes">>(
+  session: Session,
+  wanted: Requests,
+  policy: InstallPolicy,
+  dialog: Dialog | undefined,
+  plan: (transaction: Transaction, policy: InstallPolicy) => Promise<Plan>,
+) {
   const run = async (now: InstallPolicy) => {
     const isFromLock = now.isFromLock ?? now.purpose !== "install";
-    const { planned, writes, before } = await transact(session, { ...now, isFromLock }, (transaction) =>
-      planRequests(transaction, wanted.requests, now),
+    const { planned, writes, before, after } = await transact(session, { ...now, isFromLock }, (transaction) =>
+      plan(transaction, now),
     );
-    return { ...planned, writes, before, report: installReport(session, wanted, now, { ...planned, writes }) };
+    return { ...planned, writes, before, after, report: installReport(session, wanted, now, { ...planned, writes }) };
   };
   if (!dialog || policy.dryRun) return run(policy);
 
@@ -34,5 +40,3 @@ export async function planAndApply(session: Session, wanted: Requests, policy: I
   if (preview.writes.length > 0 && !(await dialog.confirm(preview.report))) throw declined();
   return run(agreed);
 }
-
-export type Applied = Awaited<ReturnType<typeof planAndApply>>;

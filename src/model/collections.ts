@@ -24,3 +24,9 @@ export const plural = (count: number, noun: string, many = `${noun}s`): string =
 /** The first few of a list, with the count of the rest. */
 export const abridge = (items: readonly string[], most = 3): string =>
   items.length <= most ? items.join(", ") : `${items.slice(0, most).join(", ")} and ${items.length - most} more`;
+
+export const mapSorted = <From, To>(
+  map: Record<string, From>,
+  change: (value: From, key: string) => To,
+): Record<string, To> =>
+  Object.fromEntries(Object.entries(sortedByKey(map)).map(([key, value]) => [key, change(value, key)]));

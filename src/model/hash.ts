@@ -2,6 +2,9 @@
 export const sha256 = (content: Uint8Array | string): string =>
   process.getBuiltinModule("node:crypto").createHash("sha256").update(content).digest("hex");
 
+/** Enough to tell versions of one thing apart. */
+export const shortHash = (text: string): string => sha256(text).slice(0, 16);
+
 const hashes = new WeakMap<Uint8Array, string>();
 
 /** `sha256` for bytes that never change and are hashed again and again: for each host, the lock and the journal. */

@@ -22,7 +22,7 @@ export function readResource(
 }
 
 /** A config file holds much that is not the resource's, secrets among it. */
-function extractOriginal(found: SourceDocument): string {
+export function extractOriginal(found: SourceDocument): string {
   if (found.kind === "mcp-server") return JSON.stringify(fieldsOf(found));
   return found.kind === "hook"
     ? JSON.stringify(found.document.fields.hooks ?? found.document.fields)

@@ -88,7 +88,8 @@ const SPELLINGS: ((entry: Entry) => string[])[] = [
   ({ found }) => [found.placeName],
 ];
 
-function matcher(entries: readonly Entry[]): (typed: string) => Entry[] {
+/** What each word chooses. One that chooses nothing is an error, unless `otherwise` says what it gives. */
+export function matcher(entries: readonly Entry[], otherwise?: () => Entry[]): (typed: string) => Entry[] {
   const indexes = SPELLINGS.map((spellingsOf) => {
     const index = new Map<string, Entry[]>();
     for (const entry of entries) {
@@ -98,7 +99,7 @@ function matcher(entries: readonly Entry[]): (typed: string) => Entry[] {
   });
   return (typed) => {
     const word = typed.replace(/^\.\/|\/$/g, "");
-    const matches = indexes.map((index) => index.get(word)).find(Boolean);
+    const matches = indexes.map((index) => index.get(word)).find(Boolean) ?? otherwise?.();
     if (matches) return matches;
     const known = unique(entries.flatMap(({ name, plugins }) => [name, ...plugins]));
     throw new DotpackError("not-found", ...unknownChoice("resource", typed, known));

@@ -6,7 +6,8 @@ import { listAncestors } from "../model/paths.js";
 import type { HostScope } from "../model/scope.js";
 import { SCOPES, type Scope } from "../model/scope.js";
 import { findProjectRoot } from "../sources/project-root.js";
-import { CONFIG_FILE, readProjectConfig } from "./project-config.js";
+import { readConfigFile } from "./config-file.js";
+import { CONFIG_FILE } from "./project-config.js";
 
 /** One scope on one machine. */
 export interface InstallRoot {
@@ -23,22 +24,23 @@ export interface InstallRoot {
 export function resolveScope(context: Context, scope: Scope): InstallRoot {
   if (scope === "personal")
     return { scope, root: requireHome(context), stateFolder: resolveDotpackHome(context), context };
-  const root = scope === "project" ? findProjectRoot(context.cwd) : requireWorkspace(context.cwd);
+  const root = scope === "project" ? findProjectRoot(context.cwd) : requireWorkspace(context);
   return { scope, root, stateFolder: root, context };
 }
 
 /** The other scopes that a host started here would read as well. */
 export function listOtherRoots({ scope, context }: InstallRoot): InstallRoot[] {
-  const exists = { project: true, personal: context.home, workspace: findWorkspace(context.cwd) };
+  const exists = { project: true, personal: context.home, workspace: findWorkspace(context) };
   return SCOPES.filter((other) => other !== scope && exists[other]).map((other) => resolveScope(context, other));
 }
 
-const findWorkspace = (cwd: string) => listAncestors(cwd).find((folder) => readProjectConfig(folder).workspace);
+const findWorkspace = ({ cwd, env }: Context) =>
+  listAncestors(cwd).find((folder) => readConfigFile(folder, env).config.workspace);
 
-function requireWorkspace(cwd: string): string {
-  const root = findWorkspace(cwd);
+function requireWorkspace(context: Context): string {
+  const root = findWorkspace(context);
   if (root) return root;
-  throw new DotpackError("not-found", `No folder at or above ${cwd} is a workspace.`, {
+  throw new DotpackError("not-found", `No folder at or above ${context.cwd} is a workspace.`, {
     hint: `Put "workspace: true" in a ${CONFIG_FILE} at the workspace's root.`,
   });
 }
@@ -55,7 +57,8 @@ export function locate({ root, context }: InstallRoot, path: string): string | u
 const SCOPE_FLAGS = { project: "", personal: " -g", workspace: " --scope workspace" };
 
 /** A command for a hint, which acts on this scope when it is typed as shown. */
-export const commandFor = ({ scope }: InstallRoot, words: string): string => `dotpack ${words}${SCOPE_FLAGS[scope]}`;
+export const commandFor = ({ scope }: Pick<InstallRoot, "scope">, words: string): string =>
+  `dotpack ${words}${SCOPE_FLAGS[scope]}`;
 
 /** To a host, a workspace is a project. */
 export const hostScopeOf = ({ scope }: InstallRoot): HostScope => (scope === "personal" ? "personal" : "project");

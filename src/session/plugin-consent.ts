@@ -7,7 +7,7 @@ import { type Context, resolveDotpackHome } from "../model/context.js";
 import { lookUp } from "../model/fields.js";
 import { sha256 } from "../model/hash.js";
 import { findProjectRoot } from "../sources/project-root.js";
-import { readProjectConfig } from "./project-config.js";
+import { readConfigFile } from "./config-file.js";
 
 export interface PluginState {
   /** As dotpack.yaml names it. */
@@ -38,7 +38,7 @@ export const findProject = (context: Context): string => realpathSync(findProjec
 /** The project's plugins, with the very bytes that were hashed. None of them is run. */
 export function readPlugins(context: Context): (PluginState & { bytes?: Buffer })[] {
   const project = findProject(context);
-  const files = unique(readProjectConfig(project).plugins ?? []);
+  const files = unique(readConfigFile(project, context.env).config.plugins ?? []);
   const allowed = files.length > 0 ? lookUp(readConsents(context), project) : undefined;
   return files.map((file) => {
     const bytes = regularFileAt(resolve(project, file));

@@ -1,6 +1,4 @@
-import { join } from "node:path";
 import { z } from "zod/v3";
-import { readOwnFile } from "../formats/own-file.js";
 import { KINDS } from "../model/kind.js";
 
 export const CONFIG_FILE = "dotpack.yaml";
@@ -95,10 +93,3 @@ export const projectConfigShape = z
   .strict();
 
 export type ProjectConfig = z.output<typeof projectConfigShape>;
-
-/** The file is optional: a folder without one has the defaults. */
-export function readProjectConfig(folder: string): ProjectConfig {
-  const hint = `Mend ${CONFIG_FILE}; docs/files.md lists its keys.`;
-  const format = { syntax: "yaml", version: CONFIG_VERSION, shape: projectConfigShape, hint } as const;
-  return readOwnFile(join(folder, CONFIG_FILE), format) ?? { version: CONFIG_VERSION };
-}

@@ -9,10 +9,11 @@ import { HostLayouts } from "../package/host-layouts.js";
 import { findSchemaFile } from "../schema/find-schema.js";
 import { GitIgnores } from "../sources/git-ignores.js";
 import { findProjectRoot } from "../sources/project-root.js";
+import { type ConfigFile, readConfigFile } from "./config-file.js";
 import { type InstallRoot, resolveScope } from "./install-root.js";
 import { admitAdapter } from "./plugin-adapter.js";
 import { type LoadedPlugin, loadPlugins, type PluginOptions, pluginWarning } from "./plugin-loader.js";
-import { type ProjectConfig, readProjectConfig } from "./project-config.js";
+import type { ProjectConfig } from "./project-config.js";
 import { openSchemas, type Schemas } from "./schemas.js";
 
 /** What is worked out once for a run. Every step of every command is given it. */
@@ -22,6 +23,7 @@ export interface Session extends Omit<InstallRoot, "fieldSpecs">, Schemas {
   config: ProjectConfig;
   /** The `dotpack.yaml` beside the scope's lock, which has its hosts, packages and policy. */
   scopeConfig: ProjectConfig;
+  configFile: ConfigFile;
   /** The built-in hosts, those of the plugins that may run, then the skills-only ones, which `usualHosts` leaves out. */
   adapters: readonly Adapter[];
   layouts: HostLayouts;
@@ -44,7 +46,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const context = resolveContext(options);
   const installRoot = resolveScope(context, chooseScope(options));
   const projectRoot = findProjectRoot(context.cwd);
-  const config = readProjectConfig(projectRoot);
+  const ownFile = readConfigFile(projectRoot, context.env);
+  const configFile = readConfigFile(installRoot.stateFolder, context.env, ownFile);
   const { plugins, diagnostics } = await loadPlugins(context, options);
   const usual = [...BUILT_IN_ADAPTERS];
   for (const { file, adapters: offered } of plugins) {
@@ -65,8 +68,9 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   return {
     ...installRoot,
     projectRoot,
-    config,
-    scopeConfig: installRoot.stateFolder === projectRoot ? config : readProjectConfig(installRoot.stateFolder),
+    config: ownFile.config,
+    scopeConfig: configFile.config,
+    configFile,
     adapters,
     layouts,
     ignores: new GitIgnores(context.env),

@@ -99,3 +99,26 @@ export function withUnsaved(
 /** Undefined for what is no file, or cannot be read. */
 export const readTexts = async (tree: FileTree, paths: readonly string[]): Promise<(string | undefined)[]> =>
   (await tree.read(paths)).map((bytes) => (bytes instanceof Uint8Array ? Buffer.from(bytes).toString() : undefined));
+
+/** A tree with some files given another text, added or, where the text is undefined, taken out. */
+export function withTexts(
+  tree: FileTree,
+  texts: ReadonlyMap<string, { text?: string; executable?: boolean }>,
+): FileTree {
+  const changed = [...texts].flatMap(([path, { text, executable }]) =>
+    text === undefined ? [] : { path, executable: executable ?? entryAt(tree, path)?.executable ?? false },
+  );
+  return {
+    ...tree,
+    entries: [...tree.entries.filter(({ path }) => !texts.has(path)), ...changed].sort((a, b) =>
+      compareText(a.path, b.path),
+    ),
+    async read(paths) {
+      const saved = await tree.read(paths);
+      return paths.map((path, index) => {
+        const text = texts.get(path)?.text;
+        return text === undefined ? (saved[index] as Uint8Array | DotpackError) : Buffer.from(text);
+      });
+    },
+  };
+}

@@ -1,8 +1,9 @@
 import { devNull } from "node:os";
+import { abridge } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { unknownChoice } from "../model/suggest.js";
 import { type GitCall, runGit } from "./run-git.js";
-import { assertSafeRef, withoutCredentials } from "./source-spec.js";
+import { assertSafeRef, isRange, withoutCredentials } from "./source-spec.js";
 
 export type Remote = GitCall & { url: string };
 
@@ -14,7 +15,7 @@ export interface Revision {
   commit?: string;
 }
 
-const isCommitId = (text: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
+export const isCommitId = (text: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
 
 async function listRefs(remote: Remote, flags: string[], patterns: string[] = []): Promise<Map<string, string>> {
   // With no repository, git reads the same configuration here as it does for the fetch.
@@ -24,9 +25,39 @@ async function listRefs(remote: Remote, flags: string[], patterns: string[] = []
   return new Map([...lines].map(([, commit = "", name = ""]) => [name, commit]));
 }
 
+/** The tags that are versions, with their commits, the highest first. */
+export async function listVersions(remote: Remote): Promise<{ tag: string; commit: string }[]> {
+  const { default: semver } = await import("semver");
+  return [...(await listRefs(remote, ["--tags"]))]
+    .map(([name, commit]) => ({ tag: name.slice("refs/tags/".length), commit }))
+    .filter(({ tag }) => semver.valid(tag))
+    .sort((a, b) => semver.rcompare(a.tag, b.tag));
+}
+
+export const satisfies = async (tag: string, range: string): Promise<boolean> =>
+  (await import("semver")).default.satisfies(tag, range);
+
+/** A branch may have a name like `1.x`, and then it is meant. */
+async function resolveRange(remote: Remote, ref: string): Promise<Revision & { ref: string }> {
+  const name = `refs/heads/${ref}`;
+  const commit = /^[\w.]+$/.test(ref) && (await listRefs(remote, ["--heads"])).get(name);
+  if (commit) return { ref, name, commit };
+  const versions = await listVersions(remote);
+  for (const { tag, commit } of versions)
+    if (await satisfies(tag, ref)) return { ref, name: `refs/tags/${tag}`, commit };
+  const known = abridge(
+    versions.map(({ tag }) => tag),
+    5,
+  );
+  throw new DotpackError("not-found", `${withoutCredentials(remote.url)} has no version tag in the range ${ref}.`, {
+    hint: known ? `Its versions are ${known}.` : "It has no tag such as v1.2.0. Name a branch, a tag or a commit.",
+  });
+}
+
 /** The first of `candidates` that the remote has. A full commit id needs no network. */
 export async function resolveRef(remote: Remote, candidates: readonly string[]): Promise<Revision & { ref: string }> {
   const [first = "HEAD"] = candidates;
+  if (isRange(first)) return resolveRange(remote, first);
   assertSafeRef(first);
   const id = first.toLowerCase();
   if (isCommitId(id)) return { ref: first, name: id, commit: id };

@@ -32,7 +32,7 @@ export async function openGit(request: GitRequest) {
     commit: cached.commit,
     subpath,
     ref,
-    ...(revision.name.startsWith("refs/tags/") && { isTag: true }),
+    tag: /^refs\/tags\/(.+)/.exec(revision.name)?.[1],
   };
 }
 

@@ -12,7 +12,8 @@ export type Origin = { type: "local" /** An absolute path. */; location: string 
 interface GitOrigin extends Pick<GitSpec, "location" | "ref" | "subpath"> {
   type: "git";
   commit: string;
-  isTag?: boolean;
+  /** The tag that the ref is, or that its range led to. */
+  tag?: string;
   /** The tree's root within the repository. */
   folder: string;
 }

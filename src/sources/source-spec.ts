@@ -47,7 +47,7 @@ export function parseGitSpec(typed: string): GitSpec {
   }
   // After a web page's address, "#" leads to a line or a heading.
   const ref = spec.refAndPath === undefined ? fragment.join("#") || undefined : undefined;
-  if (ref !== undefined) assertSafeRef(ref);
+  if (ref !== undefined) assertSafeRef(ref, true);
   return { ...spec, ref, subpath: safeSubpath(spec.subpath) };
 }
 
@@ -96,8 +96,13 @@ export function assertSafeUrl(url: string): void {
   throw new DotpackError("unsafe", message, { hint: SPELLINGS });
 }
 
+/** A range over version tags, such as `^1.2.0` or `1.x`. It is matched against the remote's tags, and never given to git. */
+export const isRange = (ref: string): boolean =>
+  /^([\^~<>=*][\w\s.+*^~<>=|-]*|v?\d+(\.\d+)?(\.[xX*])+|\d[\w.*]* (-|\|\|) [\w\s.*^~<>=|-]+)$/.test(ref);
+
 /** The rules of `git check-ref-format`, and nothing that reads as an option or a refspec. */
-export function assertSafeRef(ref: string): void {
+export function assertSafeRef(ref: string, mayBeRange = false): void {
+  if (mayBeRange && isRange(ref)) return;
   if (!/^$|^[-+/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|[/.]$/u.test(ref)) return;
   throw new DotpackError("unsafe", `"${ref}" is not a name that git can safely be given as a ref.`, {
     hint: "Name a branch, a tag or a commit.",

@@ -7,7 +7,6 @@ import { explainFailure } from "../installer/resolve/request.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { memoise } from "../model/memoise.js";
-import { readProjectConfig } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { fileNameOf } from "../sources/file-tree.js";
 import { compareTarget } from "./compare-target.js";
@@ -19,11 +18,7 @@ import { memoryFileOf, memoryFilesOf } from "./targets.js";
 
 /** Lets a command that changes an AGENTS.md take the files that were rendered from it along. */
 export const followSources = (session: Session, staged: StagedChanges, lock: Lock): RenderedFiles =>
-  new Follower(
-    { ...session, diagnostics: [], config: { ...readProjectConfig(session.root), hosts: undefined } },
-    staged,
-    lock,
-  );
+  new Follower({ ...session, diagnostics: [], config: { ...session.scopeConfig, hosts: undefined } }, staged, lock);
 
 class Follower implements RenderedFiles {
   private readonly needed = new Set<string>();

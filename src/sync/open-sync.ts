@@ -4,7 +4,6 @@ import { SYNC_SOURCE } from "../formats/sync-marker.js";
 import { openLock } from "../installer/apply/transaction.js";
 import { type InstallReport, installReport } from "../installer/install-report.js";
 import type { Write } from "../installer/outputs/staged-changes.js";
-import { conflictMessage } from "../installer/plan/conflicts.js";
 import type { Transaction } from "../installer/plan/plan.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { joinRequests } from "../installer/resolve/request.js";
@@ -31,8 +30,6 @@ export type SyncSettings = Parameters<typeof permissionsIn>[0] & {
 /** Its `results` are those of the project's own resources. */
 export interface SyncReport extends InstallReport {
   targets: TargetResult[];
-  /** Own resources that left a host. With a `reason`, edited files were left in place. */
-  withdrawn: { urn: string; host: string; reason?: string }[];
   /** The AGENTS.md that took a target's edits. */
   promotedTo?: string;
   /** Something differed from a fresh render. */
@@ -78,11 +75,6 @@ export async function openSync(session: Session, options: SyncSettings) {
     const targets = planned.targets.map((one) =>
       one.path === reverse ? { ...one, reason: promotion?.refusal ?? one.reason } : one,
     );
-    const withdrawn = planned.withdrawn.map(({ urn, host, conflicts }) => ({
-      urn,
-      host,
-      reason: conflictMessage(conflicts) || undefined,
-    }));
     const installed = installReport(session, joinRequests({ diagnostics }, own), policy, { ...planned, writes });
     const skipped = targets.filter(({ action }) => action === "skipped");
     const usersOwn = skipped.filter(
@@ -92,7 +84,7 @@ export async function openSync(session: Session, options: SyncSettings) {
     const isDisplaced = async ({ path }: TargetResult) => layout.areListed || (await wasRendered(session, path));
     const isStuck =
       skipped.length > usersOwn.length ||
-      withdrawn.some(({ reason }) => reason) ||
+      installed.withdrawn.some(({ reason }) => reason) ||
       [...diagnostics, ...own.diagnostics].some(isError) ||
       (await Promise.all(usersOwn.map(isDisplaced))).includes(true);
     const drift = isStuck || writes.length > 0 || installed.results.some(({ status }) => status === "refused");
@@ -100,7 +92,6 @@ export async function openSync(session: Session, options: SyncSettings) {
       ...installed,
       ok: installed.ok && !isStuck && !(check && drift),
       targets,
-      withdrawn,
       promotedTo: promotion?.file,
       drift,
     };

@@ -42,8 +42,8 @@ it("gives hints that act on the scope in use", () => {
   const box = sandbox();
   box.run(["install", box.pack({ "SKILL.md": markdown("a") }), "-g", "-a", "claude"]);
   rmSync(join(box.home, ".claude/skills/a/SKILL.md"));
-  for (const command of ["doctor", "update"]) {
-    expect(box.run([command, "-g"]).stdout).toContain("dotpack doctor --fix -g restores");
+  for (const command of ["check", "doctor", "update"]) {
+    expect(box.run([command, "-g"]).stdout).toContain("dotpack install -g restores");
   }
 });
 

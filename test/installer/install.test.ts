@@ -25,8 +25,11 @@ describe("install", () => {
     expect(filesIn(box.project).filter((path) => !path.includes("skills"))).toEqual([
       ".claude/agents/b.md",
       ".codex/agents/b.toml",
+      ".dotpack/record/.gitignore",
+      ".dotpack/record/project.json",
       ".gemini/agents/b.md",
       "dotpack.lock",
+      "dotpack.yaml",
     ]);
     expect(box.run(["list", "--json"]).json.resources).toMatchObject([
       { name: "b", state: "ok", source: "../source/agents/b.md" },

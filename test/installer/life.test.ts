@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { doctor, install, list, remove, update } from "../../src/index.js";
+import { doctor, install, list, remove, sync, update } from "../../src/index.js";
 import { gitRemote } from "../support/git-remote.js";
 import { markdown, ROOT, sandbox, snapshot, writeTree } from "../support/sandbox.js";
 
@@ -28,18 +28,17 @@ it("update shows a difference, stops at an edit and shows it, and keeps added fi
 
 it("remove --all leaves hand-written skills and what sync manages", async () => {
   const box = sandbox();
-  const mine = snapshot(box.write({ "skills/x/SKILL.md": markdown("x"), ".claude/skills/y/SKILL.md": markdown("y") }));
+  box.write({
+    "skills/x/SKILL.md": markdown("x"),
+    ".claude/skills/y/SKILL.md": markdown("y"),
+    "dotpack.yaml": "version: 2\nhosts: [claude-code]\nsync:\n  resources: skills\n",
+  });
+  await sync(box.context);
+  const mine = snapshot(box.project);
   await install(forClaude(box, { source: box.pack({ "SKILL.md": markdown("a") }) }));
-  const lock = box.read("dotpack.lock");
-  box.write({ "dotpack.lock": lock.replace('"source"', '"managedBy": "sync", "source"') });
-  for (const call of [
-    () => remove({ ...box.context, all: true }),
-    () => update(box.context),
-    () => install(box.context),
-  ])
-    expect((await call()).results).toEqual([]);
-  box.write({ "dotpack.lock": lock });
+  expect((await update(box.context)).results).toMatchObject([{ name: "a" }]);
   await remove({ ...box.context, all: true });
+  expect(box.exists(".claude/skills/x/SKILL.md")).toBe(true);
   expect(snapshot(box.project)).toEqual(mine);
 });
 

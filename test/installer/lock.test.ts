@@ -19,7 +19,11 @@ async function installed(files = PACK, more = {}) {
   const remote = gitRemote(box, files);
   await install({ ...box.context, source: "acme/pack", all: true, hosts: ["claude"], ...more });
   const clone = (change = (lock: string) => lock, extra = {}) => {
-    const files = { "dotpack.lock": change(box.read("dotpack.lock")), ...extra };
+    const files = {
+      "dotpack.lock": change(box.read("dotpack.lock")),
+      "dotpack.yaml": box.read("dotpack.yaml"),
+      ...extra,
+    };
     return { ...box.context, cwd: writeTree(join(box.base, "clone"), files) };
   };
   return { box, remote, clone };
@@ -42,7 +46,10 @@ describe("restoring", () => {
     const consent = { allowExec: true, allowLossy: true };
     const hosts = ["claude", "agents-cli", "opencode", "copilot", "cursor", "antigravity"];
     await install({ ...box.context, ...consent, hosts, all: true, source: join(ROOT, "examples/release-kit") });
-    const cwd = writeTree(join(box.base, "clone"), { "dotpack.lock": box.read("dotpack.lock") });
+    const cwd = writeTree(join(box.base, "clone"), {
+      "dotpack.lock": box.read("dotpack.lock"),
+      "dotpack.yaml": box.read("dotpack.yaml"),
+    });
     const { results } = await install({ ...box.context, ...consent, cwd, frozen: true });
     expect(results.filter(({ status }) => status !== "installed")).toEqual([]);
     expect(snapshot(cwd)).toEqual(snapshot(box.project));
@@ -51,11 +58,11 @@ describe("restoring", () => {
 
   it("refuses what does not match its hash", async () => {
     const { clone } = await installed();
-    const there = clone((lock) => lock.replace(/"hash": "\w+"/, `"hash": "${"0".repeat(64)}"`));
+    const there = clone((lock) => lock.replace(/"hash": "\w+"/, `"hash": "${"0".repeat(16)}"`));
     expect((await install(there)).results).toMatchObject([
       { status: "refused", reason: expect.stringMatching(/hash/) },
     ]);
-    expect(Object.keys(snapshot(there.cwd))).toEqual(["dotpack.lock"]);
+    expect(Object.keys(snapshot(there.cwd))).toEqual(["dotpack.lock", "dotpack.yaml"]);
   });
 
   it("--frozen fails rather than change the lock", async () => {
@@ -86,7 +93,7 @@ describe("a lock is untrusted", () => {
     ".claude/settings.json",
   ])("the destination %s is refused", async (path) => {
     const { clone } = await installed();
-    const there = clone((lock) => lock.replace('".claude/skills/a/run.sh"', () => JSON.stringify(path)));
+    const there = clone((lock) => lock.replace('".claude/skills/a"', () => JSON.stringify(path)));
     for (const call of [install, update, (options) => remove({ ...options, all: true })]) {
       await expect(call({ ...there, force: true })).rejects.toMatchObject({ code: "unsafe" });
     }
@@ -192,7 +199,8 @@ describe("a server on loopback", () => {
   it("that answers 404 is never up to date", async () => {
     const { box } = await installed();
     const url = await urlOf((_, response) => response.writeHead(404).end());
-    box.write({ "dotpack.lock": box.read("dotpack.lock").replace("acme/pack", url) });
+    for (const file of ["dotpack.lock", "dotpack.yaml"])
+      box.write({ [file]: box.read(file).replace("acme/pack", url) });
     expect(await box.start(["update"], { env: OVER_HTTP })).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/^could not check a[\s\S]*not found/),

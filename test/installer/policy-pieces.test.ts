@@ -74,7 +74,7 @@ describe("policy.sources", () => {
 it("policy.pinned refuses only a branch", async () => {
   const session = await open({ policy: { pinned: true } });
   const commit = "abc1234".padEnd(40, "0");
-  const pass = [{}, { ref: "v1", isTag: true, commit }, { ref: commit, commit }, { ref: "abc1234", commit }];
+  const pass = [{}, { ref: "v1", tag: "v1", commit }, { ref: commit, commit }, { ref: "abc1234", commit }];
   expect(pass.filter((one) => refuseBranch(session, one))).toEqual([]);
   for (const ref of [undefined, "main", "a"]) expect(refuseBranch(session, { ref, commit })).toMatch("policy.pinned");
   expect(refuseBranch(await open({}), { commit })).toBeUndefined();

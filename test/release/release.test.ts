@@ -19,8 +19,9 @@ function released(name: string) {
 const filesIn = (folder: string) =>
   Object.fromEntries(Object.entries(snapshot(folder)).filter(([path]) => !/\/$|^pack\/|\/cache\//.test(path)));
 
-/** That release gave these hosts copies of their own, though they read another's. The lock records which there are. */
-const SPARE = /^\.(cursor|github|opencode)\/skills\/(?!release-draft)|^\.github\/instructions\/|^dotpack\.lock$/;
+/** That release gave these hosts copies of their own, though they read another's. dotpack's own files record which there are. */
+const SPARE =
+  /^\.(cursor|github|opencode)\/skills\/(?!release-draft)|^\.github\/instructions\/|^dotpack\.(lock|yaml)$|^\.dotpack\//;
 const withoutSpareCopies = (files: Record<string, string>) =>
   Object.fromEntries(Object.entries(files).filter(([path]) => !SPARE.test(path)));
 
@@ -42,7 +43,13 @@ describe("a project with all seven kinds installed", () => {
     const box = released("installed");
     const before = withoutSpareCopies(box.files());
     box.run("update");
-    expect({ ...box.files(), "dotpack.lock": undefined }).toEqual(before);
+    expect(Object.keys(box.files()).filter((path) => !(path in before))).toEqual([
+      ".dotpack/record/.gitignore",
+      ".dotpack/record/project.json",
+      "dotpack.lock",
+      "dotpack.yaml",
+    ]);
+    expect(withoutSpareCopies(box.files())).toEqual(before);
     expect(distinct(box.run("update").results, "status")).toEqual(["current"]);
   });
 

@@ -85,7 +85,7 @@ describe("a hook", () => {
 
   it("in a file of its own keeps its script when that file was edited", async () => {
     const { box } = await installed(guarding("Bash"), ["copilot"]);
-    const file = Object.keys(snapshot(box.project)).find((path) => path.endsWith(".json"));
+    const file = Object.keys(snapshot(box.project)).find((path) => /^\.github.*json$/.test(path));
     box.write({ [file]: box.read(file).replace(/"matcher": "[^"]*"/, '"matcher": "Edit"') });
     const edited = snapshot(box.project);
     expect([(await remove({ ...box.context, all: true })).ok, snapshot(box.project)]).toEqual([false, edited]);

@@ -1,21 +1,40 @@
 import { type ListReport, list } from "../../commands/list.js";
+import { abridge, plural } from "../../model/collections.js";
+import { commandFor } from "../../session/install-root.js";
 import { renderDiagnostic } from "../render/diagnostics.js";
-import { type JsonOption, type Line, paint, report, table } from "../terminal.js";
+import { type JsonOption, type Line, line, paint, report, table } from "../terminal.js";
 
 export const run = async (options: JsonOption) => report(await list(options), options.json, render);
 
-function render({ scope, resources, diagnostics }: ListReport): Line[] {
-  const problems = diagnostics.flatMap(renderDiagnostic);
-  if (resources.length === 0) return [...problems, `Nothing is installed in the ${scope} scope.`];
+function render({ scope, resources, otherScopes, diagnostics }: ListReport): Line[] {
   const rows = table([
     ["kind", "name", "state", "hosts", "source"].map((title) => paint("dim", title)),
-    ...resources.map(({ kind, name, state, hosts, source, commit, managedBy }) => [
-      kind,
-      name,
-      state === "ok" ? state : paint("yellow", state),
-      hosts.join(","),
-      [source, commit && `(${commit.slice(0, 7)})`, managedBy && `(${managedBy})`].filter(Boolean).join(" "),
-    ]),
+    ...resources.map(({ kind, name, state, hosts, source, commit, tag, managedBy, patch, hasSourceChanged }) => {
+      const notes = [
+        tag && !source.endsWith(`#${tag}`) && tag,
+        commit?.slice(0, 7),
+        managedBy,
+        patch && "patched",
+        hasSourceChanged && "changed",
+      ].filter(Boolean);
+      return [
+        kind,
+        name,
+        state === "ok" ? state : paint("yellow", state),
+        hosts.join(","),
+        notes.length > 0 ? `${source} (${notes.join(", ")})` : source,
+      ];
+    }),
   ]);
-  return [...problems, ...rows];
+  const changed = resources.flatMap(({ name, hasSourceChanged }) => (hasSourceChanged ? name : []));
+  return [
+    ...diagnostics.flatMap(renderDiagnostic),
+    ...(resources.length > 0 ? rows : [`Nothing is installed in the ${scope} scope.`]),
+    ...(changed.length > 0
+      ? [line`The source of ${abridge(changed)} has changed. ${commandFor({ scope }, "update")} installs that.`]
+      : []),
+    ...otherScopes.map(
+      (other) => `The ${other.scope} scope has ${plural(other.count, "resource")}: ${commandFor(other, "list")}`,
+    ),
+  ];
 }

@@ -3,7 +3,8 @@ import { type Adapter, supportOf } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import { commandFor, type InstallRoot } from "../../session/install-root.js";
-import { describeOutput } from "../lock/locked-output.js";
+import { findSkillFolder } from "../lock/copies.js";
+import { describeOutput, UNKNOWN_HASH } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { readState } from "../outputs/compare.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
@@ -13,12 +14,12 @@ const DRIFT = {
   unreadable: { verb: "cannot be checked", hint: () => "Mend the file." },
   missing: {
     verb: "is missing",
-    hint: (installRoot: InstallRoot) => `${commandFor(installRoot, "doctor --fix")} restores it.`,
+    hint: (installRoot: InstallRoot) => `${commandFor(installRoot, "install")} restores it.`,
   },
   modified: {
     verb: "was edited",
     hint: (installRoot: InstallRoot) =>
-      `Make the edit in its source, or discard it with: ${commandFor(installRoot, "doctor --fix --force")}`,
+      `Keep the edit with ${commandFor(installRoot, "update --merge")}, or discard it with: ${commandFor(installRoot, "install --force")}`,
   },
 };
 
@@ -29,8 +30,14 @@ export function checkDrift(staged: StagedChanges, { kind, name, hosts, managedBy
   return [...groupBy(states, ({ state }) => state)].flatMap(([check, own]): DoctorFinding[] => {
     if (check === "ok") return [];
     const paths = unique(own.map(({ locked }) => describeOutput(locked)));
+    const isUnknown =
+      check === "modified" &&
+      own.every(({ locked }) => locked.hash === UNKNOWN_HASH && !locked.form) &&
+      paths.length > 1;
     const more = paths.length > 1 ? ` (and ${paths.length - 1} more)` : "";
-    const message = `${paths[0]}${more}, of the ${kind} "${name}", ${DRIFT[check].verb}${own[0]?.fault ? `: ${own[0].fault.message}` : "."}`;
+    const message = isUnknown
+      ? `A file in ${findSkillFolder(own.map(({ locked }) => locked))}, of the ${kind} "${name}", was edited, added or deleted.`
+      : `${paths[0]}${more}, of the ${kind} "${name}", ${DRIFT[check].verb}${own[0]?.fault ? `: ${own[0].fault.message}` : "."}`;
     const hint = managedBy ? `It is managed by: dotpack ${managedBy}` : DRIFT[check].hint(staged.installRoot);
     return [
       { check, severity: "error", message, hint, hosts: unique(own.map(({ host }) => host)), names: [name], paths },

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { groupBy, unique } from "../../model/collections.js";
 import { fileDiagnostic } from "../../model/diagnostic.js";
@@ -9,14 +9,13 @@ import type { InstallRoot } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
 import { folderOf } from "../../sources/file-tree.js";
 import { listFilesBelow } from "../../sources/local.js";
-import { type OpenedSource, type OpenOptions, openPath, openRemote } from "../../sources/open-source.js";
-import { parseGitSpec } from "../../sources/source-spec.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import { listOwnPlaces } from "../apply/transaction.js";
 import type { Lock } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
+import { openAdmitted } from "../policy/sources.js";
 import { loadSource, prepare } from "../resolve/prepare.js";
-import { explainFailure, joinRequests, type Requests } from "../resolve/request.js";
+import { explainFailure, joinRequests, type Request, type Requests } from "../resolve/request.js";
 
 import { matchesHash, readSkillsLock, type SkillsLockEntry, skillsLockPathOf } from "./skills-lock.js";
 
@@ -37,7 +36,8 @@ export async function importSkillsLock(
   const open = { ...session, exclude: listOwnPlaces(session, lock) };
   for (const group of groupBy(entries, ({ source, sourceUrl, ref }) => `${sourceUrl ?? source}#${ref}`).values()) {
     try {
-      const source = await loadSource(session, await openEntry(session, group[0] as SkillsLockEntry, open), ["skill"]);
+      const opened = await openAdmitted(session, spell(session, group[0] as SkillsLockEntry), open);
+      const source = await loadSource(session, opened, ["skill"]);
       const byPath = new Map(source.documents.map((skill) => [skill.path, skill]));
       const byName = groupBy(source.documents, nameOf);
       const matched = group.flatMap((entry) => {
@@ -63,16 +63,21 @@ export async function importSkillsLock(
   return joinRequests(...all);
 }
 
-async function openEntry(
-  installRoot: InstallRoot,
-  entry: SkillsLockEntry,
-  options: OpenOptions,
-): Promise<OpenedSource> {
-  const { source, sourceUrl = source, sourceType, ref } = entry;
-  if (sourceType === "local") return openPath(resolve(installRoot.root, source), installRoot.context, options);
+/** Lets the skills that are new to dotpack take the place of the copies that `skills` made of them. */
+export function takeOverCopies(session: Session, lock: Lock, requests: readonly Request[], force?: boolean): Request[] {
+  const isNew = ({ resource }: Request) => resource.kind === "skill" && !lock.resources[resource.urn];
+  const entries = requests.some(isNew) && existsSync(skillsLockPathOf(session)) ? readSkillsLock(session) : [];
+  return requests.map((request) => {
+    const entry = isNew(request) && entries.find(({ name }) => name === request.resource.name);
+    return entry ? { ...request, makeRoom: (staged, hosts) => clearCopies(staged, hosts, entry, force) } : request;
+  });
+}
+
+function spell({ root }: InstallRoot, { source, sourceUrl = source, sourceType, ref }: SkillsLockEntry): string {
+  if (sourceType === "local") return resolve(root, source);
   if (["github", "gitlab", "git"].includes(sourceType)) {
-    const address = sourceUrl.includes(":") || sourceType !== "gitlab" ? sourceUrl : `gitlab:${sourceUrl}`;
-    return openRemote(parseGitSpec(ref ? `${address}#${ref}` : address), installRoot.context, options);
+    const address = sourceUrl.includes(":") || sourceType === "git" ? sourceUrl : `${sourceType}:${sourceUrl}`;
+    return ref ? `${address}#${ref}` : address;
   }
   throw new DotpackError("usage", `Its source is of the type "${sourceType}", which dotpack does not fetch.`, {
     hint: "Install it from its git repository, or from a folder.",

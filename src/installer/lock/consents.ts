@@ -8,7 +8,6 @@ import { sha256 } from "../../model/hash.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import type { FileChange } from "../apply/journal.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
-import type { Lock } from "./lockfile.js";
 
 const consentShape = z.object({
   /** Consent does not pass to another source's resource of the same name. */
@@ -69,10 +68,10 @@ export class Consents {
   }
 
   /** Consent ends with the resource. */
-  forgetRemoved(before: Lock, after: Lock): void {
-    const removed = Object.keys(before.resources).filter((urn) => !after.resources[urn]);
+  forgetRemoved(before: Record<string, unknown>, after: Record<string, unknown>): void {
+    const removed = Object.keys(before).filter((urn) => !after[urn]);
     for (const urn of removed) this.resources.delete(urn);
-    if (Object.keys(after.resources).length === 0) this.links.clear();
+    if (Object.keys(after).length === 0) this.links.clear();
   }
 
   /** It is written in the same transaction as what was consented to. */

@@ -1,139 +1,139 @@
 import { join } from "node:path";
-import { z } from "zod/v3";
-import { parseOwnFile } from "../../formats/own-file.js";
-import { decodeText } from "../../formats/text.js";
-import { compareText, sortedByKey, unique } from "../../model/collections.js";
-import { KINDS, urnOf } from "../../model/kind.js";
+import { unique } from "../../model/collections.js";
+import type { Kind } from "../../model/kind.js";
 import type { InstallRoot } from "../../session/install-root.js";
-import type { Session } from "../../session/session.js";
-import { type LockedOutput, lockedOutputShape } from "./locked-output.js";
+import type { LockedOutput } from "./locked-output.js";
 
 export const LOCK_FILE = "dotpack.lock";
-const LOCK_VERSION = 1;
-
-const sourceShape = z.discriminatedUnion("type", [
-  z.object({
-    type: z.literal("local"),
-    /** Relative to the lock. */
-    location: z.string(),
-    /** The resource's file within the source. */
-    path: z.string(),
-  }),
-  z.object({
-    type: z.literal("git"),
-    /** As typed, less credentials. */
-    location: z.string(),
-    /** The folder or file that was named. */
-    subpath: z.string().optional(),
-    /** The resource's file within the repository. */
-    path: z.string(),
-    /** Absent for the default branch. */
-    ref: z.string().optional(),
-    commit: z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "Expected a full commit id"),
-  }),
-]);
-
-const headShape = z.object({
-  kind: z.enum(KINDS),
-  name: z.string(),
-  /** Its name in the source, when it is installed under another. */
-  originalName: z.string().optional(),
-  /** Restoring, updating and `remove --all` leave such a record to its manager. */
-  managedBy: z.literal("sync").optional(),
-  source: sourceShape,
-  /** For reviewers of the lock. They are never taken for this user's consent. */
-  consents: z
-    .object({
-      /** The hosts on which wider permissions were accepted. */
-      lossy: z.array(z.string()).optional(),
-      /** The hash of the commands that were allowed. */
-      exec: z.string().optional(),
-    })
-    .optional(),
-});
-
-const hostsShape = z.record(z.array(lockedOutputShape));
-
-const formKeyOf = ({ hash }: LockedOutput): string => hash.slice(0, 16);
-
-const recordShape = headShape
-  .extend({
-    hosts: hostsShape,
-    /** The copies in the hosts' other profiles. */
-    profiles: z.record(hostsShape).optional(),
-    forms: z.record(z.string()).optional(),
-  })
-  .transform(({ forms, ...record }) => {
-    const withForm = (one: LockedOutput): LockedOutput => ({ ...one, form: forms?.[formKeyOf(one)] });
-    return forms ? { ...record, hosts: mapSorted(record.hosts, (outputs) => outputs.map(withForm)) } : record;
-  });
-
-const lockShape = z.object({
-  version: z.literal(LOCK_VERSION),
-  /** Empty folders, files and tables that were there first, and so stay when they are empty again. */
-  kept: z.array(z.string()).default([]),
-  resources: z.record(recordShape).superRefine((records, context) => {
-    for (const [urn, { kind, name }] of Object.entries(records)) {
-      const message = `Expected the key ${urnOf(kind, name)}`;
-      if (urn !== urnOf(kind, name)) context.addIssue({ code: "custom", path: [urn], message });
-    }
-  }),
-});
-
-export type LockedSource = z.output<typeof sourceShape> & {
-  /** Its ref is a tag. Only a source that was just fetched knows, and the lock does not store it. */
-  isTag?: boolean;
-};
-export type LockRecord = Omit<z.output<typeof recordShape>, "source" | "hosts"> & {
-  source: LockedSource;
-  hosts: Record<string, LockedOutput[]>;
-};
-export type Lock = Omit<z.output<typeof lockShape>, "resources"> & { resources: Record<string, LockRecord> };
-
-const emptyLock = (): Lock => ({ version: LOCK_VERSION, kept: [], resources: {} });
 
 export const lockPathOf = (installRoot: InstallRoot): string => join(installRoot.stateFolder, LOCK_FILE);
 
-export const listLocked = ({ hosts }: LockRecord): LockedOutput[] => Object.values(hosts).flat();
+/** Where patches and the record lie, from the lock's folder. The personal scope has dotpack's own folder already. */
+export const ownFolderOf = ({ scope }: Pick<InstallRoot, "scope">): string => (scope === "personal" ? "" : ".dotpack/");
 
-export const listAllLocked = ({ resources }: Lock): LockedOutput[] => Object.values(resources).flatMap(listLocked);
+export type LockedSource =
+  | {
+      type: "local";
+      /** Relative to the lock. */
+      location: string;
+      /** The resource's file within the source. */
+      path: string;
+    }
+  | {
+      type: "git";
+      /** As typed, less credentials. */
+      location: string;
+      /** The folder or file that was named. */
+      subpath?: string;
+      /** The resource's file within the repository. */
+      path: string;
+      /** Absent for the default branch. */
+      ref?: string;
+      /** The tag that the ref is, or that its range led to. */
+      tag?: string;
+      commit: string;
+    };
 
-/** A missing lock is empty. A broken one is an error, since guessing would lose what it records. */
-export function parseLock(session: Session, bytes: Uint8Array | undefined): Lock {
-  const file = lockPathOf(session);
-  if (!bytes) return emptyLock();
-  const text = decodeText(bytes, file);
-  // Nothing changes a `Lock` in place, so one reading can be shared.
-  const hint = `Restore ${LOCK_FILE} from version control, or finish merging it.`;
-  const format = { syntax: "json", version: LOCK_VERSION, shape: lockShape, hint } as const;
-  if (!session.cache.has(text)) session.cache.set(text, parseOwnFile(file, text, format));
-  return session.cache.get(text) as Lock;
-}
-
-const mapSorted = <From, To>(map: Record<string, From>, change: (value: From) => To): Record<string, To> =>
-  Object.fromEntries(Object.entries(sortedByKey(map)).map(([key, value]) => [key, change(value)]));
-
-/** Sorted throughout, so that equal locks are equal text. Undefined when there is nothing to record. */
-export function renderLock({ version, kept, resources }: Lock): string | undefined {
-  const sortedHosts = (hosts: LockRecord["hosts"]) =>
-    mapSorted(hosts, (lockedOutputs) =>
-      lockedOutputs.map(({ form: _, ...one }) => one).sort((a, b) => compareText(a.path, b.path)),
-    );
-  const formsIn = (outputs: readonly LockedOutput[]) => {
-    const forms = outputs.flatMap((one) => (one.form ? [[formKeyOf(one), one.form]] : []));
-    return forms.length > 0 ? sortedByKey(Object.fromEntries(forms)) : undefined;
+/** What a resource is made from. */
+export interface Inputs {
+  kind: Kind;
+  name: string;
+  /** Its name in the source, when it is installed under another. */
+  originalName?: string;
+  /** `update` and `remove` leave such a resource to its manager. */
+  managedBy?: "sync";
+  source: LockedSource;
+  /** Of its files in the source, with its patch applied. A lock of version 1 has none. */
+  hash?: string;
+  /** The team's own edit: a file, from the lock's folder, and the digest of that file. */
+  patch?: { path: string; hash: string };
+  /** The plugins of its source that it belongs to. */
+  plugins?: string[];
+  /** For reviewers of the lock. They are never taken for this user's consent. */
+  consents?: {
+    /** The hosts on which wider permissions were accepted. */
+    lossy?: string[];
+    /** The hash of the commands that were allowed. */
+    exec?: string;
   };
-  const records = mapSorted(resources, ({ hosts, profiles, ...head }) => ({
-    // The shape puts the keys in its own order.
-    ...headShape.parse(head),
-    hosts: sortedHosts(hosts),
-    profiles: profiles && mapSorted(profiles, sortedHosts),
-    forms: formsIn(Object.values(hosts).flat()),
-  }));
-  if (Object.keys(records).length === 0) return undefined;
-  const lock = { version, kept: kept.length > 0 ? kept.toSorted() : undefined, resources: records };
-  return `${JSON.stringify(lock, null, 2)}\n`;
 }
+
+/** A resource as this checkout has it, file by file. */
+export interface LockRecord extends Inputs {
+  hosts: Record<string, LockedOutput[]>;
+  /** The copies in the hosts' other profiles. */
+  profiles?: Record<string, Record<string, LockedOutput[]>>;
+}
+
+/** An output as the lock has it. A skill's whole folder is one, whose hash and form are digests of all its files'. */
+export interface Copy extends LockedOutput {
+  isFolder?: boolean;
+  /** The executable files in the folder. */
+  scripts?: string[];
+}
+
+/** A resource as the lock has it, the same for every checkout. */
+export interface Pin extends Inputs {
+  hosts: Record<string, Copy[]>;
+  /** The start of the commit at which it got its hash. A merge may put it under a commit that has another. */
+  since?: string;
+  /** The words of `only` that chose it, apart from its name. `*` stands for a package without `only`. */
+  chosenBy?: string[];
+  /** What the same words chose in its source, and the lock does not hold. */
+  leftOut?: string[];
+  /** The hosts that cannot take it. */
+  skipped?: string[];
+  /** The hosts that it is meant for and has no copy in, as when it is disabled. */
+  waiting?: string[];
+  /** The hosts that were not asked for, and have it since they would else stop reading a memory file. */
+  joined?: string[];
+}
+
+export type Pins = Record<string, Pin>;
+
+/** What is installed in a scope. */
+export interface Lock {
+  /** Empty folders, files and tables that were there first, and so stay when they are empty again. */
+  kept: string[];
+  resources: Record<string, LockRecord>;
+}
+
+/** What `dotpack.lock` says. */
+export interface LockFile {
+  kept: string[];
+  /** What storing the first package did to `dotpack.yaml`, so that removing the last can undo it. */
+  config?: "made" | "extended" | "upgraded";
+  pins: Pins;
+}
+
+export function inputsOf({
+  kind,
+  name,
+  originalName,
+  managedBy,
+  source,
+  hash,
+  patch,
+  plugins,
+  consents,
+}: Inputs): Inputs {
+  return {
+    kind,
+    name,
+    originalName,
+    managedBy,
+    source,
+    hash,
+    patch: patch && { path: patch.path, hash: patch.hash },
+    plugins,
+    consents,
+  };
+}
+
+export const listLocked = ({ hosts }: Pick<LockRecord, "hosts">): LockedOutput[] => Object.values(hosts).flat();
+
+export const listAllLocked = ({ resources }: Pick<Lock, "resources">): LockedOutput[] =>
+  Object.values(resources).flatMap(listLocked);
 
 export const listLockedHosts = ({ resources }: Lock): string[] =>
   unique(Object.values(resources).flatMap(({ hosts }) => Object.keys(hosts)));

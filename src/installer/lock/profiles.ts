@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { type Adapter, relocate } from "../../model/adapter.js";
+import { mapSorted } from "../../model/collections.js";
 import { toPosix } from "../../model/paths.js";
 import { locate } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
@@ -7,13 +8,13 @@ import type { LockedOutput } from "./locked-output.js";
 import type { Lock, LockRecord } from "./lockfile.js";
 
 /*
- * A host's home variable selects a profile, and each profile has its own copies. In the stored lock `hosts` holds the
+ * A host's home variable selects a profile, and each profile has its own copies. In the stored record `hosts` holds the
  * default profile's, and `profiles` the others'. A run sees the profile in force in `hosts`, and the rest in `profiles`.
  */
 
 export const DEFAULT_PROFILE = "default";
 
-interface Copy {
+interface ProfileCopy {
   profile: string;
   host: string;
   outputs: LockedOutput[];
@@ -22,14 +23,18 @@ interface Copy {
 const listCopies = (
   { hosts, profiles }: LockRecord,
   own: (host: string, outputs: LockedOutput[]) => string,
-): Copy[] => [
+): ProfileCopy[] => [
   ...Object.entries(hosts).map(([host, outputs]) => ({ profile: own(host, outputs), host, outputs })),
   ...Object.entries(profiles ?? {}).flatMap(([profile, others]) =>
     Object.entries(others).map(([host, outputs]) => ({ profile, host, outputs })),
   ),
 ];
 
-function withCopies(record: LockRecord, copies: readonly Copy[], isOwn: (copy: Copy) => boolean): LockRecord {
+function withCopies(
+  record: LockRecord,
+  copies: readonly ProfileCopy[],
+  isOwn: (copy: ProfileCopy) => boolean,
+): LockRecord {
   const hosts: LockRecord["hosts"] = {};
   const profiles: NonNullable<LockRecord["profiles"]> = {};
   for (const copy of copies) {
@@ -47,7 +52,7 @@ const mapRecords = (lock: Lock, change: (record: LockRecord) => LockRecord): Loc
 const variableIn = (outputs: readonly LockedOutput[]): string | undefined =>
   outputs.map(({ path }) => /^\$(\w+)\//.exec(path)?.[1]).find(Boolean);
 
-/** Such as `CODEX_HOME=~/work/codex`. It starts from the home, since a lock names no place on one machine. */
+/** Such as `CODEX_HOME=~/work/codex`. It starts from the home, which may be moved. */
 const nameProfile = (session: Session, variable: string): string =>
   `${variable}=~/${toPosix(relative(session.root, locate(session, `$${variable}`) ?? ""))}`;
 
@@ -61,31 +66,31 @@ function defaultPathOf({ homeOverrides = [] }: Adapter, path: string): string {
 }
 
 /** The outputs under other paths, if those name the same places. A variable may well hold the default folder. */
-function respell(session: Session, { host, outputs }: Omit<Copy, "profile">, spell: typeof defaultPathOf) {
+function respell(session: Session, { host, outputs }: Omit<ProfileCopy, "profile">, spell: typeof defaultPathOf) {
   const adapter = session.adapters.find(({ id }) => id === host);
   const respelt = outputs.map((one) => ({ ...one, path: adapter ? spell(adapter, one.path) : one.path }));
   const isSame = respelt.every(({ path }, at) => locate(session, path) === locate(session, outputs[at]?.path ?? ""));
   return isSame ? respelt : undefined;
 }
 
-/** The stored lock as this run sees it. */
+/** The stored record as this run sees it. */
 export function inProfile(session: Session, stored: Lock): Lock {
   if (session.scope !== "personal") return stored;
   const { env } = session.context;
   return mapRecords(stored, (record) => {
     // The first release did not record a variable's value, so such a copy counts for any.
     const copies = listCopies(record, (_, outputs) => variableIn(outputs) ?? DEFAULT_PROFILE);
-    const inForce = new Map<string, Copy>();
+    const current = new Map<string, ProfileCopy>();
     for (const copy of copies) {
       const variable = variableIn(copy.outputs);
-      if (variable && copy.profile === nameProfile(session, variable)) inForce.set(copy.host, copy);
-      if (inForce.has(copy.host)) continue;
+      if (variable && copy.profile === nameProfile(session, variable)) current.set(copy.host, copy);
+      if (current.has(copy.host)) continue;
       const outputs = variable
         ? copy.profile === variable && env[variable] && copy.outputs
         : respell(session, copy, (adapter, path) => relocate(adapter, path, env));
-      if (outputs) inForce.set(copy.host, Object.assign(copy, { outputs }));
+      if (outputs) current.set(copy.host, Object.assign(copy, { outputs }));
     }
-    return withCopies(record, copies, (copy) => inForce.get(copy.host) === copy);
+    return withCopies(record, copies, (copy) => current.get(copy.host) === copy);
   });
 }
 
@@ -102,11 +107,24 @@ export function toStored(session: Session, lock: Lock): Lock {
   });
 }
 
-/** For a restore. A host that has nothing in this profile, as on a new machine, is to get what it has in another. */
-export function withOtherProfiles(lock: Lock): Lock {
-  const settled = new Set(Object.values(lock.resources).flatMap(({ hosts }) => Object.keys(hosts)));
-  return mapRecords(lock, (record) => {
-    const copies = listCopies(record, () => "").filter(({ profile, host }) => !profile || !settled.has(host));
-    return { ...record, hosts: Object.fromEntries(copies.toReversed().map(({ host, outputs }) => [host, outputs])) };
+/** For a lock of version 1, which had the profiles in it: each host's copy, in whichever profile it has one. */
+export const withDefaultProfile = (record: LockRecord): LockRecord["hosts"] =>
+  Object.assign({}, ...Object.values(record.profiles ?? {}), record.hosts);
+
+/** The lock names a personal copy by its place in the default profile, since a machine's variables are its own. */
+export function inDefaultProfile<One extends LockedOutput>(session: Session, host: string, copies: One[]): One[] {
+  const adapter = session.scope === "personal" && session.adapters.find(({ id }) => id === host);
+  return adapter ? copies.map((one) => ({ ...one, path: defaultPathOf(adapter, one.path) })) : copies;
+}
+
+/** The inverse of `inDefaultProfile`, for all the copies of a resource. */
+export function inForce<One extends LockRecord>(session: Session, pin: One): One {
+  if (session.scope !== "personal") return pin;
+  const hosts = mapSorted(pin.hosts, (copies, host) => {
+    const adapter = session.adapters.find(({ id }) => id === host);
+    const move = (path: string) =>
+      adapter ? relocate(adapter, defaultPathOf(adapter, path), session.context.env) : path;
+    return copies.map((one) => ({ ...one, path: move(one.path) }));
   });
+  return { ...pin, hosts };
 }

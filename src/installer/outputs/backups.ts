@@ -30,8 +30,16 @@ export class Backups {
 
   /** Saves the file at an output's path as it is on the disk, and returns the place of the copy. */
   keep(path: string, followLink = false): string {
+    return this.save(path, this.find(path, followLink));
+  }
+
+  /** The same for one of dotpack's own files. */
+  keepBytes(path: string, bytes: Uint8Array): void {
+    this.save(path, { bytes });
+  }
+
+  private save(path: string, found: Pick<FileChange, "bytes" | "isLink" | "executable">): string {
     const place = join(this.folder(), ...path.split("/").filter((segment) => !["~", ".."].includes(segment)));
-    const found = this.find(path, followLink);
     if (found.bytes) this.copies.set(place, { ...found, path, place, modeLimit: 0o700 });
     return place;
   }

@@ -65,6 +65,16 @@ export class DiskView {
     return this.stat(this.placeOf(path))?.isDirectory() === true;
   }
 
+  /** All that lies below a folder and is no folder itself, as outputs' paths. A link in its place is not looked into. */
+  listFiles(folder: string): string[] {
+    if (!this.canPlace(folder) || !this.isFolder(folder)) return [];
+    const list = (path: string, place: string): string[] =>
+      readFolder(place).flatMap((child) =>
+        child.isDirectory() ? list(`${path}/${child.name}`, joinChild(place, child.name)) : `${path}/${child.name}`,
+      );
+    return list(folder, this.placeOf(folder));
+  }
+
   /**
    * What no overwriting can get past: a link out of the hosts' folders, a folder where a file is wanted, or a file
    * where a folder is. The files at the places in `leaving` are about to be deleted.
@@ -140,6 +150,17 @@ function holdsOnly(folder: string, files: ReadonlySet<string>): boolean {
   const goes = (child: Dirent, place = join(folder, child.name)) =>
     child.isDirectory() ? holdsOnly(place, files) : files.has(place);
   return children.length > 0 && children.every((child) => goes(child));
+}
+
+function readFolder(place: string): Dirent[] {
+  try {
+    return readdirSync(place, { withFileTypes: true });
+  } catch (cause) {
+    throw new DotpackError("unreadable", `Cannot read ${place}: ${messageOf(cause)}`, {
+      hint: "Check its permissions.",
+      cause,
+    });
+  }
 }
 
 function lstat(place: string): Stats | undefined {

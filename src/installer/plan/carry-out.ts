@@ -70,9 +70,15 @@ export function carryOut(
     released.filter((locked) => locked.executable).map((locked) => identify(staged, locked)),
   );
   // An equal file that the user put there stays theirs, so that a removal never takes it.
-  const isOurs = ({ identity, locked }: Wanted) =>
-    force || owners.has(identity) || inOtherProfiles.has(identity) || currentHash(staged, locked) !== locked.hash;
-  const oursByHost = new Map(accepted.map(({ host }) => [host, (wantedByHost.get(host) ?? []).filter(isOurs)]));
+  const isOurs = ({ identity, locked }: Wanted, host: string) =>
+    force ||
+    (change.takesOver && hosts[host]?.length !== 0) ||
+    owners.has(identity) ||
+    inOtherProfiles.has(identity) ||
+    currentHash(staged, locked) !== locked.hash;
+  const oursByHost = new Map(
+    accepted.map(({ host }) => [host, (wantedByHost.get(host) ?? []).filter((one) => isOurs(one, host))]),
+  );
 
   for (const { host, status, conflicts } of accepted) {
     const ours = oursByHost.get(host) ?? [];

@@ -7,7 +7,7 @@ import { isUnsafeSegment } from "../../package/bundle.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import { hostScopeOf } from "../../session/install-root.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
-import { LOCK_FILE, type Lock } from "../lock/lockfile.js";
+import { LOCK_FILE, type LockRecord } from "../lock/lockfile.js";
 
 /** Where a host reads a kind, as output paths, with and without each of its home overrides. */
 export function listLocations(adapter: Adapter, kind: Kind, installRoot: InstallRoot): string[] {
@@ -34,16 +34,16 @@ export class Confinement {
   }
 
   /** A lock is untrusted input. A host that is not known here has no folders to check, and is never written for. */
-  checkLock({ resources }: Lock): void {
-    for (const { kind, name, hosts } of Object.values(resources)) {
+  checkLock(records: readonly LockRecord[], file = LOCK_FILE): void {
+    for (const { kind, name, hosts } of records) {
       for (const [host, lockedOutputs] of Object.entries(hosts)) {
         const stray = lockedOutputs.find(
           (locked) => !(this.knows(host) ? this.holds(host, kind, locked) : isPlain(locked.path)),
         );
         if (!stray) continue;
-        const message = `${LOCK_FILE} puts the ${kind} "${name}" at ${stray.path}, which is outside the folders of ${host}.`;
+        const message = `${file} puts the ${kind} "${name}" at ${stray.path}, which is outside the folders of ${host}.`;
         throw new DotpackError("unsafe", message, {
-          hint: `Delete that record from ${LOCK_FILE}, and find out who added it.`,
+          hint: `Delete that record from ${file}, and find out who added it.`,
         });
       }
     }

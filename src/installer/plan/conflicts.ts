@@ -3,8 +3,9 @@ import type { Output } from "../../model/output.js";
 import { describeOutput, isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { entryHash, isBookkeeping } from "../outputs/entry-identity.js";
-import { addedKeys, currentHash, identify } from "../outputs/on-disk.js";
+import { addedKeys, currentHash, currentText, identify } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
+import type { Change } from "./policy.js";
 
 export interface Conflict {
   /**
@@ -15,7 +16,7 @@ export interface Conflict {
    */
   type: "edited" | "foreign" | "taken" | "blocked";
   locked: LockedOutput;
-  /** Who has it, or what is in the way. */
+  /** Who has it, or what is in the way. For an edit, it is set when a merge left its markers there. */
   detail?: string;
 }
 
@@ -38,7 +39,7 @@ interface Scene {
 /** Finds, host by host, what stands between one resource's recorded parts and its wanted ones. */
 export function conflictFinder(
   { staged, owners, force, keepEdits }: Scene,
-  urn: string,
+  { urn, merged = [] }: Change,
   recorded: LockRecord["hosts"],
   wantedByHost: ReadonlyMap<string, readonly Wanted[]>,
 ): (host: string) => { conflicts: Conflict[]; overridden: Conflict[] } {
@@ -61,8 +62,14 @@ export function conflictFinder(
     const obstacle = staged.obstacleTo(locked.path, !isWholeFile(locked));
     if (obstacle) return next === undefined ? { type: "blocked", locked, detail: obstacle } : undefined;
     const isSettled = now === locked.hash || now === next || (keepEdits && next === locked.hash);
-    return isSettled && !losesAdded(locked, wanted.get(identity)?.output) ? undefined : { type: "edited", locked };
+    return isSettled && !losesAdded(locked, wanted.get(identity)?.output) ? undefined : edited(locked);
   }
+
+  const edited = (locked: LockedOutput): Conflict => ({
+    type: "edited",
+    locked,
+    detail: locked.key || !/^<{7} /m.test(currentText(staged, locked) ?? "") ? undefined : "merge",
+  });
 
   /** A key that was added to an entry stays through an update, unless the new version sets it or the entry goes. */
   function losesAdded(locked: LockedOutput, next: Output | undefined): boolean {
@@ -93,7 +100,9 @@ export function conflictFinder(
       ...(recorded[host] ?? []).flatMap((locked) => inRecorded(locked, byIdentity) ?? []),
       ...wanted.flatMap((one) => inWanted(one, host) ?? []),
     ];
-    const overridden = all.filter(({ type }) => force && (type === "edited" || type === "foreign"));
+    const overridden = all.filter(
+      ({ type, locked }) => (force || merged.includes(locked.path)) && (type === "edited" || type === "foreign"),
+    );
     const conflicts = all.filter((one) => !overridden.includes(one));
     if (conflicts.length === 0)
       for (const { identity, locked } of wanted) claimed.set(identity, { host, hash: locked.hash });
@@ -108,7 +117,9 @@ export function conflictMessage(conflicts: readonly Conflict[]): string {
   const what = `${describeOutput(first.locked)}${conflicts.length > 1 ? ` (and ${conflicts.length - 1} more)` : ""}`;
   switch (first.type) {
     case "edited":
-      return `${what} was edited after it was installed. Pass --force to discard the edit.`;
+      return first.detail
+        ? `${what} holds an unresolved merge conflict. Pass --force to write it again.`
+        : `${what} was edited after it was installed. Pass --force to discard the edit.`;
     case "foreign":
       return `${what} exists and was not installed by dotpack. Move it, or pass --force to overwrite it.`;
     case "taken":

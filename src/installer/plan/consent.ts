@@ -26,6 +26,8 @@ export interface JudgedHost extends HostTranslation {
   allowed?: { grants: string[]; lossy?: string };
   /** All of its outputs are on the disk already. It is only worked out for a copy that would need consent. */
   isWritten?: boolean;
+  /** The host was not asked for, and must get the resource to go on reading a memory file. */
+  isJoined?: boolean;
 }
 
 /** A request, translated for its hosts and judged. */
@@ -54,7 +56,7 @@ export function judgeConsent(
   transaction: Transaction,
   request: Request,
   copies: readonly HostTranslation[],
-  { allowExec, allowLossy, isPreview, purpose }: InstallPolicy,
+  { allowExec, allowLossy, isPreview }: InstallPolicy,
   { recorded, given }: History,
 ): Translation {
   const { resource } = request;
@@ -88,7 +90,7 @@ export function judgeConsent(
     const isWritten = one.outputs.every((output) => readState(transaction.staged, lockOutput(output)).state === "ok");
     // A new limit that a host cannot keep may leave its copy as it is. So only a loss that the lock knows of passes.
     const isAccepted =
-      purpose === "restore" || (recorded?.consents?.lossy?.includes(one.host) && !given?.lossy[one.host]);
+      (request.isPinned && before) || (recorded?.consents?.lossy?.includes(one.host) && !given?.lossy[one.host]);
     const findRefusal = (): Refusal | undefined => {
       const isOnlyWider = missing.every(({ type }) => type === "approves");
       if (missing.length > 0 && !isWritten)

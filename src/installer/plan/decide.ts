@@ -5,10 +5,8 @@ import { commandFor } from "../../session/install-root.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import { appliesTo } from "../../translator/in-place.js";
 import type { GivenConsent } from "../lock/consents.js";
-import { describeOutput, type LockedOutput } from "../lock/locked-output.js";
-import { LOCK_FILE, type LockedSource, type LockRecord } from "../lock/lockfile.js";
-import { isAsRecorded, isOnDisk, scriptsWithOtherLineEnds } from "../outputs/compare.js";
-import { lockOutput } from "../outputs/on-disk.js";
+import { type Inputs, inputsOf, type LockedSource, type LockRecord, type Pin } from "../lock/lockfile.js";
+import { isAsRecorded, scriptsWithOtherLineEnds } from "../outputs/compare.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
 import type { Translation } from "./consent.js";
@@ -27,31 +25,45 @@ export function decide(
   policy: InstallPolicy,
   staged: StagedChanges,
   recorded?: LockRecord,
+  pin?: Pin,
 ): Decision {
-  const { resource, hosts, source, originalName, managedBy } = translation;
+  const { resource, hosts, source, askedHosts, merged } = translation;
   const { urn, kind, name } = resource;
   const refuse = (reason: string) => ({ translation: { ...translation, reason } });
 
   const isSameOn = ({ host, outputs }: HostTranslation) => isAsRecorded(staged, recorded?.hosts[host] ?? [], outputs);
   const isUpdate = policy.purpose === "update" && recorded;
+  const inputs = inputsOf({
+    ...translation,
+    kind,
+    name,
+    source: askedHosts ? source : sourceToRecord(source, recorded),
+  });
+  // A host that could not take it before, and cannot now, has nothing new.
+  const served = hosts.filter(
+    ({ host, refusal }) => !refusal || recorded?.hosts[host] || !pin?.skipped?.includes(host),
+  );
   const hasMoved = isUpdate && commitOf(recorded.source) !== commitOf(source);
   const rewrite = hasMoved ? hosts.flatMap(({ outputs }) => scriptsWithOtherLineEnds(staged, outputs)) : [];
-  const losesMore = hosts.some(
+  const losesMore = served.some(
     ({ host, losses }) => widensPermissions(losses) && !recorded?.consents?.lossy?.includes(host),
   );
-  if (isUpdate && !policy.force && !losesMore && hosts.every(isSameOn) && rewrite.length === 0) {
+  if (isUpdate && !policy.force && !merged?.length && !losesMore && served.every(isSameOn) && rewrite.length === 0) {
     return {
       translation: { ...translation, isCurrent: true },
-      change: { urn, record: { ...recorded, source }, hosts: new Map() },
+      change: { urn, record: { ...inputs, consents: recorded.consents }, hosts: new Map() },
     };
   }
   const taken = hosts.filter(({ refusal }) => !refusal);
-  const reason = recorded ? findRefusal(translation, policy, recorded, staged) : translation.makeRoom?.(staged, taken);
+  const held = recorded ?? pin;
+  const reason = (held && findRefusal(translation, policy, held, staged)) ?? translation.makeRoom?.(staged, taken);
   if (reason) return refuse(reason);
 
   // One record never covers two versions, so a host that is held back holds back the others.
-  const stranded = hosts.find((one) => one.refusal && recorded?.hosts[one.host] && !isSameOn(one));
-  if (stranded && policy.purpose !== "restore" && taken.length > 0) {
+  const stranded = hosts.find(
+    (one) => one.refusal && one.refusal.cause !== "present" && recorded?.hosts[one.host] && !isSameOn(one),
+  );
+  if (stranded && !translation.isPinned && taken.length > 0) {
     return refuse(`The copy for ${stranded.host} cannot be brought up to date with it.`);
   }
   if (taken.length === 0) return { translation };
@@ -60,13 +72,15 @@ export function decide(
   const standing = recorded?.consents?.lossy?.filter((host) => !taken.some((one) => one.host === host)) ?? [];
   // The lock is the same for everyone, so a run that changes no copy leaves its account alone.
   const isIdle = recorded && !losesMore && taken.every(isSameOn);
-  const consents = isIdle
-    ? recorded.consents
-    : summariseConsents([...widened, ...standing], translation.commandsDigest);
-  const fresh = { kind, name, originalName, managedBy, source: sourceToRecord(source, recorded), consents };
+  const consents =
+    isIdle || (recorded && translation.isPinned && hosts.every(({ host }) => recorded.hosts[host]))
+      ? recorded.consents
+      : summariseConsents([...widened, ...standing], translation.commandsDigest);
   const change = {
     urn,
-    record: policy.purpose === "restore" && recorded ? recorded : fresh,
+    record: { ...inputs, consents },
+    merged,
+    takesOver: askedHosts !== undefined,
     rewrite,
     subfolder: policy.sourceMemory && appliesTo(resource),
     hosts: new Map(taken.map(({ host, outputs }) => [host, outputs])),
@@ -87,53 +101,28 @@ function consentTo({ source, hosts, commandsDigest }: Translation): GivenConsent
 function findRefusal(
   request: Translation,
   policy: InstallPolicy,
-  recorded: LockRecord,
-  staged: StagedChanges,
+  recorded: Inputs,
+  { installRoot }: StagedChanges,
 ): string | undefined {
-  const { kind, name } = recorded;
-  if (policy.purpose === "restore") return findMismatch(recorded, request, staged);
+  const { kind, name, patch } = recorded;
+  if (policy.force || (request.askedHosts && !recorded.managedBy)) return undefined;
   const isSame =
     toSourceKey(recorded.source) === toSourceKey(request.source) &&
     (kind !== "mcp-server" || recorded.originalName === request.originalName) &&
     recorded.managedBy === request.managedBy;
-  if (isSame || policy.force || policy.purpose === "update") return undefined;
+  if (isSame && patch && !request.patch)
+    return `It has the patch ${patch.path}, which does not fit this source. Run ${commandFor(installRoot, `update ${name} --merge`)}, or pass --force to drop the patch.`;
+  if (isSame) return undefined;
   const from = describeSource(recorded.source) + (recorded.managedBy ? ` by ${recorded.managedBy}` : "");
   return `The ${kind} "${name}" is already installed from ${from}, and this one is from ${describeSource(request.source)}. Keep both with --as NAME, or pass --force to replace it.`;
-}
-
-/** A restore writes only what the lock vouches for: by its hash, or by a source that is known to be the same. */
-function findMismatch(
-  { kind, name, source, hosts }: LockRecord,
-  { hosts: translated }: Translation,
-  staged: StagedChanges,
-): string | undefined {
-  for (const { host, outputs } of translated) {
-    const [recorded, wanted] = [hosts[host] ?? [], outputs.map(lockOutput)];
-    // By hash alone, since a home override may have moved the files.
-    const [recordedHashes, wantedHashes] = [recorded, wanted].map(
-      (lockedOutputs) => new Set(lockedOutputs.map(({ hash }) => hash)),
-    );
-    // A skill's only entry is the switch that hides it from a model, which takes nothing from the source.
-    const isSwitch = ({ key }: LockedOutput) => key !== undefined && (kind === "skill" || kind === "rule");
-    const stray =
-      recorded.find(({ hash }) => !wantedHashes?.has(hash)) ??
-      wanted.find(
-        (locked) =>
-          source.type === "local" &&
-          !isSwitch(locked) &&
-          !recordedHashes?.has(locked.hash) &&
-          !isOnDisk(staged, locked),
-      );
-    if (!stray) continue;
-    return `${describeOutput(stray)}, as ${describeSource(source)} gives it, does not match its hash in ${LOCK_FILE}. If the source is right, run: ${commandFor(staged.installRoot, `update ${name}`)}`;
-  }
-  return undefined;
 }
 
 /** Naming the same thing another way leaves the lock as it is. */
 function sourceToRecord(source: LockedSource, recorded: LockRecord | undefined): LockedSource {
   const versionOf = (one: LockedSource) => [toSourceKey(one), commitOf(one), one.type === "git" && one.ref].join();
-  return recorded && versionOf(recorded.source) === versionOf(source) ? recorded.source : source;
+  return recorded && versionOf(recorded.source) === versionOf(source)
+    ? { ...recorded.source, ...(source.type === "git" && { tag: source.tag }) }
+    : source;
 }
 
 /** The lock's account of what was allowed. */

@@ -4,11 +4,9 @@ import { loss, lossIf } from "../../model/loss.js";
 import type { Output } from "../../model/output.js";
 import { fileNameOf } from "../../sources/file-tree.js";
 import { type Destination, type HostTranslation, targetFor } from "../../translator/emit.js";
-import type { LockedOutput } from "../lock/locked-output.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { Translation } from "./consent.js";
 import type { Transaction } from "./plan.js";
-import type { InstallPolicy } from "./policy.js";
 
 const blocksOf = ({ outputs, refusal }: HostTranslation) =>
   refusal ? [] : outputs.filter(({ type }) => type === "block");
@@ -21,24 +19,21 @@ export function keepHiddenMemory(
   transaction: Transaction,
   translations: readonly Translation[],
   before: Destination,
-  { purpose }: InstallPolicy,
 ): readonly Translation[] {
   const created = new Set(translations.flatMap(({ hosts }) => hosts.flatMap(blocksOf)).map(({ path }) => path));
   if (created.size === 0) return translations;
   const after = { ...before, read: (path: string) => before.read(path) ?? (created.has(path) ? "" : undefined) };
-  const scene = { ...transaction, before, after, isRestore: purpose === "restore" };
+  const scene = { ...transaction, before, after };
   return transaction.session.adapters.reduce((all, adapter) => keepFor(adapter, all, scene), translations);
 }
 
 interface Scene extends Transaction {
   before: Destination;
   after: Destination;
-  /** A restore wants what each record has, and no more. */
-  isRestore: boolean;
 }
 
 function keepFor(adapter: Adapter, all: readonly Translation[], scene: Scene): readonly Translation[] {
-  const { staged, records, before, after, isRestore } = scene;
+  const { staged, records, before, after } = scene;
   const { id, label, kinds, markers } = adapter;
   const memory = kinds.memory?.memory;
   const recorded = Object.values(records).flatMap(({ hosts }) => hosts[id] ?? []);
@@ -53,17 +48,15 @@ function keepFor(adapter: Adapter, all: readonly Translation[], scene: Scene): r
     before.inPlace && all.some(({ resource, hosts }) => resource.source.path === file && hosts.flatMap(blocksRead)[0]);
   const saysSomething = (file: string) =>
     withoutBlocks(old.read(file) ?? "", file).trim() || recorded.some(({ path }) => path === file);
-  const hidden = (isRestore ? [] : memory.filesRead(old)).filter(
-    (file) => !read.includes(file) && !isConverted(file) && saysSomething(file),
-  );
+  const hidden = memory
+    .filesRead(old)
+    .filter((file) => !read.includes(file) && !isConverted(file) && saysSomething(file));
   // Once the setting is there the file no longer shows as hidden, and each resource that hides it keeps the setting.
-  const settingsFor = (known: readonly LockedOutput[]) =>
-    (findLayout(adapter, "memory")?.places[before.scope] ?? []).flatMap((file) => {
-      const setting = memory.keepReading?.(file, target);
-      const isKnown = setting && known.some(({ hash }) => hash === lockOutput(setting).hash);
-      return setting && (isKnown || hidden.includes(file)) ? setting : [];
-    });
-  const settings = settingsFor(recorded);
+  const settings = (findLayout(adapter, "memory")?.places[before.scope] ?? []).flatMap((file) => {
+    const setting = memory.keepReading?.(file, target);
+    const isKnown = setting && recorded.some(({ hash }) => hash === lockOutput(setting).hash);
+    return setting && (isKnown || hidden.includes(file)) ? setting : [];
+  });
   if (hidden.length + settings.length === 0) return all;
 
   const effect = `${label} would stop reading ${hidden.join(", ")} once ${read.join(", ")} exists`;
@@ -73,13 +66,15 @@ function keepFor(adapter: Adapter, all: readonly Translation[], scene: Scene): r
   return all.map((translation) => {
     const [block] = translation.hosts.flatMap(blocksRead);
     if (!block) return translation;
-    const own = isRestore ? settingsFor(records[translation.resource.urn]?.hosts[id] ?? []) : settings;
     const joins = hidden.length > 0 && !translation.hosts.some(({ host }) => host === id);
-    const hosts = [...translation.hosts, ...(joins ? [{ host: id, outputs: [block], losses: [] }] : [])];
-    const named = own.flatMap((setting) => (setting.type === "entry" ? setting.value : []));
+    const hosts = [
+      ...translation.hosts,
+      ...(joins ? [{ host: id, outputs: [block], losses: [], isJoined: true }] : []),
+    ];
+    const named = settings.flatMap((setting) => (setting.type === "entry" ? setting.value : []));
     const keep = (one: HostTranslation) =>
       one.host === id && blocksRead(one).length > 0
-        ? { ...one, outputs: [...one.outputs, ...own], losses: [...one.losses, ...losses] }
+        ? { ...one, outputs: [...one.outputs, ...settings], losses: [...one.losses, ...losses] }
         : { ...one, outputs: one.outputs.map((output) => moveOutOf(named, output, one.host, scene)) };
     return { ...translation, hosts: hosts.map(keep) };
   });

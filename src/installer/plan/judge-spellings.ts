@@ -1,31 +1,28 @@
 import { loss } from "../../model/loss.js";
-import type { LockRecord } from "../lock/lockfile.js";
 import type { Request } from "../resolve/request.js";
 import type { Translation } from "./consent.js";
-import { isAmong, promptFiles } from "./readers.js";
+import { isAsPinned } from "./pinned-version.js";
 
 const lacksConsent = ({ hosts }: Translation): boolean => hosts.some(({ refusal }) => refusal?.cause === "exec");
 
 /**
  * An alias never grants what its spelling did not. Without consent it stays as it was spelled, where that needs none.
- * A restore gives the spelling that the lock records, which may be older than the alias.
+ * A pinned version gets the spelling that the lock records, which may be older than the alias.
  */
-export function judgeSpellings(
-  request: Request,
-  judge: (request: Request) => Translation,
-  restored: LockRecord | undefined,
-): Translation {
+export function judgeSpellings(request: Request, judge: (request: Request) => Translation): Translation {
   const { aliases, ...rest } = request;
   const whole = judge(request);
   if (!aliases) return whole;
   const [harmless, untouched] = [aliases.harmless, aliases.untouched].map(
     (resource) => resource && judge({ ...rest, resource }),
   );
-  const isRecorded = (form: Translation | undefined) =>
-    form?.hosts.every(({ host, outputs }) =>
-      promptFiles(form.resource, outputs).every((file) => isAmong(restored?.hosts[host] ?? [], file)),
+  const { pin, isPinned } = request;
+  const recorded =
+    pin &&
+    isPinned &&
+    [whole, harmless, untouched].find((form) =>
+      form?.hosts.every((one) => !pin.hosts[one.host] || isAsPinned(pin, one)),
     );
-  const recorded = restored && [whole, harmless, untouched].find(isRecorded);
   if (recorded) return recorded;
   if (!harmless || !lacksConsent(whole) || lacksConsent(harmless)) return whole;
   const message = "stays as it is spelled, and grants nothing. Pass --allow-exec to have it take effect.";

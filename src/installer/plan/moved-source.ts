@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { urnOf } from "../../model/kind.js";
 import type { Destination } from "../../translator/emit.js";
 import { translateResource } from "../../translator/translate.js";
-import { type LockRecord, listLocked } from "../lock/lockfile.js";
+import { type LockedSource, type LockRecord, listLocked, type Pins } from "../lock/lockfile.js";
 import { readState } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
@@ -13,13 +13,17 @@ import { conflictMessage } from "./conflicts.js";
 import type { Transaction } from "./plan.js";
 
 /** A tag is meant to stand still, and one that moves is how a taken-over package reaches its users. */
-export function describeMovedTag({ source }: Request, recorded: LockRecord | undefined): string | undefined {
-  const before = recorded?.source;
-  if (!source.isTag || source.type !== "git" || before?.type !== "git") return undefined;
-  if (source.ref !== before.ref || toSourceKey(source) !== toSourceKey(before) || source.commit === before.commit)
-    return undefined;
+export function describeMovedTag({ source, resource }: Request, pins: Pins): string | undefined {
+  if (source.type !== "git" || !source.tag) return undefined;
+  const hasTag = (one: LockedSource) =>
+    one.type === "git" &&
+    (one.tag ?? one.ref) === source.tag &&
+    toSourceKey({ ...one, path: source.path }) === toSourceKey(source);
+  const own = pins[resource.urn]?.source;
+  const before = own && hasTag(own) ? own : Object.values(pins).find((pin) => hasTag(pin.source))?.source;
+  if (!before || commitOf(before) === source.commit) return undefined;
   const [from, to] = [before, source].map((one) => commitOf(one)?.slice(0, 7));
-  return `The tag ${source.ref} has moved from ${from} to ${to} since it was locked. Find out why, and pass --force to follow it.`;
+  return `The tag ${source.tag} has moved from ${from} to ${to} since it was locked. Find out why, and pass --force to follow it.`;
 }
 
 /**
@@ -37,6 +41,7 @@ export function followRenamedFolders(
     .filter(isGone)
     .flatMap((record) => requests.filter((request) => mayBe(request, record)).map((request) => ({ request, record })));
   const givesTheSame = ({ request, record }: (typeof pairs)[number]) => {
+    if (record.hash) return record.hash === request.hash;
     const resource = { ...request.resource, name: record.name, urn: urnOf(record.kind, record.name) };
     const hosts = session.adapters.filter(({ id }) => record.hosts[id]);
     const wanted = translateResource({ ...request, resource }, hosts, destination).flatMap(({ outputs }) => outputs);

@@ -4,7 +4,7 @@ import { hostScopeOf } from "../../session/install-root.js";
 import { type Destination, parseOnce } from "../../translator/emit.js";
 import { linkReferences } from "../../translator/references.js";
 import { translateResource } from "../../translator/translate.js";
-import type { LockRecord } from "../lock/lockfile.js";
+import type { Inputs, LockRecord } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
 import type { Request } from "../resolve/request.js";
@@ -15,13 +15,12 @@ import { keepHiddenMemory } from "./hidden-memory.js";
 import { judgeSpellings } from "./judge-spellings.js";
 import { keepWithinLimits } from "./memory-limits.js";
 import { describeEdited, describeMovedTag, followRenamedFolders } from "./moved-source.js";
+import { holdToPin } from "./pinned-version.js";
 import { planChanges, type Transaction } from "./plan.js";
 import type { Change, InstallPolicy } from "./policy.js";
 import { keepPrivate } from "./privacy.js";
 import { judgeByReaders } from "./readers.js";
-import { inRecordedPlaces } from "./recorded-places.js";
 import { keepRendered } from "./rendered-memory.js";
-import { acceptEarlierCopies } from "./restoring.js";
 import { keepUnreadable } from "./source-modes.js";
 import { UserFiles } from "./user-files.js";
 
@@ -49,7 +48,8 @@ export async function planRequests(transaction: Transaction, given: readonly Req
   const { session, staged } = transaction;
   const records = recordsFor(transaction, policy);
   // Another run may have removed, pinned or updated a record since it was fetched, and its word is the later one.
-  const requests = given.filter(({ resource, locked }) => !locked || isSameVersion(locked, records[resource.urn]));
+  const { pins } = transaction.ledger.before.lock;
+  const requests = given.filter(({ resource, pin }) => !pin || isSameVersion(pin, pins[resource.urn]));
   const userFiles = new UserFiles(session, staged, requests);
   const isInstall = policy.purpose === "install" && policy.owner === "lock";
   const replaced = isInstall ? followRenamedFolders(transaction, requests, toDestination(staged, policy)) : undefined;
@@ -60,7 +60,7 @@ export async function planRequests(transaction: Transaction, given: readonly Req
   return planned;
 }
 
-const isSameVersion = (a: LockRecord, b: LockRecord | undefined): boolean =>
+const isSameVersion = (a: Inputs, b: Inputs | undefined): boolean =>
   b !== undefined && describeSource(a.source) === describeSource(b.source) && commitOf(a.source) === commitOf(b.source);
 
 interface Surroundings {
@@ -84,49 +84,38 @@ async function planRound(
   const destination = toDestination(staged, { toBeRendered: transaction.rendered?.missing, ...policy });
 
   const judged: Translation[] = [];
-  const judgedBy = new Map<string, LockRecord | undefined>();
   for (const request of requests) {
-    const { urn } = request.resource;
-    const recorded = policy.purpose === "restore" ? request.locked : records[urn];
+    const { askedHosts, resource } = request;
+    const recorded = records[resource.urn];
     const hasIt = ({ id }: Adapter) => recorded?.hosts[id] !== undefined;
-    const hosts =
-      policy.purpose === "install"
-        ? adapters.filter((one) => policy.hosts.includes(one) || hasIt(one))
-        : policy.hosts.filter(hasIt);
-    const source = policy.purpose === "update" && recorded ? recorded.source : request.source;
-    const given = policy.owner === "lock" ? consents.of(urn, toSourceKey(source)) : undefined;
+    const hosts = adapters.filter((one) => askedHosts?.includes(one.id) ?? (policy.hosts.includes(one) || hasIt(one)));
+    const source = request.pin?.source ?? request.source;
+    const given = policy.owner === "lock" ? consents.of(resource.urn, toSourceKey(source)) : undefined;
     const sharing = adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id);
-    const locked = policy.purpose === "restore" ? recorded : undefined;
     const judge = (one: Request) => {
-      const own = amend(
-        one,
-        inRecordedPlaces(translateResource(one, hosts, { ...destination, hosts: sharing }), locked),
-      );
-      const translated = judgeByReaders(transaction, one.resource, own, destination, { ...policy, recorded });
+      const own = amend(one, translateResource(one, hosts, { ...destination, hosts: sharing }));
+      const translated = judgeByReaders(transaction, one.resource, own, destination, recorded);
       return judgeConsent(transaction, one, translated, policy, { recorded, given });
     };
-    const spelled = judgeSpellings(request, judge, locked);
-    // A restore compares with the record, which has the settings that keep a memory file read.
-    const [consented = spelled] = locked ? keepHiddenMemory(transaction, [spelled], destination, policy) : [];
-    const restored = recorded && acceptEarlierCopies(staged, consented, recorded, policy);
-    const translation = { ...consented, hosts: restored?.hosts ?? consented.hosts };
-    judgedBy.set(urn, restored?.record ?? recorded);
-    judged.push(translation);
+    judged.push(judgeSpellings(request, judge));
   }
   const spared: Translation[] = [];
   for (const one of judged) {
-    const isNew = !judgedBy.get(one.resource.urn) && !policy.force && !one.makeRoom;
+    const isNew = !records[one.resource.urn] && !policy.force && !one.makeRoom;
     spared.push(policy.isPreview ? one : await userFiles.spare(one, isNew, judged));
   }
   const reachable = await keepRendered(transaction, spared, destination);
   const admitted = keepWithinLimits(transaction, keepPrivate(transaction, reachable), destination);
-  const whole = policy.purpose === "restore" ? admitted : keepHiddenMemory(transaction, admitted, destination, policy);
+  const whole = keepHiddenMemory(transaction, admitted, destination).map((one) => holdToPin(transaction, one, policy));
+  const pins = policy.owner === "lock" ? transaction.ledger.before.lock.pins : {};
   const decisions = linkReferences(whole, destination).map((one): Decision => {
-    const recorded = judgedBy.get(one.resource.urn);
-    const reason = policy.force
-      ? undefined
-      : (describeMovedTag(one, recorded) ?? describeEdited(staged, replaced?.get(one.resource.urn)));
-    return reason ? { translation: { ...one, reason } } : decide(one, policy, staged, recorded);
+    const recorded = records[one.resource.urn];
+    if (one.reason) return { translation: one };
+    const reason =
+      policy.force || one.isPinned
+        ? undefined
+        : (describeMovedTag(one, pins) ?? describeEdited(staged, replaced?.get(one.resource.urn)));
+    return reason ? { translation: { ...one, reason } } : decide(one, policy, staged, recorded, pins[one.resource.urn]);
   });
 
   // In the lock's order, so that a restore lays out a shared file as the install did. Skills go first, so that what

@@ -3,6 +3,7 @@ import type { Output } from "../../model/output.js";
 import type { Session } from "../../session/session.js";
 import { folderOf } from "../../sources/file-tree.js";
 import type { Consents } from "../lock/consents.js";
+import type { Ledger } from "../lock/ledger.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { type Lock, listAllLocked } from "../lock/lockfile.js";
 import { sameOutputs } from "../outputs/compare.js";
@@ -37,8 +38,9 @@ export interface WritingSession extends Session {
 export interface Transaction {
   session: Session;
   staged: StagedChanges;
-  /** The lock's records, which each plan that the lock owns brings up to date. */
+  /** What is installed, which each plan that the lock owns brings up to date. */
   records: Lock["resources"];
+  ledger: Ledger;
   consents: Consents;
   confinement: Confinement;
   rendered?: RenderedFiles;
@@ -74,6 +76,8 @@ export function planChanges(
     // package or a lock.
     if (owner !== "marker" && !change.isSetting)
       for (const outcome of outcomes) confinement.checkOutputs(outcome, change.subfolder);
+    for (const { status, host } of owner === "lock" ? outcomes : [])
+      if (status === "kept") transaction.ledger.leftBehind.add(`${change.urn} ${host}`);
     // What a marker owns has its backup beside it.
     for (const { status, overridden } of owner === "marker" ? [] : outcomes)
       if (status !== "conflict")
@@ -103,7 +107,7 @@ function planChange(state: State, change: Change): Outcome[] {
   const wantedByHost = new Map(
     [...change.hosts].map(([host, outputs]) => [host, (outputs ?? []).map((output) => toWanted(state, output))]),
   );
-  const conflictsOn = conflictFinder(state, urn, recorded, wantedByHost);
+  const conflictsOn = conflictFinder(state, change, recorded, wantedByHost);
   const outcomes = [...change.hosts].map(([host, outputs]): Outcome => {
     const before = recorded[host] ?? [];
     const wanted = wantedByHost.get(host) ?? [];

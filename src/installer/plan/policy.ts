@@ -20,9 +20,9 @@ export interface WriteOptions {
   isPreview?: boolean;
   /** The lock, and not the user, said what to write. Then only their own links may lead out of the project. */
   isFromLock?: boolean;
-  /** It installs only what the lock records. */
-  isRestore?: boolean;
-  /** Fails rather than change what the lock records. A restore only leaves the lock as it is. */
+  /** The run follows `dotpack.yaml`, and so stores the scope's files though it installs nothing. */
+  isConverging?: boolean;
+  /** Fails rather than change what is pinned, and stores neither the lock nor `dotpack.yaml`. */
   frozen?: boolean;
 }
 
@@ -30,10 +30,10 @@ export interface WriteOptions {
 export interface InstallPolicy extends PlanOptions, WriteOptions, HostChoice, Pick<Destination, "toBeRendered"> {
   /**
    * - `install`: for `hosts`, and for those that have the resource already.
-   * - `restore`: exactly what the lock records, for those of its hosts that are among `hosts`.
-   * - `update`: the newest version, for the hosts that have the resource.
+   * - `converge`: what `dotpack.yaml` and the lock say, for each request's own hosts.
+   * - `update`: the same with the newest version. A resource that has nothing new is left alone.
    */
-  purpose: "install" | "restore" | "update";
+  purpose: "install" | "converge" | "update";
   owner: Owner;
   /** Only looks for drift. A copy that an earlier dotpack made of the same source is none. */
   isCheck?: boolean;
@@ -64,6 +64,10 @@ export interface Change {
   hosts: ReadonlyMap<string, readonly Output[] | null>;
   /** Written even though their hashes match. */
   rewrite?: readonly Output[];
+  /** The paths whose edits these outputs have taken in, and may replace. */
+  merged?: readonly string[];
+  /** Files that are already as wanted become dotpack's, as when a clone has them and its lock does not. */
+  takesOver?: boolean;
   /** A host's setting, which is of no kind. Its paths come from the host's table alone. */
   isSetting?: boolean;
   /** The subfolder of the scope that its outputs are in, as a nested memory file is. */

@@ -17,7 +17,6 @@ import type { LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { lockOutput } from "../outputs/on-disk.js";
 import type { Transaction } from "./plan.js";
-import type { InstallPolicy } from "./policy.js";
 
 const KINDS_IN_FILES = ["skill", "agent", "command", "rule"] as const;
 
@@ -72,8 +71,6 @@ export const promptFiles = ({ kind }: Resource, outputs: readonly Output[]): Fil
         outputs.filter(({ type }) => type === "file").length === 1),
   );
 
-type Run = Pick<InstallPolicy, "frozen" | "purpose"> & { recorded?: LockRecord };
-
 /**
  * Judges each copy by the other hosts of the run that read its folder. Where one of them would miss a limit, the
  * resource is switched off there if it can be, and else the copy itself has that loss.
@@ -83,7 +80,7 @@ export function judgeByReaders(
   resource: Resource,
   translated: readonly HostTranslation[],
   destination: Destination,
-  { frozen, purpose, recorded }: Run,
+  recorded: LockRecord | undefined,
 ): HostTranslation[] {
   const all = translated.map((one) => ({ ...one, outputs: [...one.outputs], losses: [...one.losses] }));
   const chosen = transaction.session.adapters.filter(({ id }) => all.some(({ host }) => host === id));
@@ -93,8 +90,8 @@ export function judgeByReaders(
       return own ? [{ ...reader, own }] : [];
     });
   const isRecorded = ({ host }: HostTranslation, output: Output) => isAmong(recorded?.hosts[host] ?? [], output);
-  /** Gives a host's copy this output, unless the run may bring nothing that the lock lacks. */
-  const add = (copy: HostTranslation, output: Output | undefined, mustBeRecorded = frozen): boolean => {
+  /** Gives a host's copy this output, if it need not be recorded or is. */
+  const add = (copy: HostTranslation, output: Output | undefined, mustBeRecorded = false): boolean => {
     if (!output || copy.refusal || (mustBeRecorded && !isRecorded(copy, output))) return false;
     const isOther = (one: Output) => (one.type === "file" ? one.path !== output.path : !isDeepStrictEqual(one, output));
     copy.outputs = [...copy.outputs.filter(isOther), output];
@@ -117,7 +114,7 @@ export function judgeByReaders(
           !keyed ||
           support.isHiddenFromModel?.(skill.files) ||
           add(own, switchFor(adapter, skill.name)) ||
-          (support.isHiddenFromModel?.([{ ...keyed, path: SKILL_FILE }]) && add(copy, keyed, purpose === "restore"));
+          (support.isHiddenFromModel?.([{ ...keyed, path: SKILL_FILE }]) && add(copy, keyed));
         const missed = [
           ...lost.filter(({ field }) => kind !== "skill" || field !== EXPLICIT_ONLY_KEY),
           ...lossIf(!isHidden, "permission", EXPLICIT_ONLY_KEY, "Its model could invoke the skill by itself."),

@@ -4,6 +4,7 @@ import { DotpackError } from "../../model/error.js";
 import { toPosix } from "../../model/paths.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
+import { type OpenedSource, type OpenOptions, openSource } from "../../sources/open-source.js";
 import { type GitSpec, parseRemote, withoutCredentials } from "../../sources/source-spec.js";
 import { matchesGlob } from "./globs.js";
 
@@ -27,12 +28,23 @@ export function refuseSource(session: Session, typed: TypedSource): string | und
 /** Why `policy.pinned` rules out what a source's ref turned out to be, if it does. A folder has no commit. */
 export function refuseBranch(
   { scopeConfig }: Session,
-  { ref, isTag, commit }: { ref?: string; isTag?: boolean; commit?: string },
+  { ref, tag, commit }: { ref?: string; tag?: string; commit?: string },
 ): string | undefined {
-  if (!scopeConfig.policy?.pinned || commit === undefined || isTag) return undefined;
+  if (!scopeConfig.policy?.pinned || commit === undefined || tag) return undefined;
   if (ref !== undefined && ref.length >= 7 && commit.startsWith(ref.toLowerCase())) return undefined;
   const branch = ref === undefined || ref === "HEAD" ? "the default branch" : `the branch ${ref}`;
   return `It follows ${branch}, and policy.pinned in ${CONFIG_FILE} forbids that. Name a tag, a version range or a commit.`;
+}
+
+/** Opens a source that the user typed, unless the policy rules it out. */
+export async function openAdmitted(session: Session, source: string, options: OpenOptions): Promise<OpenedSource> {
+  const refuse = (reason?: string) => {
+    if (reason) throw new DotpackError("refused", reason, { hint: "No flag overrides the policy." });
+  };
+  refuse(refuseSource(session, { source }));
+  const opened = await openSource(source, session.context, options);
+  if (opened.origin.type === "git") refuse(refuseBranch(session, opened.origin));
+  return opened;
 }
 
 const isFolderGlob = (glob: string): boolean => /^[.~]/.test(glob) || isAbsolute(glob);

@@ -15,18 +15,16 @@ export function toLockedSource(installRoot: InstallRoot, origin: Origin, path: s
   return { ...repository, path: under(folder, path) };
 }
 
-/** Opens a source again, at the commit that was recorded or at the newest one of its ref. */
+/** Opens a source again, at the commit that was locked. */
 export async function openLocked(
   installRoot: InstallRoot,
   source: LockedSource,
-  at: "recorded" | "newest",
   options: OpenOptions,
 ): Promise<OpenedSource> {
   if (source.type === "local")
     return openPath(resolve(installRoot.stateFolder, source.location), installRoot.context, options);
   const { location, url } = parseGitSpec(source.location);
-  const ref = at === "recorded" ? source.commit : source.ref;
-  return openRemote({ location, url, ref, subpath: source.subpath }, installRoot.context, options);
+  return openRemote({ location, url, ref: source.commit, subpath: source.subpath }, installRoot.context, options);
 }
 
 /** A source for people to read. */

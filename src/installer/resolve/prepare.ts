@@ -2,6 +2,7 @@ import type { Adapter } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
+import { contentHash, shortHash } from "../../model/hash.js";
 import type { Kind } from "../../model/kind.js";
 import type { BundledFile, Resource } from "../../model/resource.js";
 import { readBundles } from "../../package/bundle.js";
@@ -9,7 +10,7 @@ import { withOneHookVariant } from "../../package/hook-variants.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import { loadPackage, type Package } from "../../package/load.js";
 import { findPackageFolder, findSubproject } from "../../package/place-names.js";
-import { readResource } from "../../package/read-resource.js";
+import { extractOriginal, readResource } from "../../package/read-resource.js";
 import { renamed, repair } from "../../package/repair.js";
 import type { Chosen } from "../../package/select.js";
 import { nameOf, type SourceDocument } from "../../package/source-document.js";
@@ -99,6 +100,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
             aliases,
             originalName,
             errors,
+            asWritten: one,
             diagnostics: [...spelled.diagnostics, ...repairs, ...warnings, ...cutText(found)],
           },
         ];
@@ -109,7 +111,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     tree,
   );
   const neighbours = await readNeighbours(session, source, chosen);
-  const read = passed.flatMap(({ found, aliases, errors, diagnostics, ...rest }, index): Prepared[] => {
+  const read = passed.flatMap(({ found, aliases, errors, diagnostics, asWritten, ...rest }, index): Prepared[] => {
     const files = bundles[index] ?? [];
     try {
       if (files instanceof DotpackError) throw files;
@@ -133,6 +135,8 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
           privateSources,
           subfolder,
           source: toLockedSource(session, origin, found.path),
+          hash: hashSource(asWritten, files),
+          plugins: source.pluginsAround(found.path),
         },
       ];
     } catch (error) {
@@ -167,6 +171,15 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
   }
   return result;
 }
+
+/** Of the files as the source has them, so that no change to a repair or a translation changes it. */
+const hashSource = (found: SourceDocument, files: readonly BundledFile[]): string =>
+  shortHash(
+    [
+      contentHash(extractOriginal(found)),
+      ...files.map(({ path, bytes }) => `${path.normalize()} ${contentHash(bytes)}`).sort(),
+    ].join("\0"),
+  );
 
 /** The neutral form, with the schema's grade for each of its keys. */
 export function readGraded(

@@ -2,12 +2,14 @@ import type { Diagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import type { Hook, McpServer, Resource } from "../../model/resource.js";
+import type { SourceDocument } from "../../package/source-document.js";
 import type { HostTranslation } from "../../translator/emit.js";
-import type { LockRecord } from "../lock/lockfile.js";
+import type { LockRecord, Pin } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
+import type { Patch } from "./patches.js";
 
 /** A resource that is ready to translate, with what the lock is to say of it. */
-export interface Request extends Pick<LockRecord, "source" | "originalName" | "managedBy"> {
+export interface Request extends Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins"> {
   resource: Resource;
   /** Set for instructions that hold only in this folder of their source. */
   subfolder?: string;
@@ -15,8 +17,18 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   sourceFiles: string[];
   /** Those of its files that git ignores, or that are personal, as they are shown to the user. */
   privateSources?: string[];
-  /** The record by which it was fetched again. */
-  locked?: LockRecord;
+  /** The file that it was read from, if it has one. */
+  found?: SourceDocument;
+  /** The team's edit, which it was read with. */
+  patch?: Patch;
+  /** The outputs whose edits that patch has just taken in. */
+  merged?: readonly string[];
+  /** The hosts that `dotpack.yaml` wants it on, where that says so and not the command. */
+  askedHosts?: readonly string[];
+  /** What the lock said of it when it was fetched again. */
+  pin?: Pin;
+  /** It is to be that very version. */
+  isPinned?: boolean;
   /** For a hook or server: all the hooks and servers of its package, asked for or not. */
   neighbours?: readonly Neighbour[];
   /** For a server or an agent: the settings in its source that limit it, and that are no part of it. */
@@ -53,6 +65,8 @@ export interface Rejected {
   /** Defaults to the chosen hosts. */
   hosts?: string[];
   errors?: Diagnostic[];
+  /** Its source cannot be reached, or no longer holds it. */
+  isUnreachable?: boolean;
 }
 
 /** All that a command asks for. */

@@ -1,0 +1,28 @@
+import type { InstallReport } from "../../installer/install-report.js";
+import { abridge, groupBy, unique } from "../../model/collections.js";
+import { type Line, line, paint } from "../terminal.js";
+
+/** What left its hosts, and what an edit kept there. */
+export function renderWithdrawn({ withdrawn, dryRun }: InstallReport, past = "Removed", present = "remove"): Line[] {
+  const gone = [
+    ...groupBy(
+      withdrawn.filter(({ reason }) => !reason),
+      ({ urn }) => urn,
+    ),
+  ].map(([urn, own]) => ({
+    name: urn.replace(/^urn:(.*?):/, "$1 "),
+    hosts: own.map(({ host }) => host).join(", "),
+  }));
+  return [
+    ...unique(withdrawn.flatMap(({ reason }) => reason ?? [])).map(
+      (reason) => line`${paint("yellow", "kept")} ${reason}`,
+    ),
+    ...[...groupBy(gone, ({ hosts }) => hosts)].map(
+      ([hosts, own]) =>
+        line`${dryRun ? `Would ${present}` : past} ${abridge(
+          own.map(({ name }) => name),
+          6,
+        )} (${hosts}).`,
+    ),
+  ];
+}

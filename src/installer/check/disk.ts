@@ -1,0 +1,48 @@
+import { commandFor } from "../../session/install-root.js";
+import type { Session } from "../../session/session.js";
+import { listAddedFiles } from "../doctor/added-files.js";
+import { checkDrift } from "../doctor/drift.js";
+import { LOCK_FILE } from "../lock/lockfile.js";
+import type { ScopeState } from "../lock/scope-state.js";
+import { StagedChanges } from "../outputs/staged-changes.js";
+import { type CheckFinding, finding } from "./finding.js";
+
+/** Where the disk differs from the lock. */
+export function checkDisk(session: Session, state: ScopeState): CheckFinding[] {
+  const staged = new StagedChanges(session, { lock: state });
+  const install = `Run: ${commandFor(session, "install")}`;
+  const drift = Object.entries(state.resources).flatMap(([urn, record]): CheckFinding[] => {
+    const [pin, what] = [state.lock.pins[urn], `The ${record.kind} "${record.name}"`];
+    // What `sync` manages is compared with its own folder, which says more.
+    const own = checkDrift(staged, record)
+      .filter(({ check }) => !record.managedBy || check === "unreadable")
+      .map(({ check, paths, message, hint }) =>
+        finding(check as CheckFinding["check"], paths[0]?.replace(/^.* in /, "") ?? "", message, hint),
+      );
+    const hosts = Object.keys({ ...pin?.hosts, ...record.hosts }).filter(
+      (host) => state.behind.has(`${urn} ${host}`) && record.hosts[host]?.length !== 0,
+    );
+    if (own.length > 0 || hosts.length === 0 || record.managedBy) return own;
+    const path = record.hosts[hosts[0] ?? ""]?.[0]?.path;
+    if (!path) return [finding("missing", LOCK_FILE, `${what} is not installed in this profile.`, install)];
+    const isSpare = hosts.some((host) => !pin?.hosts[host]);
+    const message = isSpare
+      ? `${what} is installed in ${path}, and is not in ${LOCK_FILE}.`
+      : `${what} is installed in another version than ${LOCK_FILE} pins.`;
+    return [finding("stale", path, message, install)];
+  });
+  const added = listAddedFiles(session, staged, Object.values(state.resources)).map(
+    ({ record: { kind, name, managedBy }, path }) => {
+      const keep = managedBy
+        ? "Move it to the skill's own folder"
+        : `Keep it with ${commandFor(session, `update ${name} --merge`)}`;
+      return finding(
+        "added",
+        path,
+        `${path} was added to the ${kind} "${name}".`,
+        `${keep}, delete it, or have git ignore it.`,
+      );
+    },
+  );
+  return [...drift, ...added];
+}

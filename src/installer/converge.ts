@@ -1,0 +1,128 @@
+import { unique } from "../model/collections.js";
+import { fileDiagnostic } from "../model/diagnostic.js";
+import { DotpackError } from "../model/error.js";
+import { commandFor } from "../session/install-root.js";
+import { CONFIG_FILE, type DeclaredPackage } from "../session/project-config.js";
+import type { Session } from "../session/session.js";
+import { Declarations } from "./declared/declarations.js";
+import { findLockDrift, hasOtherPatch, listUnservedHosts } from "./declared/drift.js";
+import { planDeclared, type Reach } from "./declared/plan-declared.js";
+import { type Job, listJobs, refuseDeclared, resolveJobs } from "./declared/resolve-declared.js";
+import type { Dialog } from "./dialog.js";
+import { reportUnchanged } from "./install-report.js";
+import { LOCK_FILE, type Pin } from "./lock/lockfile.js";
+import type { ScopeState } from "./lock/scope-state.js";
+import { readState } from "./outputs/compare.js";
+import { StagedChanges } from "./outputs/staged-changes.js";
+import type { Transaction } from "./plan/plan.js";
+import type { InstallPolicy } from "./plan/policy.js";
+import { planAndApply } from "./plan-and-apply.js";
+import { refuseBranch } from "./policy/sources.js";
+import { urnOfInputs } from "./resolve/fetch-locked.js";
+import { commitOf } from "./resolve/locked-source.js";
+
+export interface Goal<More> extends Reach {
+  /** An edit of `packages` that the run is to follow and to store. */
+  edit?(packages: readonly DeclaredPackage[]): DeclaredPackage[];
+  /** What else is planned in the same transaction. */
+  alsoPlan?(transaction: Transaction): Promise<More>;
+}
+
+/** Adds, upgrades and removes until the lock and the disk match `dotpack.yaml`. What matches already is not fetched. */
+export async function converge<More>(
+  session: Session,
+  state: ScopeState,
+  goal: Goal<More>,
+  given: Partial<InstallPolicy>,
+  dialog?: Dialog,
+) {
+  const policy: InstallPolicy = {
+    ...given,
+    hosts: [...session.adapters],
+    areNamed: false,
+    purpose: "converge",
+    owner: "lock",
+    isConverging: true,
+  };
+  const declarations = new Declarations(
+    session,
+    goal.edit?.(state.packages) ?? state.packages,
+    Object.values(state.lock.pins),
+  );
+  const [drift] = policy.frozen ? findLockDrift(session, state, declarations) : [];
+  if (drift) {
+    throw new DotpackError("refused", `--frozen forbids changing ${LOCK_FILE}. ${drift.message}`, {
+      hint: `Run ${commandFor(session, "install")}, and commit what it changes.`,
+    });
+  }
+  const { jobs, settled } = await listWork(session, state, declarations, goal, policy);
+  const resolved = await resolveJobs(session, state, declarations, jobs, policy);
+  resolved.diagnostics.push(...describeIdleHosts(session, declarations));
+  const applied = await planAndApply(session, resolved, policy, dialog, async (transaction, now) => {
+    const { ledger } = transaction;
+    ledger.packages = goal.edit?.(ledger.packages) ?? ledger.packages;
+    return { ...(await planDeclared(transaction, resolved, now, goal)), more: await goal.alsoPlan?.(transaction) };
+  });
+  const { report } = applied;
+  const isMentioned = new Set(report.results.map(urnOfInputs));
+  const unchanged = settled.flatMap((pin) =>
+    isMentioned.has(urnOfInputs(pin)) ? [] : (applied.after.resources[urnOfInputs(pin)] ?? []),
+  );
+  return {
+    ...applied,
+    report: { ...report, results: [...report.results, ...reportUnchanged(session, unchanged, goal.hosts)] },
+  };
+}
+
+async function listWork(
+  session: Session,
+  state: ScopeState,
+  declarations: Declarations,
+  { includes, hosts: only }: Reach,
+  policy: InstallPolicy,
+) {
+  const staged = new StagedChanges(session, { lock: state });
+  const isOutOfStep = (pin: Pin): boolean => {
+    const urn = urnOfInputs(pin);
+    const hosts = declarations.activeHostsFor(pin).filter((host) => only?.includes(host) ?? true);
+    const isWhole = (host: string) =>
+      !state.behind.has(`${urn} ${host}`) &&
+      state.resources[urn]?.hosts[host]?.every((one) => readState(staged, one).state === "ok");
+    return (
+      listUnservedHosts(declarations, pin).some((host) => hosts.includes(host)) ||
+      hosts.some((host) => (Object.hasOwn(pin.hosts, host) ? !isWhole(host) : policy.allowLossy || policy.force)) ||
+      declarations.claiming(pin).some((one) => !one.hasRefOf(pin.source)) ||
+      hasOtherPatch(session, pin) ||
+      (!pin.hash && !policy.frozen) ||
+      (pin.source.type === "git" && refuseBranch(session, pin.source) !== undefined)
+    );
+  };
+  // A merge may have moved the commit of a resource that it did not see. That shows only once the source is read.
+  const hasMoved = (pin: Pin) =>
+    [state.record.resources[urnOfInputs(pin)]].some((old) => old && commitOf(old.source) !== commitOf(pin.source));
+  const [jobs, settled, seen] = [[] as Job[], [] as Pin[], new Set<Pin>()];
+  for (const declaration of declarations.all) {
+    const members = declarations.membersOf(declaration).filter((pin) => !seen.has(pin) && (includes?.(pin) ?? true));
+    const due = new Set(refuseDeclared(session, declaration) ? members : members.filter(isOutOfStep));
+    const pins = members.filter((pin) => due.has(pin) || (due.size > 0 && hasMoved(pin)));
+    for (const pin of members) seen.add(pin);
+    settled.push(...members.filter((pin) => !pins.includes(pin)));
+    jobs.push(
+      ...(await listJobs(declarations, declaration, pins, includes ? [] : declarations.openWordsOf(declaration))),
+    );
+  }
+  return { jobs, settled };
+}
+
+/** A host that was added to `hosts` gets nothing from a package that names its own. */
+export function describeIdleHosts({ scopeConfig }: Session, declarations: Declarations) {
+  const served = unique(declarations.all.flatMap((one) => declarations.hostsOf(one)));
+  const idle = declarations.toIds(scopeConfig.hosts ?? []).filter((host) => !served.includes(host));
+  const remark = {
+    message: `No package goes to ${idle.join(", ")}, since each names hosts of its own.`,
+    hint: 'Take "hosts" out of a package to have it follow the list at the top.',
+  };
+  return idle.length > 0 && declarations.all.length > 0
+    ? [fileDiagnostic("package", "warning", CONFIG_FILE, remark)]
+    : [];
+}

@@ -1,0 +1,44 @@
+// What `only` is to say for a choice, so that it chooses the same on another machine and in a later version.
+import { groupBy, unique } from "../../model/collections.js";
+import type { Package } from "../../package/load.js";
+import { type Chosen, listResources, matcher, type Selection } from "../../package/select.js";
+import type { SourceDocument } from "../../package/source-document.js";
+import type { Request } from "../resolve/request.js";
+import { EVERYTHING } from "./declarations.js";
+
+/** A repair makes a new document, which lies where the old one did. */
+export const placeOf = ({ kind, path, at }: SourceDocument): string => `${kind} ${path} ${at}`;
+
+export function wordsForChoice(
+  source: Package,
+  chosen: readonly Chosen[],
+  { all, only, as }: Selection,
+): (request: Request) => string[] {
+  const entries = listResources(source);
+  if (as === undefined && (all || (!only?.length && entries.length === 1))) return () => [EVERYTHING];
+  const places = new Set(chosen.map(placeOf));
+  const byPlace = new Map(entries.map((entry) => [placeOf(entry.found), entry]));
+  const match = matcher(entries, () => []);
+  const isWithinChoice = (word: string, place: string) => {
+    const matches = match(word).map(({ found }) => placeOf(found));
+    return matches.includes(place) && matches.every((one) => one === place || places.has(one));
+  };
+  // A plugin counts as chosen where it was typed, or where all of it was ticked.
+  const members = groupBy(
+    entries.flatMap((entry) => entry.plugins.map((name) => ({ name, entry }))),
+    ({ name }) => name,
+  );
+  const isChosenWhole = (name: string) =>
+    only?.length
+      ? only.includes(`plugin:${name}`) || (only.includes(name) && !entries.some((entry) => entry.name === name))
+      : members.get(name)?.every(({ entry }) => places.has(placeOf(entry.found)));
+  const plugins = new Set(as === undefined ? [...members.keys()].filter(isChosenWhole) : []);
+  return ({ resource: { kind, name }, originalName = name, found }) => {
+    const place = found ? placeOf(found) : "";
+    const entry = byPlace.get(place);
+    const inPlugins = (entry?.plugins ?? []).filter((one) => plugins.has(one)).map((one) => `plugin:${one}`);
+    if (inPlugins.length > 0 && !only?.includes(originalName)) return inPlugins;
+    const spellings = [originalName, `${kind}:${originalName}`, entry?.path ?? "", `${entry?.path}:${entry?.name}`];
+    return unique([...inPlugins, spellings.find((word) => isWithinChoice(word, place)) ?? originalName]);
+  };
+}

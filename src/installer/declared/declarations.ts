@@ -1,0 +1,232 @@
+// Which entry of `packages` asks for which resource of the lock. It is worked out from those two files alone.
+import { relative, resolve } from "node:path";
+import { matchHosts } from "../../adapters/index.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { memoise } from "../../model/memoise.js";
+import { toPosix } from "../../model/paths.js";
+import { chooseHosts, findHosts } from "../../session/choose-hosts.js";
+import { CONFIG_FILE, type DeclaredPackage } from "../../session/project-config.js";
+import type { Session } from "../../session/session.js";
+import { under } from "../../sources/file-tree.js";
+import {
+  assertSafeRef,
+  type GitSpec,
+  parseGitSpec,
+  parseRemote,
+  safeSubpath,
+  toRepositoryKey,
+} from "../../sources/source-spec.js";
+import type { Inputs, LockedSource, Pin } from "../lock/lockfile.js";
+
+/** The word of a package that has no `only`. */
+export const EVERYTHING = "*";
+
+export const fullNameOf = ({ kind, name }: Pick<Inputs, "kind" | "name">): string => `${kind}:${name}`;
+
+type Named = Pick<Inputs, "kind" | "name" | "plugins">;
+
+export const isNamed = (word: string, one: Named): boolean => word === one.name || word === fullNameOf(one);
+
+export const isInPlugin = (word: string, { plugins = [] }: Named): boolean =>
+  plugins.some((name) => word === `plugin:${name}`);
+
+/** One entry of `packages`. */
+export class Declaration {
+  /** Set for a repository. */
+  readonly spec?: GitSpec;
+  /** Set for a folder, relative to the lock. */
+  readonly folder?: string;
+  readonly words: readonly string[];
+  private readonly hasWord: Set<string>;
+
+  /** `isRemote` tells whether the lock has a source like `owner/repo` as a repository, though a folder has its name. */
+  constructor(
+    { stateFolder, context }: Session,
+    readonly entry: DeclaredPackage,
+    isRemote: (typed: string) => boolean,
+  ) {
+    const { source, path, ref } = entry;
+    const spec = isRemote(source) ? parseGitSpec(source) : parseRemote(source, stateFolder);
+    if (spec) {
+      if (ref) assertSafeRef(ref, true);
+      if (ref && (spec.refAndPath || (spec.ref ?? ref) !== ref)) throw this.fault("names a ref twice");
+      this.spec = { ...spec, ref: ref ?? spec.ref, subpath: safeSubpath(under(spec.subpath ?? "", path ?? "")) };
+    } else {
+      if (ref) throw this.fault("is a folder, which has no ref");
+      const place = resolve(
+        stateFolder,
+        source.replace(/^~(?=\/|$)/, () => context.home ?? "~"),
+        path ?? ".",
+      );
+      this.folder = toPosix(relative(stateFolder, place)) || ".";
+    }
+    this.words = entry.only ?? [EVERYTHING];
+    this.hasWord = new Set(this.words);
+  }
+
+  private fault(what: string): DotpackError {
+    return new DotpackError("unreadable", `${CONFIG_FILE}: the package ${this.label} ${what}.`, {
+      hint: 'Mend its "ref" or its "source".',
+    });
+  }
+
+  /** The source for people to read, with no credentials. */
+  get label(): string {
+    return this.spec
+      ? under(this.spec.location, this.spec.refAndPath ?? this.spec.subpath ?? "").replace(/\/$/, "")
+      : this.entry.source.replace(/\/\/[^/]*@/, "//");
+  }
+
+  /** Whether that is this entry's repository or folder, at any ref. */
+  readonly hasSource = memoise(
+    (source: LockedSource): boolean => {
+      const { spec } = this;
+      if (source.type === "local" || !spec) return source.type === "local" && source.location === this.folder;
+      const isSameFolder = spec.refAndPath
+        ? spec.refAndPath === under(source.ref ?? "", source.subpath ?? "").replace(/\/$/, "")
+        : spec.subpath === source.subpath;
+      return isSameFolder && toRepositoryKey(spec.url) === toRepositoryKey(parseGitSpec(source.location).url);
+    },
+    (source) => (source.type === "git" ? `${source.location} ${source.subpath} ${source.ref}` : source.location),
+  );
+
+  hasRefOf(source: LockedSource): boolean {
+    return (
+      source.type === "local" || Boolean(this.spec?.refAndPath) || (this.spec?.ref ?? "HEAD") === (source.ref ?? "HEAD")
+    );
+  }
+
+  /** A word as the lock notes it. With other kinds or another name it may choose otherwise. */
+  noteOf(word: string): string {
+    const { kinds, as } = this.entry;
+    return [word, kinds && `(${kinds.toSorted().join(", ")})`, as && `as ${as}`].filter(Boolean).join(" ");
+  }
+
+  /** The words that are a resource's own name, and so need no note. */
+  namesFor({ kind, name, originalName = name }: Inputs): string[] {
+    const own = this.entry.as ? originalName : name;
+    return [own, `${kind}:${own}`].filter((word) => this.hasWord.has(word));
+  }
+
+  private readonly wordByNote = memoise(() => new Map(this.words.map((word) => [this.noteOf(word), word])));
+
+  /** The words of this entry that ask for a resource. */
+  wordsFor(pin: Pin): string[] {
+    const { kinds, as = pin.name } = this.entry;
+    if (pin.managedBy || as !== pin.name || kinds?.includes(pin.kind) === false) return [];
+    if (!this.hasSource(pin.source) || this.excepts(pin)) return [];
+    return [...this.namesFor(pin), ...(pin.chosenBy ?? []).flatMap((note) => this.wordByNote().get(note) ?? [])];
+  }
+
+  excepts(one: Named): boolean {
+    return this.entry.except?.some((word) => isNamed(word, one) || isInPlugin(word, one)) ?? false;
+  }
+
+  disables(pin: Pin): boolean {
+    return (
+      this.entry.disabled?.some(
+        (word) => isNamed(word, pin) || isInPlugin(word, pin) || this.wordsFor(pin).includes(word),
+      ) ?? false
+    );
+  }
+}
+
+/** All the entries of a scope, set against its lock. */
+export class Declarations {
+  readonly all: readonly Declaration[];
+
+  constructor(
+    private readonly session: Session,
+    packages: readonly DeclaredPackage[],
+    private readonly pins: readonly Pin[],
+  ) {
+    const remotes = unique(pins.flatMap(({ source }) => (source.type === "git" ? source.location : [])));
+    const isRemote = (typed: string) => remotes.some((location) => `${typed}/`.startsWith(`${location}/`));
+    this.all = packages.map((entry) => new Declaration(session, entry, isRemote));
+  }
+
+  readonly claiming = memoise((pin: Pin): Declaration[] => this.all.filter((one) => one.wordsFor(pin).length > 0));
+
+  private readonly members = memoise(() =>
+    groupBy(
+      this.pins.flatMap((pin) => this.claiming(pin).map((one) => ({ one, pin }))),
+      ({ one }) => one,
+    ),
+  );
+
+  membersOf(declaration: Declaration): Pin[] {
+    return (this.members().get(declaration) ?? []).map(({ pin }) => pin);
+  }
+
+  /** A locked resource with this entry's source and ref, whichever entry asks for it. */
+  findSibling(declaration: Declaration): Pin | undefined {
+    return this.pins.find(
+      ({ source, managedBy }) => !managedBy && declaration.hasSource(source) && declaration.hasRefOf(source),
+    );
+  }
+
+  /** What the entries of a resource's source leave out. */
+  exceptFor({ source }: Pin): string[] {
+    return this.all.flatMap((one) => (one.hasSource(source) && one.entry.except) || []);
+  }
+
+  /** What a word such as a plugin's once chose, that is neither in the lock nor excepted. */
+  missingFrom(declaration: Declaration): string[] {
+    const members = this.membersOf(declaration).filter(({ leftOut }) => leftOut?.length);
+    const [first] = members;
+    const excused = first ? this.exceptFor(first) : [];
+    const isExcused = (name: string) => excused.includes(name) || excused.includes(name.replace(/^[a-z-]+:/, ""));
+    return unique(members.flatMap(({ leftOut = [] }) => leftOut)).filter((name) => !isExcused(name));
+  }
+
+  /** The words for which only the source can tell what they choose. */
+  openWordsOf(declaration: Declaration): string[] {
+    const members = this.membersOf(declaration);
+    const isWhole = this.missingFrom(declaration).length === 0;
+    const answered = new Set(
+      members.flatMap((pin) => (isWhole ? declaration.wordsFor(pin) : declaration.namesFor(pin))),
+    );
+    return declaration.words.filter((word) => !answered.has(word));
+  }
+
+  /** The hosts of an entry. Where no `hosts` names them, the lock does, so that every machine has the same. */
+  hostsOf(declaration: Declaration, pin?: Pin): string[] {
+    const named = declaration.entry.hosts ?? this.session.scopeConfig.hosts ?? [];
+    if (named.length > 0 || declaration.entry.hosts) return this.toIds(named);
+    const meantFor = ({ hosts, skipped = [], waiting = [], joined = [] }: Pin) =>
+      [...Object.keys(hosts), ...skipped, ...waiting].filter((host) => !joined.includes(host));
+    for (const some of [pin ? [pin] : [], this.membersOf(declaration), this.pins]) {
+      const hosts = unique(some.flatMap(meantFor));
+      if (hosts.length > 0) return hosts;
+    }
+    return chooseHosts(this.session, undefined).hosts.map(({ id }) => id);
+  }
+
+  /** The hosts that a resource is meant for, disabled or not. */
+  hostsFor(pin: Pin): string[] {
+    return unique(this.claiming(pin).flatMap((one) => this.hostsOf(one, pin)));
+  }
+
+  isDisabled(pin: Pin): boolean {
+    return this.claiming(pin).some((one) => one.disables(pin));
+  }
+
+  /** The hosts that are to have a copy, if they can take one. */
+  activeHostsFor(pin: Pin): string[] {
+    const hosts = this.isDisabled(pin) ? [] : this.hostsFor(pin);
+    return unique([...hosts, ...((hosts.length > 0 && pin.joined) || [])]);
+  }
+
+  /** A host that the lock has may be that of a plugin which this user has not allowed. Any other is a slip. */
+  readonly toIds = memoise((names: readonly string[]): string[] =>
+    unique(
+      names.flatMap((name) => {
+        const isLocked =
+          matchHosts(name, this.session.adapters).length === 0 &&
+          this.pins.some(({ hosts }) => Object.hasOwn(hosts, name));
+        return isLocked ? name : findHosts(this.session, [name]).map(({ id }) => id);
+      }),
+    ),
+  );
+}

@@ -1,0 +1,175 @@
+// How `install SOURCE` edits `packages`, once its plan is made.
+import { unique } from "../../model/collections.js";
+import type { DeclaredPackage } from "../../session/project-config.js";
+import type { Pin } from "../lock/lockfile.js";
+import type { Translation } from "../plan/consent.js";
+import type { Outcome, Transaction } from "../plan/plan.js";
+import type { InstallPolicy } from "../plan/policy.js";
+import { urnOfInputs } from "../resolve/fetch-locked.js";
+import { toSourceKey } from "../resolve/locked-source.js";
+import type { Rejected } from "../resolve/request.js";
+import { Declaration, Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
+import { addEntry, coverPins, isSameSet, releasePins, spellSource, tidy } from "./edit-packages.js";
+import { noteHosts, tidyPins } from "./note-pins.js";
+
+/** What the user asked a source for. */
+export interface Asked extends Pick<DeclaredPackage, "kinds" | "as"> {
+  /** The words that chose a resource. */
+  wordsFor(translation: Translation): string[];
+  /** The hosts were named or ticked, and are not simply the usual ones. */
+  areHostsChosen: boolean;
+  rejected: readonly Rejected[];
+}
+
+/** Declares what has arrived. What was refused is not declared, so that a plain `install` has nothing left to fail on. */
+export function declareInstalled(
+  transaction: Transaction,
+  planned: { translations: Translation[]; outcomes: Outcome[] },
+  policy: InstallPolicy,
+  asked?: Asked,
+): void {
+  const { session, ledger, records } = transaction;
+  ledger.follow(records);
+  const ids = policy.hosts.map(({ id }) => id);
+  const accepted = new Set(planned.outcomes.flatMap(({ urn, status }) => (status === "conflict" ? [] : urn)));
+  const hasArrived = ({ resource: { urn }, source }: Translation) =>
+    [ledger.pins[urn]].some((pin) => pin && accepted.has(urn) && toSourceKey(pin.source) === toSourceKey(source));
+  const arrived = planned.translations.filter(hasArrived);
+  for (const translation of arrived) {
+    noteHosts(ledger, translation, ids);
+    const { joined = [] } = ledger.pins[translation.resource.urn] as Pin;
+    ledger.pin(translation.resource.urn, { joined: joined.filter((host) => !ids.includes(host)), waiting: [] });
+  }
+  const pinsOf = (some: readonly Translation[]) => some.map(({ resource }) => ledger.pins[resource.urn] as Pin);
+  followMoves(transaction);
+  const [first] = arrived;
+  if (first && asked) addAsked(transaction, first, planned.translations, new Set(arrived), ids, asked);
+  const all = Object.values(ledger.pins);
+  ledger.packages = ledger.packages.map((entry) => {
+    const disabled = entry.disabled?.filter((word) => !pinsOf(arrived).some((pin) => isNamed(word, pin)));
+    return disabled?.length === entry.disabled?.length ? entry : tidy({ ...entry, disabled });
+  });
+  const refusedOn = (pin: Pin) => ids.filter((host) => !pin.hosts[host] && !pin.skipped?.includes(host));
+  dropHosts(
+    transaction,
+    new Declarations(session, ledger.packages, all),
+    new Map(pinsOf(arrived).map((pin) => [pin, refusedOn(pin)])),
+  );
+  const moved = all.filter((pin) => pin !== ledger.before.lock.pins[urnOfInputs(pin)]);
+  ledger.packages = coverPins(session, ledger.packages, moved, false, all);
+  tidyPins(session, ledger);
+}
+
+/** A resource that now has another source or ref leaves its entry. An entry that all of its resources leave goes along. */
+function followMoves({ session, ledger }: Transaction): void {
+  const before = Object.values(ledger.before.lock.pins);
+  const declarations = new Declarations(session, ledger.packages, before);
+  const nowOf = (pin: Pin) => ledger.pins[urnOfInputs(pin)];
+  const hasLeft = (one: Declaration, pin: Pin, now = nowOf(pin)) =>
+    now !== pin && (!now || !one.hasSource(now.source) || (!one.hasRefOf(now.source) && one.hasRefOf(pin.source)));
+  const placeOf = (pin?: Pin) => (pin ? JSON.stringify(spellSource(session, pin.source)) : "");
+  const whole = new Map(
+    declarations.all.flatMap((one) => {
+      const members = declarations.membersOf(one);
+      const [now] = members.flatMap((pin) => nowOf(pin) ?? []);
+      const movesWhole =
+        now &&
+        members.every(
+          (pin) =>
+            hasLeft(one, pin) && placeOf(nowOf(pin)) === placeOf(now) && nowOf(pin)?.source.path === pin.source.path,
+        );
+      const isSameKind =
+        now &&
+        now.source.type === members[0]?.source.type &&
+        (now.source.type === "local" ? one.entry.only : one.hasSource(now.source));
+      return movesWhole && isSameKind
+        ? [
+            [
+              one.entry,
+              tidy({ ...one.entry, path: undefined, ref: undefined, ...spellSource(session, now.source) }),
+            ] as const,
+          ]
+        : [];
+    }),
+  );
+  const left = releasePins(declarations, before, (one, pin) => !whole.has(one.entry) && hasLeft(one, pin));
+  ledger.packages = left.map((entry) => whole.get(entry) ?? entry);
+}
+
+function addAsked(
+  { session, ledger }: Transaction,
+  first: Translation,
+  all: readonly Translation[],
+  arrived: ReadonlySet<Translation>,
+  ids: string[],
+  asked: Asked,
+): void {
+  const { kinds, as } = asked;
+  const spelt = spellSource(session, first.source);
+  const declaration = new Declaration(session, { ...spelt, kinds, as }, () => first.source.type === "git");
+  const pinOf = ({ resource }: Translation) => ledger.pins[resource.urn];
+  // A resource that was first installed by another spelling of its source stays with that one.
+  const isOwn = (one: Translation) =>
+    arrived.has(one) &&
+    (as ?? one.resource.name) === one.resource.name &&
+    declaration.hasSource((pinOf(one) as Pin).source);
+  const own = all.filter(isOwn);
+  const words = unique(own.flatMap(asked.wordsFor));
+  if (words.length === 0) return;
+  for (const one of own) {
+    const pin = pinOf(one) as Pin;
+    const named = { ...pin, name: as ? (pin.originalName ?? pin.name) : pin.name };
+    const notes = asked
+      .wordsFor(one)
+      .filter((word) => !isNamed(word, { kind: named.kind, name: named.name }))
+      .map((word) => declaration.noteOf(word));
+    ledger.pin(one.resource.urn, { chosenBy: unique([...(pin.chosenBy ?? []), ...notes]) });
+  }
+  const isGroup = words.some((word) => word === EVERYTHING || word.startsWith("plugin:"));
+  const isHeld = (one: Pick<Pin, "kind" | "name">) =>
+    [ledger.pins[urnOfInputs(one)]].some((pin) => pin && declaration.hasSource(pin.source));
+  const missed = [...all.filter((one) => !arrived.has(one)).map(({ resource }) => resource), ...asked.rejected].filter(
+    (one) => !isHeld(one),
+  );
+  const configured = new Declarations(session, [], []).toIds(session.scopeConfig.hosts ?? []);
+  const entry = {
+    ...spelt,
+    only: words.includes(EVERYTHING) ? undefined : words.sort(),
+    except: isGroup ? missed.map(fullNameOf) : undefined,
+    kinds,
+    as,
+    hosts: asked.areHostsChosen && !isSameSet(ids, configured) ? ids : undefined,
+  };
+  const admitted = own.map(({ resource }) => resource);
+  ledger.packages = addEntry(session, ledger.packages, Object.values(ledger.pins), entry, first.source, ids, admitted);
+}
+
+/**
+ * Takes hosts from resources in `packages`. An entry whose resources all lose the same hosts is edited in place. From any
+ * other the resource is taken out, and the caller declares what is left of it.
+ */
+export function dropHosts(
+  { ledger }: Transaction,
+  declarations: Declarations,
+  dropped: ReadonlyMap<Pin, readonly string[]>,
+): void {
+  const lostBy = (one: Declaration, pin: Pin) =>
+    declarations.hostsOf(one, pin).filter((host) => dropped.get(pin)?.includes(host));
+  const narrowed = new Map(
+    declarations.all.flatMap((one) => {
+      const [first, ...others] = declarations.membersOf(one);
+      if (!first || lostBy(one, first).length === 0) return [];
+      const restOf = (pin: Pin) => declarations.hostsOf(one, pin).filter((host) => !dropped.get(pin)?.includes(host));
+      const hosts = restOf(first);
+      return hosts.length > 0 && others.every((pin) => isSameSet(restOf(pin), hosts))
+        ? [[one.entry, tidy({ ...one.entry, hosts })] as const]
+        : [];
+    }),
+  );
+  const left = releasePins(
+    declarations,
+    [...dropped.keys()],
+    (one, pin) => !narrowed.has(one.entry) && lostBy(one, pin).length > 0,
+  );
+  ledger.packages = left.map((entry) => narrowed.get(entry) ?? entry);
+}

@@ -1,0 +1,70 @@
+// Where the lock differs from `dotpack.yaml`, and the disk from the lock. Nothing here reads a source.
+import { abridge, groupBy } from "../../model/collections.js";
+import { CONFIG_FILE } from "../../session/project-config.js";
+import type { Session } from "../../session/session.js";
+import { LOCK_FILE, type Pin } from "../lock/lockfile.js";
+import type { ScopeState } from "../lock/scope-state.js";
+import { readPatch } from "../resolve/patches.js";
+import { type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
+
+export interface LockDrift {
+  path: string;
+  message: string;
+}
+
+export const hasOtherPatch = (session: Session, pin: Pin): boolean =>
+  pin.patch !== undefined && pin.patch.hash !== readPatch(session, pin)?.hash;
+
+/** The hosts that a resource is meant for, and of which the lock says nothing. */
+export const listUnservedHosts = (declarations: Declarations, pin: Pin): string[] =>
+  declarations.activeHostsFor(pin).filter((host) => !Object.hasOwn(pin.hosts, host) && !pin.skipped?.includes(host));
+
+/** All that `install` would change in what the lock pins. Resources with one fault share a message. */
+export function findLockDrift(session: Session, state: ScopeState, declarations: Declarations): LockDrift[] {
+  const conflicts = [
+    ...(state.configFile.isJoined ? [CONFIG_FILE] : []),
+    ...(state.lock.isJoined ? [LOCK_FILE] : []),
+  ].map((path) => ({ path, message: `${path} holds an unresolved merge conflict.` }));
+  const open = declarations.all.flatMap((one) => {
+    const [words, missing] = [declarations.openWordsOf(one), declarations.missingFrom(one)];
+    const names = missing.length > 0 ? missing : words.filter((word) => word !== EVERYTHING);
+    const what = names.length > 0 ? `${abridge(names, 6)} of ${one.label}` : one.label;
+    return words.length > 0
+      ? { path: LOCK_FILE, message: `${CONFIG_FILE} asks for ${what}, which ${LOCK_FILE} does not hold.` }
+      : [];
+  });
+  const faults = Object.values(state.lock.pins).flatMap((pin) =>
+    pin.managedBy ? [] : describePin(session, declarations, pin).map((fault) => ({ pin, fault })),
+  );
+  const pins = [...groupBy(faults, ({ fault }) => fault)].map(([fault, own]) => ({
+    path: LOCK_FILE,
+    message: `${abridge(
+      own.map(({ pin }) => fullNameOf(pin)),
+      6,
+    )}: ${fault}`,
+  }));
+  return [...conflicts, ...open, ...pins];
+}
+
+function describePin(session: Session, declarations: Declarations, pin: Pin): string[] {
+  const claims = declarations.claiming(pin);
+  if (claims.length === 0) return [`locked, and no longer in ${CONFIG_FILE}.`];
+  const other = claims.find((one) => !one.hasRefOf(pin.source));
+  const refOf = (ref?: string) => ref ?? "the default branch";
+  const active = declarations.activeHostsFor(pin);
+  const [lacking, spare] = [
+    listUnservedHosts(declarations, pin),
+    Object.keys(pin.hosts).filter((host) => !active.includes(host)),
+  ];
+  return [
+    other &&
+      pin.source.type === "git" &&
+      `locked for ${refOf(pin.source.ref)}, and ${CONFIG_FILE} asks for ${refOf(other.spec?.ref)}.`,
+    lacking.length > 0 && `not locked for ${lacking.join(", ")}.`,
+    spare.length > 0 &&
+      (declarations.isDisabled(pin)
+        ? "disabled, and still locked for its hosts."
+        : `locked for ${spare.join(", ")}, which ${CONFIG_FILE} does not ask for.`),
+    hasOtherPatch(session, pin) && `${pin.patch?.path} is not the patch that was locked.`,
+  ].filter((fault) => typeof fault === "string");
+}

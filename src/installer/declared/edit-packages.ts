@@ -1,0 +1,203 @@
+// The edits that commands make to `packages`. Each returns a new list, and changes as few entries as it can.
+import { isDeepStrictEqual } from "node:util";
+import { groupBy, unique } from "../../model/collections.js";
+import { definedOnly } from "../../model/fields.js";
+import type { DeclaredPackage } from "../../session/project-config.js";
+import type { Session } from "../../session/session.js";
+import { parseRemote } from "../../sources/source-spec.js";
+import type { LockedSource, Pin } from "../lock/lockfile.js";
+import { type Declaration, Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
+
+export const isSameSet = (a: readonly string[], b: readonly string[]): boolean =>
+  a.every((one) => b.includes(one)) && b.every((one) => a.includes(one));
+
+/** In the order in which a new entry is written, and with no empty list that would say nothing. */
+export function tidy({
+  source,
+  path,
+  ref,
+  only,
+  except,
+  kinds,
+  as,
+  hosts,
+  disabled,
+}: DeclaredPackage): DeclaredPackage {
+  const filled = (list?: string[]) => (list?.length ? unique(list) : undefined);
+  const fields = {
+    source,
+    path,
+    ref,
+    only: only && unique(only),
+    except: filled(except),
+    kinds,
+    as,
+    hosts,
+    disabled: filled(disabled),
+  };
+  return definedOnly(fields) as DeclaredPackage;
+}
+
+/** A source as `dotpack.yaml` spells it. */
+export function spellSource(
+  { stateFolder }: Session,
+  source: LockedSource,
+): Pick<DeclaredPackage, "source" | "path" | "ref"> {
+  if (source.type === "local")
+    return { source: /^\.\.?(\/|$)/.test(source.location) ? source.location : `./${source.location}` };
+  const { location, subpath, ref } = source;
+  const isShort = /^(github:)?[\w.-]+\/[\w.-]+$/.test(location) && !subpath?.includes("#");
+  const typed = isShort && subpath ? `${location}/${subpath}` : location;
+  return {
+    source: parseRemote(typed, stateFolder) ? typed : `github:${typed}`,
+    path: isShort ? undefined : subpath,
+    ref,
+  };
+}
+
+/** Its name, with its kind where another of its source has that name. */
+export function wordFor(pin: Pin, among: readonly Pin[], name = pin.name): string {
+  const isShared = among.some(
+    (other) => other.kind !== pin.kind && other.name === name && other.source.location === pin.source.location,
+  );
+  return isShared ? fullNameOf({ ...pin, name }) : name;
+}
+
+/** Takes resources out of every entry that asks for them, or out of those for which `isFrom` holds. */
+export function releasePins(
+  declarations: Declarations,
+  leaving: readonly Pin[],
+  isFrom: (declaration: Declaration, pin: Pin) => boolean = () => true,
+): DeclaredPackage[] {
+  return declarations.all.flatMap((declaration) => {
+    const members = declarations.membersOf(declaration);
+    const going = new Set(leaving.filter((pin) => members.includes(pin) && isFrom(declaration, pin)));
+    if (going.size === 0) return declaration.entry;
+    const staying = members.filter((pin) => !going.has(pin));
+    const wordsOf = (pins: Iterable<Pin>) => new Set([...pins].flatMap((pin) => declaration.wordsFor(pin)));
+    const [goingWords, stayingWords] = [wordsOf(going), wordsOf(staying)];
+    const goingNames = new Set([...going].flatMap((pin) => declaration.namesFor(pin)));
+    const words = declaration.words.flatMap((word) => {
+      if (!goingWords.has(word) || (stayingWords.has(word) && !goingNames.has(word))) return word;
+      // A name may have brought more: a namesake of another kind, or a server's guard.
+      return staying.filter((pin) => declaration.wordsFor(pin).includes(word)).map(fullNameOf);
+    });
+    if (words.length === 0) return [];
+    const { entry } = declaration;
+    const stillChosen = [...going].filter((pin) => declaration.wordsFor(pin).some((word) => words.includes(word)));
+    return tidy({
+      ...entry,
+      only: entry.only && words,
+      except: [...(entry.except ?? []), ...stillChosen.map((pin) => wordFor(pin, members))],
+      disabled: entry.disabled?.filter(
+        (word) => ![...going].some((pin) => isNamed(word, pin)) || staying.some((pin) => isNamed(word, pin)),
+      ),
+    });
+  });
+}
+
+/** Adds to an entry that differs only in what it takes, or only in its hosts. Otherwise the entry is a new one. */
+export function addEntry(
+  session: Session,
+  packages: readonly DeclaredPackage[],
+  pins: readonly Pin[],
+  added: DeclaredPackage,
+  source: LockedSource,
+  hosts: readonly string[],
+  admitted: readonly Pick<Pin, "kind" | "name">[],
+): DeclaredPackage[] {
+  const declarations = new Declarations(session, packages, pins);
+  const alike = declarations.all.filter(
+    (one) =>
+      one.hasSource(source) &&
+      one.hasRefOf(source) &&
+      one.entry.as === added.as &&
+      isSameSet(one.entry.kinds ?? [], added.kinds ?? []),
+  );
+  const takesTheSame = ({ entry, words }: Declaration) =>
+    isSameSet(words, added.only ?? [EVERYTHING]) && isSameSet(entry.except ?? [], added.except ?? []);
+  const hasTheHosts = (one: Declaration) =>
+    (!one.entry.hosts && !added.hosts) || isSameSet(declarations.hostsOf(one), hosts);
+  const replace = (old: Declaration, entry: DeclaredPackage) =>
+    packages.map((one) => (one === old.entry && !isDeepStrictEqual(tidy(one), tidy(entry)) ? tidy(entry) : one));
+
+  const sibling = alike.find((one) => hasTheHosts(one) && (!added.as || takesTheSame(one)));
+  if (sibling) {
+    const { entry } = sibling;
+    const only = entry.only && added.only && [...entry.only, ...added.only];
+    const isSorted = entry.only?.every((word, at, all) => at === 0 || (all[at - 1] ?? "") < word);
+    return replace(sibling, {
+      ...entry,
+      only: isSorted ? only?.sort() : only,
+      except: [
+        ...(entry.except ?? []).filter((word) => !admitted.some((one) => isNamed(word, one))),
+        ...(added.except ?? []),
+      ],
+    });
+  }
+  const twin = alike.find(takesTheSame);
+  if (!twin) return [...packages, tidy(added)];
+  const had = declarations.hostsOf(twin);
+  const more = hosts.filter((host) => !had.includes(host));
+  const isDefault = isSameSet([...had, ...more], declarations.toIds(session.scopeConfig.hosts ?? []));
+  return more.length === 0
+    ? [...packages]
+    : replace(twin, { ...twin.entry, hosts: isDefault ? undefined : [...(twin.entry.hosts ?? had), ...more] });
+}
+
+/**
+ * Declares by name each copy of these resources that no entry asks for. With `isWholeLock` the hosts that all of them
+ * have are left to the lock, so that a `hosts` that is written later holds for them.
+ */
+export function coverPins(
+  session: Session,
+  packages: readonly DeclaredPackage[],
+  pins: readonly Pin[],
+  isWholeLock = false,
+  all = pins,
+): DeclaredPackage[] {
+  const declarations = new Declarations(session, packages, all);
+  const own = pins.filter(({ managedBy }) => !managedBy);
+  const meantFor = ({ hosts, skipped = [], waiting = [], joined = [] }: Pin) =>
+    unique([...Object.keys(hosts), ...skipped, ...waiting]).filter((host) => !joined.includes(host));
+  const uncovered = own.flatMap((pin) => {
+    const covered = declarations.hostsFor(pin);
+    const hosts = meantFor(pin)
+      .filter((host) => !covered.includes(host))
+      .sort();
+    return hosts.length > 0 ? { pin, hosts } : [];
+  });
+  if (uncovered.length === 0) return [...packages];
+  const { hosts: configured = [] } = session.scopeConfig;
+  const usual =
+    configured.length > 0 ? declarations.toIds(configured) : isWholeLock ? unique(own.flatMap(meantFor)) : [];
+  const groups = groupBy(uncovered, ({ pin, hosts }) =>
+    JSON.stringify([{ ...pin.source, path: "", commit: "", tag: "" }, hosts, pin.originalName && pin.name]),
+  );
+  let list = [...packages];
+  for (const group of groups.values()) {
+    const [{ pin, hosts }] = group as [(typeof uncovered)[number]];
+    const entry = {
+      ...spellSource(session, pin.source),
+      only: group.map((one) => wordFor(one.pin, all, one.pin.originalName)).sort(),
+      as: pin.originalName && pin.name,
+      hosts: isSameSet(hosts, usual) ? undefined : hosts,
+      disabled: group
+        .filter((one) => Object.keys(one.pin.hosts).length === 0 && one.pin.waiting?.length)
+        .map((one) => wordFor(one.pin, all)),
+    };
+    list =
+      entry.disabled.length > 0
+        ? [...list, tidy(entry)]
+        : addEntry(
+            session,
+            list,
+            all,
+            entry,
+            pin.source,
+            hosts,
+            group.map((one) => one.pin),
+          );
+  }
+  return list;
+}

@@ -1,0 +1,56 @@
+// What the names on a command line stand for: a resource, a plugin, or all of a package.
+import { unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { unknownChoice } from "../../model/suggest.js";
+import { inputsOf, type LockRecord } from "../lock/lockfile.js";
+import { recordsNamed } from "../lock/records.js";
+import type { ScopeState } from "../lock/scope-state.js";
+import { type Declaration, type Declarations, fullNameOf, isInPlugin, isNamed } from "./declarations.js";
+
+/** What is installed, and what is pinned with no copy, such as a disabled resource. */
+export const listKnown = ({ lock, resources }: ScopeState): Record<string, LockRecord> => ({
+  ...Object.fromEntries(
+    Object.entries(lock.pins).flatMap(([urn, pin]) => (resources[urn] ? [] : [[urn, { ...inputsOf(pin), hosts: {} }]])),
+  ),
+  ...resources,
+});
+
+export interface Named {
+  records: LockRecord[];
+  /** The packages that were named by their source. */
+  packages: Declaration[];
+  /** Such as `plugin:git`. */
+  plugins: string[];
+}
+
+/** No names means every resource that `sync` does not manage. */
+export function findNamed(
+  state: ScopeState,
+  declarations: Declarations,
+  names: readonly string[] = [],
+  kinds?: readonly string[],
+): Named {
+  const resources = listKnown(state);
+  const all = Object.values(resources);
+  const named: Omit<Named, "records"> = { packages: [], plugins: [] };
+  const words = names.flatMap((typed) => {
+    if (all.some((one) => isNamed(typed.replace(/^urn:/, ""), one))) return typed;
+    const packages = declarations.all.filter(({ label, entry }) =>
+      [label, entry.source].includes(typed.replace(/(?<=.)\/$/, "")),
+    );
+    named.packages.push(...packages);
+    if (packages.length > 0) return packages.flatMap((one) => declarations.membersOf(one)).map(fullNameOf);
+    const plugin = typed.startsWith("plugin:") ? typed : `plugin:${typed}`;
+    const members = all.filter((one) => !one.managedBy && isInPlugin(plugin, one));
+    if (members.length > 0 || declarations.all.some(({ words }) => words.includes(plugin))) named.plugins.push(plugin);
+    else if (plugin !== typed) return typed;
+    else {
+      const known = unique(all.flatMap(({ plugins = [] }) => plugins));
+      throw new DotpackError("not-found", ...unknownChoice("installed plugin", typed.slice("plugin:".length), known));
+    }
+    return members.map(fullNameOf);
+  });
+  const ofKinds = new Set(recordsNamed({ resources }, [], kinds).map(fullNameOf));
+  const asked = words.filter((word) => names.includes(word) || ofKinds.has(word));
+  return { ...named, records: names.length > 0 && asked.length === 0 ? [] : recordsNamed({ resources }, asked, kinds) };
+}

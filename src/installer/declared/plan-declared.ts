@@ -1,0 +1,117 @@
+// Brings the disk and the lock to what the packages resolved to.
+import { unique } from "../../model/collections.js";
+import { type Inputs, inputsOf, type Pin } from "../lock/lockfile.js";
+import type { Translation } from "../plan/consent.js";
+import { withdraw } from "../plan/decide.js";
+import { planChanges, type Transaction } from "../plan/plan.js";
+import { planRequests } from "../plan/plan-requests.js";
+import type { InstallPolicy } from "../plan/policy.js";
+import { urnOfInputs } from "../resolve/fetch-locked.js";
+import { Declarations, fullNameOf } from "./declarations.js";
+import { isTakenByNoHost, noteHosts, tidyPins } from "./note-pins.js";
+import type { Resolved } from "./resolve-declared.js";
+
+/** What a run is to converge. Without either, everything is. */
+export interface Reach {
+  includes?(one: Inputs): boolean;
+  hosts?: readonly string[];
+}
+
+export async function planDeclared(
+  transaction: Transaction,
+  resolved: Resolved,
+  policy: InstallPolicy,
+  { includes = () => true, hosts: only }: Reach,
+) {
+  const { session, ledger, records } = transaction;
+  for (const [urn, notes] of resolved.notes) {
+    const pin = ledger.pins[urn];
+    if (pin) ledger.pins[urn] = { ...pin, chosenBy: unique([...(pin.chosenBy ?? []), ...notes]) };
+  }
+  const declarations = new Declarations(session, ledger.packages, Object.values(ledger.pins));
+  const requests = new Map(resolved.requests.map((request) => [request.resource.urn, request]));
+  const rejected = new Set(resolved.rejected.map(urnOfInputs));
+  const isInReach = (host: string) => only?.includes(host) ?? true;
+
+  /** Undefined for a resource that is left as it is. */
+  const hostsFor = (one: Inputs): readonly string[] | undefined => {
+    const [urn, pin] = [urnOfInputs(one), ledger.pins[urnOfInputs(one)]];
+    if (one.managedBy || !(includes(one) || resolved.gone.has(urn))) return undefined;
+    if (requests.has(urn)) return requests.get(urn)?.askedHosts;
+    if (pin && declarations.claiming(pin).length > 0)
+      return resolved.gone.has(urn) ? [] : declarations.activeHostsFor(pin);
+    // A package that could not be read may be the one that asks for it.
+    return resolved.hasFailed || rejected.has(urn) ? undefined : [];
+  };
+  const wanted = new Map(
+    [...Object.values(records), ...Object.values(ledger.pins)].map((one) => [urnOfInputs(one), hostsFor(one)]),
+  );
+  const isLeaving = (urn: string, host: string) => isInReach(host) && wanted.get(urn)?.includes(host) === false;
+  const withdrawals = Object.entries(records).flatMap(([urn, record]) => {
+    const leaving = Object.keys(record.hosts).filter((host) => isLeaving(urn, host));
+    return leaving.length > 0 ? withdraw(record, leaving) : [];
+  });
+  const unwanted = Object.entries(ledger.pins).filter(
+    ([urn, pin]) =>
+      wanted.get(urn) && !requests.has(urn) && (resolved.gone.has(urn) || declarations.claiming(pin).length === 0),
+  );
+  const meant = new Map(
+    Object.entries(ledger.pins).map(([urn, pin]) => [urn, { pin, hosts: declarations.hostsFor(pin) }]),
+  );
+
+  const withdrawn = planChanges(transaction, "lock", withdrawals, policy);
+  const narrowed = resolved.requests.map((one) => ({
+    ...one,
+    askedHosts: one.askedHosts?.filter((host) => isInReach(host) || !one.isPinned),
+  }));
+  const planned = await planRequests(transaction, narrowed, policy);
+  ledger.follow(records);
+
+  for (const [urn, { pin, hosts }] of meant) {
+    const left = Object.entries(ledger.pins[urn]?.hosts ?? {}).filter(
+      ([host]) => !isLeaving(urn, host) || ledger.leftBehind.has(`${urn} ${host}`),
+    );
+    if (left.length === 0 && unwanted.some(([one]) => one === urn)) delete ledger.pins[urn];
+    else if (wanted.get(urn))
+      ledger.pins[urn] = { ...(ledger.pins[urn] ?? pin), hosts: Object.fromEntries(left), waiting: hosts };
+  }
+  const outcomes = new Set(
+    planned.outcomes.flatMap(({ urn, host, status }) => (status === "conflict" ? [] : `${urn} ${host}`)),
+  );
+  for (const translation of planned.translations) pinVersion(transaction, translation, outcomes, resolved.notes);
+  for (const [declaration, names] of policy.purpose === "update" ? [] : resolved.chosen) {
+    const own = Object.entries(ledger.pins).filter(([, { source }]) => declaration.hasSource(source));
+    const held = new Set(own.map(([, pin]) => fullNameOf(pin)));
+    for (const [urn, pin] of own) ledger.pins[urn] = { ...pin, leftOut: names.filter((name) => !held.has(name)) };
+  }
+  tidyPins(session, ledger);
+  return { ...planned, withdrawn };
+}
+
+/** A version is pinned though nothing is written for it: where it is disabled, no host takes it, or its copies are in place. */
+function pinVersion(
+  { ledger }: Transaction,
+  translation: Translation,
+  accepted: ReadonlySet<string>,
+  notes: Resolved["notes"],
+): void {
+  const { resource, hosts, reason, isCurrent } = translation;
+  const { urn } = resource;
+  const pin = ledger.pins[urn];
+  const hasIt = ({ host, refusal }: (typeof hosts)[number]) =>
+    accepted.has(`${urn} ${host}`) || refusal?.cause === "present";
+  const isWhole = !reason && hosts.every((one) => hasIt(one) || !pin?.hosts[one.host]) && hosts.some(hasIt);
+  const isNowhere = isTakenByNoHost(translation) && Object.keys(pin?.hosts ?? {}).length === 0;
+  if (isCurrent || isWhole || isNowhere) {
+    const { consents: _, ...inputs } = inputsOf({ ...translation, kind: resource.kind, name: resource.name });
+    ledger.pin(urn, inputs);
+  }
+  const { chosenBy = [], waiting = [] }: Partial<Pin> = ledger.pins[urn] ?? {};
+  if (!ledger.pins[urn]) return;
+  const asked = translation.askedHosts ?? [];
+  ledger.pin(urn, {
+    chosenBy: unique([...chosenBy, ...(notes.get(urn) ?? [])]),
+    waiting: unique([...waiting, ...asked]),
+  });
+  noteHosts(ledger, translation, asked);
+}

@@ -1,0 +1,228 @@
+import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { canWriteIn, readIfPresent } from "../../formats/own-file.js";
+import { mapSorted } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { withSettings } from "../../session/config-file.js";
+import { CONFIG_FILE, CONFIG_VERSION, type DeclaredPackage } from "../../session/project-config.js";
+import type { Session } from "../../session/session.js";
+import type { FileChange } from "../apply/journal.js";
+import { linksLeadingOut } from "../apply/outside-links.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import type { WriteOptions } from "../plan/policy.js";
+import { commitOf, toSourceKey } from "../resolve/locked-source.js";
+import { areSameCopies, digestPin, toCopies } from "./copies.js";
+import { renderLock } from "./lock-text.js";
+import { UNKNOWN_HASH } from "./locked-output.js";
+import {
+  type Copy,
+  inputsOf,
+  LOCK_FILE,
+  type Lock,
+  type LockFile,
+  type LockRecord,
+  listAllLocked,
+  ownFolderOf,
+  type Pin,
+  type Pins,
+} from "./lockfile.js";
+import { inDefaultProfile, toStored } from "./profiles.js";
+import { recordPathOf, renderRecord } from "./record-file.js";
+import type { ScopeState } from "./scope-state.js";
+
+const NEW_CONFIG = `version: ${CONFIG_VERSION}\n`;
+
+/** What a run is to leave in `dotpack.yaml`, the lock, the patches and the record. What it does not touch stays as pulled. */
+export class Ledger {
+  packages: DeclaredPackage[];
+  readonly pins: Pins;
+  /** Each `<urn> <host>` whose removal stopped at an edit. The lock goes on saying what it said. */
+  readonly leftBehind = new Set<string>();
+  /** The text of each patch that the run has made, by its path. */
+  readonly patches = new Map<string, string>();
+  private readonly behind: Set<string>;
+  private followed: Lock["resources"];
+
+  constructor(
+    private readonly session: Session,
+    private readonly staged: StagedChanges,
+    readonly before: ScopeState,
+    private readonly options: WriteOptions,
+  ) {
+    this.packages = before.packages;
+    this.pins = { ...before.lock.pins };
+    this.behind = new Set(before.behind);
+    this.followed = before.resources;
+  }
+
+  /** Pins what has been planned since the last call. A record or a list of outputs that a plan touched is a new object. */
+  follow(records: Lock["resources"]): void {
+    for (const urn of Object.keys({ ...this.followed, ...records })) {
+      const [old, now, pin] = [this.followed[urn], records[urn], this.pins[urn]];
+      if (old === now) continue;
+      const hosts = { ...pin?.hosts };
+      const isSameInput = pin && now && (pin.hash ?? now.hash) === now.hash;
+      for (const host of Object.keys({ ...old?.hosts, ...now?.hosts })) {
+        const [key, outputs] = [`${urn} ${host}`, now?.hosts[host]];
+        if (this.leftBehind.has(key)) {
+          if (outputs?.length !== old?.hosts[host]?.length) this.behind.add(key);
+        } else if (!outputs) {
+          if (!Object.values(now?.profiles ?? {}).some((profile) => profile[host])) delete hosts[host];
+        } else if (outputs !== old?.hosts[host] || (pin && !isSameInput)) {
+          const copies = inDefaultProfile(this.session, host, toCopies(outputs));
+          hosts[host] = isSameInput && this.keepsDigests(hosts[host], copies) ? (hosts[host] ?? []) : copies;
+          this.behind.delete(key);
+        }
+      }
+      if (Object.keys(hosts).length === 0) delete this.pins[urn];
+      else this.pin(urn, { ...(now ? inputsOf(now) : (pin as Pin)), hosts });
+    }
+    this.followed = { ...records };
+  }
+
+  /** Sets some of what the lock says of a resource. */
+  pin(urn: string, change: Partial<Pin>): void {
+    const old = this.pins[urn] ?? this.before.lock.pins[urn];
+    const pin = { ...old, hosts: this.pins[urn]?.hosts ?? {}, ...change } as Pin;
+    const isSame = old && old.hash === pin.hash && toSourceKey(old.source) === toSourceKey(pin.source);
+    this.pins[urn] = { ...pin, since: pin.hash && ((isSame && old.since) || commitOf(pin.source)?.slice(0, 12)) };
+  }
+
+  /** Two releases or machines may translate one source differently. Only a copy that git takes needs its digest renewed. */
+  private keepsDigests(old: readonly Copy[] | undefined, copies: readonly Copy[]): boolean {
+    if (!old || areSameCopies(old, copies)) return old !== undefined;
+    if (!this.options.isConverging) return false;
+    const places = copies.flatMap(({ path }) => (this.staged.canPlace(path) ? this.staged.placeOf(path, true) : []));
+    const { scope, ignores } = this.session;
+    return scope === "personal" ? ignores.taken(places).size === 0 : ignores.ignored(places).size === places.length;
+  }
+
+  /** The changes to the scope's own files. `after` is what is installed once the plan is applied. */
+  store(after: Lock, hasWritten: boolean): { changes: FileChange[]; foldersToPrune: string[] } {
+    const { before, session, options } = this;
+    const isTouched = Object.keys({ ...before.resources, ...after.resources }).some(
+      (urn) => before.resources[urn] !== after.resources[urn],
+    );
+    this.follow(after.resources);
+    // Git keeps no empty folder, and a home is one machine's, so those marks are the record's alone.
+    const files = new Set(listAllLocked(after).map(({ path }) => path));
+    const isShared = (mark: string) => session.scope !== "personal" && files.has(mark.split("#")[0] ?? "");
+    const lock = { ...before.lock, kept: after.kept.filter(isShared), pins: this.pins };
+    const isChanged =
+      renderLock(lock) !== renderLock({ ...before.lock, kept: before.lock.kept.filter(isShared) }) ||
+      !isDeepStrictEqual(this.packages, before.packages);
+    if (options.frozen) this.assertSamePins();
+    const stores = !options.frozen && (isChanged || options.isConverging);
+    const shared = stores ? [...this.storeDeclared(lock), ...this.storePatches()] : [];
+    const isWorthRecording = options.frozen ? hasWritten : stores || (isTouched && (hasWritten || before.record.bytes));
+    const record = isWorthRecording ? this.storeRecord(after, options.frozen ? before.lock.pins : this.pins) : [];
+    const changes = [...shared, ...record];
+    const own = join(this.staged.real(session.stateFolder), ownFolderOf(session));
+    const emptied = ["patches", "record", ...(ownFolderOf(session) ? [""] : [])].map((name) => join(own, name));
+    return { changes, foldersToPrune: changes.some(({ bytes }) => !bytes) ? emptied : [] };
+  }
+
+  private storeDeclared(lock: LockFile): FileChange[] {
+    const { path, bytes, text, config, isJoined } = this.before.configFile;
+    const { packages } = this;
+    let [edited, mark] = [bytes && text, lock.config];
+    if (packages.length > 0 && !isDeepStrictEqual(packages, config.packages)) {
+      if (!config.packages) mark = !bytes ? "made" : config.version === CONFIG_VERSION ? "extended" : "upgraded";
+      edited = withSettings(path, edited ?? NEW_CONFIG, { version: CONFIG_VERSION, packages });
+    } else if (packages.length === 0 && config.packages?.length) {
+      edited = withSettings(path, text, {
+        packages: mark ? undefined : [],
+        ...(mark === "upgraded" && { version: 1 }),
+      });
+      if (mark === "made" && edited.trim() === NEW_CONFIG.trim()) edited = undefined;
+      mark = undefined;
+    }
+    const isEdited = isJoined || edited !== (bytes && text);
+    const rendered = renderLock({ ...lock, config: mark });
+    const written = this.before.lock.bytes && Buffer.from(this.before.lock.bytes).toString().replaceAll("\r\n", "\n");
+    return [
+      ...(isEdited ? [this.change(CONFIG_FILE, edited, bytes)] : []),
+      ...(rendered === written ? [] : [this.change(LOCK_FILE, rendered, this.before.lock.bytes)]),
+    ];
+  }
+
+  /** A patch goes with its resource. It is the user's work, so it is backed up. */
+  private storePatches(): FileChange[] {
+    const named = (pins: Pins) => new Set(Object.values(pins).flatMap(({ patch }) => patch?.path ?? []));
+    const [before, after] = [named(this.before.lock.pins), named(this.pins)];
+    return [...new Set([...before, ...after])].flatMap((path) => {
+      const bytes = readIfPresent(join(this.session.stateFolder, path));
+      const text = after.has(path) ? this.patches.get(path) : undefined;
+      if (after.has(path) ? text === undefined || text === bytes?.toString().replaceAll("\r\n", "\n") : !bytes)
+        return [];
+      if (bytes && !after.has(path)) this.staged.backups.keepBytes(path, bytes);
+      return this.change(path, text, bytes);
+    });
+  }
+
+  private storeRecord(after: Lock, pins: Pins): FileChange[] {
+    const stamped = Object.entries(after.resources).flatMap(([urn, record]) => {
+      const pin = pins[urn];
+      const hosts = mapSorted(record.hosts, (outputs, host) => {
+        const answers = pin?.hosts[host] && !this.behind.has(`${urn} ${host}`) ? digestPin(pin, host) : undefined;
+        return outputs.flatMap((one) => (one.hash === UNKNOWN_HASH && !one.form ? [] : { ...one, answers }));
+      });
+      const isKnown = ([host, outputs]: [string, unknown[]]) =>
+        outputs.length > 0 || !this.behind.has(`${urn} ${host}`);
+      // A copy that is behind keeps the inputs that it was made from, which a merge of its edits needs.
+      const isBehind = Object.keys(hosts).some((host) => this.behind.has(`${urn} ${host}`));
+      const inputs = (isBehind && this.before.record.resources[urn]) || pin || record;
+      const known: LockRecord = {
+        ...inputsOf(inputs),
+        hosts: Object.fromEntries(Object.entries(hosts).filter(isKnown)),
+        profiles: record.profiles,
+      };
+      return Object.keys(known.hosts).length > 0 || known.profiles ? [[urn, known] as const] : [];
+    });
+    const text = renderRecord(toStored(this.session, { ...after, resources: Object.fromEntries(stamped) }));
+    const { bytes } = this.before.record;
+    const file = recordPathOf(this.session);
+    if (text === (bytes && Buffer.from(bytes).toString()) || !canWriteIn(dirname(file))) return [];
+    const inScope = (name: string) => `${ownFolderOf(this.session)}record/${name}`;
+    const ignore = readIfPresent(join(dirname(file), ".gitignore"));
+    return [
+      this.change(inScope(file.slice(dirname(file).length + 1)), text, bytes),
+      // The folder ignores itself, so that nobody has to.
+      ...(Boolean(ignore) === Boolean(text) ? [] : [this.change(inScope(".gitignore"), text && "*\n", ignore)]),
+    ];
+  }
+
+  private change(path: string, text: string | undefined, read: Uint8Array | undefined): FileChange {
+    const place = this.staged.real(join(this.session.stateFolder, path));
+    if (linksLeadingOut(this.staged, [{ path, place }]).length > 0) {
+      const hint = "Replace the link with the file itself.";
+      throw new DotpackError("unsafe", `${join(this.session.stateFolder, path)} is a link that leaves the project.`, {
+        hint,
+      });
+    }
+    return { place, bytes: text === undefined ? undefined : Buffer.from(text), expected: read ?? null };
+  }
+
+  /** The digests of the copies are no part of what is pinned, so a better translation passes. */
+  private assertSamePins(): void {
+    const { pins } = this.before.lock;
+    const describe = (pin: Pin | undefined, hasHash: boolean) =>
+      JSON.stringify(
+        pin && [
+          toSourceKey(pin.source),
+          commitOf(pin.source),
+          pin.source.type === "git" && pin.source.ref,
+          hasHash && pin.hash,
+          Object.keys(pin.hosts).sort(),
+        ],
+      );
+    const urn = Object.keys({ ...pins, ...this.pins }).find((one) => {
+      const hasHash = pins[one]?.hash !== undefined;
+      return describe(pins[one], hasHash) !== describe(this.pins[one], hasHash);
+    });
+    if (!urn) return;
+    throw new DotpackError("conflict", `--frozen forbids changing ${LOCK_FILE}, and ${urn} would change it.`, {
+      hint: `Run it without --frozen, and commit ${LOCK_FILE}.`,
+    });
+  }
+}

@@ -1,0 +1,196 @@
+// The text of dotpack.lock: JSON with a line for each resource and each copy, so that a change touches few lines.
+import { z } from "zod/v3";
+import { parseOwnFile } from "../../formats/own-file.js";
+import { compareText, groupBy, mapSorted, unique } from "../../model/collections.js";
+import { definedOnly, type Fields, isFields } from "../../model/fields.js";
+import { KINDS, type Kind, urnOf } from "../../model/kind.js";
+import { toCopies } from "./copies.js";
+import { type Copy, inputsOf, LOCK_FILE, type Lock, type LockedSource, type LockFile, type Pin } from "./lockfile.js";
+import { withDefaultProfile } from "./profiles.js";
+import { recordShape } from "./record-file.js";
+import { commit, digest, INPUTS, names, OUTPUT } from "./shapes.js";
+
+const VERSION = 2;
+
+const text = z.string().optional();
+
+const copyShape = z
+  .object({
+    hosts: names,
+    path: z.string().min(1).optional(),
+    folder: z.string().min(1).optional(),
+    hash: digest.optional(),
+    scripts: names.optional(),
+    ...OUTPUT,
+  })
+  .strict();
+
+const resourceShape = z.object({
+  path: z.string(),
+  ...INPUTS,
+  since: z
+    .string()
+    .regex(/^[0-9a-f]{12}$/, "Expected the start of a commit id")
+    .optional(),
+  chosenBy: names.optional(),
+  skipped: names.optional(),
+  waiting: names.optional(),
+  joined: names.optional(),
+  copies: z.array(copyShape).default([]),
+});
+
+const resourceKey = z.string().regex(new RegExp(`^(${KINDS.join("|")}):.`), "Expected a key such as skill:review");
+
+const packageShape = z
+  .object({
+    source: text,
+    folder: text,
+    subpath: text,
+    ref: text,
+    tag: text,
+    commit: commit.optional(),
+    managedBy: z.literal("sync").optional(),
+    leftOut: names.optional(),
+    resources: z.record(resourceKey, resourceShape),
+  })
+  .refine(
+    (one) => one.folder !== undefined || (one.source && one.commit),
+    "Expected a folder, or a source and its commit",
+  );
+
+const lockShape = z.discriminatedUnion("version", [
+  recordShape,
+  z.object({
+    version: z.literal(VERSION),
+    config: z.enum(["made", "extended", "upgraded"]).optional(),
+    kept: names.default([]),
+    packages: z.array(packageShape),
+  }),
+]);
+
+export interface ParsedLock extends Omit<LockFile, "pins"> {
+  /** A merge may leave one resource in two packages. */
+  pins: Pin[];
+  /** A lock of version 1 lists each file that was written. */
+  record?: Lock;
+}
+
+/** A broken lock is an error, since guessing would lose what it records. */
+export function parseLock(file: string, written: string): ParsedLock {
+  const hint = `Restore ${LOCK_FILE} from version control, or delete it and run: dotpack install`;
+  const lock = parseOwnFile(file, written, { syntax: "json", version: VERSION, shape: lockShape, hint });
+  if (lock.version === VERSION) return { kept: lock.kept, config: lock.config, pins: lock.packages.flatMap(readPins) };
+  const pins = Object.values(lock.resources).map((record) => ({
+    ...inputsOf(record),
+    hosts: mapSorted(withDefaultProfile(record), toCopies),
+  }));
+  return { kept: lock.kept, pins, record: lock };
+}
+
+function readPins({
+  source: location = "",
+  folder,
+  subpath,
+  ref,
+  tag,
+  commit = "",
+  managedBy,
+  leftOut,
+  resources,
+}: z.output<typeof packageShape>): Pin[] {
+  return Object.entries(resources).map(([key, { path, copies, ...rest }]) => {
+    const hosts: Pin["hosts"] = {};
+    for (const { hosts: readers, folder: own, path: file = own, hash, ...more } of copies) {
+      const copy = file && hash ? [{ path: file, hash, ...(own && { isFolder: true }), ...more }] : [];
+      for (const host of readers) hosts[host] = [...(Object.hasOwn(hosts, host) ? (hosts[host] ?? []) : []), ...copy];
+    }
+    const source: LockedSource =
+      folder === undefined
+        ? { type: "git", location, subpath, path, ref, tag, commit }
+        : { type: "local", location: folder, path };
+    const at = key.indexOf(":");
+    return { kind: key.slice(0, at) as Kind, name: key.slice(at + 1), managedBy, source, leftOut, ...rest, hosts };
+  });
+}
+
+const filled = (list: readonly string[] | undefined) => (list?.length ? unique(list).sort() : undefined);
+
+const inline = (value: unknown): string =>
+  Array.isArray(value)
+    ? `[${value.map(inline).join(", ")}]`
+    : isFields(value)
+      ? `{ ${pairsOf(value).join(", ")} }`
+      : JSON.stringify(value);
+
+const pairsOf = (fields: Fields): string[] =>
+  Object.entries(definedOnly(fields)).map(([key, value]) => `${JSON.stringify(key)}: ${inline(value)}`);
+
+const block = (open: string, members: readonly string[], close: string): string =>
+  `${open}\n${members.join(",\n").replace(/^|(?<=\n)/g, "  ")}\n${close}`;
+
+function headOf({ source, managedBy }: Pin): Fields {
+  if (source.type === "local") return { folder: source.location, managedBy };
+  const { location, subpath, ref, tag, commit } = source;
+  return { source: location, subpath, ref, tag, commit };
+}
+
+/** Hosts that share a copy share its line. A host that has the user's own equal files has a line with no copy. */
+function copyLines({ hosts }: Pin): string[] {
+  const fieldsOf = ({ path, isFolder, executable, key, item, block, hash, form, scripts }: Copy) => ({
+    [isFolder ? "folder" : "path"]: path,
+    key,
+    item,
+    block,
+    executable,
+    hash,
+    form,
+    scripts,
+  });
+  const all = Object.entries(hosts).flatMap(([host, copies]) =>
+    (copies.length > 0 ? copies.map(fieldsOf) : [{}]).map((fields) => ({ host, fields })),
+  );
+  return [...groupBy(all, ({ fields }) => JSON.stringify(fields))]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, same]) => inline({ ...same[0]?.fields, hosts: filled(same.map(({ host }) => host)) }));
+}
+
+function resourceLines(pin: Pin): string {
+  const { kind, name, source, originalName, hash, since, patch, consents } = pin;
+  const [plugins, chosenBy, skipped, waiting, joined] = [
+    pin.plugins,
+    pin.chosenBy,
+    pin.skipped,
+    pin.waiting,
+    pin.joined,
+  ].map(filled);
+  const allowed = consents && { lossy: consents.lossy, exec: consents.exec };
+  const head = pairsOf({
+    path: source.path,
+    originalName,
+    hash,
+    since,
+    patch,
+    plugins,
+    chosenBy,
+    skipped,
+    waiting,
+    joined,
+    consents: allowed,
+  });
+  const [start, copies] = [`${JSON.stringify(`${kind}:${name}`)}: { ${head.join(", ")}`, copyLines(pin)];
+  return copies.length > 0 ? block(`${start}, "copies": [`, copies, "] }") : `${start} }`;
+}
+
+/** Sorted throughout, so that equal locks are equal text. Undefined when nothing is pinned. */
+export function renderLock({ kept, config, pins }: LockFile): string | undefined {
+  const sorted = Object.values(pins).sort((a, b) => compareText(urnOf(a.kind, a.name), urnOf(b.kind, b.name)));
+  const packages = [...groupBy(sorted, (pin) => inline(headOf(pin)))]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, own]) => {
+      const head = pairsOf({ ...headOf(own[0] as Pin), leftOut: filled(own.flatMap(({ leftOut = [] }) => leftOut)) });
+      return block("{", [...head, block('"resources": {', own.map(resourceLines), "}")], "}");
+    });
+  if (packages.length === 0) return undefined;
+  const head = pairsOf({ version: VERSION, config, kept: filled(kept) });
+  return `${block("{", [...head, block('"packages": [', packages, "]")], "}")}\n`;
+}

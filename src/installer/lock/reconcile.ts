@@ -1,0 +1,209 @@
+// Git changes the lock, and changes the outputs only where they are committed. This works out what is on the disk now.
+import { groupBy } from "../../model/collections.js";
+import { memoise } from "../../model/memoise.js";
+import { SKILL_FILE } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { readState } from "../outputs/compare.js";
+import { addressOf } from "../outputs/shared-file.js";
+import { StagedChanges } from "../outputs/staged-changes.js";
+import { digestPin, findSkillFolder, isBelow, toFolderCopy } from "./copies.js";
+import { isWholeFile, type LockedOutput, UNKNOWN_HASH } from "./locked-output.js";
+import { type Copy, inputsOf, type Lock, type LockRecord, listLocked, type Pin, type Pins } from "./lockfile.js";
+import { inForce } from "./profiles.js";
+
+type Records = Lock["resources"];
+
+export interface Reconciled {
+  resources: Records;
+  /** Each `<urn> <host>` whose copy is not known to be the one that the lock pins. */
+  behind: Set<string>;
+  /** The resources with a changed folder in which only the source can tell which files are the user's work. */
+  unexplained: Set<string>;
+}
+
+const MOST_FILES_TRIED = 200;
+
+const keyOf = (output: LockedOutput): string => `${output.path} ${addressOf(output)}`;
+
+/**
+ * `written` is the checkout's own record. `others` are further accounts of what dotpack may have written here: the
+ * other side of a merge, an earlier lock, a source that was translated again.
+ */
+export function reconcile(
+  session: Session,
+  pins: Pins,
+  written: Records,
+  others: readonly (LockRecord | Pin)[],
+): Reconciled {
+  const result: Reconciled = { resources: {}, behind: new Set(), unexplained: new Set() };
+  const disk = memoise(() => new Witness(session, pins, written, others));
+  for (const urn of Object.keys({ ...written, ...pins }).sort()) {
+    const [pin, record] = [pins[urn], written[urn]];
+    const hosts: LockRecord["hosts"] = {};
+    for (const host of Object.keys({ ...record?.hosts, ...pin?.hosts }).sort()) {
+      const own = record?.hosts[host];
+      const answer = pin?.hosts[host] && digestPin(pin, host);
+      const isInStep =
+        own && answer && (own.length > 0 ? own.every(({ answers }) => answers === answer) : record?.hash === pin.hash);
+      const found = isInStep ? { outputs: own, isInStep } : disk().find(urn, host);
+      const isElsewhere = !own && Object.values(record?.profiles ?? {}).some((profile) => profile[host]);
+      if (!found.isInStep) result.behind.add(`${urn} ${host}`);
+      if ("isUnexplained" in found && found.isUnexplained) result.unexplained.add(urn);
+      if (!isElsewhere && (answer || found.outputs.length > 0)) hosts[host] = found.outputs;
+    }
+    const inputs = pin ?? record;
+    if (inputs && (Object.keys(hosts).length > 0 || record?.profiles))
+      result.resources[urn] = { ...inputsOf(inputs), hosts, profiles: record?.profiles };
+  }
+  return result;
+}
+
+/** Asks the disk which account of a copy is true. */
+class Witness {
+  private readonly asPinned: StagedChanges;
+  private readonly asWritten: StagedChanges;
+  private readonly othersByUrn: Map<string, (LockRecord | Pin)[]>;
+
+  constructor(
+    private readonly session: Session,
+    private readonly pins: Pins,
+    private readonly written: Records,
+    others: readonly (LockRecord | Pin)[],
+  ) {
+    // An entry is told from its neighbours by all that is recorded, and from what was added to it by the last word.
+    const view = (...all: (readonly LockRecord[])[]) =>
+      new StagedChanges(session, { lock: { kept: [], resources: { ...all.flat() } as unknown as Records } });
+    const pinned = Object.values(pins).map((pin) => inForce(session, pin));
+    this.asPinned = view(others, Object.values(written), pinned);
+    this.asWritten = view(pinned, others, Object.values(written));
+    this.othersByUrn = groupBy(others, ({ kind, name }) => `urn:${kind}:${name}`);
+  }
+
+  find(urn: string, host: string): { outputs: LockedOutput[]; isInStep: boolean; isUnexplained: boolean } {
+    const pin = this.pins[urn];
+    const copies = (pin && inForce(this.session, pin).hosts[host]) ?? [];
+    const earlier = this.earlierOutputs(urn);
+    let [isInStep, isUnexplained] = [copies.length > 0, false];
+    const outputs = copies.flatMap((copy) => {
+      const locked = copy.isFolder ? this.listFiles(copy, urn) : [copy];
+      if (locked?.every((one) => this.isThere(this.asPinned, one))) return locked;
+      isInStep = false;
+      if (locked) return locked.map((one) => this.choose(one, earlier.get(keyOf(one))));
+      const present = [...earlier.values()].flatMap((same) =>
+        same[0] && isBelow(copy.path, same[0]) && this.isPresent(same[0]) ? this.choose(same[0], same) : [],
+      );
+      const files = present.length > 0 ? [] : this.filesIn(copy.path);
+      isUnexplained ||= files.length > 0 || present.some((one) => !this.isThere(this.asWritten, one));
+      const unknown = files.length > 0 ? files : [`${copy.path}/${SKILL_FILE}`];
+      return present.length > 0 ? present : unknown.map((path) => ({ path, hash: UNKNOWN_HASH }));
+    });
+    const taken = new Set(outputs.map(keyOf));
+    const left = (this.written[urn]?.hosts[host] ?? []).filter(
+      (one) =>
+        !taken.has(keyOf(one)) && this.isPresent(one) && (this.isThere(this.asWritten, one) || !this.isPinned(one)),
+    );
+    return { outputs: [...outputs, ...left], isInStep: isInStep && left.length === 0, isUnexplained };
+  }
+
+  /** What the disk holds, of several versions of one output. An edit is taken to be of the one that was written here. */
+  private choose(locked: LockedOutput, earlier: readonly LockedOutput[] = []): LockedOutput {
+    if (this.isThere(this.asPinned, locked)) return locked;
+    return earlier.find((one) => this.isThere(this.asWritten, one)) ?? locked;
+  }
+
+  private readonly accountsOf = memoise((urn: string): LockRecord[] =>
+    [this.written[urn] ?? [], (this.othersByUrn.get(urn) ?? []).map((other) => inForce(this.session, other))].flat(),
+  );
+
+  private readonly earlierOutputs = memoise((urn: string) => {
+    const outputs = this.accountsOf(urn).flatMap(listLocked);
+    return groupBy(
+      outputs.flatMap((one: Copy) => (one.isFolder ? (this.listFiles(one, urn) ?? []) : one)),
+      keyOf,
+    );
+  });
+
+  /** The files that a folder's digest stands for, if an account or the disk has them. */
+  private readonly listFiles = memoise(
+    (copy: Copy, urn: string): LockedOutput[] | undefined => {
+      const known = this.accountsOf(urn)
+        .flatMap(({ hosts }) => Object.values(hosts))
+        .filter((outputs) => findSkillFolder(outputs) === copy.path)
+        .map((outputs) => outputs.filter((one) => isBelow(copy.path, one)));
+      const own =
+        known.find((files) => toFolderCopy(copy.path, files).hash === copy.hash) ?? this.matchDisk(copy, known);
+      if (own || known.length > 0) return own;
+      // Another host's folder may hold the same files, untouched.
+      const twins = this.pins[urn] ? listLocked(inForce(this.session, this.pins[urn])) : [];
+      const twin = twins.find(({ path, hash }) => hash === copy.hash && path !== copy.path);
+      return (
+        twin && this.matchDisk(twin, [])?.map((one) => ({ ...one, path: copy.path + one.path.slice(twin.path.length) }))
+      );
+    },
+    ({ path, hash }) => `${path} ${hash}`,
+  );
+
+  private matchDisk(copy: Copy, known: readonly LockedOutput[][]): LockedOutput[] | undefined {
+    const staged = this.asPinned;
+    const all = this.filesIn(copy.path).map((path): LockedOutput => {
+      const isScript = copy.scripts?.includes(path.slice(copy.path.length + 1));
+      return { path, ...(isScript && { executable: true }), hash: staged.hashOf(path) ?? UNKNOWN_HASH };
+    });
+    const match = (files: LockedOutput[]) => {
+      if (toFolderCopy(copy.path, files).hash === copy.hash) return files;
+      if (!copy.form) return undefined;
+      // Which of the files a formatter changed is not known, so each is known by its form alone.
+      const byForm = files.map((one) => {
+        const bytes = staged.read(one.path);
+        const form = bytes && staged.formOf(bytes, one.path);
+        return form ? { ...one, hash: UNKNOWN_HASH, form } : one;
+      });
+      return toFolderCopy(copy.path, byForm).form === copy.form ? byForm : undefined;
+    };
+    const isEarlier = known.some(
+      (files) => files.length === all.length && files.every((one) => this.isThere(this.asWritten, one)),
+    );
+    if (all.length === 0 || isEarlier) return undefined;
+    const found = match(all);
+    const ignored = found ? undefined : this.session.ignores.ignored(all.map(({ path }) => staged.placeOf(path)));
+    const taken = all.filter(({ path }) => !ignored?.has(staged.placeOf(path)));
+    // One added file is found by leaving out each in turn.
+    const fewer = taken.length > MOST_FILES_TRIED ? [] : taken.map((left) => taken.filter((one) => one !== left));
+    return (
+      found ??
+      (ignored?.size ? match(taken) : undefined) ??
+      fewer.find((files) => toFolderCopy(copy.path, files).hash === copy.hash)
+    );
+  }
+
+  private filesIn(folder: string): string[] {
+    return this.asPinned.listFiles(folder);
+  }
+
+  private isThere(view: StagedChanges, output: LockedOutput): boolean {
+    if (output.hash !== UNKNOWN_HASH || !output.form) return readState(view, output).state === "ok";
+    const bytes = view.read(output.path);
+    return bytes !== undefined && view.formOf(bytes, output.path) === output.form;
+  }
+
+  private isPresent(output: LockedOutput): boolean {
+    return readState(this.asWritten, output).state !== "missing";
+  }
+
+  /** Git may have put another resource's copy, or another host's, where an earlier one was. */
+  private isPinned(output: LockedOutput): boolean {
+    return this.pinnedCopies().some(({ urn, copy }) =>
+      copy.isFolder
+        ? isWholeFile(output) &&
+          isBelow(copy.path, output) &&
+          this.listFiles(copy, urn)?.some((one) => one.path === output.path && this.isThere(this.asPinned, one))
+        : keyOf(copy) === keyOf(output) && this.isThere(this.asPinned, copy),
+    );
+  }
+
+  private readonly pinnedCopies = memoise(() =>
+    Object.entries(this.pins).flatMap(([urn, pin]) =>
+      listLocked(inForce(this.session, pin)).map((copy: Copy) => ({ urn, copy })),
+    ),
+  );
+}

@@ -1,0 +1,80 @@
+// What a checkout's record does not say is worked out before a command writes, so that an old copy is not taken for an edit.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { mapSorted } from "../model/collections.js";
+import type { Output } from "../model/output.js";
+import type { Session } from "../session/session.js";
+import { pastVersions } from "../sources/past-versions.js";
+import { translateResource } from "../translator/translate.js";
+import { listOwnPlaces, openLock } from "./apply/transaction.js";
+import { parseLock } from "./lock/lock-text.js";
+import { isWholeFile } from "./lock/locked-output.js";
+import { type Inputs, inputsOf, LOCK_FILE, type Lock, type LockRecord, listAllLocked } from "./lock/lockfile.js";
+import { FINDINGS, type Findings, type ScopeState } from "./lock/scope-state.js";
+import { readState } from "./outputs/compare.js";
+import { lockOutput } from "./outputs/on-disk.js";
+import { StagedChanges } from "./outputs/staged-changes.js";
+import { Confinement } from "./plan/confinement.js";
+import { toDestination } from "./plan/plan-requests.js";
+import { type Fetched, fetchLocked } from "./resolve/fetch-locked.js";
+import { explainFailure } from "./resolve/request.js";
+
+/** The scope's state for a command that writes. With `isOffline`, only folders are read again. */
+export async function recoverState(session: Session, isOffline = false): Promise<ScopeState> {
+  let state = await openLock(session);
+  const findings: Findings = { translated: [] };
+  session.cache.set(FINDINGS, findings);
+  const hasHistory =
+    !state.record.bytes && state.lock.bytes && session.scope !== "personal" && existsSync(join(session.root, ".git"));
+  if (hasHistory && !isOffline) findings.written = await findEarlierInstall(session);
+  if (findings.written) state = await openLock(session);
+  const pins = [...state.unexplained]
+    .flatMap((urn) => state.lock.pins[urn] ?? [])
+    .filter(({ source }) => !isOffline || source.type === "local");
+  if (pins.length === 0) return state;
+  for (const [urn, { outputs }] of await translateAgain(session, state, pins)) {
+    const hosts = mapSorted(outputs, (own) => own.map(lockOutput));
+    findings.translated.push({ ...inputsOf(state.lock.pins[urn] as Inputs), hosts });
+  }
+  return openLock(session);
+}
+
+/** What each of these versions of a resource gives on the hosts that have the resource. */
+export async function translateAgain(session: Session, state: Lock, versions: readonly Inputs[]) {
+  const destination = toDestination(new StagedChanges(session, { lock: state }));
+  const fetched = await fetchLocked(session, versions, { ...session, exclude: listOwnPlaces(session, state) });
+  return new Map(
+    [...fetched].map(([urn, one]): [string, Fetched & { outputs: Record<string, Output[]> }] => {
+      const hosts = session.adapters.filter(({ id }) => state.resources[urn]?.hosts[id]);
+      const translated = translateResource(one.request, hosts, destination);
+      return [urn, { ...one, outputs: Object.fromEntries(translated.map(({ host, outputs }) => [host, outputs])) }];
+    }),
+  );
+}
+
+/** The first release kept no record but the lock. Where git ignores the copies, an earlier lock may know them. */
+async function findEarlierInstall(session: Session): Promise<Lock["resources"] | undefined> {
+  const found: Lock["resources"] = {};
+  for await (const text of pastVersions(session.root, LOCK_FILE, session.context.env)) {
+    try {
+      const lock = parseLock(LOCK_FILE, text).record ?? { kept: [], resources: {} };
+      new Confinement(session, session.adapters).checkLock(Object.values(lock.resources));
+      const staged = new StagedChanges(session, { lock });
+      const ignored = session.ignores.ignored(
+        listAllLocked(lock).map((one) => staged.placeOf(one.path, !isWholeFile(one))),
+      );
+      for (const [urn, record] of Object.entries(lock.resources)) {
+        const hosts: LockRecord["hosts"] = mapSorted(record.hosts, (outputs) =>
+          outputs.filter(
+            (one) => ignored.has(staged.placeOf(one.path, !isWholeFile(one))) && readState(staged, one).state === "ok",
+          ),
+        );
+        const countIn = (one?: Pick<LockRecord, "hosts">) => Object.values(one?.hosts ?? {}).flat().length;
+        if (countIn({ hosts }) > countIn(found[urn])) found[urn] = { ...record, hosts };
+      }
+    } catch (error) {
+      explainFailure(error);
+    }
+  }
+  return Object.keys(found).length > 0 ? found : undefined;
+}

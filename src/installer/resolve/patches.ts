@@ -1,0 +1,106 @@
+// A local edit that the team keeps is a unified diff against the source. It is laid over the source before that is read.
+import { join } from "node:path";
+import { readSides } from "../../formats/merge-conflicts.js";
+import { readIfPresent } from "../../formats/own-file.js";
+import { decodeText, detectLineEnd, withLf, withoutBom } from "../../formats/text.js";
+import { DotpackError } from "../../model/error.js";
+import { shortHash } from "../../model/hash.js";
+import { distinctName } from "../../package/place-names.js";
+import { commandFor } from "../../session/install-root.js";
+import type { Session } from "../../session/session.js";
+import { type FileTree, readTexts, under, withTexts } from "../../sources/file-tree.js";
+import type { OpenedSource } from "../../sources/open-source.js";
+import { type Inputs, ownFolderOf, type Pin } from "../lock/lockfile.js";
+
+/** The new text of each file that a patch changes, by its path in the tree. */
+export type Texts = Map<string, { text?: string; executable?: boolean }>;
+
+export interface Patch {
+  path: string;
+  hash: string;
+  text: string;
+}
+
+const toPatch = (path: string, text: string): Patch => ({ path, hash: shortHash(text), text });
+
+/** A patch that was deleted is no longer wanted. */
+export function readPatch({ stateFolder }: Session, { patch }: Pick<Pin, "patch">): Patch | undefined {
+  const file = patch && join(stateFolder, patch.path);
+  const bytes = file && readIfPresent(file);
+  return patch && bytes ? toPatch(patch.path, withLf(withoutBom(decodeText(bytes, patch.path)))) : undefined;
+}
+
+/** A patch names its files from the repository's root, so that `git apply` takes it too. */
+const leadOf = ({ origin }: OpenedSource): string => under(origin.type === "git" ? origin.folder : "", "");
+
+/** What a patch makes of a source's files. It throws where it does not fit. */
+export async function applyPatch(
+  session: Session,
+  opened: OpenedSource,
+  { path, text }: Patch,
+  name: string,
+): Promise<Texts> {
+  const diff = await import("diff");
+  const broken = (cause: string) =>
+    new DotpackError("unreadable", `${path} ${cause}.`, { hint: "Mend it, or delete it to drop the edit." });
+  if (readSides(text)) throw broken("has the markers of an unresolved merge");
+  let files: ReturnType<typeof diff.parsePatch>;
+  try {
+    files = diff.parsePatch(text);
+  } catch {
+    throw broken("is not a unified diff");
+  }
+  const texts: Texts = new Map();
+  for (const one of files) {
+    const named = (one.newFileName === "/dev/null" ? one.oldFileName : one.newFileName)?.replace(/^[ab]\//, "");
+    if (!named) throw broken("is not a unified diff");
+    const file = named.slice(leadOf(opened).length);
+    const [before] = await readTexts(opened.tree, [file]);
+    const fits = named.startsWith(leadOf(opened)) && (before === undefined) === (one.oldFileName === "/dev/null");
+    const after = fits && diff.applyPatch(withLf(before ?? ""), one, { autoConvertLineEndings: false });
+    if (after === false) {
+      throw new DotpackError("conflict", `${path} does not fit this version of ${named}.`, {
+        hint: `Run ${commandFor(session, `update ${name} --merge`)}, or pass --force to drop the patch.`,
+      });
+    }
+    const isNewScript = before === undefined && after.startsWith("#!");
+    const patched = one.newFileName === "/dev/null" ? undefined : after.replaceAll("\n", detectLineEnd(before ?? ""));
+    texts.set(file, { text: patched, executable: isNewScript || undefined });
+  }
+  return texts;
+}
+
+/** The patch that turns a source's files into these. Undefined when they are the same. */
+export async function makePatch(
+  session: Session,
+  opened: OpenedSource,
+  { kind, name }: Inputs,
+  texts: Texts,
+): Promise<Patch | undefined> {
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import("diff");
+  const paths = [...texts.keys()].sort();
+  const originals = await readTexts(opened.tree, paths);
+  const parts = paths.flatMap((path, at) => {
+    const [before, after] = [originals[at], texts.get(path)?.text].map((text) => text && withLf(text));
+    const label = (side: string, text?: string) =>
+      text === undefined ? "/dev/null" : `${side}/${leadOf(opened)}${path}`;
+    const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+    return before === after
+      ? []
+      : createTwoFilesPatch(
+          label("a", before),
+          label("b", after),
+          before ?? "",
+          after ?? "",
+          undefined,
+          undefined,
+          options,
+        );
+  });
+  return parts.length > 0
+    ? toPatch(`${ownFolderOf(session)}patches/${kind}-${distinctName(name)}.patch`, parts.join(""))
+    : undefined;
+}
+
+export const withPatched = (opened: OpenedSource, texts: Texts): OpenedSource & { tree: FileTree } =>
+  texts.size > 0 ? { ...opened, tree: withTexts(opened.tree, texts) } : opened;

@@ -1,0 +1,106 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { readSides, type Sides } from "../formats/merge-conflicts.js";
+import { parseOwnFile, readIfPresent } from "../formats/own-file.js";
+import { decodeText, positionAt } from "../formats/text.js";
+import { editYaml } from "../formats/yaml-edit.js";
+import type { Environment } from "../model/context.js";
+import { DotpackError } from "../model/error.js";
+import { type Fields, valueAt } from "../model/fields.js";
+import { GIT_SETTINGS, gitEnvironment } from "../sources/git-environment.js";
+import { joinPackages, listFacts } from "./join-packages.js";
+import { CONFIG_FILE, CONFIG_VERSION, type ProjectConfig, projectConfigShape } from "./project-config.js";
+
+/** A scope's `dotpack.yaml` as it lies on the disk. */
+export interface ConfigFile {
+  path: string;
+  /** Undefined when there is no such file. */
+  bytes?: Uint8Array;
+  /** With the two sides of a merge joined. */
+  text: string;
+  isJoined: boolean;
+  config: ProjectConfig;
+}
+
+const FORMAT = {
+  syntax: "yaml",
+  version: CONFIG_VERSION,
+  shape: projectConfigShape,
+  hint: `Mend ${CONFIG_FILE}; docs/files.md lists its keys.`,
+  textKeys: ["ref"],
+} as const;
+
+/** The file is optional: a folder without one has the defaults. `known` is an earlier reading, which may still hold. */
+export function readConfigFile(folder: string, env: Environment, known?: ConfigFile): ConfigFile {
+  const path = join(folder, CONFIG_FILE);
+  const bytes = readIfPresent(path);
+  if (!bytes) return { path, text: "", isJoined: false, config: { version: CONFIG_VERSION } };
+  if (known?.path === path && known.bytes && bytes.equals(known.bytes)) return known;
+  const written = decodeText(bytes, path);
+  const sides = readSides(written);
+  const base = sides && (sides.hasBase ? sides.resolve(({ base = "" }) => base) : readMergeBase(folder, env));
+  const text = sides ? joinSides(`${path}:${positionAt(written, sides.offset).line}`, sides, base) : written;
+  return { path, bytes, text, isJoined: text !== written, config: parseOwnFile(path, text, FORMAT) };
+}
+
+/** The text with some keys changed or, where undefined, taken out. */
+export function withSettings(path: string, text: string, settings: Partial<ProjectConfig>): string {
+  const before = parseOwnFile(path, text, FORMAT);
+  const after = JSON.parse(JSON.stringify({ ...before, ...settings })) as Fields;
+  const isSamePackage = (a: unknown, b: unknown) =>
+    valueAt(a, ["source"]) !== undefined && valueAt(a, ["source"]) === valueAt(b, ["source"]);
+  const edited = editYaml(text, before, after, isSamePackage);
+  const result = tryToParse(edited);
+  if (result && saysTheSame(result, projectConfigShape.parse(after))) return edited;
+  throw new DotpackError("conflict", `The packages in ${path} cannot be edited as they are laid out.`, {
+    hint: "Write them as a plain list, with no anchors, or make the change by hand and run: dotpack install",
+  });
+}
+
+const saysTheSame = ({ packages: a, ...restOfA }: ProjectConfig, { packages: b, ...restOfB }: ProjectConfig): boolean =>
+  isDeepStrictEqual([listFacts(a), restOfA], [listFacts(b), restOfB]);
+
+function tryToParse(text: string): ProjectConfig | undefined {
+  try {
+    return parseOwnFile(CONFIG_FILE, text, FORMAT);
+  } catch {
+    return undefined;
+  }
+}
+
+function joinSides(place: string, sides: Sides, base = ""): string {
+  const conflict = (cause: string) =>
+    new DotpackError("conflict", `${place}: this merge conflict cannot be joined, because ${cause}.`, {
+      hint: "Resolve it by hand, then run: dotpack install",
+    });
+  const [ours, theirs] = (["ours", "theirs"] as const).map((side) => tryToParse(sides.resolve((parts) => parts[side])));
+  if (!ours || !theirs) throw conflict("one side is not valid by itself");
+  const keys = Object.keys({ ...ours, ...theirs }) as (keyof ProjectConfig)[];
+  const other = keys.find(
+    (key) => key !== "packages" && key !== "version" && !isDeepStrictEqual(ours[key], theirs[key]),
+  );
+  if (other) throw conflict(`the two sides differ in "${other}"`);
+  const packages = joinPackages(ours.packages ?? [], theirs.packages ?? [], tryToParse(base)?.packages);
+  if (typeof packages === "string") throw conflict(packages);
+
+  // Both sides' own lines are best, since each comment then stays where it stood.
+  const both = sides.resolve((parts) => parts.ours + parts.theirs);
+  const together = tryToParse(both);
+  if (together && saysTheSame(together, { ...ours, packages })) return both;
+  const withComments = sides.resolve((parts) => {
+    const comments = [...parts.theirs.matchAll(/^([ \t]*)(?:.*?[ \t])??(#.*\r?\n)/gm)];
+    return (
+      comments.flatMap(([, indent, comment = ""]) => (parts.ours.includes(comment) ? [] : indent + comment)).join("") +
+      parts.ours
+    );
+  });
+  return withSettings(place, withComments, { packages });
+}
+
+/** Git's usual markers do not show what both sides began from. Its index does, until the merge is committed. */
+function readMergeBase(folder: string, env: Environment): string | undefined {
+  const settings = GIT_SETTINGS.flatMap((one) => ["-c", one]);
+  const args = [...settings, "-C", folder, "cat-file", "blob", `:1:./${CONFIG_FILE}`];
+  return spawnSync("git", args, { env: gitEnvironment(env), encoding: "utf8" }).stdout ?? undefined;
+}

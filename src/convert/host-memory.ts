@@ -61,7 +61,7 @@ export function memoryFilesRead(session: Session, staged: StagedChanges, host: A
   );
   const files = folders.flatMap((folder) => {
     const sourceOf = (path: string) => {
-      const source = findSyncSource(target.read(path) ?? "");
+      const source = session.scope !== "personal" && findSyncSource(target.read(path) ?? "");
       return source ? under(folder, source) : relocate(host, path, session.context.env);
     };
     const own = readIn(folder).map(sourceOf);

@@ -76,7 +76,7 @@ function withoutConverted({ adapters }: Session, documents: readonly Chosen[]): 
 }
 
 /** A user's own settings limit a project's resources too. What else they say belongs to the personal set-up. */
-function findRestrictions(
+export function findRestrictions(
   staged: StagedChanges,
   host: Adapter,
   kinds: readonly Kind[],

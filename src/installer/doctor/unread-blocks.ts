@@ -1,4 +1,3 @@
-import { findSyncSource, SYNC_SOURCE } from "../../formats/sync-marker.js";
 import { type Adapter, relocate } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
@@ -38,9 +37,7 @@ function listRead(staged: StagedChanges, host: Adapter): string[] | undefined {
     const target = targetFor(host, toDestination(staged));
     return host.kinds.memory?.memory
       ?.filesRead(target)
-      .map((path) =>
-        findSyncSource(target.read(path) ?? "") ? SYNC_SOURCE : relocate(host, path, staged.installRoot.context.env),
-      );
+      .map((path) => target.sourceOf(path) ?? relocate(host, path, staged.installRoot.context.env));
   } catch (error) {
     if (error instanceof DotpackError) return undefined;
     throw error;

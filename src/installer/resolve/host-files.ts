@@ -27,6 +27,8 @@ export async function loadHostFiles(
   host: Adapter,
   kinds: readonly Kind[],
   subprojects: readonly string[] = [],
+  /** Leaves out what is not to be read. */
+  view = (tree: FileTree) => tree,
 ): Promise<LoadedSource & { documents: Chosen[] }> {
   const rules = rulesFolderOf(host);
   const nestedRules = rules ? subprojects.map((folder) => under(folder, rules)) : [];
@@ -36,7 +38,7 @@ export async function loadHostFiles(
       ? [...(findLayout(host, kind)?.places[hostScopeOf(session)] ?? []), ...(kind === "rule" ? nestedRules : [])]
       : [];
   const paths = unique(KINDS.flatMap(listPlaces));
-  const loaded = await loadPackage(mountPlaces(session, host, paths, session.ignores), session.layouts);
+  const loaded = await loadPackage(view(mountPlaces(session, host, paths, session.ignores)), session.layouts);
   const all = loaded.documents
     .filter(({ kind, path }) => listPlaces(kind).some((place) => `${path}/`.startsWith(`${withoutHome(place)}/`)))
     // A file in a folder that several hosts read is taken as this one reads it.
@@ -54,7 +56,7 @@ export async function loadHostFiles(
     .filter((folder) => /^\.\w[^/]*\/[^.]/.test(folder) && !folder.includes(".."));
   const tree =
     scriptFolders.length > 0
-      ? mountPlaces(session, host, unique([...paths, ...scriptFolders]), session.ignores)
+      ? view(mountPlaces(session, host, unique([...paths, ...scriptFolders]), session.ignores))
       : loaded.tree;
   const documents = keptApart(all.filter(({ kind }) => kinds.includes(kind)));
   return { ...loaded, tree, documents, configs: all, origin: { type: "local", location: session.root } };

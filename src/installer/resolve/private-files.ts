@@ -23,8 +23,10 @@ export class PrivateFiles {
     this.root = staged.real(staged.installRoot.root);
   }
 
+  /** A home has no bounds, since its links and its variables are the user's own arrangement. */
   leavesProject(path: string): boolean {
-    return !isInside(this.root, this.staged.placeOf(path, true));
+    if (this.staged.installRoot.scope === "personal") return false;
+    return path.startsWith("$") || !isInside(this.root, this.staged.placeOf(path, true));
   }
 
   /** Git ignores it, its name says that it is one person's, or it lies outside the project. */

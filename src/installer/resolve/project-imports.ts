@@ -19,7 +19,7 @@ import { PrivateFiles } from "./private-files.js";
 /** Undefined for what is no text file, or cannot be looked at. */
 export function readText(staged: StagedChanges, path: string): string | undefined {
   try {
-    return path.startsWith("$") || PrivateFiles.of(staged).leavesProject(path) ? undefined : staged.text(path);
+    return PrivateFiles.of(staged).leavesProject(path) ? undefined : staged.text(path);
   } catch (error) {
     if (error instanceof DotpackError) return undefined;
     throw error;
@@ -29,7 +29,7 @@ export function readText(staged: StagedChanges, path: string): string | undefine
 /** A file that is there, and that this user may not read. */
 export function isClosed(staged: StagedChanges, path: string): boolean {
   try {
-    if (!path.startsWith("$") && !PrivateFiles.of(staged).leavesProject(path)) staged.read(path, true);
+    if (!PrivateFiles.of(staged).leavesProject(path)) staged.read(path, true);
     return false;
   } catch (error) {
     return error instanceof DotpackError && ["EACCES", "EPERM"].includes(systemCodeOf(error.cause) ?? "");

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { z } from "zod/v3";
 import { applyNow } from "../installer/apply/exclusive.js";
@@ -6,7 +7,15 @@ import { DotpackError } from "../model/error.js";
 import { lookUp } from "../model/fields.js";
 import { unknownChoice } from "../model/suggest.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
-import { consentPath, findProject, type PluginState, readConsents, readPlugins } from "../session/plugin-consent.js";
+import {
+  consentPaths,
+  consentsFolder,
+  findProject,
+  type PluginState,
+  readConsents,
+  readPlugins,
+  selfIgnoring,
+} from "../session/plugin-consent.js";
 import { CONFIG_FILE } from "../session/project-config.js";
 
 const choiceShape = defineOptions({ files: option.paths.optional() });
@@ -57,8 +66,11 @@ function changeConsents(given: PluginChoice, change: (allowed: Map<string, strin
   const allowed = new Map(Object.entries(lookUp(projects, project) ?? {}).filter(([file]) => names.includes(file)));
   for (const plugin of chosen?.length ? chosen : plugins) change(allowed, plugin);
   const stored = { version: 1, projects: { ...projects, [project]: Object.fromEntries(allowed) } };
+  const [place = "", ...former] = consentPaths(context);
   applyNow(resolveDotpackHome(context), [
-    { place: consentPath(context), bytes: Buffer.from(`${JSON.stringify(stored, null, 2)}\n`) },
+    selfIgnoring(consentsFolder(context)),
+    { place, bytes: Buffer.from(`${JSON.stringify(stored, null, 2)}\n`) },
+    ...former.filter((one) => existsSync(one)).map((one) => ({ place: one, bytes: undefined })),
   ]);
   return listPlugins(context);
 }

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../formats/own-file.js";
@@ -20,7 +20,14 @@ export interface PluginState {
 /** By the project's real path, then by the plugin's name: the hash of the content that may run. */
 const consentShape = z.object({ version: z.literal(1), projects: z.record(z.record(z.string())) });
 
-export const consentPath = (context: Context): string => join(resolveDotpackHome(context), "allowed-plugins.json");
+export const consentsFolder = (context: Context): string => join(resolveDotpackHome(context), "consents");
+
+/** The file that keeps a folder out of git. A home may be a repository of dotfiles, and the folder is one machine's. */
+export const selfIgnoring = (folder: string) => ({ place: join(folder, ".gitignore"), bytes: Buffer.from("*\n") });
+
+/** Where plugins' consents are kept, and where the first release kept them. The next change moves them. */
+export const consentPaths = (context: Context): string[] =>
+  [consentsFolder(context), resolveDotpackHome(context)].map((folder) => join(folder, "allowed-plugins.json"));
 
 export function readConsents(context: Context): z.output<typeof consentShape>["projects"] {
   if (!context.home && !context.env.DOTPACK_HOME) return {};
@@ -30,7 +37,8 @@ export function readConsents(context: Context): z.output<typeof consentShape>["p
     shape: consentShape,
     hint: "Delete it, and allow the plugins again.",
   } as const;
-  return readOwnFile(consentPath(context), format)?.projects ?? {};
+  const file = consentPaths(context).find((one) => existsSync(one));
+  return (file && readOwnFile(file, format)?.projects) || {};
 }
 
 export const findProject = (context: Context): string => realpathSync(findProjectRoot(context.cwd));

@@ -64,7 +64,7 @@ describe("a project's plugin", () => {
     box.run(["plugins", "allow", "p.mjs"]);
     expect(outcome(box, box.pack(PACKAGE))).toEqual([false, expect.stringContaining("not allowed")]);
     expect(outcome(box)).toEqual([true, ""]);
-    expect(JSON.parse(box.read("../home/.dotpack/allowed-plugins.json")).version).toBe(1);
+    expect(JSON.parse(box.read("../home/.dotpack/consents/allowed-plugins.json")).version).toBe(1);
   });
 
   it("stops when its content changes, or the permission is taken back", () => {

@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../../formats/own-file.js";
 import { sortedByKey } from "../../model/collections.js";
-import { resolveDotpackHome } from "../../model/context.js";
 import { sha256 } from "../../model/hash.js";
 import type { InstallRoot } from "../../session/install-root.js";
+import { consentsFolder, selfIgnoring } from "../../session/plugin-consent.js";
 import type { FileChange } from "../apply/journal.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 
@@ -42,9 +42,7 @@ export class Consents {
     const { context, stateFolder }: InstallRoot = staged.installRoot;
     this.folder = staged.real(stateFolder);
     const hasHome = Boolean(context.home ?? context.env.DOTPACK_HOME);
-    this.file = hasHome
-      ? join(resolveDotpackHome(context), "consents", `${sha256(this.folder).slice(0, 24)}.json`)
-      : undefined;
+    this.file = hasHome ? join(consentsFolder(context), `${sha256(this.folder).slice(0, 24)}.json`) : undefined;
     const hint = "Delete the file. You will be asked for consent again.";
     // A home that this user cannot enter, as in a container, holds no consent of theirs.
     const stored =
@@ -77,12 +75,20 @@ export class Consents {
   /** It is written in the same transaction as what was consented to. */
   pending(): { changes: FileChange[]; foldersToPrune: string[] } {
     const text = this.render();
-    if (!this.file || text === this.before) return { changes: [], foldersToPrune: [] };
+    if (!this.file || (text ?? this.before) === undefined) return { changes: [], foldersToPrune: [] };
     const place = this.staged.real(this.file);
     const folder = dirname(this.file);
+    const ignore = selfIgnoring(this.staged.real(folder));
+    const ignoring = existsSync(ignore.place) ? [] : [ignore];
+    if (text === this.before) return { changes: ignoring, foldersToPrune: [] };
     const ownFolders = this.staged.installRoot.context.env.DOTPACK_HOME ? [folder] : [folder, dirname(folder)];
-    const bytes = text === undefined ? undefined : Buffer.from(text);
-    return { changes: [{ place, bytes }], foldersToPrune: bytes ? [] : ownFolders };
+    if (text !== undefined) return { changes: [...ignoring, { place, bytes: Buffer.from(text) }], foldersToPrune: [] };
+    const own = [place, ignore.place].filter((one) => existsSync(one));
+    const isLast = own.length > 0 && readdirSync(folder).every((name) => own.some((one) => basename(one) === name));
+    return {
+      changes: (isLast ? own : [place]).map((one) => ({ place: one, bytes: undefined })),
+      foldersToPrune: ownFolders,
+    };
   }
 
   private render(): string | undefined {

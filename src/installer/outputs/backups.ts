@@ -5,6 +5,7 @@ import { resolveDotpackHome } from "../../model/context.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { memoise } from "../../model/memoise.js";
 import type { InstallRoot } from "../../session/install-root.js";
+import { selfIgnoring } from "../../session/plugin-consent.js";
 import type { FileChange } from "../apply/journal.js";
 
 const MOST_NAMED = 4;
@@ -44,10 +45,9 @@ export class Backups {
     return place;
   }
 
-  /** The folder ignores itself, since a home may be a repository of dotfiles. */
   changes(): FileChange[] {
     if (this.copies.size === 0) return [];
-    return [{ place: join(this.folder(), ".gitignore"), bytes: Buffer.from("*\n") }, ...this.copies.values()];
+    return [selfIgnoring(this.folder()), ...this.copies.values()];
   }
 
   describe(): Diagnostic[] {

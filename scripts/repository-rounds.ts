@@ -114,7 +114,7 @@ function tryRepository(url: string, other: string) {
   const unmanaged = run("sync", "--check").json.targets?.filter(({ state }) => state === "unmanaged") ?? [];
   run("sync", ...unmanaged.flatMap(({ path }) => ["--adopt", path]), ...CONSENT);
   const synced = twice("sync", ...CONSENT);
-  checkWords("init and sync", (path) => [path, `${path}.dotpack-backup`]);
+  checkWords("init and sync", (path) => [path, `${path}.dotpack-backup`, "AGENTS.md"]);
   disturb();
   const drift = run("sync", "--check");
   check(

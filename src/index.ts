@@ -56,7 +56,7 @@ export type { AdrCheck } from "./survey/adr/check.js";
 export type { Adr } from "./survey/adr/records.js";
 export { commonSections } from "./survey/count/common-sections.js";
 export type { KindSurvey, SurveyReport } from "./survey/report/result.js";
-export type { InitReport } from "./sync/starting-point.js";
+export type { InitReport } from "./sync/open-init.js";
 export type { TargetResult, TargetState } from "./sync/target-files.js";
 export type { ValidationDiagnostic } from "./validator/diagnose.js";
 export type { FixedFile } from "./validator/plan-fixes.js";

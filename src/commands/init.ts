@@ -1,18 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod/v3";
-import { transact } from "../installer/apply/transaction.js";
+import { openLock, transact } from "../installer/apply/transaction.js";
 import { type Dialog, declined } from "../installer/dialog.js";
 import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { chooseHosts, detectHosts, findHosts } from "../session/choose-hosts.js";
-import { defineOptions, HOSTS, option, readOptions, WRITING } from "../session/options.js";
+import { defineOptions, HOSTS, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import type { Session } from "../session/session.js";
-import { type InitReport, proposeStart } from "../sync/starting-point.js";
+import { type InitReport, openInit } from "../sync/open-init.js";
 import { memoryFilesOf } from "../sync/targets.js";
 import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
+  ...SCOPE,
   ...WRITING,
   ...HOSTS,
   /** Lets the user change the proposed hosts. */
@@ -23,20 +24,18 @@ const shape = defineOptions({
 
 export type InitOptions = z.input<typeof shape>;
 
-/** Proposes a `dotpack.yaml`, and makes AGENTS.md from what is already written. No existing file is changed. */
+/** Declares what a scope has in `dotpack.yaml`, and makes AGENTS.md from what is written. No host's file is changed. */
 export async function init(given: InitOptions = {}): Promise<InitReport> {
   const options = readOptions(shape, given);
   const { pickHosts, confirm } = options.yes ? ({} as typeof options) : options;
   const { dryRun = false } = options;
-  const session = await openSession(options);
-  const report = { dryRun, ...(await proposeStart(session, await proposeHosts(session, options.hosts, pickHosts))) };
-  const created = report.files.filter(({ status }) => status === "created");
-  if (created.length > 0 && !dryRun && confirm && !(await confirm(report))) throw declined();
-  await transact(session, { dryRun }, ({ staged }) => {
-    for (const { path, text = "" } of created)
-      if (staged.hashOf(path) === undefined) staged.write(path, Buffer.from(text));
-  });
-  return report;
+  const { followSources: _, ...session } = await openSession(options);
+  const plan = await openInit(session, await openLock(session), await proposeHosts(session, options.hosts, pickHosts));
+  if (confirm && !dryRun) {
+    const { planned, writes } = await transact(session, { dryRun: true }, plan);
+    if (writes.length > 0 && !(await confirm({ ...planned, dryRun }))) throw declined();
+  }
+  return { ...(await transact(session, { dryRun }, plan)).planned, dryRun };
 }
 
 /** A host is in use if its folder is there, or its own memory file. */
@@ -45,10 +44,10 @@ async function proposeHosts(
   named?: readonly string[],
   pick?: Dialog["pickHosts"],
 ): Promise<Adapter[]> {
-  const { adapters, config, root } = session;
+  const { adapters, scopeConfig, root } = session;
   const usual = chooseHosts(session, named);
-  if (usual.areNamed || config.hosts) return usual.hosts;
-  const byFile = adapters.filter((host) => memoryFilesOf([host]).some((file) => existsSync(join(root, file))));
+  if (usual.areNamed || scopeConfig.hosts) return usual.hosts;
+  const byFile = adapters.filter((host) => memoryFilesOf([host], session).some((file) => existsSync(join(root, file))));
   const inUse = unique([...detectHosts(session), ...byFile.map(({ id }) => id)]);
   const proposed = inUse.length > 0 ? inUse : usual.hosts.map(({ id }) => id);
   return findHosts(session, (await pick?.(adapters, proposed)) ?? proposed);

@@ -1,10 +1,11 @@
 import type { z } from "zod/v3";
 import { transact } from "../installer/apply/transaction.js";
-import { CONSENT, defineOptions, HOSTS, option, readOptions, WRITING } from "../session/options.js";
+import { CONSENT, defineOptions, HOSTS, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import { openSync, type SyncReport } from "../sync/open-sync.js";
 import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
+  ...SCOPE,
   ...WRITING,
   ...CONSENT,
   ...HOSTS,
@@ -12,7 +13,7 @@ const shape = defineOptions({
   check: option.flag,
   /** Adds a unified diff to each target that differs. */
   diff: option.flag,
-  /** Unmanaged targets to take over. Each is saved first. */
+  /** Files of the user's to take over. Each is saved first, and what AGENTS.md lacks of it goes there unless `force` is set. */
   adopt: option.paths.optional(),
   /** A target whose edits go into AGENTS.md. */
   reverse: option.text,

@@ -15,12 +15,12 @@ const MARKER = /^ *<!-- dotpack:sync v(\d+) ([0-9a-f]{16})\b(?: ([0-9a-f]{16})\b
 export const renderHash = (text: string): string => contentHash(text.trimEnd()).slice(0, 16);
 
 /** Puts the marker after any frontmatter. Its hashes are those of the file without it: of its bytes, and of its form. */
-export function withSyncMarker(render: string): string {
+export function withSyncMarker(render: string, source = SYNC_SOURCE, command = "dotpack sync"): string {
   const { readable, bodyOffset } = readFrontmatter(render);
   // What only looks like frontmatter is a horizontal rule.
   const at = readable ? bodyOffset : 0;
   const hashes = `${renderHash(render)} ${formHash(render)}`;
-  const marker = `${OPENING} v${MARKER_VERSION} ${hashes} Rendered from ${SYNC_SOURCE}: edit that, then run dotpack sync. -->\n`;
+  const marker = `${OPENING} v${MARKER_VERSION} ${hashes} Rendered from ${source}: edit that, then run ${command}. -->\n`;
   return render.slice(0, at) + marker + render.slice(at);
 }
 
@@ -76,3 +76,6 @@ export function readSyncMarker(written: string, file: string): Marked | undefine
 
 export const findSyncSource = (text: string): string | undefined =>
   findMarker(withoutBom(text)) ? SYNC_SOURCE : undefined;
+
+/** Whether a rendered file is the import of its source, and no copy of it. */
+export const importsSource = (text: string): boolean => /^@(\.\.\/)?AGENTS\.md\s*$/m.test(text);

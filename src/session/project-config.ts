@@ -8,13 +8,25 @@ const insideProject = z
   .transform((path) => path.replace(/^\.\/|\/$/g, ""))
   .refine((path) => !/^$|^[/~$]|^\w:|\\|(^|\/)(\.\.?|\.git)(\/|$)/.test(path), "Expected a path inside the project");
 
+/** People write one name without brackets. */
+const listOf = <Item extends z.ZodTypeAny>(item: Item) =>
+  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+
+/** The personal scope names a host's places from the home. */
+const insideScope = z
+  .string()
+  .transform((path) => path.replace(/^\.\/|\/$/g, ""))
+  .refine((path) => insideProject.safeParse(path.replace(/^~\//, "")).success, "Expected a path inside the project");
+
 const syncConfigShape = z
   .object({
     targets: z
-      .array(insideProject)
+      .array(insideScope)
       .optional()
       .describe("What `sync` renders from AGENTS.md: a host's memory file, its rules folder, or a SKILL.md."),
-    resources: insideProject.optional().describe("A folder of the project's own resources, which `sync` fans out."),
+    resources: listOf(insideScope)
+      .optional()
+      .describe("Your own resources, which `sync` fans out: folders laid out as packages, or hosts' own places."),
     ignore: z.array(insideProject).optional().describe("Folders whose AGENTS.md files `sync` leaves alone."),
   })
   .strict();
@@ -37,10 +49,6 @@ const validateConfigShape = z
   .strict();
 
 export type ValidateConfig = z.output<typeof validateConfigShape>;
-
-/** People write one name without brackets. */
-const listOf = <Item extends z.ZodTypeAny>(item: Item) =>
-  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 
 const names = listOf(z.string().min(1));
 

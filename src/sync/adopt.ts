@@ -7,6 +7,7 @@ import { dropOutput, lockOutput } from "../installer/outputs/on-disk.js";
 import type { Transaction } from "../installer/plan/plan.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
 import { PrivateFiles } from "../installer/resolve/private-files.js";
+import { type Adapter, relocate } from "../model/adapter.js";
 import { fileNameOf } from "../sources/file-tree.js";
 import { targetFor } from "../translator/emit.js";
 import { IMPORT_BLOCK } from "../translator/memory.js";
@@ -41,11 +42,42 @@ export function moveInstalledBlocks({ session, staged, records }: Transaction, p
     if (!staged.shared(moved).read(moved)) staged.edit(moved, staged.shared(locked).read(locked)?.value);
     return twin ?? moved;
   };
-  for (const [urn, record] of Object.entries(records)) {
-    const hosts = Object.entries(record.hosts).map(([host, outputs]) => [host, outputs.flatMap(move)]);
-    records[urn] = { ...record, hosts: Object.fromEntries(hosts) };
-  }
+  mapOutputs(records, move);
   for (const locked of left) dropOutput(staged, locked);
+}
+
+/** A record, and a host's list of outputs, stay the very same objects unless something in them changes. */
+function mapOutputs(
+  records: Transaction["records"],
+  change: (locked: LockedOutput, host: string) => LockedOutput | [],
+) {
+  for (const [urn, { hosts }] of Object.entries(records)) {
+    for (const [host, outputs] of Object.entries(hosts)) {
+      const next = outputs.flatMap((locked) => change(locked, host));
+      const record = records[urn];
+      if (record && outputs.some((locked, at) => next[at] !== locked))
+        records[urn] = { ...record, hosts: { ...record.hosts, [host]: next } };
+    }
+  }
+}
+
+/** A host that gets a file of its own in the home stops reading the one that it fell back on. Its blocks come along. */
+export function carryBlocks({ staged, records }: Transaction, host: Adapter, path: string): void {
+  const { env } = staged.installRoot.context;
+  const read = host.kinds.memory?.memory?.filesRead(targetFor(host, toDestination(staged))) ?? [];
+  const isRead = (file: string) => read.some((one) => relocate(host, one, env) === file);
+  const left: LockedOutput[] = [];
+  mapOutputs(records, (locked, id) => {
+    if (id !== host.id || !locked.block || isRead(locked.path) || !isRead(path)) return locked;
+    if (readState(staged, locked).state !== "ok") return locked;
+    const moved = { ...locked, path };
+    staged.edit(moved, staged.shared(locked).read(locked)?.value);
+    left.push(locked);
+    return moved;
+  });
+  const held = Object.values(records).flatMap(listLocked);
+  for (const locked of left)
+    if (!held.some((one) => one.path === locked.path && one.block === locked.block)) dropOutput(staged, locked);
 }
 
 /** A file that holds nothing but what `install` wrote is nobody's work, and makes way for its render unasked. */

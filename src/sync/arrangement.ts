@@ -2,7 +2,9 @@ import { findImports, resolveImport } from "../formats/imports.js";
 import { findSyncSource } from "../formats/sync-marker.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { readText } from "../installer/resolve/project-imports.js";
-import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import { hostScopeOf } from "../session/install-root.js";
+import { fileNameOf, under } from "../sources/file-tree.js";
+import { folderOfMemory } from "../translator/in-place.js";
 import type { SyncTarget } from "./targets.js";
 
 /** How a file of the user's brings its host the source. With `import and more` it has text of its own too. */
@@ -15,7 +17,8 @@ function readPointer(staged: StagedChanges, path: string, source: string): Point
   if (findSyncSource(text)) return undefined;
   // A host resolves an import from the folder of the name that it opened.
   const found = findImports(text.replace(/<!--[\s\S]*?-->/g, "")).find((one) => {
-    const target = resolveImport(path, one.path);
+    const isFromHome = staged.installRoot.scope === "personal" && one.path.startsWith("~/");
+    const target = isFromHome ? one.path : resolveImport(path, one.path);
     return target && fileNameOf(target) === fileNameOf(source) && staged.placeOf(target, true) === place;
   });
   if (!found) return undefined;
@@ -27,14 +30,15 @@ export function findPointer(
   staged: StagedChanges,
   { adapter, file }: SyncTarget,
   source: string,
+  isKept: (path: string) => boolean,
 ): { path: string; pointer: Pointer } | undefined {
   const memory = adapter?.kinds.memory;
-  const folder = folderOf(source);
+  const folder = folderOfMemory(source);
   if (!memory || !file || (folder && file.includes("/"))) return undefined;
   const own = under(folder, file);
   // A host may read a file of that name in its own folder too.
-  const others = folder || staged.exists(own) ? [] : memory.locations.project;
-  for (const path of [own, ...others.filter((other) => fileNameOf(other) === fileNameOf(file))]) {
+  const others = folder || isKept(own) ? [] : memory.locations[hostScopeOf(staged.installRoot)];
+  for (const path of [own, ...others.filter((other) => fileNameOf(other) === file)]) {
     const pointer = readPointer(staged, path, source);
     if (pointer && (pointer === "link" || memory.memory?.hasImports)) return { path, pointer };
   }

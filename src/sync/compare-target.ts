@@ -1,7 +1,9 @@
+import { findBlocks, withoutBlocks } from "../formats/blocks.js";
 import { markdownLines } from "../formats/markdown.js";
 import { formHash, markdownForm } from "../formats/markdown-form.js";
 import { findConflictLines } from "../formats/merge-conflicts.js";
 import { readSyncMarker, renderHash } from "../formats/sync-marker.js";
+import type { StagedChanges } from "../installer/outputs/staged-changes.js";
 import type { InstallRoot } from "../session/install-root.js";
 import { findLastRender } from "./last-render.js";
 
@@ -14,6 +16,15 @@ import { findLastRender } from "./last-render.js";
  */
 export type TargetState =
   "current" | "missing" | "stale" | "edited" | "conflicted" | "orphaned" | "unmanaged" | "linked" | "unreadable";
+
+/** A target's own text. In a home `install` puts its blocks into each host's file, where they are no part of the render. */
+export function readTarget(staged: StagedChanges, path: string): { text?: string; blocks: string[] } {
+  const whole = staged.text(path);
+  const blocks = whole && staged.installRoot.scope === "personal" ? findBlocks(whole, path) : [];
+  if (!whole || blocks.length === 0) return { text: whole, blocks: [] };
+  const text = withoutBlocks(whole, path);
+  return { text: text.trim() ? text : undefined, blocks: blocks.map(({ start, end }) => whole.slice(start, end)) };
+}
 
 /** Fenced code that differs only in spacing or punctuation counts as formatted, though a person may have changed it. */
 export function mayHoldEdit(path: string, written: string, fresh = ""): boolean {

@@ -4,6 +4,7 @@ import { StagedChanges, type Write } from "../installer/outputs/staged-changes.j
 import type { RenderedFiles, Transaction } from "../installer/plan/plan.js";
 import { readText } from "../installer/resolve/project-imports.js";
 import { explainFailure } from "../installer/resolve/request.js";
+import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { memoise } from "../model/memoise.js";
@@ -12,13 +13,18 @@ import { fileNameOf } from "../sources/file-tree.js";
 import { compareTarget } from "./compare-target.js";
 import { rememberRender } from "./last-render.js";
 import { type Layout, readLayout } from "./layout.js";
-import { renderAll } from "./render-all.js";
+import { type RenderOptions, renderAll } from "./render-all.js";
+import { findCopies } from "./standing-copies.js";
 import { findRefusal, planSomeTargets } from "./target-files.js";
-import { memoryFileOf, memoryFilesOf } from "./targets.js";
+import { memoryFileOf, memoryFilesOf, renderedFilesOf } from "./targets.js";
 
 /** Lets a command that changes an AGENTS.md take the files that were rendered from it along. */
 export const followSources = (session: Session, staged: StagedChanges, lock: Lock): RenderedFiles =>
-  new Follower({ ...session, diagnostics: [], config: { ...session.scopeConfig, hosts: undefined } }, staged, lock);
+  new Follower(
+    { ...session, diagnostics: [], scopeConfig: { ...session.scopeConfig, hosts: undefined } },
+    staged,
+    lock,
+  );
 
 class Follower implements RenderedFiles {
   private readonly needed = new Set<string>();
@@ -27,7 +33,9 @@ class Follower implements RenderedFiles {
   private readonly disk: StagedChanges;
   /** With no hosts, the targets are those that are listed or managed, whichever hosts this machine has. */
   private readonly layout = memoise(() => readLayout(this.session, { hosts: [], areNamed: false }, this.lock));
-  private readonly before = memoise((layout: Layout) => rendersOf(this.disk, layout));
+  /** Only `sync` brings a full copy down to fewer files. */
+  private readonly copies = memoise((layout: Layout) => findCopies(this.disk, layout));
+  private readonly before = memoise(async (layout: Layout) => rendersOf(this.disk, layout, await this.copies(layout)));
 
   constructor(
     private readonly session: Session,
@@ -39,8 +47,11 @@ class Follower implements RenderedFiles {
 
   get missing(): string[] {
     const { disk, session } = this;
-    const listed = memoryFilesOf(session.adapters).filter((file) => session.config.sync?.targets?.includes(file));
-    return listed.filter((file) => disk.exists(SYNC_SOURCE) && !disk.exists(file));
+    const listed = session.adapters.filter((host) =>
+      session.scopeConfig.sync?.targets?.includes(memoryFileOf(host, session) ?? ""),
+    );
+    const isMissing = (host: Adapter) => !renderedFilesOf([host], session).some((file) => disk.exists(file));
+    return disk.exists(SYNC_SOURCE) ? memoryFilesOf(listed.filter(isMissing), session) : [];
   }
 
   readonly need = memoise(async (path: string) => {
@@ -53,9 +64,13 @@ class Follower implements RenderedFiles {
     const layout = await this.layout();
     if (!layout.sources.includes(SYNC_SOURCE)) return `Its ${SYNC_SOURCE} is missing. Bring that back first.`;
     const place = this.disk.placeOf(path, true);
-    if (!layout.targets.some(({ file }) => file && this.disk.placeOf(file, true) === place))
+    if (
+      !layout.targets
+        .flatMap(({ file, aside }) => [file, aside])
+        .some((file) => file && this.disk.placeOf(file, true) === place)
+    )
       return "It is no target any more. Run dotpack sync first.";
-    const render = this.before(layout).get(path);
+    const render = (await this.before(layout)).get(path);
     const state = await compareTarget(this.session, path, this.disk.text(path), render?.text);
     return state === "edited" || state === "conflicted"
       ? describeEdited(path)
@@ -76,11 +91,14 @@ class Follower implements RenderedFiles {
       if (layout.managed.length + this.needed.size === 0) return [];
       // An AGENTS.md that dotpack made goes with its last block, and so does what was rendered from it.
       const sources = layout.sources.filter((path) => this.staged.read(path, true));
-      const [before, after] = [this.before(layout), rendersOf(this.staged, { ...layout, sources })];
+      const before = await this.before(layout);
+      const after = rendersOf(this.staged, { ...layout, sources }, await this.copies(layout));
       const changed = layout.managed.filter((path) => before.get(path)?.text !== after.get(path)?.text);
-      const needed = [...after.keys()].filter((path) =>
-        [...this.needed].some((one) => this.disk.placeOf(one, true) === this.disk.placeOf(path)),
-      );
+      const isNeeded = (file: string) =>
+        [...this.needed].some((one) => this.disk.placeOf(one, true) === this.disk.placeOf(file));
+      const needed = [...after.values()]
+        .filter(({ path, target }) => isNeeded(path) || (path === target.aside && isNeeded(target.file ?? path)))
+        .map(({ path }) => path);
       const targets = await planSomeTargets(
         { transaction, layout, renders: after, former: before },
         unique([...changed, ...needed]),
@@ -92,7 +110,7 @@ class Follower implements RenderedFiles {
     } catch (error) {
       const reason = explainFailure(error);
       const isManaged = (path: string) => findSyncSource(readText(this.disk, path) ?? "");
-      return memoryFilesOf(this.session.adapters)
+      return renderedFilesOf(this.session.adapters, this.session)
         .filter(isManaged)
         .map((path) => fault(path, reason));
     }
@@ -103,7 +121,9 @@ class Follower implements RenderedFiles {
   }
 
   private hostsOf(path: string): string[] {
-    return this.session.adapters.filter((adapter) => memoryFileOf(adapter) === path).map(({ id }) => id);
+    return this.session.adapters
+      .filter((adapter) => renderedFilesOf([adapter], this.session).includes(path))
+      .map(({ id }) => id);
   }
 
   private losesBlock({ records }: Transaction, host: string): boolean {
@@ -113,8 +133,8 @@ class Follower implements RenderedFiles {
   }
 }
 
-const rendersOf = (staged: StagedChanges, layout: Layout) =>
-  new Map(renderAll(staged, layout).renders.map((one) => [one.path, one]));
+const rendersOf = (staged: StagedChanges, layout: Layout, inFull: RenderOptions["inFull"]) =>
+  new Map(renderAll(staged, layout, { inFull }).renders.map((one) => [one.path, one]));
 
 const describeEdited = (path: string): string =>
   `It was edited. To keep the edits: dotpack sync --reverse ${path}. To discard them: dotpack sync --force`;

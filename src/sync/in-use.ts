@@ -3,12 +3,12 @@ import type { Lock } from "../installer/lock/lockfile.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { readText } from "../installer/resolve/project-imports.js";
 import type { Session } from "../session/session.js";
-import { memoryFilesOf } from "./targets.js";
+import { renderedFilesOf } from "./targets.js";
 
 /** Whether this scope has anything for `sync` to keep. It walks no folder and starts no git, so every command may ask. */
 export function isSyncInUse(session: Session, lock: Lock): boolean {
   if (session.scopeConfig.sync || Object.values(lock.resources).some(({ managedBy }) => managedBy === "sync"))
     return true;
   const disk = new StagedChanges(session);
-  return memoryFilesOf(session.adapters).some((file) => findSyncSource(readText(disk, file) ?? ""));
+  return renderedFilesOf(session.adapters, session).some((file) => findSyncSource(readText(disk, file) ?? ""));
 }

@@ -4,23 +4,39 @@ import { type Lock, listAllLocked } from "../installer/lock/lockfile.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { findInProject } from "../installer/resolve/project-files.js";
 import { isClosed, readText } from "../installer/resolve/project-imports.js";
-import { rulesFolderOf } from "../model/adapter.js";
+import { type Adapter, relocate } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { SKILL_FILE } from "../package/source-document.js";
-import type { HostChoice } from "../session/choose-hosts.js";
+import { findHosts, type HostChoice } from "../session/choose-hosts.js";
+import { commandFor } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
 import { fileNameOf, folderOf } from "../sources/file-tree.js";
 import { listFilesBelow } from "../sources/local.js";
-import { memoryFilesOf, resolveTargets, type SyncTarget } from "./targets.js";
+import { folderOfMemory } from "../translator/in-place.js";
+import {
+  asideOf,
+  besideLock,
+  memoryFileOf,
+  memoryFilesOf,
+  readsSourceBeside,
+  renderedFilesOf,
+  resolveTargets,
+  rulesFolderIn,
+  type SyncTarget,
+} from "./targets.js";
 
 /** What there is to render, and what was rendered before. */
 export interface Layout {
+  /** The scope's own AGENTS.md, which may be missing. */
+  main: string;
   /** Each AGENTS.md. */
   sources: string[];
   /** Those of them that git says are in the middle of a merge. */
   unmerged: string[];
   targets: SyncTarget[];
+  /** The hosts of this run, those with no target too. */
+  hosts: readonly Adapter[];
   /** The user chose the targets or their hosts. */
   areListed: boolean;
   /** `sync.targets` is there, and names nothing. */
@@ -30,55 +46,88 @@ export interface Layout {
 }
 
 export async function readLayout(session: Session, { hosts, areNamed }: HostChoice, lock: Lock): Promise<Layout> {
-  const { root, config, adapters } = session;
+  const { scopeConfig: config, adapters } = session;
   const disk = new StagedChanges(session);
-  const filesBelow = (folder: string) => listFilesBelow(`${root}/${folder}`).map((path) => `${folder}/${path}`);
-  const { targets: named, resources, ignore = [] } = config.sync ?? {};
-  const memoryFiles = memoryFilesOf(adapters);
-  const passedOver = resources ? [...ignore, resources] : ignore;
-  // A team may have git ignore what sync writes, and those files are managed all the same.
-  const found = findInProject(session, [SYNC_SOURCE, ...memoryFiles], passedOver, memoryFiles);
-  const ruleFolders = adapters.flatMap((adapter) => rulesFolderOf(adapter) ?? []);
-  const isSource = (path: string) => fileNameOf(path) === SYNC_SOURCE;
-  // A marked skill in a host's folder may be one that another project rendered and published.
-  const skills = (config.sync ? filesBelow("skills") : []).filter((path) => fileNameOf(path) === SKILL_FILE);
-  const installed = new Set(
-    listAllLocked(lock)
-      .filter(isWholeFile)
-      .map(({ path }) => path),
-  );
-  const managed = unique([...found, ...memoryFiles, ...ruleFolders.flatMap(filesBelow), ...skills]).filter(
-    (path) =>
-      !isSource(path) &&
-      !installed.has(path) &&
-      !path.includes(".dotpack-backup") &&
-      (findSyncSource(readText(disk, path) ?? "") || isClosed(disk, path)) &&
-      disk.placeOf(path) === disk.placeOf(path, true),
-  );
+  const main = besideLock(session, SYNC_SOURCE);
+  const found = session.scope === "personal" ? [main].filter((path) => disk.read(path, true)) : walk(session);
+  const managed = findManaged(session, disk, found, lock);
+  const named = config.sync?.targets;
   // Which hosts are in use differs between machines, so without a config what is managed stays managed.
   const areChosen = Boolean(config.hosts?.length) || areNamed;
-  const standing = [
-    ...memoryFiles.filter((file) => managed.some((path) => `/${path}`.endsWith(`/${file}`))),
-    ...ruleFolders.filter((folder) => managed.some((path) => path.startsWith(`${folder}/`))),
-  ];
-  const targets = resolveTargets(named ?? [...memoryFilesOf(hosts), ...(areChosen ? [] : standing)], adapters)
+  const isManaged = (file: string) => managed.some((path) => `/${path}`.endsWith(`/${file}`));
+  const standing = adapters.flatMap((host) => {
+    if (renderedFilesOf([host], session).some(isManaged)) return memoryFileOf(host, session) ?? [];
+    const rules = rulesFolderIn(host, session);
+    return rules && managed.some((path) => path.startsWith(`${rules}/`)) ? rules : [];
+  });
+  const all = resolveTargets(
+    disk,
+    named ?? [...memoryFilesOf(hosts, session), ...(areChosen ? [] : standing)],
+    adapters,
+  );
+  const readers = [...hosts, ...findHosts(session, config.hosts ?? []), ...all.flatMap(({ adapter }) => adapter ?? [])];
+  const withAside = ({ adapter, file }: SyncTarget) => {
+    const aside = adapter && file && asideOf(adapter, session);
+    const readsBoth = (other: Adapter) => other !== adapter && readsSourceBeside(disk, other, file);
+    return aside && (readers.some(readsBoth) || (!config.hosts?.length && isManaged(aside))) ? aside : undefined;
+  };
+  const targets = all
     .filter(({ adapter }) => !areNamed || (adapter && hosts.includes(adapter)))
-    .map((target) => ({ ...target, areRulesListed: named?.some((path) => path.startsWith(`${target.rulesFolder}`)) }));
-  // Naming hosts narrows a run, and withdraws nothing from the others.
-  const isOfTargets = (path: string) =>
-    targets.some(({ file, rulesFolder }) => `/${path}`.endsWith(`/${file}`) || path.startsWith(`${rulesFolder}/`));
-  const sources = found.filter(isSource);
+    .map((target) => ({ ...target, aside: withAside(target) }));
+  const sources = found.filter((path) => fileNameOf(path) === SYNC_SOURCE);
   return {
+    main,
     sources,
     unmerged: await findUnmerged(
       session,
       sources.filter((file) => readText(disk, file)?.includes("<<<<<<<")),
     ),
     targets,
+    hosts,
     areListed: areChosen || named !== undefined,
     isEmptyList: named?.length === 0,
-    managed: areNamed ? managed.filter(isOfTargets) : managed,
+    // Naming hosts narrows a run, and withdraws nothing from the others.
+    managed: managed.filter((path) => !areNamed || targets.some((target) => isOfTarget(path, target))),
   };
+}
+
+/** Whether a file lies where this target's files do, for any AGENTS.md. */
+export const isOfTarget = (path: string, { file, rulesFolder }: SyncTarget): boolean =>
+  `/${path}`.endsWith(`/${file}`) || path.startsWith(`${rulesFolder}/`);
+
+/** Each AGENTS.md of a project, and each file in it that may have been rendered from one. */
+function walk(session: Session): string[] {
+  const { resources = [], ignore = [] } = session.scopeConfig.sync ?? {};
+  const files = memoryFilesOf(session.adapters, session);
+  // A team may have git ignore what sync writes, and those files are managed all the same.
+  return findInProject(session, [SYNC_SOURCE, ...files], [...ignore, ...resources], files);
+}
+
+function findManaged(session: Session, disk: StagedChanges, found: readonly string[], lock: Lock): string[] {
+  const { adapters, scope, scopeConfig, context } = session;
+  const filesBelow = (folder: string) => listFilesBelow(disk.placeOf(folder)).map((path) => `${folder}/${path}`);
+  const rules = adapters.flatMap((host) =>
+    [rulesFolderIn(host, session) ?? []].flat().flatMap((folder) => filesBelow(relocate(host, folder, context.env))),
+  );
+  // A marked skill in a host's folder may be one that another project rendered and published.
+  const skills = scopeConfig.sync && scope !== "personal" ? filesBelow("skills") : [];
+  const installed = new Set(
+    listAllLocked(lock)
+      .filter(isWholeFile)
+      .map(({ path }) => path),
+  );
+  return unique([
+    ...found.filter((path) => fileNameOf(path) !== SYNC_SOURCE),
+    ...renderedFilesOf(adapters, session),
+    ...rules,
+    ...skills.filter((path) => fileNameOf(path) === SKILL_FILE),
+  ]).filter(
+    (path) =>
+      !installed.has(path) &&
+      !path.includes(".dotpack-backup") &&
+      (findSyncSource(readText(disk, path) ?? "") || isClosed(disk, path)) &&
+      disk.placeOf(path) === disk.placeOf(path, true),
+  );
 }
 
 async function findUnmerged({ root, context }: Session, files: readonly string[]): Promise<string[]> {
@@ -89,22 +138,22 @@ async function findUnmerged({ root, context }: Session, files: readonly string[]
 }
 
 /** Stops where there is nothing to do, or where the targets may be all that is left of the root's AGENTS.md. */
-export function assertSource({ root, config }: Session, layout: Layout, force: boolean): void {
-  if (layout.sources.includes(SYNC_SOURCE)) return;
-  const left = layout.managed.find((path) => mayComeFrom(path, SYNC_SOURCE, layout));
-  const hasWork = layout.sources.length > 0 || config.sync?.resources !== undefined;
+export function assertSource(session: Session, layout: Layout, force: boolean): void {
+  if (layout.sources.includes(layout.main)) return;
+  const left = layout.managed.find((path) => mayComeFrom(path, layout.main, layout));
+  const hasWork = layout.sources.length > 0 || session.scopeConfig.sync?.resources !== undefined;
   if (hasWork && (force || !left)) return;
-  throw new DotpackError("not-found", `${root} has no ${SYNC_SOURCE}.`, {
+  throw new DotpackError("not-found", `${session.stateFolder} has no ${SYNC_SOURCE}.`, {
     hint: left
       ? `${left} was rendered from it. Bring it back, or delete what it rendered.`
-      : "dotpack init makes one from what you have.",
+      : `${commandFor(session, "init")} makes one from what you have.`,
   });
 }
 
 /** Whether a managed file may have been rendered from this AGENTS.md. A rule in a subfolder may be from several. */
-export function mayComeFrom(path: string, source: string, { targets }: Layout): boolean {
+export function mayComeFrom(path: string, source: string, { targets }: Pick<Layout, "targets">): boolean {
   const rules = targets.find(({ rulesFolder }) => path.startsWith(`${rulesFolder}/`))?.rulesFolder;
-  const folder = folderOf(source);
-  if (folder === "") return targets.some(({ file }) => file === path) || folderOf(path) === (rules ?? "");
-  return rules ? path.startsWith(`${rules}/${folder}/`) : folderOf(path) === folder;
+  const folder = folderOfMemory(source);
+  if (rules) return folder === "" ? folderOf(path) === rules : path.startsWith(`${rules}/${folder}/`);
+  return folderOfMemory(path) === folder || (folder === "" && targets.some(({ file }) => file === path));
 }

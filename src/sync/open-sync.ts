@@ -8,11 +8,13 @@ import type { Transaction } from "../installer/plan/plan.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { joinRequests } from "../installer/resolve/request.js";
 import { isError } from "../model/diagnostic.js";
-import { toPosix } from "../model/paths.js";
+import { isInside, toPosix } from "../model/paths.js";
 import { chooseHosts } from "../session/choose-hosts.js";
+import { locate } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
 import { rememberRender, wasRendered } from "./last-render.js";
 import { assertSource, readLayout } from "./layout.js";
+import type { Merge } from "./merge-adopted.js";
 import { planOwnResources, requestOwnResources } from "./own-resources.js";
 import { findMergeBase, promoteInto } from "./reverse.js";
 import { planTargets, type TargetResult } from "./target-files.js";
@@ -32,6 +34,8 @@ export interface SyncReport extends InstallReport {
   targets: TargetResult[];
   /** The AGENTS.md that took a target's edits. */
   promotedTo?: string;
+  /** What AGENTS.md took from the adopted files. */
+  merged: Merge[];
   /** Something differed from a fresh render. */
   drift: boolean;
 }
@@ -39,15 +43,19 @@ export interface SyncReport extends InstallReport {
 /** A sync in three steps, so that any command can run it in its own transaction. `report` comes once that has ended. */
 export async function openSync(session: Session, options: SyncSettings) {
   const { check = false, force = false } = options;
-  const { root, config } = session;
+  const { root, scopeConfig: config } = session;
   const choice = chooseHosts(session, options.hosts);
-  const layout = await readLayout(session, choice, await openLock(session));
+  const lock = await openLock(session);
+  const layout = await readLayout(session, choice, lock);
   assertSource(session, layout, force);
-  const own = await requestOwnResources(session, choice.hosts);
-  const inProject = (typed: string) => toPosix(relative(root, resolve(session.context.cwd, typed)));
-  const [adopt, reverse] = [(options.adopt ?? []).map(inProject), options.reverse && inProject(options.reverse)];
+  const own = await requestOwnResources(session, lock, choice.hosts);
+  const adopt = (options.adopt ?? []).map((typed) => toOutputPath(session, typed));
+  const reverse = options.reverse && toOutputPath(session, options.reverse);
   const base = reverse ? await findMergeBase(session, reverse) : undefined;
-  const files = layout.sources.includes(SYNC_SOURCE) ? layout.targets.flatMap(({ file }) => file ?? []) : [];
+  const exists = (file?: string) => file !== undefined && existsSync(join(root, file));
+  const toBeRendered = layout.targets.flatMap(({ file, aside, readsSource }) =>
+    file && !readsSource && (adopt.includes(file) || ![file, aside].some(exists)) ? file : [],
+  );
   const policy: InstallPolicy = {
     ...permissionsIn(options),
     ...{ ...choice, purpose: "install", owner: "lock", isFromLock: true },
@@ -55,15 +63,15 @@ export async function openSync(session: Session, options: SyncSettings) {
     isCheck: check,
     // A check runs nothing, and must see a changed hook on a machine where nobody gave consent.
     allowExec: check || options.allowExec,
-    toBeRendered: files.filter((file) => adopt.includes(file) || !existsSync(join(root, file))),
+    toBeRendered: layout.sources.includes(SYNC_SOURCE) ? toBeRendered : [],
   };
 
   const plan = async (transaction: Transaction) => {
-    const promotion = reverse ? promoteInto(transaction, layout, reverse, base) : undefined;
+    const promotion = reverse ? await promoteInto(transaction, layout, reverse, base) : undefined;
     // Resources go first, since memory among them goes into AGENTS.md.
     const isExact = Boolean(config.hosts?.length) && !choice.areNamed;
     const resources = await planOwnResources(transaction, own, policy, isExact);
-    const allowed = { adopt, promoted: promotion?.file && reverse, force };
+    const allowed = { adopt, promoted: promotion?.file && reverse, force, acceptsCopies: check || options.frozen };
     return { ...resources, ...(await planTargets(transaction, layout, allowed, options.diff)), promotion };
   };
 
@@ -93,8 +101,19 @@ export async function openSync(session: Session, options: SyncSettings) {
       ok: installed.ok && !isStuck && !(check && drift),
       targets,
       promotedTo: promotion?.file,
+      merged: planned.merges,
       drift,
     };
   };
   return { policy, plan, report };
+}
+
+/** A file that the user names, as targets are spelled. In the home that starts with `~` or with a host's variable. */
+function toOutputPath(session: Session, typed: string): string {
+  const { root, scope, context, adapters } = session;
+  if (scope !== "personal") return toPosix(relative(root, resolve(context.cwd, typed)));
+  const place = (/^[~$]/.test(typed) && locate(session, typed)) || resolve(context.cwd, typed);
+  const variables = adapters.flatMap(({ homeOverrides = [] }) => homeOverrides.map(({ variable }) => `$${variable}`));
+  const [start = "~"] = variables.filter((one) => [locate(session, one)].some((home) => home && isInside(home, place)));
+  return `${start}/${toPosix(relative(locate(session, start) ?? root, place))}`;
 }

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { findConflictLines } from "../formats/merge-conflicts.js";
-import type { LockRecord } from "../installer/lock/lockfile.js";
+import type { Lock, LockRecord } from "../installer/lock/lockfile.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
 import { planRequests } from "../installer/plan/plan-requests.js";
@@ -9,34 +10,79 @@ import type { InstallPolicy } from "../installer/plan/policy.js";
 import { describeSource } from "../installer/resolve/locked-source.js";
 import { loadSource, prepareAll } from "../installer/resolve/prepare.js";
 import { PrivateFiles } from "../installer/resolve/private-files.js";
-import { joinRequests, type Requests } from "../installer/resolve/request.js";
-import type { Adapter } from "../model/adapter.js";
-import { abridge } from "../model/collections.js";
+import { joinRequests, type Rejected, type Request, type Requests } from "../installer/resolve/request.js";
+import { type Adapter, usualHosts } from "../model/adapter.js";
+import { abridge, groupBy, unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import type { Resource } from "../model/resource.js";
 import { toFileKind } from "../package/host-layouts.js";
 import { nameOf, type SourceDocument } from "../package/source-document.js";
-import { CONFIG_FILE } from "../session/project-config.js";
+import { commandFor, type InstallRoot, locate } from "../session/install-root.js";
+import { CONFIG_FILE, type DeclaredPackage } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { openPath } from "../sources/open-source.js";
+import type { InPlaceRequest } from "../translator/in-place.js";
+import { findGaps } from "./gaps.js";
+import { placesOf, readHostPlaces } from "./host-places.js";
+import { besideLock } from "./targets.js";
 
 export interface OwnResources extends Requests {
-  /** Undefined when none is named, or it cannot be read. */
-  folder?: string;
+  requests: (Request & InPlaceRequest)[];
+  /** The entries of `sync.resources` that could be read. */
+  folders: string[];
   /** The files in which resources, or imports of them, were found. */
   files: ReadonlySet<string>;
 }
 
-/** The resources in the folder that `dotpack.yaml` names. With no folder named there are none. */
-export async function requestOwnResources(session: Session, hosts: readonly Adapter[]): Promise<OwnResources> {
-  const folder = session.config.sync?.resources;
-  const none = { ...joinRequests(), files: new Set<string>() };
-  if (folder === undefined) return none;
-  if (!statSync(join(session.root, folder), { throwIfNoEntry: false })) {
-    const message = `sync.resources names ${folder}, which does not exist.`;
-    const hint = "Name the folder that holds the project's resources, or take the setting out.";
-    return { ...none, diagnostics: [fileDiagnostic("unreadable", "error", CONFIG_FILE, { message, hint })] };
+/** Whether a resource in a host's place is a package's copy, or is about to become one. */
+export function isOfPackage({ urn, kind, name }: Resource, lock: Lock, packages: readonly DeclaredPackage[] = []) {
+  const record = lock.resources[urn];
+  if (record) return !record.managedBy;
+  return packages.some(
+    ({ only = [] }) => only.includes(`${kind}:${name}`) || (kind === "skill" && only.includes(name)),
+  );
+}
+
+/** The resources in the folders and the hosts' places that `dotpack.yaml` names. */
+export async function requestOwnResources(session: Session, lock: Lock, hosts: readonly Adapter[]) {
+  const listed = unique(session.scopeConfig.sync?.resources ?? []);
+  const isPlace = (path: string) =>
+    usualHosts(session.adapters, hosts).some((host) => placesOf(session, host).includes(path));
+  const all: OwnResources[] = [];
+  for (const folder of listed.filter((path) => !isPlace(path))) all.push(await fromFolder(session, folder, hosts));
+  if (listed.some(isPlace)) all.push(await fromPlaces(session, lock, listed.filter(isPlace), hosts));
+  const joined = joinRequests(...all);
+  const byUrn = [...groupBy(joined.requests, ({ resource }) => resource.urn).values()];
+  const shadowed = byUrn.flatMap(([first, ...others]) =>
+    others.map(({ resource: { kind }, source }) => {
+      const message = `${first && describeSource(first.source)} is a ${kind} of the same name, and is taken instead.`;
+      return fileDiagnostic("duplicate-name", "warning", describeSource(source), { message });
+    }),
+  );
+  return {
+    rejected: joined.rejected,
+    diagnostics: [...joined.diagnostics, ...shadowed],
+    requests: byUrn.flatMap((own) => own.slice(0, 1)).map((request): Request => ({ ...request, managedBy: "sync" })),
+    folders: all.flatMap(({ folders }) => folders),
+    files: new Set(all.flatMap(({ files }) => [...files])),
+  } satisfies OwnResources;
+}
+
+/** A path in `sync.resources`, or in a record of it, as an output's path. */
+const inScope = (installRoot: InstallRoot, path: string): string =>
+  path.startsWith("~/") ? path : besideLock(installRoot, path);
+
+async function fromFolder(session: Session, folder: string, hosts: readonly Adapter[]): Promise<OwnResources> {
+  const isHome = folder.startsWith("~/");
+  const place = isHome && session.scope !== "personal" ? undefined : locate(session, inScope(session, folder));
+  if (!place || !statSync(place, { throwIfNoEntry: false })) {
+    const message = `sync.resources names ${folder}, which ${place ? "does not exist" : "is outside the project"}.`;
+    const hint = "Name the folder that holds your resources, or take it out.";
+    const diagnostics = [fileDiagnostic("unreadable", "error", CONFIG_FILE, { message, hint })];
+    return { ...joinRequests({ diagnostics }), folders: [], files: new Set() };
   }
-  const source = await loadSource(session, openPath(`./${folder}`, { ...session.context, cwd: session.root }, {}));
+  const context = { ...session.context, cwd: session.stateFolder };
+  const source = await loadSource(session, openPath(isHome ? place : `./${folder}`, context, {}));
   const conflicts = new Map(source.documents.flatMap((found) => findConflict(found).map((fault) => [found, fault])));
   const rejected = [...conflicts].map(([found, fault]) => ({
     kind: found.kind,
@@ -48,9 +94,36 @@ export async function requestOwnResources(session: Session, hosts: readonly Adap
   const own = joinRequests(await prepareAll(session, source, hosts, sound), { rejected });
   return {
     ...own,
-    folder,
+    folders: [folder],
     files: new Set([...source.documents, ...source.pointers].map(({ file }) => posix.normalize(file))),
-    requests: own.requests.map((request) => ({ ...request, managedBy: "sync" })),
+    // The folder may be reached through a link, which leads elsewhere on another machine.
+    requests: own.requests.map((one) => ({
+      ...one,
+      source: { type: "local", location: folder, path: one.source.path },
+    })),
+  };
+}
+
+async function fromPlaces(session: Session, lock: Lock, places: string[], hosts: readonly Adapter[]) {
+  const owners = usualHosts(session.adapters, hosts).filter(
+    (host) => hosts.includes(host) || placesOf(session, host).some((place) => places.includes(place)),
+  );
+  const { placed, rejected } = await readHostPlaces(session, lock, owners);
+  const recorded = new Set(Object.values(lock.resources).map(({ source }) => describeSource(source)));
+  const own = findGaps(session, lock, placed, places, hosts).filter(
+    ({ resource }) => !isOfPackage(resource, lock, session.scopeConfig.packages),
+  );
+  const faults = [...new Map(rejected.map((one) => [`${one.errors?.[0]?.file} ${one.name}`, one])).values()];
+  const listed = faults.filter(({ place }) => places.includes(place));
+  // A file that never left its host may be as its host wants it, and fails no run.
+  const hasCopies = ({ errors = [] }: Rejected) => errors.some(({ file }) => recorded.has(file));
+  const stay = listed.filter((one) => !hasCopies(one)).flatMap(({ errors = [] }) => errors.slice(0, 1));
+  return {
+    requests: own,
+    rejected: listed.filter(hasCopies),
+    diagnostics: stay.map((fault): Diagnostic => ({ ...fault, severity: "warning" })),
+    folders: places,
+    files: new Set([...placed.map(({ file }) => file), ...places]),
   };
 }
 
@@ -76,7 +149,8 @@ export async function planOwnResources(
   const broken = new Set(own.rejected.flatMap(({ errors = [] }) => errors.map(({ file }) => file)));
   // Another folder is the old one under a new name if it holds some of the same resources.
   const isSameFolder = ({ source }: LockRecord) =>
-    source.location === own.folder || recorded.some(([urn]) => wanted.has(urn));
+    isListed(own, describeSource(source)) ||
+    recorded.some(([urn, other]) => wanted.has(urn) && other.source.location === source.location);
   const held: LockRecord[] = [];
   const withdrawals = recorded.flatMap(([urn, record]) => {
     if (!wanted.has(urn) && broken.has(describeSource(record.source))) return [];
@@ -85,35 +159,50 @@ export async function planOwnResources(
       return [];
     }
     // A resource that moved within the folder is still the same one.
-    const moved = { ...record, source: wanted.get(urn)?.source ?? record.source };
+    const { source = record.source, terms } = wanted.get(urn) ?? {};
+    const moved = isDeepStrictEqual({ ...source }, { ...record.source }) ? record : { ...record, source };
     records[urn] = moved;
-    const stays = (host: string) => wanted.has(urn) && (!isExact || policy.hosts.some(({ id }) => id === host));
+    const stays = (host: string) =>
+      wanted.has(urn) && !terms?.get(host)?.isCopy && (!isExact || policy.hosts.some(({ id }) => id === host));
     const leaving = Object.keys(record.hosts).filter((host) => !stays(host));
     return leaving.length > 0 ? [withdraw(moved, leaving)] : [];
   });
   const withdrawn = planChanges(transaction, "lock", withdrawals, policy);
-  const { outcomes, translations } = await planRequests(transaction, own.requests, policy);
+  const inPlace = own.requests.filter(({ terms }) => terms);
+  const plans = [
+    await planRequests(
+      transaction,
+      own.requests.filter(({ terms }) => !terms),
+      policy,
+    ),
+    ...(inPlace.length > 0 ? [await planRequests(transaction, inPlace, { ...policy, sourceMemory: [] })] : []),
+  ];
+  const [outcomes, translations] = [plans.flatMap((one) => one.outcomes), plans.flatMap((one) => one.translations)];
   // This very run renders what goes into AGENTS.md.
   for (const one of translations.flatMap(({ hosts }) => hosts))
     one.losses = one.losses.filter(({ field }) => field !== "sync");
-  return { outcomes, translations, withdrawn, faults: describeHeld(held) };
+  return { outcomes, translations, withdrawn, faults: describeHeld(transaction.session, held) };
 }
 
 /** A file that is still there, and in which nothing is found any more, is broken or out of the setting's reach. */
-function wasDeleted({ staged }: Transaction, { folder, files }: OwnResources, { kind, source }: LockRecord): boolean {
-  const file = describeSource(source);
-  if (!staged.exists(file) || files.has(file)) return true;
-  if (!`${file}/`.startsWith(`${folder}/`)) return false;
+function wasDeleted({ staged, session }: Transaction, own: OwnResources, { kind, source }: LockRecord): boolean {
+  const written = describeSource(source);
+  const file = inScope(session, written);
+  if (!staged.exists(file) || own.files.has(written)) return true;
+  if (!isListed(own, written)) return false;
   const isEmptied =
     toFileKind(kind) === "config" && !/\b(command|url|bash|prompt)\b/.test(staged.lenientText(file) ?? "url");
   return isEmptied || PrivateFiles.of(staged).isPrivate(file);
 }
 
-function describeHeld(held: readonly LockRecord[]): Diagnostic[] {
+const isListed = ({ folders }: OwnResources, file: string): boolean =>
+  folders.some((folder) => `${file}/`.startsWith(`${folder}/`));
+
+function describeHeld(installRoot: InstallRoot, held: readonly LockRecord[]): Diagnostic[] {
   const [first] = held;
   if (!first) return [];
   const names = held.map(({ kind, name }) => `${kind} ${name}`);
   const message = `sync no longer finds the ${abridge(names, 6)}. The hosts keep their copies.`;
-  const hint = `Mend this file or sync.resources. To withdraw one: dotpack remove ${first.name}`;
+  const hint = `Mend this file or sync.resources. To withdraw one: ${commandFor(installRoot, `remove ${first.name}`)}`;
   return [fileDiagnostic("unreadable", "error", describeSource(first.source), { message, hint })];
 }

@@ -1,18 +1,28 @@
+import { attempt } from "../convert/attempt.js";
+import { findImports, MAX_IMPORT_DEPTH, resolveImport } from "../formats/imports.js";
 import { findConflictLines } from "../formats/merge-conflicts.js";
-import { SYNC_SOURCE } from "../formats/sync-marker.js";
+import { readSyncMarker } from "../formats/sync-marker.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { toDestination } from "../installer/plan/plan-requests.js";
 import { PrivateFiles } from "../installer/resolve/private-files.js";
 import { checkImports, inlineProjectImports, readText } from "../installer/resolve/project-imports.js";
 import { groupBy } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
+import { formatBytes } from "../model/limits.js";
+import { memoise } from "../model/memoise.js";
+import { toPosix } from "../model/paths.js";
+import { locate } from "../session/install-root.js";
+import { folderOf } from "../sources/file-tree.js";
+import { targetFor } from "../translator/emit.js";
 import { findPointer, type Pointer } from "./arrangement.js";
 import { type Instructions, parseInstructions, within } from "./instructions.js";
 import type { Layout } from "./layout.js";
 import { type Project, type Render, render } from "./render.js";
+import { readsSourceBeside, type SyncTarget } from "./targets.js";
 
 export interface Rendered {
-  renders: Render[];
+  renders: (Render & { target: SyncTarget })[];
   /** The user's files that bring their host an AGENTS.md as it is. */
   pointers: Map<string, Pointer>;
   /** The nested AGENTS.md files that cannot be rendered. Each has an error among the diagnostics. */
@@ -20,30 +30,66 @@ export interface Rendered {
   diagnostics: Diagnostic[];
 }
 
-/** Every target as the staged AGENTS.md files give it. A fault in the root's stops here, before any write. */
-export function renderAll(staged: StagedChanges, layout: Layout, adopted: readonly string[] = []): Rendered {
-  const result: Rendered = { renders: [], pointers: new Map(), broken: [], diagnostics: [] };
-  const project: Project = {
+export interface RenderOptions {
+  /** The user's files that this run takes over. */
+  adopted?: readonly string[];
+  /** Whether the edits in a managed file are promoted or discarded by this run. */
+  losesEdits?(path: string): boolean;
+  /** Whether a target is rendered from this AGENTS.md as a full copy. */
+  inFull?(source: string, target: SyncTarget): boolean;
+}
+
+function openProject(staged: StagedChanges, { adopted = [], losesEdits }: RenderOptions): Project {
+  const { installRoot } = staged;
+  const depthOf = memoise(
+    (file: string, level: number): number => {
+      const imported = level > MAX_IMPORT_DEPTH ? [] : findImports(readText(staged, file) ?? "");
+      const files = imported.flatMap(({ path }) => resolveImport(file, path) ?? []).filter(isShared);
+      return Math.max(0, ...files.map((one) => 1 + depthOf(one, level + 1)));
+    },
+    (file, level) => `${level} ${file}`,
+  );
+  const isShared = (path: string) => readText(staged, path) !== undefined && !PrivateFiles.of(staged).isPrivate(path);
+  return {
     inline: (file, text) => inlineProjectImports(staged, file, text),
     // A private file counts though it is missing here, since a render must be the same in every checkout.
     isFile: (path) => readText(staged, path) !== undefined || PrivateFiles.of(staged).isPrivate(path),
-    fieldSpecs: staged.installRoot.fieldSpecs,
+    depthOf: (file) => depthOf(file, 0),
+    isKept(path) {
+      if (staged.hashOf(path) === undefined) return false;
+      const marked =
+        staged.read(path) &&
+        attempt(
+          () => readSyncMarker(staged.text(path) ?? "", path),
+          () => undefined,
+        );
+      return marked ? marked.isEdited && !losesEdits?.(path) : !adopted.includes(path);
+    },
+    folderOf: (path) => folderOf(installRoot.scope === "personal" ? toPosix(locate(installRoot, path) ?? "") : path),
+    blank: { ...toDestination(staged), read: () => undefined },
   };
+}
+
+/** Every target as the staged AGENTS.md files give it. A fault in the root's stops here, before any write. */
+export function renderAll(staged: StagedChanges, layout: Layout, options: RenderOptions = {}): Rendered {
+  const { adopted = [], inFull } = options;
+  const result: Rendered = { renders: [], pointers: new Map(), broken: [], diagnostics: [] };
+  const project = openProject(staged, options);
   for (const file of layout.sources) {
     try {
       const from = readSource(staged, file, layout);
       result.diagnostics.push(...describeImports(staged, from, adopted));
       const renders = layout.targets.flatMap((target) => {
-        const found = findPointer(staged, target, file);
-        if (!found || (found.pointer === "import and more" && adopted.includes(found.path)))
-          return render(from, target, project);
+        const all = render(from, target, project, inFull?.(file, target)).map((one) => ({ ...one, target }));
+        const found = findPointer(staged, target, file, project.isKept);
+        if (!found || (found.pointer === "import and more" && adopted.includes(found.path))) return all;
         result.pointers.set(found.path, found.pointer);
         // The host has the scoped sections already, and would read them twice.
-        return target.areRulesListed ? render(from, target, project).filter(({ rule }) => rule) : [];
+        return target.areRulesListed ? all.filter(({ rule }) => rule) : [];
       });
       result.renders.push(...renders);
     } catch (error) {
-      if (file === SYNC_SOURCE || !(error instanceof DotpackError)) throw error;
+      if (file === layout.main || !(error instanceof DotpackError)) throw error;
       const [, at = file, line = 1, message = error.message] = /^(.*?):(\d+): (.*)/s.exec(error.message) ?? [];
       const fault = fileDiagnostic("unreadable", "error", at, { message, hint: error.hint });
       result.diagnostics.push({ ...fault, line: Number(line) });
@@ -51,7 +97,19 @@ export function renderAll(staged: StagedChanges, layout: Layout, adopted: readon
     }
   }
   assertDistinct(result.renders);
+  result.diagnostics.push(...describeCuts(staged, layout));
   return result;
+}
+
+/** A host that reads AGENTS.md itself may read only its start. */
+function describeCuts(staged: StagedChanges, { main, hosts }: Layout): Diagnostic[] {
+  const size = staged.read(main, true)?.length ?? 0;
+  return hosts.flatMap((host) => {
+    const limit = host.kinds.memory?.memory?.byteLimit?.(targetFor(host, toDestination(staged)));
+    if (limit === undefined || size <= limit || !readsSourceBeside(staged, host)) return [];
+    const message = `It has ${formatBytes(size)}, and ${host.label} reads only the first ${formatBytes(limit)}.`;
+    return fileDiagnostic("body-size", "warning", main, { message, hint: "Move what is rarely needed into a skill." });
+  });
 }
 
 function readSource(staged: StagedChanges, file: string, { unmerged }: Layout): Instructions {

@@ -1,16 +1,18 @@
+import { posix } from "node:path";
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { globsUnder } from "../formats/globs.js";
-import { type Inlined, protectMentions, resolveImport } from "../formats/imports.js";
+import { type Inlined, protectMentions, rebaseImports, resolveImport } from "../formats/imports.js";
 import { missingFence } from "../formats/markdown.js";
 import { rebaseLinks } from "../formats/relative-links.js";
-import { type Adapter, rulesFolderOf } from "../model/adapter.js";
-import { type FieldSpecs, keysOnHost } from "../model/field-spec.js";
+import type { Adapter } from "../model/adapter.js";
+import { keysOnHost } from "../model/field-spec.js";
 import { urnOf } from "../model/kind.js";
 import { formatBytes } from "../model/limits.js";
 import { slugify } from "../model/name.js";
 import type { Rule } from "../model/resource.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
-import { emit, parseOnce, targetFor } from "../translator/emit.js";
+import { type Destination, emit, targetFor } from "../translator/emit.js";
+import { folderOfMemory } from "../translator/in-place.js";
 import { scopeNote } from "../translator/rule.js";
 import {
   type Instructions,
@@ -33,6 +35,8 @@ export interface Render {
   rule?: { section: Section; adapter: Adapter; keys: Readonly<Record<string, string>> };
   /** What it did to each line of AGENTS.md that it did not copy as it is. */
   adapt(text: string): string;
+  /** Gives the links in its text as AGENTS.md would write them. */
+  restore(text: string): string;
   warnings: string[];
   /** Why its host could not use it. */
   refusal?: string;
@@ -50,33 +54,49 @@ export interface Render {
 const WARNINGS = {
   description: "It has no place for a description, so that is carried in a comment.",
   imports: "It cannot import, so the imports are inlined.",
+  mentions: "It is a copy, since its host takes a word that starts with @ for an import. Put those in backticks.",
 };
 
 /** What a render may know of the other files. */
 export interface Project {
   inline(file: string, text: string): Inlined;
   isFile(path: string): boolean;
-  fieldSpecs?: FieldSpecs;
+  /** How many levels of imports there are below a file. */
+  depthOf(file: string): number;
+  /** Whether a file holds somebody's work, which this run leaves where it is. */
+  isKept(path: string): boolean;
+  /** The folder from which the links in a file start. */
+  folderOf(path: string): string;
+  /** The scope, with nothing in it. */
+  blank: Destination;
 }
 
-/** A pure function of the file, its imports and the target. */
-export function render(from: Instructions, target: SyncTarget, project: Project): Render[] {
-  const folder = folderOf(from.file);
-  const { adapter } = target;
+/** Claude Code follows four levels of imports, and the import of AGENTS.md takes one. */
+const MOST_LEVELS = 3;
+
+/**
+ * The fewest files that give a target's host each piece of text once: none, an import, or a copy and its rules.
+ * @param inFull Gives the copy and every section's rule regardless, which is how a copy that stands is judged.
+ */
+export function render(from: Instructions, target: SyncTarget, project: Project, inFull = false): Render[] {
+  const folder = folderOfMemory(from.file);
+  const { adapter, aside } = target;
   const rules = target.rulesFolder ? adapter : undefined;
   // Only a file that a host looks for in every folder can stand beside a nested AGENTS.md.
-  const file =
+  const usual =
     folder === ""
       ? target.file
       : adapter && target.file && !target.file.includes("/")
         ? under(folder, target.file)
         : undefined;
+  const file = usual && aside && !folder && !inFull && !project.isKept(usual) ? aside : usual;
   if (!file && !rules) return [];
-  const asRules = rules ? from.sections.filter(({ metadata }) => folder === "" || metadata.globs.length > 0) : [];
+  const asRules = rules ? from.sections.filter(({ metadata }) => metadata.globs[0] || (inFull && !folder)) : [];
   const openings = new Map(
     from.sections.flatMap((section) => linesIn(section.opening).map((line) => [line, section] as const)),
   );
-  const job = { from, project, openings, keepsInstalledRules: !rules };
+  const isHome = project.blank.scope === "personal";
+  const job = { from, target, project, openings, drops: (id: string) => isHome || Boolean(rules && /^rule:/.test(id)) };
   const inRules = new Set(asRules.flatMap(({ opening, last }) => linesIn({ first: opening.first, last: last + 1 })));
   const rest = bodyOf(
     job,
@@ -90,19 +110,43 @@ export function render(from: Instructions, target: SyncTarget, project: Project)
   const scoped = asRules.flatMap((section) => {
     const body = bodyOf(job, linesIn(section));
     if (!rules) return [];
-    const keys = keysOnHost(project.fieldSpecs?.("rule") ?? [], rules.id);
+    const keys = keysOnHost(project.blank.fieldSpecs?.("rule") ?? [], rules.id);
     return { ...ruleFile(job, rules, section.name, section.metadata, body), rule: { section, adapter: rules, keys } };
   });
-  return [...main, ...scoped];
+  if (inFull) return [...main, ...scoped];
+  if (target.readsSource) return target.areRulesListed ? scoped : [];
+  const memory = adapter?.kinds.memory?.memory;
+  // An import is all or nothing, and a host does not follow one out of its own folder in the home.
+  const isWhole = scoped.length + from.metadata.globs.length === 0 && !from.installed.some(({ id }) => job.drops(id));
+  if (!file || !memory?.hasImports || !isWhole || isHome || project.depthOf(from.file) > MOST_LEVELS)
+    return [...main, ...scoped];
+  const isMangled = memory.manglesMentions && guarded(project, from.file, rest.text) !== rest.text;
+  return isMangled
+    ? main.map((copy) => ({ ...copy, warnings: [...copy.warnings, WARNINGS.mentions] }))
+    : [importFile(job, file)];
 }
+
+function importFile({ from, project }: Job, path: string): Render {
+  const text = `@${posix.relative(`/${folderOf(path)}`, `/${from.file}`)}\n`;
+  return { path, text, from, covers: [...from.lines.keys()], ...moving(project, from, path), warnings: [] };
+}
+
+function moving(project: Project, { file }: Instructions, path: string): Pick<Render, "adapt" | "restore"> {
+  const [source, target] = [project.folderOf(file), project.folderOf(path)];
+  return { adapt: (text) => rebaseLinks(text, source, target), restore: (text) => rebaseLinks(text, target, source) };
+}
+
+const guarded = ({ isFile }: Project, path: string, text: string): string =>
+  protectMentions(text, (mention) => [resolveImport(path, mention)].some((file) => file && isFile(file)));
 
 interface Job {
   from: Instructions;
+  target: SyncTarget;
   project: Project;
   /** For each line of a scope comment, its section. */
   openings: ReadonlyMap<number, Section>;
-  /** A host with rule files has each installed rule in one of those, and must not read it twice. */
-  keepsInstalledRules: boolean;
+  /** Whether the host has an installed block elsewhere: a rule in a file of its own, or anything in a home. */
+  drops(blockId: string): boolean;
 }
 
 interface Body {
@@ -115,14 +159,13 @@ const linesIn = ({ first, last }: LineRange): number[] =>
   Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 /** A section that stays in the text keeps its comments, less its name, and gains a line that states its globs. */
-function bodyOf({ from, openings, keepsInstalledRules }: Job, chosen: readonly number[]): Body {
+function bodyOf({ from, openings, drops }: Job, chosen: readonly number[]): Body {
   const body: Body = { text: "", covers: [], warnings: [] };
   const written: string[] = [];
   let follows = -1;
   for (const line of chosen) {
     const block = from.installed.find((one) => within(one, line));
-    const isDropped =
-      block && (line === block.first || line === block.last || (!keepsInstalledRules && block.id.startsWith("rule:")));
+    const isDropped = block && (line === block.first || line === block.last || drops(block.id));
     const ended = block?.last === line ? block : from.sections.find(({ last }) => last + 1 === line);
     // A fence that a scope or a block leaves open must not swallow what follows it.
     const fence = ended && missingFence(from.lines.slice(ended.first, line).join("\n"));
@@ -165,13 +208,15 @@ function wholeFile(job: Job, path: string, adapter: Adapter | undefined, written
   const memory = adapter?.kinds.memory?.memory;
   const keepsImports = memory?.hasImports && folderOf(path) === folderOf(from.file);
   const { text: plain, covers, warnings } = keepsImports ? written : inlined(job, written);
-  const isImport = (mention: string) => [resolveImport(path, mention)].some((file) => file && job.project.isFile(file));
+  const moved = moving(job.project, from, path);
+  const isAside = path === job.target.aside;
   const adapt = (own: string) => {
-    const moved = rebaseLinks(own, folderOf(from.file), folderOf(path));
-    return memory?.manglesMentions ? protectMentions(moved, isImport) : moved;
+    // The import of a private file is never inlined, and must still lead to it.
+    const text = moved.adapt(isAside ? rebaseImports(own, from.file, path) : own);
+    return memory?.manglesMentions ? guarded(job.project, path, text) : text;
   };
   const text = adapt(plain);
-  const common = { path, from, covers, adapt, warnings };
+  const common = { path, from, covers, ...moved, adapt, warnings };
   if (adapter) return { ...common, text: [...commentLines("meta", from.metadata, warnings), text].join("\n") };
   const {
     name,
@@ -186,20 +231,19 @@ function wholeFile(job: Job, path: string, adapter: Adapter | undefined, written
 
 function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadata, written: Body): Render {
   const { from } = job;
-  const folder = folderOf(from.file);
+  const folder = folderOfMemory(from.file);
   const { text: plain, covers, warnings } = inlined(job, written);
   const globs = globsUnder(folder, metadata.globs);
   const name = under(folder, ownName);
-  const adapt = (own: string) => rebaseLinks(own, folder, folderOf(under(rulesFolderOf(adapter) ?? "", name)));
-  const content = adapt(plain);
+  const moved = moving(job.project, from, under(job.target.rulesFolder ?? "", name));
+  const content = moved.adapt(plain);
+  const nowhere = job.project.blank;
   const rule: Rule = {
-    ...{ urn: urnOf("rule", name), kind: "rule", name, scope: "project", source: { path: from.file, dialect: "" } },
+    ...{ urn: urnOf("rule", name), kind: "rule", name, scope: nowhere.scope, source: { path: from.file, dialect: "" } },
     ...{ description: metadata.description ?? "", content, ext: metadata.ext, stakes: {}, original: "", files: [] },
     activation: globs.length > 0 ? "glob" : "always",
     globs,
   };
-  const { fieldSpecs } = job.project;
-  const nowhere = { scope: "project", env: {}, fieldSpecs, read: () => undefined, parse: parseOnce() } as const;
   const [output] = emit(rule, adapter, nowhere).outputs;
   if (output?.type !== "file") throw new TypeError(`${adapter.id} has rule files, and wrote none.`);
   const isDescriptionRead = adapter.kinds.rule?.vocabulary?.reads?.includes("description");
@@ -218,7 +262,7 @@ function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadat
     text: Buffer.from(output.bytes).toString(),
     from,
     covers,
-    adapt,
+    ...moved,
     warnings: [...warnings, ...unread],
   };
 }

@@ -3,7 +3,6 @@ import { diffArrays } from "diff";
 import { diff3Merge, diffIndices } from "node-diff3";
 import { readFrontmatter } from "../formats/frontmatter.js";
 import { findConflictLines } from "../formats/merge-conflicts.js";
-import { rebaseLinks } from "../formats/relative-links.js";
 import { isMarkerOf, readSyncMarker, SYNC_SOURCE } from "../formats/sync-marker.js";
 import { BOM, detectLineEnd, withoutBom } from "../formats/text.js";
 import { StagedChanges } from "../installer/outputs/staged-changes.js";
@@ -12,13 +11,15 @@ import { findLeak } from "../installer/plan/privacy.js";
 import { DotpackError } from "../model/error.js";
 import { withKeys } from "../model/field-spec.js";
 import { textFile } from "../model/output.js";
-import type { InstallRoot } from "../session/install-root.js";
-import { folderOf } from "../sources/file-tree.js";
+import { commandFor, type InstallRoot } from "../session/install-root.js";
+import { folderOfMemory } from "../translator/in-place.js";
+import { readTarget } from "./compare-target.js";
 import { metadataComment } from "./instructions.js";
 import { findLastRender } from "./last-render.js";
 import type { Layout } from "./layout.js";
 import type { Render } from "./render.js";
 import { renderAll } from "./render-all.js";
+import { findCopies } from "./standing-copies.js";
 
 /** Lines `start` up to `end` of the old text become `lines`. */
 interface Hunk {
@@ -28,8 +29,8 @@ interface Hunk {
 }
 
 /** The edits from one text of a target to another, with their links as AGENTS.md would write them. */
-function hunksBetween(before: readonly string[], after: readonly string[], { path, from }: Render): Hunk[] {
-  const moved = rebaseLinks(after.join("\n"), folderOf(path), folderOf(from.file)).split("\n");
+function hunksBetween(before: readonly string[], after: readonly string[], { restore }: Render): Hunk[] {
+  const moved = restore(after.join("\n")).split("\n");
   return diffIndices(before, after).map(({ buffer1: [start, length], buffer2: [at, added] }) => ({
     start,
     end: start + length,
@@ -122,7 +123,7 @@ function promoteFrontmatter({ rule, from, path, text }: Render, base: string, ed
   if (!isDeepStrictEqual(before?.fields, theirs?.fields))
     return `It and ${from.file} both changed its metadata. Merge that by hand.`;
   const unit = { path, document: ours, name: "", at: [], fields: ours.fields, files: [] };
-  const read = folderOf(from.file) === "" ? rule?.adapter.kinds.rule?.read?.(unit) : undefined;
+  const read = folderOfMemory(from.file) === "" ? rule?.adapter.kinds.rule?.read?.(unit) : undefined;
   if (!rule || !read || !["always", "glob"].includes(read.activation))
     return `Its frontmatter changed. Make that change in the comments of ${from.file}.`;
   const { opening, name } = rule.section;
@@ -137,27 +138,28 @@ function promoteFrontmatter({ rule, from, path, text }: Render, base: string, ed
 
 /** The last render of a target, from which it and AGENTS.md both began. */
 export async function findMergeBase(installRoot: InstallRoot, path: string): Promise<string | undefined> {
-  const text = path.startsWith("..") ? undefined : new StagedChanges(installRoot).text(path);
+  const text = path.startsWith("..") ? undefined : readTarget(new StagedChanges(installRoot), path).text;
   const marked = readSyncMarker(text ?? "", path);
   if (marked) return marked.isEdited ? findLastRender(installRoot, path, marked) : marked.text;
   throw new DotpackError("usage", `${path} is not a file that sync manages.`, {
-    hint: `Move its text into ${SYNC_SOURCE} by hand, then run dotpack sync --adopt ${path}.`,
+    hint: `To move its text into ${SYNC_SOURCE}: ${commandFor(installRoot, `sync --adopt ${path}`)}`,
   });
 }
 
 /** Stages a target's edits into the AGENTS.md that it is rendered from. */
-export function promoteInto(
+export async function promoteInto(
   transaction: Transaction,
   layout: Layout,
   path: string,
   known: string | undefined,
-): { file?: string; refusal?: string } {
+): Promise<{ file?: string; refusal?: string }> {
   const { staged } = transaction;
-  const fresh = renderAll(staged, layout).renders.find((one) => one.path === path);
-  const marked = readSyncMarker(staged.text(path) ?? "", path);
+  const inFull = await findCopies(staged, layout);
+  const fresh = renderAll(staged, layout, { inFull }).renders.find((one) => one.path === path);
+  const marked = readSyncMarker(readTarget(staged, path).text ?? "", path);
   if (!marked?.isEdited) return {};
   if (findConflictLines(marked.text).length > findConflictLines(fresh?.text ?? "").length) {
-    const hint = "Resolve it first, or run dotpack sync to render the file again.";
+    const hint = `Resolve it first, or run ${commandFor(staged.installRoot, "sync")} to render the file again.`;
     throw new DotpackError("conflict", `${path} holds an unresolved merge conflict.`, { hint });
   }
   if (!fresh) return { refusal: `Nothing in ${SYNC_SOURCE} renders it any more. Move its text by hand.` };

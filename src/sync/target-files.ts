@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
+import { appendParagraph } from "../formats/paragraphs.js";
 import { SYNC_SOURCE, withSyncMarker } from "../formats/sync-marker.js";
-import { detectLineEnd } from "../formats/text.js";
+import { detectLineEnd, withLf } from "../formats/text.js";
 import { unifiedDiff } from "../formats/unified-diff.js";
 import { listLocked } from "../installer/lock/lockfile.js";
 import type { StagedChanges } from "../installer/outputs/staged-changes.js";
@@ -12,11 +13,16 @@ import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { textFile } from "../model/output.js";
 import { unknownChoice } from "../model/suggest.js";
-import { clearIfOnlyInstalled, moveInstalledBlocks } from "./adopt.js";
-import { compareTarget, mayHoldEdit, type TargetState } from "./compare-target.js";
+import { commandFor } from "../session/install-root.js";
+import { folderOfMemory } from "../translator/in-place.js";
+import { carryBlocks, clearIfOnlyInstalled, moveInstalledBlocks } from "./adopt.js";
+import { compareTarget, mayHoldEdit, readTarget, type TargetState } from "./compare-target.js";
 import { type Layout, mayComeFrom } from "./layout.js";
+import { mergeAdopted } from "./merge-adopted.js";
 import type { Render } from "./render.js";
 import { renderAll } from "./render-all.js";
+import { findCopies } from "./standing-copies.js";
+import { renderedFilesOf } from "./targets.js";
 
 export type { TargetState };
 
@@ -40,6 +46,8 @@ interface Permissions {
   /** The file whose edits AGENTS.md now has. */
   promoted: string | undefined;
   force: boolean;
+  /** A full copy that is current is no drift, though fewer files would do. */
+  acceptsCopies?: boolean;
 }
 
 interface Job extends Permissions {
@@ -48,22 +56,36 @@ interface Job extends Permissions {
   renders: ReadonlyMap<string, Render>;
   /** The renders from before this run changed their sources. */
   former?: ReadonlyMap<string, Render>;
+  /** Why a file that was to be adopted is not. */
+  refusals?: ReadonlyMap<string, string>;
   withDiffs: boolean;
 }
 
 /** Renders every target, and stages what differs. One that cannot be written does not stop the others. */
 export async function planTargets(transaction: Transaction, layout: Layout, allowed: Permissions, withDiffs = false) {
-  for (const path of layout.sources.includes(SYNC_SOURCE) ? allowed.adopt : []) {
-    if (layout.targets.some(({ file }) => file === path)) moveInstalledBlocks(transaction, path);
+  const { staged, session } = transaction;
+  const { force, promoted } = allowed;
+  const { merges, refusals, own } = await mergeAdopted(transaction, layout, allowed.adopt, force);
+  const adopt = allowed.adopt.filter((path) => !refusals.has(path));
+  if (session.scope !== "personal" && layout.sources.includes(layout.main)) {
+    const files = renderedFilesOf(session.adapters, session);
+    for (const path of adopt) if (files.includes(path)) moveInstalledBlocks(transaction, path);
+    for (const { file } of layout.areListed ? layout.targets : []) if (file) clearIfOnlyInstalled(transaction, file);
   }
-  for (const { file } of layout.areListed && layout.sources.includes(SYNC_SOURCE) ? layout.targets : []) {
-    if (file) clearIfOnlyInstalled(transaction, file);
-  }
-  const { renders, pointers, broken, diagnostics } = renderAll(transaction.staged, layout, allowed.adopt);
+  const losesEdits = (path: string) => force || path === promoted;
+  // An edit stays in sight, with the files that it was rendered with, until the user says what becomes of it.
+  const stays = (states: ReadonlyMap<string, TargetState>) =>
+    [...states].some(([path, state]) => state === "edited" && !losesEdits(path)) ||
+    (Boolean(allowed.acceptsCopies) && [...states.values()].every((state) => state === "current"));
+  const inFull = await findCopies(staged, layout, stays);
+  const { renders, pointers, broken, diagnostics } = renderAll(staged, layout, { adopted: adopt, losesEdits, inFull });
   const byPath = new Map(renders.map((fresh) => [fresh.path, fresh]));
-  const stray = allowed.adopt.find((path) => !byPath.has(path) && !pointers.has(path));
+  const stray = adopt.find((path) => !byPath.has(path) && !pointers.has(path) && !own.includes(path));
   if (stray) throw new DotpackError("usage", ...unknownChoice("sync target", stray, [...byPath.keys()]));
-  const job = { ...allowed, transaction, layout, renders: byPath, withDiffs };
+  // A marker of the first release is read against the copy that it was made for.
+  const former =
+    inFull && new Map(renderAll(staged, layout, { inFull: () => true }).renders.map((one) => [one.path, one]));
+  const job = { ...allowed, former, adopt, refusals, transaction, layout, renders: byPath, withDiffs };
   const targets = [...pointers].map(
     ([path, pointer]): TargetResult => ({
       path,
@@ -73,8 +95,9 @@ export async function planTargets(transaction: Transaction, layout: Layout, allo
     }),
   );
   const isWaiting = (path: string) => broken.some((source) => mayComeFrom(path, source, layout));
-  const paths = unique([...byPath.keys(), ...layout.managed.filter((one) => !isWaiting(one))]);
-  return { renders, diagnostics, targets: [...targets, ...(await planEach(job, paths))] };
+  const others = [...layout.managed, ...own].filter((path) => !isWaiting(path) && !pointers.has(path));
+  targets.push(...(await planEach(job, unique([...byPath.keys(), ...others]))));
+  return { renders, diagnostics, targets, merges };
 }
 
 /** Stages these targets as a plain `sync` would, and leaves the others. */
@@ -92,6 +115,8 @@ async function planEach(job: Job, paths: readonly string[]): Promise<TargetResul
     );
     targets.push({ path, ...result, warnings });
   }
+  for (const { adapter, file } of job.transaction.session.scope === "personal" ? job.layout.targets : [])
+    if (adapter && file) carryBlocks(job.transaction, adapter, file);
   return targets;
 }
 
@@ -106,16 +131,27 @@ async function planTarget(
   if (staged.placeOf(path) !== staged.placeOf(path, true)) {
     const twin = [...job.renders.values()].find((one) => staged.placeOf(one.path) === staged.placeOf(path, true));
     if (twin && twin.from === fresh?.from) return { state: "linked", action: "none" };
-    return { state: "linked", action: "skipped", reason: "It is a link. Delete the link to have it rendered." };
+    return {
+      state: "linked",
+      action: "skipped",
+      reason:
+        job.refusals?.get(path) ??
+        `It is a link. To put a rendered file in its place: ${commandFor(session, `sync --adopt ${path}`)}`,
+    };
   }
-  const before = staged.text(path);
+  const { text: before, blocks } = readTarget(staged, path);
   const state = await compareTarget(session, path, before, fresh?.text, job.former?.get(path)?.text);
   if (state === "current") return { state, action: "none" };
+  if (state === "missing" && !fresh) return { state: "linked", action: blocks.length > 0 ? "none" : "deleted" };
 
-  const after = fresh && withSyncMarker(fresh.text);
+  const after = fresh && withSyncMarker(fresh.text, job.layout.main, commandFor(session, "sync"));
   // A file keeps its own line ends.
-  const outputs = after === undefined ? null : [textFile(path, after.replaceAll("\n", detectLineEnd(before ?? "")))];
-  const refusal = fresh ? (findRefusal(staged, fresh) ?? findLeak(transaction, outputs ?? [])) : findHold(job);
+  const own = after?.replaceAll("\n", detectLineEnd(before ?? "")) ?? "";
+  const whole = blocks.reduce((text, block) => appendParagraph(text, withLf(block)), own);
+  const outputs = whole ? [textFile(path, whole)] : null;
+  const refusal =
+    job.refusals?.get(path) ??
+    (fresh ? (findRefusal(staged, fresh) ?? findLeak(transaction, outputs ?? [])) : findHold(job, state));
   const describe = () => unifiedDiff([`a/${path}`, `b/${path}`], before, after);
   const reason = refusal ?? findObstacle(job, path, state);
   if (reason)
@@ -132,6 +168,7 @@ async function planTarget(
   const bytes = staged.read(path);
   if (bytes) staged.write(path, bytes, undefined, true);
   if (
+    blocks.length === 0 &&
     Object.values(transaction.records)
       .flatMap(listLocked)
       .some((one) => one.path === path)
@@ -139,30 +176,32 @@ async function planTarget(
     warnings.push(
       `It held installed blocks, and is private or was edited. dotpack install puts them into ${SYNC_SOURCE}.`,
     );
-  const isShown = job.withDiffs || (backup && isAsked);
+  const isShown = job.withDiffs || (backup && isAsked && job.force);
   return { state, action: fresh ? "written" : "deleted", backup, diff: isShown ? await describe() : undefined };
 }
 
 /** Why a render may not be written, whatever the user allows. */
 export function findRefusal(staged: StagedChanges, { path, from, refusal }: Render): string | undefined {
   // Git was asked about each nested source when it was found, though not about where a link leads.
-  const isKnown = from.file !== SYNC_SOURCE && staged.placeOf(from.file) === staged.placeOf(from.file, true);
+  const isKnown = folderOfMemory(from.file) !== "" && staged.placeOf(from.file) === staged.placeOf(from.file, true);
   if (isKnown || !PrivateFiles.of(staged).wouldPublish(from.file, path)) return refusal;
   return `${from.file} is private, and git would take this file. Have git ignore both, or neither.`;
 }
 
 /** An empty list is more often a slip than a wish to delete every target. */
-const findHold = ({ layout, force }: Job): string | undefined =>
-  layout.isEmptyList && !force ? "sync.targets is empty. List it there, or delete it with --force." : undefined;
+const findHold = ({ layout, force }: Job, state: TargetState): string | undefined =>
+  layout.isEmptyList && !force && state !== "unmanaged"
+    ? "sync.targets is empty. List it there, or delete it with --force."
+    : undefined;
 
 /** What the user has not allowed. */
-function findObstacle({ adopt, promoted, force, renders }: Job, path: string, state: TargetState): string | undefined {
+function findObstacle(job: Job, path: string, state: TargetState): string | undefined {
+  const { adopt, promoted, force, renders } = job;
+  const command = (flag: string) => commandFor(job.transaction.session, `sync ${flag} ${path}`);
   if (state === "unmanaged" && !adopt.includes(path))
-    return `It has no dotpack marker. To take it over: dotpack sync --adopt ${path}`;
+    return `It has no dotpack marker. To take it over, and keep its text in ${SYNC_SOURCE}: ${command("--adopt")}`;
   if (state !== "edited" || force || promoted === path) return undefined;
-  const keep = renders.has(path)
-    ? `To keep the edits: dotpack sync --reverse ${path}.`
-    : "Nothing renders it any more.";
+  const keep = renders.has(path) ? `To keep the edits: ${command("--reverse")}.` : "Nothing renders it any more.";
   return `It was edited by hand. ${keep} To discard them: --force`;
 }
 
@@ -170,7 +209,10 @@ function findObstacle({ adopt, promoted, force, renders }: Job, path: string, st
 function saveBackup(transaction: Transaction, path: string, isAsked: boolean): string {
   const { staged } = transaction;
   const copy = textFile(freeBackupPath(staged, path), staged.text(path) ?? "");
-  const isPrivate = PrivateFiles.of(staged).isPrivate(path) || (statSync(staged.placeOf(path)).mode & 0o004) === 0;
+  const isPrivate =
+    staged.installRoot.scope === "personal" ||
+    PrivateFiles.of(staged).isPrivate(path) ||
+    (statSync(staged.placeOf(path)).mode & 0o004) === 0;
   if (isPrivate || !isAsked || findLeak(transaction, [copy])) return staged.backups.keep(path);
   staged.write(copy.path, copy.bytes);
   return copy.path;

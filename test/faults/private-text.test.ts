@@ -41,8 +41,8 @@ const COMMANDS: Record<string, (box: Box) => Promise<unknown>> = {
   },
   "sync --reverse": async (box) => {
     await sync(box.context);
-    append(box, ".github/copilot-instructions.md", "\nAn edit.\n");
-    return sync({ ...box.context, reverse: ".github/copilot-instructions.md" });
+    append(box, "GEMINI.md", "\nAn edit.\n");
+    return sync({ ...box.context, reverse: "GEMINI.md" });
   },
   install: (box) => install({ ...box.context, source: ".", all: true, hosts: HOSTS, allowLossy: true }),
   convert: (box) => convert({ ...box.context, from: "claude", to: ["gemini", "codex", "copilot"], allowLossy: true }),
@@ -72,8 +72,9 @@ it("no private text reaches a file that git would take, whatever is run", async 
           await COMMANDS[command](box).catch((error) => expect(error).toBeInstanceOf(DotpackError));
           expect(taken(box).flatMap(([path, own]) => (own.includes(PRIVATE) ? path : []))).toEqual([]);
         }
-        // The commands did their work: the shared text is in more than the two files that it began in.
-        if (Object.values(snapshot(box.project)).filter((own) => own.includes(SHARED)).length > 2) copied++;
+        // The commands did their work: the shared text is imported, or in more than the two files that it began in.
+        const all = Object.values(snapshot(box.project));
+        if (all.filter((own) => own.includes(SHARED) || own.includes("dotpack:sync")).length > 2) copied++;
       } finally {
         box.dispose();
       }

@@ -1,29 +1,45 @@
 import { describe, expect, it } from "vitest";
 import { askHost, REAL_HOSTS } from "../support/oracle.js";
-import { sandbox } from "../support/sandbox.js";
+import { markdown, sandbox, writeTree } from "../support/sandbox.js";
 
 const INSTRUCTION = "Name every branch after a river.";
+const SCOPED = "Name every table after a lake.";
+const AGENTS = `# Project\n\n${INSTRUCTION}\n`;
 
-/** How often the host's fullest request holds the instruction, and what `doctor` says of that host. */
-async function afterSync(host: string, hosts: string[]) {
+/** How often the host's fullest request holds each text. */
+const timesIn = (requests: string, ...texts: string[]) =>
+  texts.map((text) =>
+    Math.max(...JSON.parse(requests).map(({ body }) => JSON.stringify(body ?? "").split(text).length - 1)),
+  );
+
+function synced(hosts: string[], files = {}) {
   const box = sandbox();
-  box.write({ "AGENTS.md": `# Project\n\n${INSTRUCTION}\n`, "dotpack.yaml": `hosts: [${hosts}]\n` });
+  box.write({ "AGENTS.md": AGENTS, "dotpack.yaml": `hosts: [${hosts}]\n`, ...files });
   expect(box.run(["sync"]).code).toBe(0);
-  const requests = JSON.parse((await askHost(host, box)).requests);
-  const times = Math.max(...requests.map(({ body }) => JSON.stringify(body ?? "").split(INSTRUCTION).length - 1));
-  const { findings } = box.run(["doctor", "--json"]).json;
-  const isExplained = findings.some(({ check, hosts }) => check === "read-twice" && hosts.includes(host));
-  return { times, isExplained };
+  return box;
 }
 
 describe.each(REAL_HOSTS)("after a sync, %s", (host) => {
-  it("gets the instructions once when it is the only host, unless it reads AGENTS.md beside its own file", async () => {
-    const expected = host === "copilot" ? { times: 2, isExplained: true } : { times: 1, isExplained: false };
-    expect(await afterSync(host, [host])).toEqual(expected);
+  it.each([
+    ["alone", [host]],
+    ["among all five", REAL_HOSTS],
+  ])("gets the instructions once %s, though one person has a CLAUDE.local.md", async (_, hosts) => {
+    const box = synced(hosts, { "CLAUDE.local.md": "Mine.\n" });
+    expect(timesIn((await askHost(host, box)).requests, INSTRUCTION)).toEqual([1]);
   });
 
-  it("gets them once among all five, or doctor says why not", async () => {
-    const { times, isExplained } = await afterSync(host, REAL_HOSTS);
-    expect([times > 0, isExplained]).toEqual([true, times > 1]);
+  it("gets a scoped section at the start only if it reads all of AGENTS.md", async () => {
+    const scope = `<!-- dotpack:scope globs: *.sql -->\n${SCOPED}\n<!-- /dotpack:scope -->\n`;
+    const { requests } = await askHost(host, synced(REAL_HOSTS, { "AGENTS.md": `${AGENTS}\n${scope}` }));
+    expect(timesIn(requests, INSTRUCTION, SCOPED)).toEqual([1, host === "claude-code" ? 0 : 1]);
+  });
+
+  it("gets a person's instructions once with -g, and the skill that only Claude Code had", async () => {
+    const box = sandbox();
+    writeTree(box.home, { ".claude/CLAUDE.md": AGENTS, ".claude/skills/mine/SKILL.md": markdown("mine") });
+    const { toAdopt } = box.run(["init", "-g", "-a", REAL_HOSTS.join(), "--json"]).json;
+    expect(box.run(["sync", "-g", "--adopt", toAdopt.join()]).code).toBe(0);
+    const { requests, skills } = await askHost(host, box);
+    expect([timesIn(requests, INSTRUCTION), JSON.stringify(skills)]).toEqual([[1], expect.stringContaining("mine")]);
   });
 });

@@ -106,10 +106,39 @@ describe("a synced project", () => {
     box.run("sync --check", 1);
     box.run("sync");
     expect(box.read(".cursor/rules/sql.mdc")).toContain("a plan");
-    edit("CLAUDE.md", "you commit", "you push");
-    box.run("sync --reverse CLAUDE.md");
-    expect(box.read("GEMINI.md")).toContain("you push");
+    edit(".claude/CLAUDE.md", "you commit", "you push");
+    box.run("sync --reverse .claude/CLAUDE.md");
+    expect(box.read("AGENTS.md")).toContain("you push");
   });
+
+  it("comes down to the fewest files with the next sync", () => {
+    const box = released("synced");
+    const changed = box.run("sync").targets.filter(({ action }) => action !== "none");
+    expect(changed.map(({ action, path, backup }) => [action, path, backup].join(" ").trim()).sort()).toEqual([
+      "deleted .cursor/rules/agents.mdc",
+      "deleted .cursor/rules/web/agents.mdc",
+      "deleted .github/copilot-instructions.md",
+      "deleted .github/instructions/sql.instructions.md",
+      "deleted .github/instructions/web/agents.instructions.md",
+      "deleted CLAUDE.md",
+      "written .claude/CLAUDE.md",
+      "written GEMINI.md",
+      "written web/CLAUDE.md",
+      "written web/GEMINI.md",
+    ]);
+    expect(box.run("sync").drift).toBe(false);
+  });
+
+  it.each(["CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"])(
+    "keeps an edit of %s until it is reversed",
+    (path) => {
+      const box = released("synced");
+      box.write({ [path]: box.read(path).replace("you commit", "you push") });
+      expect(box.run("sync", 1).targets).toContainEqual(expect.objectContaining({ path, state: "edited" }));
+      box.run(`sync --reverse ${path}`);
+      expect([box.read("AGENTS.md"), box.run("sync").drift]).toEqual([expect.stringContaining("you push"), false]);
+    },
+  );
 });
 
 it("the neutral file converts, and a carried field comes back", async () => {

@@ -8,6 +8,8 @@ import { sandbox, snapshot } from "../support/sandbox.js";
 
 const words = (bytes: number) => `${"word ".repeat(bytes / 5)}\n`;
 
+const scope = (text: string) => `<!-- dotpack:scope globs: *.sql -->\n${text}<!-- /dotpack:scope -->\n`;
+
 function project(files, source = { "AGENTS.md": "Shared advice\n" }) {
   const box = sandbox();
   box.write(files);
@@ -54,7 +56,7 @@ describe("text that a host would cut", () => {
 
   it("is not written as a rule either", async () => {
     const box = project(
-      { "AGENTS.md": words(25_000), "dotpack.yaml": "sync:\n  targets: [.agents/rules]\n" },
+      { "AGENTS.md": scope(words(25_000)), "dotpack.yaml": "sync:\n  targets: [.agents/rules]\n" },
       { "rules/a.md": words(25_000) },
     );
     expect([(await box.install("antigravity")).ok, (await sync(box.context)).ok, box.exists(".agents")]).toEqual([
@@ -119,7 +121,7 @@ describe("a block for Claude Code and for a host that fell back on CLAUDE.md", (
     const box = project({ "CLAUDE.md": "Mine\n", "dotpack.yaml": "hosts: [claude]\n" });
     await box.install("claude,codex,opencode");
     await sync({ ...box.context, adopt: ["CLAUDE.md"] });
-    expect([holders(box), box.exists("opencode.json")]).toEqual([["AGENTS.md", "CLAUDE.md"], false]);
+    expect([holders(box), box.exists("opencode.json")]).toEqual([["AGENTS.md"], false]);
     const after = snapshot(box.project);
     expect([(await install({ ...box.context, frozen: true })).ok, snapshot(box.project)]).toEqual([true, after]);
   });
@@ -156,10 +158,11 @@ it("doctor fails on a block that a newer file hides, until an update moves it", 
 });
 
 describe("the files that sync rendered", () => {
-  const TARGETS = ["CLAUDE.md", "GEMINI.md", ".cursor/rules/agents.mdc"];
+  const TARGETS = ["CLAUDE.md", "GEMINI.md", "skills/a/SKILL.md"];
   async function synced(more = {}) {
-    const config = "sync:\n  targets: [CLAUDE.md, GEMINI.md, .cursor/rules]\n";
-    const box = project({ "AGENTS.md": "Ours\n", "dotpack.yaml": config, ...more });
+    const config = "sync:\n  targets: [CLAUDE.md, GEMINI.md, skills/a/SKILL.md]\n";
+    // A scope and a mention keep both hosts from importing it.
+    const box = project({ "AGENTS.md": scope("Ask @dba.\n"), "dotpack.yaml": config, ...more });
     await sync(box.context);
     return { ...box, having: (text: string) => TARGETS.filter((path) => box.read(path).includes(text)) };
   }
@@ -216,9 +219,10 @@ describe("the files that sync rendered", () => {
   it("take the place of a listed file that holds only installed text", async () => {
     const box = project({ "AGENTS.md": "Ours\n", "dotpack.yaml": "hosts: [gemini]\n" });
     await box.install("gemini");
-    expect([(await sync(box.context)).ok, box.read("GEMINI.md")]).toEqual([
+    expect([(await sync(box.context)).ok, box.read("GEMINI.md"), box.read("AGENTS.md")]).toEqual([
       true,
-      expect.stringMatching(/Ours\s+Shared advice/),
+      expect.stringMatching(/-->\n@AGENTS.md\n$/),
+      expect.stringContaining("Shared advice"),
     ]);
     expect(statuses(await box.install("gemini"))).toEqual(["source gemini-cli unchanged"]);
   });
@@ -226,7 +230,7 @@ describe("the files that sync rendered", () => {
   it("get no text with conflict markers, which would stop every sync", async () => {
     const box = await synced();
     box.pack({ "AGENTS.md": `${"<".repeat(7)} a\nA\n${"=".repeat(7)}\nB\n${">".repeat(7)} b\n` });
-    expect([(await box.install("codex")).ok, box.read("AGENTS.md")]).toEqual([false, "Ours\n"]);
+    expect([(await box.install("codex")).ok, box.read("AGENTS.md")]).toEqual([false, scope("Ask @dba.\n")]);
   });
 });
 

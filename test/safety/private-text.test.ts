@@ -60,7 +60,7 @@ it("the backup of an ignored file, or of an edited copy of an own skill, is its 
   });
   const backupsIn = ({ stdout }) =>
     [...new Set(stdout.match(/[^\s:]*backups\S*\.md/g))].map((path) => path.replace(/^~/, box.home));
-  const [adopted] = backupsIn(box.run(["sync", "--adopt", "CLAUDE.md"]));
+  const [adopted] = backupsIn(box.run(["sync", "--adopt", "CLAUDE.md", "--force"]));
   expect([box.read(adopted), statSync(adopted).mode & 0o077]).toEqual([PRIVATE, 0]);
   append(box, ".claude/skills/s/SKILL.md", "An edit.\n");
   expect(backupsIn(box.run(["sync", "--force"])).map(box.read)).toEqual([expect.stringContaining("An edit.")]);

@@ -10,6 +10,7 @@ import { SCOPE_END } from "../../src/sync/instructions.js";
 import { BIN, markdown, sandbox, snapshot } from "../support/sandbox.js";
 
 const COPILOT = ".github/copilot-instructions.md";
+const ASIDE = ".claude/CLAUDE.md";
 const hosts = (list: string, more = "") => ({ "dotpack.yaml": `hosts: [${list}]\n${more}` });
 const scope = (name: string, text: string) =>
   `<!-- dotpack:scope {"name":"${name}","globs":["*.${name}"]} -->\n${text}\n${SCOPE_END}\n`;
@@ -98,7 +99,7 @@ describe("a merge conflict", () => {
   it("in a target fails the check, and sync mends it with a backup", async () => {
     const box = await synced();
     const right = box.read("CLAUDE.md");
-    box.write({ "CLAUDE.md": conflict(right, right.replace("pnpm", "yarn")) });
+    box.write({ "CLAUDE.md": conflict(right, `${right}Use yarn.\n`) });
     expect(await box.sync({ check: true })).toMatchObject({ ok: false, targets: [{ state: "conflicted" }] });
     const { ok, targets } = await box.sync();
     expect([ok, box.read("CLAUDE.md"), box.read(targets[0].backup)]).toEqual([
@@ -143,8 +144,7 @@ describe("a target's text", () => {
     const marker = `<!-- dotpack:sync v1 ${renderHash(written)} Rendered from AGENTS.md: edit that, then run dotpack sync. -->\n`;
     for (const text of [written, formatted]) {
       const box = project({ "AGENTS.md": written, "CLAUDE.md": marker + text });
-      expect((await box.sync()).drift).toBe(false);
-      box.write({ "AGENTS.md": "New.\n" });
+      expect((await box.sync({ check: true })).drift).toBe(false);
       expect((await box.sync()).targets).toMatchObject([{ state: "stale", action: "written" }]);
     }
   });
@@ -216,21 +216,20 @@ it("one bad file stops nothing else, and keeps what it rendered", async () => {
   const box = await synced({
     ...hosts("claude, gemini"),
     "a/AGENTS.md": `A\n${scope("x", "X")}`,
-    "b/AGENTS.md": "B\n",
   });
   box.write({
     "a/AGENTS.md": `${SCOPE_END}\n`,
-    "b/AGENTS.md": "New\n",
+    "c/AGENTS.md": "New\n",
     "GEMINI.md": Buffer.from([0xff, 0]),
     "AGENTS.md": "New\n",
   });
   const { ok, diagnostics, targets } = await box.sync();
   expect([ok, diagnostics.map(({ file }) => file)]).toEqual([false, ["a/AGENTS.md"]]);
   expect(targets.map(({ path, action }) => `${path} ${action}`)).toEqual([
-    "CLAUDE.md written",
+    "CLAUDE.md none",
     "GEMINI.md skipped",
-    "b/CLAUDE.md written",
-    "b/GEMINI.md written",
+    "c/CLAUDE.md written",
+    "c/GEMINI.md written",
   ]);
   expect(["a/CLAUDE.md", ".claude/rules/a/x.md"].map(box.exists)).toEqual([true, true]);
 });
@@ -239,11 +238,11 @@ it("a word with an @ is prose, and is guarded where a host would replace it", as
   const text =
     "Import from @/components/ui, use @types/node, mail a@b.io, ask @user. See @logo.png and @~/.claude/my.md\n";
   const box = await synced({
-    ...hosts("claude, gemini, copilot"),
-    "AGENTS.md": text,
+    ...hosts("claude, gemini"),
+    "AGENTS.md": text + scope("a", "A"),
     "logo.png": Buffer.from([0xff, 0]),
   });
-  for (const path of ["CLAUDE.md", COPILOT]) expect(box.read(path)).toContain(text);
+  expect(box.read("CLAUDE.md")).toContain(text);
   expect(box.read("GEMINI.md")).toContain("from `@/components/ui`, use `@types/node`, mail a@b.io, ask `@user`.");
 });
 
@@ -270,10 +269,10 @@ describe("relative links", () => {
   it("follow the text to each target, and back with --reverse", async () => {
     const text = `See [a](docs/a.md).\n\n@docs/a.md\n\n${scope("x", "[b](docs/b.md)")}`;
     const box = await synced({ ...hosts("claude, copilot"), "AGENTS.md": text, "docs/a.md": "[b](b.md)\n" });
-    expect(box.read(COPILOT)).toContain("See [a](../docs/a.md).\n\n[b](../docs/b.md)\n");
+    expect(box.read(ASIDE)).toContain("See [a](../docs/a.md).\n\n[b](../docs/b.md)\n");
     expect(box.read(".claude/rules/x.md")).toContain("[b](../../docs/b.md)");
-    box.edit(COPILOT, (own) => own.replace("a.md).", "a.md) and [c](../src/c.ts)."));
-    await box.sync({ reverse: COPILOT });
+    box.edit(ASIDE, (own) => own.replace("a.md).", "a.md) and [c](../src/c.ts)."));
+    await box.sync({ reverse: ASIDE });
     expect(box.read("AGENTS.md")).toBe(text.replace("a.md).", "a.md) and [c](src/c.ts)."));
   });
 
@@ -294,7 +293,7 @@ it.each(["Second.", "```js\nSecond.\n```", "```\nSecond.\n```", "```\nSecond."])
   async (second) => {
     const box = await synced({
       ...hosts("claude, gemini"),
-      "AGENTS.md": `${scope("a", "```sh\nFirst.")}\n${scope("b", second)}\nLast.\n`,
+      "AGENTS.md": `Ask @dba.\n\n${scope("a", "```sh\nFirst.")}\n${scope("b", second)}\nLast.\n`,
     });
     const [a, b, main] = [".claude/rules/a.md", ".claude/rules/b.md", "CLAUDE.md"].map(box.read);
     expect([a, b, main].map((text) => text.match(/First|Second|Last/g))).toEqual([["First"], ["Second"], ["Last"]]);
@@ -318,14 +317,14 @@ it("an adopted file's installed blocks move to AGENTS.md, and stay installed", a
   await install({ ...box.context, source: box.pack({ "AGENTS.md": "Use @types/node\n" }) });
   await box.sync({ adopt: ["CLAUDE.md", "GEMINI.md"] });
   expect(["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((path) => box.read(path).split("@types").length)).toEqual([
-    2, 2, 2,
+    2, 1, 2,
   ]);
   expect((await install({ ...box.context, frozen: true })).results.map(({ status }) => status)).toEqual([
     "unchanged",
     "unchanged",
   ]);
   await remove({ ...box.context, all: true });
-  expect(box.read("AGENTS.md")).toBe("Use pnpm.\n");
+  expect(box.read("AGENTS.md")).toBe("Use pnpm.\n\nMine\n");
 });
 
 it("a folder called build is the project's own where git tracks it", async () => {
@@ -350,7 +349,7 @@ it("works where nothing can be written in the home", async () => {
   box.git("init");
   rmSync(box.home, { recursive: true });
   box.write({ "../home": "A file stands in for a folder that even root cannot write to." });
-  const { ok, targets } = await box.sync({ adopt: ["CLAUDE.md"] });
+  const { ok, targets } = await box.sync({ adopt: ["CLAUDE.md"], force: true });
   expect([ok, box.read(targets[0].backup)]).toEqual([true, "Mine\n"]);
 });
 
@@ -362,11 +361,11 @@ it("fails when it must skip a target that is listed", async () => {
 });
 
 it("renders a target under all of its hard links", async () => {
-  const box = project({});
+  const box = project({ "AGENTS.md": scope("a", "A") });
   await box.sync();
   linkSync(join(box.project, "CLAUDE.md"), join(box.project, "GEMINI.md"));
   box.write({ "AGENTS.md": "Use bun.\n", ...hosts("claude, gemini") });
-  expect([(await box.sync()).ok, box.read("GEMINI.md")]).toEqual([true, expect.stringContaining("Use bun.")]);
+  expect([(await box.sync()).ok, box.read("GEMINI.md")]).toEqual([true, expect.stringContaining("@AGENTS.md")]);
 });
 
 describe("what may not be read", () => {

@@ -44,12 +44,12 @@ describe("sync", () => {
   });
 
   it("follows an AGENTS.md that opens with a horizontal rule", async () => {
-    const text = "---\n\nRead this first.\n\n---\n\nUse pnpm.\n";
+    const text = "---\n\nRead this first.\n\n---\n\nUse `@a/b` for @c.\n";
     const box = project({ "AGENTS.md": text });
     await box.sync();
     box.write({ "AGENTS.md": `${text}New.\n` });
     await box.sync();
-    expect(box.read("CLAUDE.md")).toContain(`${text}New.\n`);
+    expect(box.read("GEMINI.md")).toContain(`${text.replace("@c", "`@c`")}New.\n`);
   });
 
   it("withdraws a SKILL.md that is no longer a target, and the last resource", async () => {
@@ -84,8 +84,8 @@ describe("init", () => {
       ".github/instructions/ts/style.instructions.md": rule("*.ts"),
       ".claude/rules/Code Style.md": "Use tabs.\n",
     });
-    const { toAdopt, diagnostics } = await init(box.context);
-    expect([toAdopt.length, diagnostics.map(({ file }) => file)]).toEqual([2, [".claude/rules/Code Style.md"]]);
+    const { toAdopt } = await init(box.context);
+    expect(toAdopt).toHaveLength(3);
     expect((await box.sync({ adopt: toAdopt })).targets.filter(({ action }) => action === "skipped")).toEqual([]);
   });
 

@@ -26,7 +26,7 @@ it("leaves an AGENTS.md that exists, and names the files that say more", () => {
   const box = sandbox();
   box.write({ ...WRITTEN, "AGENTS.md": WRITTEN["CLAUDE.md"] });
   const { json } = box.run(["init", "--force", "--json"]);
-  expect([box.read("AGENTS.md"), json.toAdopt]).toEqual([WRITTEN["CLAUDE.md"], ["CLAUDE.md"]]);
+  expect([box.read("AGENTS.md"), json.toAdopt]).toEqual([WRITTEN["CLAUDE.md"], ["CLAUDE.md", "GEMINI.md"]]);
   expect(json.sources).toContainEqual({ path: "GEMINI.md", isCovered: false });
 });
 

@@ -8,6 +8,7 @@ import { install, sync } from "../../src/index.js";
 import { metadataComment, parseInstructions, SCOPE_END } from "../../src/sync/instructions.js";
 import { markdown, openSandbox, sandbox, snapshot } from "../support/sandbox.js";
 
+// The scope makes CLAUDE.md a copy, and the mention GEMINI.md.
 const AGENTS = `# Project
 
 Use tabs.
@@ -15,12 +16,12 @@ Use tabs.
 <!-- dotpack:scope globs: *.sql -->
 ## Queries
 Use indexes.
+Ask @dba first.
 ${SCOPE_END}
 
 Run the tests.
 `;
-const EVERY_TARGET =
-  "sync:\n  targets: [CLAUDE.md, GEMINI.md, .github/copilot-instructions.md, .cursor/rules, skills/house/SKILL.md]\n";
+const EVERY_TARGET = "sync:\n  targets: [CLAUDE.md, GEMINI.md, .cursor/rules, skills/house/SKILL.md]\n";
 
 async function synced(files = {}) {
   const box = sandbox();
@@ -38,31 +39,34 @@ describe("rendering", () => {
     const { first, bodyOf } = await synced();
     expect(Object.keys(states(first))).toEqual(["CLAUDE.md", ".claude/rules/queries.md", "GEMINI.md"]);
     expect(bodyOf("CLAUDE.md")).toBe("# Project\n\nUse tabs.\n\nRun the tests.\n");
-    expect(bodyOf(".claude/rules/queries.md")).toBe('---\npaths:\n  - "*.sql"\n---\n## Queries\nUse indexes.\n');
+    expect(bodyOf(".claude/rules/queries.md")).toBe(
+      '---\npaths:\n  - "*.sql"\n---\n## Queries\nUse indexes.\nAsk @dba first.\n',
+    );
     expect(bodyOf("GEMINI.md")).toContain("Applies only to files matching: `*.sql`\n\n## Queries");
   });
 
   it("puts the marker after any frontmatter", async () => {
     const { box } = await synced({ "dotpack.yaml": EVERY_TARGET });
-    for (const path of ["skills/house/SKILL.md", ".cursor/rules/agents.mdc", ".cursor/rules/queries.mdc"]) {
+    for (const path of ["skills/house/SKILL.md", ".claude/rules/queries.md", ".cursor/rules/queries.mdc"]) {
       expect(box.read(path)).toMatch(/^---\n[\s\S]*?\n---\n<!-- dotpack:sync /);
     }
   });
 
   it("drops a name, carries a description and unknown keys, and inlines imports where it must", async () => {
-    const text = '<!-- dotpack:meta {"name":"house","description":"Our way","team":"core"} -->\n@docs/a.md\n';
+    const text =
+      '<!-- dotpack:meta {"name":"house","description":"Our way","team":"core"} -->\n@docs/a.md\n\nAsk @dba.\n';
     const { first, bodyOf } = await synced({
       "AGENTS.md": text,
       "docs/a.md": "Imported.\n",
       "dotpack.yaml": EVERY_TARGET,
     });
-    expect(bodyOf("CLAUDE.md")).toBe('<!-- dotpack:meta v1 {"description":"Our way","team":"core"} -->\n@docs/a.md\n');
+    expect(bodyOf("GEMINI.md")).toContain(
+      '<!-- dotpack:meta v1 {"description":"Our way","team":"core"} -->\n@docs/a.md\n',
+    );
     expect(bodyOf("skills/house/SKILL.md")).toBe(
-      '---\nname: house\ndescription: Our way\n---\n<!-- dotpack:meta v1 {"team":"core"} -->\nImported.\n',
+      '---\nname: house\ndescription: Our way\n---\n<!-- dotpack:meta v1 {"team":"core"} -->\nImported.\n\nAsk @dba.\n',
     );
-    expect(first.targets.find(({ path }) => path.startsWith(".github/c")).warnings.join()).toMatch(
-      /inlined.*description/,
-    );
+    expect(first.targets.flatMap(({ warnings }) => warnings).join()).toMatch(/description.*backticks.*inlined/);
   });
 
   it("gives a nested AGENTS.md targets beside it, and withdraws them when it goes", async () => {
@@ -102,7 +106,7 @@ describe("a file without the marker", () => {
       expect.stringContaining("--adopt CLAUDE.md"),
       "Mine\n",
     ]);
-    expect(box.run(["sync", "--adopt", "CLAUDE.md"]).stdout).toContain("-Mine");
+    expect(box.run(["sync", "--adopt", "CLAUDE.md", "--force"]).stdout).toContain("-Mine");
     expect([box.read("CLAUDE.md.dotpack-backup"), box.read("CLAUDE.md")]).toEqual([
       "Mine\n",
       expect.stringContaining("Use tabs."),
@@ -238,6 +242,7 @@ it("renders any instructions the same every time, loses no text, and has nothing
     fc.array(fc.tuple(metadata, text), { maxLength: 3 }),
     async (main, sections) => {
       const written = [
+        "Ask @dba.",
         main,
         ...sections.flatMap(([one, body]) => [metadataComment("scope", one), body, SCOPE_END]),
         "",
@@ -261,8 +266,8 @@ it("renders any instructions the same every time, loses no text, and has nothing
 });
 
 it("--reverse keeps the line end of each line that it does not change", async () => {
-  const { box, run, edit } = await synced({ "AGENTS.md": "One.\r\n\r\nTwo.\r\n\nThree.\n" });
-  edit("CLAUDE.md", "One.", "Uno.");
-  await run({ reverse: "CLAUDE.md" });
-  expect(box.read("AGENTS.md")).toBe("Uno.\r\n\r\nTwo.\r\n\nThree.\n");
+  const { box, run, edit } = await synced({ "AGENTS.md": "One.\r\n\r\nTwo.\r\n\nAsk @dba.\n" });
+  edit("GEMINI.md", "One.", "Uno.");
+  await run({ reverse: "GEMINI.md" });
+  expect(box.read("AGENTS.md")).toBe("Uno.\r\n\r\nTwo.\r\n\nAsk @dba.\n");
 });

@@ -1,12 +1,22 @@
 import { type SyncOptions, type SyncReport, sync } from "../../commands/sync.js";
+import { declined } from "../../installer/dialog.js";
 import { abridge, groupBy, plural, unique } from "../../model/collections.js";
 import type { TargetResult } from "../../sync/target-files.js";
-import { interruptibly } from "../attended.js";
+import { interruptibly, loadPrompts } from "../attended.js";
 import { renderDiagnostics, renderDiff } from "../render/diagnostics.js";
 import { renderInstall } from "../render/install.js";
 import { type Line, line, paint, report } from "../terminal.js";
 
-export const run = async (options: SyncOptions) => report(await interruptibly(sync, options), options.json, render);
+export async function run(options: SyncOptions): Promise<void> {
+  const mayMerge = options.adopt?.length && !options.force && !options.dryRun && !options.check;
+  const prompts = mayMerge ? await loadPrompts(options) : undefined;
+  const { merged = [] } = prompts ? await interruptibly(sync, { ...options, dryRun: true }) : {};
+  const diffs = merged.flatMap(({ diff }) => renderDiff(diff));
+  if (diffs.length > 0 && !(await prompts?.confirmPlan(diffs, MERGE_QUESTION))) throw declined();
+  report(await interruptibly(sync, options), options.json, render);
+}
+
+const MERGE_QUESTION = "Add this to AGENTS.md? With --force the file is replaced instead, and a backup is kept.";
 
 function render(given: SyncReport): Line[] {
   // A target's backup has a line of its own below.
@@ -31,6 +41,9 @@ function render(given: SyncReport): Line[] {
     ),
     ...targets.flatMap(({ path, action, reason = "" }) =>
       action === "skipped" ? line`${paint("yellow", "skipped")} ${path}: ${reason}` : [],
+    ),
+    ...result.merged.map(
+      ({ path, into, lines }) => line`${did("Merged", "merge")} ${plural(lines, "line")} of ${path} into ${into}.`,
     ),
     ...(promotedTo ? [line`${did("Moved", "move")} the edits into ${promotedTo}.`] : []),
     ...changed.flatMap(({ path, backup }) =>

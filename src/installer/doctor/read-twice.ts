@@ -1,7 +1,7 @@
 import { findBlocks } from "../../formats/blocks.js";
 import { readFrontmatter } from "../../formats/frontmatter.js";
 import { splitParagraphs } from "../../formats/markdown.js";
-import { findSyncSource, SYNC_SOURCE } from "../../formats/sync-marker.js";
+import { findSyncSource, importsSource, SYNC_SOURCE } from "../../formats/sync-marker.js";
 import { type Adapter, findLayout, relocate, supportOf } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
@@ -45,7 +45,8 @@ function repeatedMemory(staged: StagedChanges, host: Adapter): DoctorFinding[] {
     const said = splitParagraphs(prose)
       .map((paragraph) => paragraph.text)
       .filter((one) => one.split(" ", LEAST_WORDS).length === LEAST_WORDS && !/^#+ .*$/.test(one));
-    const isRendered = memory.includes(path) && (path === SYNC_SOURCE || findSyncSource(text));
+    const isRendered =
+      memory.includes(path) && (path === SYNC_SOURCE || (findSyncSource(text) && !importsSource(text)));
     const names = [...findBlocks(text, path).map(({ id }) => id), ...(isRendered ? [SYNC_SOURCE] : [])];
     return [...names.map((name) => ({ key: name, name })), ...said.map((key) => ({ key, name: "" }))].map((one) => ({
       ...one,

@@ -34,12 +34,13 @@ export async function findUnmanaged(session: Session, lock: Lock): Promise<Unman
       return readPlace(session, place, (child) => !isLocked(child) && !isLocked(`${child}/${SKILL_FILE}`));
     }),
   );
-  const own = session.scopeConfig.sync?.resources;
-  const ownFolder = own && resolve(realpathSync(session.stateFolder), own);
+  const ownFolders = (session.scopeConfig.sync?.resources ?? [])
+    .map((path) => (path.startsWith("~/") ? resolve(session.root, path.slice(2)) : resolve(session.stateFolder, path)))
+    .flatMap((folder) => (existsSync(folder) ? realpathSync(folder) : []));
   const all = held.flat().flatMap(({ found, tree, path }) => {
     const place = tree.placeOf?.(found.path) ?? "";
     const real = existsSync(place) ? realpathSync(place) : place;
-    if ((ownFolder && isInside(ownFolder, real)) || findSyncSource(found.document.text)) return [];
+    if (ownFolders.some((folder) => isInside(folder, real)) || findSyncSource(found.document.text)) return [];
     const outputs = unique([path, ...spellingsAt(places, real)]).flatMap((one) => locked.get(one) ?? []);
     return namesNotIn(outputs, found).map((name) => ({ kind: found.kind, name, path, real }));
   });

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { z } from "zod/v3";
+import { readOwnFile } from "../../formats/own-file.js";
+import { type Fields, isFields, isText, isTextList, textOf } from "../../model/fields.js";
+import type { InstallRoot } from "../../session/install-root.js";
+import type { DeclaredPackage } from "../../session/project-config.js";
+import { withoutCredentials } from "../../sources/source-spec.js";
+import { type Declaration, declare, localSource, remoteSource, undeclarable } from "./declaration.js";
+
+// The files of Microsoft's Agent Package Manager: https://microsoft.github.io/apm/reference/manifest-schema
+
+const folderIn = ({ root, scope }: InstallRoot): string => (scope === "personal" ? join(root, ".apm") : root);
+
+const read = <Shape extends z.ZodTypeAny>(file: string, shape: Shape) =>
+  readOwnFile(file, { syntax: "yaml", version: Number.POSITIVE_INFINITY, shape, hint: "Mend the file." });
+
+const list = z.array(z.unknown()).nullish();
+const group = z.object({ apm: list, mcp: list }).nullish();
+const manifestShape = z.object({ dependencies: group, devDependencies: group });
+
+export const apmManifestOf = ({ scope }: InstallRoot): string => (scope === "personal" ? "~/.apm/apm.yml" : "apm.yml");
+
+export function readApmManifest(installRoot: InstallRoot): Declaration[] {
+  const file = apmManifestOf(installRoot);
+  const manifest = read(join(folderIn(installRoot), "apm.yml"), manifestShape);
+  const groups = [manifest?.dependencies, manifest?.devDependencies];
+  const reason =
+    "dotpack reads no registry of servers. Once apm has put it in a host's config, sync takes it from there.";
+  return [
+    ...groups
+      .flatMap((one) => one?.apm ?? [])
+      .map((one) => declare(file, nameOf(one), () => toEntry(installRoot, one))),
+    ...groups.flatMap((one) => one?.mcp ?? []).map((one) => ({ file, name: nameOf(one), reason })),
+  ];
+}
+
+const nameOf = (listed: unknown): string =>
+  withoutCredentials(String(isFields(listed) ? (listed.git ?? listed.name ?? listed.id ?? listed.path) : listed));
+
+function toEntry(installRoot: InstallRoot, listed: unknown): DeclaredPackage {
+  const fields: Fields = isFields(listed) ? listed : { git: listed };
+  const [git, path] = [fields.git, fields.path].map(textOf);
+  // YAML reads a tag such as 1.10 as a number, and drops its last digit.
+  if (fields.ref != null && !isText(fields.ref)) throw undeclarable("Its ref is not text. Put it in quotes.");
+  const only = isTextList(fields.skills) && fields.skills.length > 0 ? fields.skills : undefined;
+  const folder = git === undefined ? path : /^[./~]/.test(git) ? git : undefined;
+  if (folder) return { ...localSource(installRoot, folder, folderIn(installRoot)), only };
+  if (!git) throw undeclarable("It names no git repository or folder. Install it from its repository.");
+  // A ref may be a range, which is no name that git takes.
+  const [address = "", ref] = git.split("#");
+  const url = address.replace(/^github\.com\//, "").replace(/^(?=[\w-]+(\.[\w-]+)+(:\d+)?\/)/, "https://");
+  return { ...remoteSource(url, textOf(fields.ref) ?? ref, path), only };
+}
+
+const lockShape = z.object({
+  dependencies: z.array(z.object({ deployed_files: z.array(z.string()).nullish() })).nullish(),
+});
+
+/** The files and folders that apm copied from its packages, from the scope's root. They are not the user's own. */
+export function listDeployedByApm(installRoot: InstallRoot): string[] {
+  const lock = read(join(folderIn(installRoot), "apm.lock.yaml"), lockShape);
+  return (lock?.dependencies ?? []).flatMap((one) => one.deployed_files ?? []).map((path) => path.replace(/\/$/, ""));
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
+import { groupBy, unique } from "../../model/collections.js";
+import { slugify } from "../../model/name.js";
+import { toPosix } from "../../model/paths.js";
+import type { InstallRoot } from "../../session/install-root.js";
+import type { DeclaredPackage } from "../../session/project-config.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
+import { PrivateFiles } from "../resolve/private-files.js";
+import { explainFailure } from "../resolve/request.js";
+import { apmManifestOf, readApmManifest } from "./apm.js";
+import { type Declaration, declare, localSource, remoteSource, undeclarable } from "./declaration.js";
+import { pluginSettingsOf, readEnabledPlugins } from "./enabled-plugins.js";
+import { readSkillsLock, skillsLockPathOf } from "./skills-lock.js";
+
+/** What other installers and the hosts themselves were told to install in this scope. One bad file stops no other. */
+export function findDeclarations(disk: StagedChanges, hosts: readonly string[]): Declaration[] {
+  const { installRoot } = disk;
+  const isHome = installRoot.scope === "personal";
+  const skillsLock = (isHome ? "~/" : "") + toPosix(relative(installRoot.root, skillsLockPathOf(installRoot)));
+  const readers: [string, () => Declaration[]][] = [
+    [skillsLock, () => fromSkillsLock(installRoot, skillsLock)],
+    [apmManifestOf(installRoot), () => readApmManifest(installRoot)],
+    [pluginSettingsOf(installRoot), () => readEnabledPlugins(installRoot, hosts)],
+  ];
+  return readers.flatMap(([file, read]) => {
+    try {
+      const all = read();
+      const isPrivate = all.length > 0 && !isHome && PrivateFiles.of(disk).isPrivate(file);
+      return isPrivate ? [{ file, reason: "It is private, so what it lists stays out of the shared file." }] : all;
+    } catch (error) {
+      return [{ file, reason: explainFailure(error) }];
+    }
+  });
+}
+
+function fromSkillsLock(installRoot: InstallRoot, file: string): Declaration[] {
+  if (!existsSync(skillsLockPathOf(installRoot))) return [];
+  return readSkillsLock(installRoot).map(({ name, source, sourceUrl = source, sourceType, ref }) =>
+    declare(file, name, () => {
+      const only = [slugify(name) || name];
+      if (sourceType === "local") return { ...localSource(installRoot, source), only };
+      if (sourceType === "github") return { ...remoteSource(source, ref), only };
+      const address = sourceType === "gitlab" && !sourceUrl.includes(":") ? `gitlab:${sourceUrl}` : sourceUrl;
+      if (sourceType === "gitlab" || sourceType === "git") return { ...remoteSource(address, ref), only };
+      throw undeclarable(`Its source is of the type "${sourceType}", which dotpack does not fetch.`);
+    }),
+  );
+}
+
+/** One entry for each source, with all that is taken from it. */
+export function joinEntries(entries: readonly DeclaredPackage[]): DeclaredPackage[] {
+  const bySource = groupBy(entries, ({ source, path, ref, hosts }) => JSON.stringify([source, path, ref, hosts]));
+  return [...bySource.values()].flatMap((same) => {
+    const only = same.every((one) => one.only) ? unique(same.flatMap((one) => one.only ?? [])) : undefined;
+    return same.slice(0, 1).map((first) => ({ ...first, only }));
+  });
+}

@@ -1,0 +1,51 @@
+import { findDeclarations, joinEntries } from "../installer/import/find-packages.js";
+import type { Lock } from "../installer/lock/lockfile.js";
+import { StagedChanges } from "../installer/outputs/staged-changes.js";
+import { type Adapter, usualHosts } from "../model/adapter.js";
+import { unique } from "../model/collections.js";
+import type { Kind } from "../model/kind.js";
+import type { DeclaredPackage } from "../session/project-config.js";
+import type { Session } from "../session/session.js";
+import { findGaps } from "./gaps.js";
+import { placesOf, readHostPlaces } from "./host-places.js";
+import { isOfPackage } from "./own-resources.js";
+
+/** What a scope has besides its instructions. */
+export interface Inventory {
+  /** The user's own resources, each with the hosts that do not get it yet. */
+  resources: { kind: Kind; name: string; file: string; place: string; lacking: string[] }[];
+  /** What other tools' files list, as entries of `packages`. */
+  packages: DeclaredPackage[];
+  /** What was found, and can be no part of `dotpack.yaml`. */
+  undeclared: { file: string; name?: string; reason: string }[];
+}
+
+export async function takeInventory(session: Session, lock: Lock, hosts: readonly Adapter[]): Promise<Inventory> {
+  const ids = hosts.map(({ id }) => id);
+  const declarations = findDeclarations(new StagedChanges(session), ids);
+  const packages = joinEntries(declarations.flatMap((one) => ("entry" in one ? one.entry : [])));
+  const known = usualHosts(session.adapters, hosts);
+  const { placed, rejected, privateFiles } = await readHostPlaces(session, lock, known);
+  const declared = [...(session.scopeConfig.packages ?? []), ...packages];
+  const places = unique(known.flatMap((host) => placesOf(session, host)));
+  const resources = findGaps(session, lock, placed, places, hosts)
+    .filter(({ resource }) => !isOfPackage(resource, lock, declared))
+    .map(({ resource: { kind, name }, file, place, terms }) => ({
+      ...{ kind, name, file, place },
+      lacking: ids.filter((id) => !terms?.get(id)?.isCopy),
+    }));
+  // A private file is named by the resource that it is in.
+  const hidden = privateFiles.flatMap((path) => {
+    const place = places.find((one) => `${path}/`.startsWith(`${one}/`));
+    return place ? path.split("/", place.split("/").length + 1).join("/") : [];
+  });
+  const undeclared = [
+    ...declarations.flatMap((one) => ("reason" in one ? one : [])),
+    ...rejected.map(({ errors, place, reason }) => ({ file: errors?.[0]?.file ?? place, reason })),
+    ...hidden
+      .filter((path) => !placed.some(({ file }) => file.startsWith(`${path}/`)))
+      .map((file) => ({ file, reason: "It is private, so it is copied nowhere." })),
+  ];
+  const once = new Map(undeclared.map((one) => [JSON.stringify(one), one]));
+  return { resources, packages, undeclared: [...once.values()] };
+}

@@ -1,0 +1,78 @@
+import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
+import { unifiedDiff } from "../formats/unified-diff.js";
+import { listLocked } from "../installer/lock/lockfile.js";
+import type { Transaction } from "../installer/plan/plan.js";
+import { readText } from "../installer/resolve/project-imports.js";
+import { type Adapter, findLayout, relocate } from "../model/adapter.js";
+import { hostScopeOf } from "../session/install-root.js";
+import { under } from "../sources/file-tree.js";
+import { folderOfMemory } from "../translator/in-place.js";
+import { Gatherer } from "./gather.js";
+import type { Layout } from "./layout.js";
+import { mergePiece } from "./merge-text.js";
+import { memoryFileOf, readsSourceBeside, renderedFilesOf } from "./targets.js";
+
+/** What an AGENTS.md took from an adopted file. */
+export interface Merge {
+  path: string;
+  into: string;
+  /** How many lines were added. */
+  lines: number;
+  diff: string;
+}
+
+/** The AGENTS.md that can stand for a file of the user's, since the file's host gets that one's text. */
+export function findHeir({ session, staged }: Pick<Transaction, "session" | "staged">, layout: Layout, path: string) {
+  const isServed = (host: Adapter) =>
+    layout.targets.some(({ adapter }) => adapter === host) ||
+    readsSourceBeside(staged, host, memoryFileOf(host, session));
+  const hosts = session.adapters.filter(isServed);
+  const isRule = hosts.some((host) =>
+    findLayout(host, "rule")?.places[hostScopeOf(session)].some((place) =>
+      `${path}/`.startsWith(`${relocate(host, place, session.context.env)}/`),
+    ),
+  );
+  const files = [...renderedFilesOf(hosts, session), ...layout.targets.flatMap(({ file }) => file ?? [])];
+  const source = layout.sources.find((one) =>
+    isRule ? one === layout.main : files.some((file) => under(folderOfMemory(one), file) === path),
+  );
+  return source ? { source, isRule } : undefined;
+}
+
+/**
+ * Stages what the files to adopt say, and AGENTS.md does not, so that no host loses it. `own` are those of them that
+ * are the user's. With `force` their text is given up.
+ */
+export async function mergeAdopted(transaction: Transaction, layout: Layout, paths: readonly string[], force: boolean) {
+  const { session, staged, records } = transaction;
+  const result = { merges: [] as Merge[], refusals: new Map<string, string>(), own: [] as string[] };
+  const installed = paths.length > 0 ? Object.values(records).flatMap(listLocked) : [];
+  for (const path of paths) {
+    const heir = findHeir(transaction, layout, path);
+    const isUsers = staged.read(path, true) && !findSyncSource(readText(staged, path) ?? "");
+    if (!heir || !isUsers || staged.placeOf(path, true) === staged.placeOf(heir.source, true)) continue;
+    const { source: into, isRule } = heir;
+    result.own.push(path);
+    if (force) continue;
+    const gatherer = new Gatherer(session, staged, installed, into);
+    const [piece] = isRule ? await gatherer.rules((one) => one === path) : gatherer.file(path);
+    const before = staged.text(into) ?? "";
+    if (!piece) {
+      const held = gatherer.leftOut.get(path);
+      if (held?.text && mergePiece(staged, into, before, held) === before) continue;
+      const cause = gatherer.diagnostics[0]?.message ?? `${SYNC_SOURCE} has no place for such a rule.`;
+      result.refusals.set(path, `${cause} To replace it all the same, and keep a backup: --force`);
+      continue;
+    }
+    const after = mergePiece(staged, into, before, piece);
+    if (after === before) continue;
+    staged.write(into, Buffer.from(after), undefined, true);
+    const diff = (await unifiedDiff([`a/${into}`, `b/${into}`], before, after)) ?? "";
+    result.merges.push({ path, into, lines: after.split("\n").length - before.split("\n").length, diff });
+  }
+  // A link is taken over by its name, and the file that it leads to stays.
+  for (const path of result.own)
+    if (!result.refusals.has(path) && staged.placeOf(path) !== staged.placeOf(path, true) && !staged.read(path))
+      staged.dropLink(path);
+  return result;
+}

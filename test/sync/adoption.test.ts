@@ -1,0 +1,235 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { doctor, init, install, sync } from "../../src/index.js";
+import { gitIn } from "../support/git-remote.js";
+import { markdown, sandbox, snapshot } from "../support/sandbox.js";
+
+const json = JSON.stringify;
+const HOSTS = ["claude-code", "gemini-cli", "codex", "opencode", "copilot"];
+const hooks = (event: string, command: string) => ({ hooks: { [event]: [{ hooks: [{ type: "command", command }] }] } });
+
+function project(files, hosts = HOSTS) {
+  const box = sandbox();
+  box.write(files);
+  return {
+    ...box,
+    init: (options = {}) => init({ ...box.context, hosts, ...options }),
+    sync: (options = {}) => sync({ ...box.context, allowExec: true, ...options }),
+    config: () => parse(box.read("dotpack.yaml")),
+  };
+}
+
+it.each([[undefined], [HOSTS], [["codex"]]])("a new project is clean straight after init, for %s", async (hosts) => {
+  const box = project({});
+  expect((await box.init({ hosts })).next).toEqual([]);
+  expect(await box.sync({ check: true })).toMatchObject({ ok: true, drift: false, diagnostics: [] });
+  expect((await doctor(box.context)).findings).toEqual([]);
+  const before = snapshot(box.project);
+  await box.init({ hosts });
+  expect(snapshot(box.project)).toEqual(before);
+});
+
+describe("the resources in the hosts' folders", () => {
+  const OWN = {
+    ".claude/skills/a/SKILL.md": markdown("a"),
+    ".claude/agents/r.md": markdown("r"),
+    ".claude/commands/c.md": "Do it.\n",
+    ".claude/settings.json": json(hooks("SessionStart", "echo claude")),
+    ".mcp.json": json({ mcpServers: { db: { command: "db-server" } } }),
+    ".agents/skills/b/SKILL.md": markdown("b"),
+    ".gemini/settings.json": json({
+      ...hooks("SessionStart", "echo gemini"),
+      mcpServers: { web: { command: "web-server" } },
+    }),
+  };
+
+  it("are shown with the hosts that lack them, and reach those without being moved or doubled", async () => {
+    const box = project(OWN);
+    const { resources, next } = await box.init();
+    expect(Object.fromEntries(resources.map(({ name, lacking }) => [name, lacking.join(" ")]))).toMatchObject({
+      a: "gemini-cli codex",
+      b: "claude-code",
+      r: "gemini-cli codex opencode",
+      db: "gemini-cli codex opencode",
+    });
+    expect(next).toEqual(["dotpack sync --allow-exec"]);
+    expect((await box.sync()).ok).toBe(true);
+    const all = snapshot(box.project);
+    const having = (text: string) =>
+      Object.entries(all).flatMap(([path, own]) =>
+        path.includes("dotpack.lock")
+          ? []
+          : own
+              .split(text)
+              .slice(1)
+              .map(() => path),
+      );
+    expect(having("help with a.").sort()).toEqual([".agents/skills/a/SKILL.md", ".claude/skills/a/SKILL.md"]);
+    expect(having("web-server").sort()).toEqual([
+      ".codex/config.toml",
+      ".gemini/settings.json",
+      ".mcp.json",
+      "opencode.json",
+    ]);
+    expect(having("echo claude").sort()).toEqual([
+      ".claude/settings.json",
+      ".codex/hooks.json",
+      ".gemini/settings.json",
+    ]);
+    expect(having("echo gemini").sort()).toEqual([
+      ".claude/settings.json",
+      ".codex/hooks.json",
+      ".gemini/settings.json",
+    ]);
+    expect([(await box.sync()).drift, snapshot(box.project)]).toEqual([false, all]);
+  });
+
+  it("are followed when they change, come or go", async () => {
+    const box = project(OWN);
+    await box.init();
+    await box.sync();
+    box.write({ ".claude/skills/a/SKILL.md": markdown("a", "", "New.\n"), ".claude/skills/n/SKILL.md": markdown("n") });
+    box.write({ ".mcp.json": box.read(".mcp.json").replace('"db"', '"sql"') });
+    rmSync(join(box.project, ".claude/agents"), { recursive: true });
+    expect([(await box.sync({ check: true })).ok, (await box.sync()).ok]).toEqual([false, true]);
+    expect([
+      box.read(".agents/skills/a/SKILL.md"),
+      box.exists(".agents/skills/n"),
+      box.exists(".gemini/agents"),
+    ]).toEqual([expect.stringContaining("New."), true, false]);
+    expect(Object.keys(JSON.parse(box.read("opencode.json")).mcp).sort()).toEqual(["sql", "web"]);
+  });
+
+  it.each([
+    ["a namesake", { ".agents/skills/a/SKILL.md": markdown("a", "", "Another.\n") }],
+    ["a link to the skill", { ".agents/skills/a": { link: "../../.claude/skills/a" } }],
+    ["a link to the folder", { ".agents/skills": { link: "../.claude/skills" } }],
+  ])("leave a host alone that has %s", async (_, files) => {
+    const box = project({ ".claude/skills/a/SKILL.md": markdown("a"), ...files });
+    expect((await box.init()).resources).toMatchObject([{ name: "a", lacking: [] }]);
+    expect(await box.sync()).toMatchObject({ ok: true, drift: false });
+  });
+
+  it("do not take in what a package brought", async () => {
+    const box = project(OWN);
+    await box.init();
+    const source = box.pack({
+      "skills/p/SKILL.md": markdown("p"),
+      "hooks/hooks.json": json(hooks("Stop", "echo pack")),
+    });
+    await install({ ...box.context, source, all: true, hosts: ["claude"], allowExec: true });
+    expect((await box.sync()).ok).toBe(true);
+    expect([box.exists(".agents/skills/p"), box.read(".codex/hooks.json")]).toEqual([
+      false,
+      expect.not.stringContaining("pack"),
+    ]);
+  });
+
+  it("stay where they are if they are private or broken, and are named", async () => {
+    const box = project({
+      ".gitignore": "mine\n.env\n",
+      ".claude/skills/mine/SKILL.md": markdown("mine"),
+      ".claude/skills/a/SKILL.md": markdown("a"),
+      ".claude/skills/a/.env": "A=1\n",
+      ".claude/skills/bad/SKILL.md": "---\nname: [\n---\n",
+    });
+    gitIn(box.project, box.env, "init", "-q");
+    const { undeclared } = await box.init();
+    expect(undeclared.map(({ file }) => file).sort()).toEqual([".claude/skills/bad/SKILL.md", ".claude/skills/mine"]);
+    expect([(await box.sync()).ok, Object.keys(snapshot(join(box.project, ".agents/skills")))]).toEqual([
+      true,
+      ["a/", "a/SKILL.md"],
+    ]);
+  });
+
+  it.each([
+    [{ permissions: { deny: ["mcp__db__drop"] } }, "db"],
+    [{ skillOverrides: { a: "off" } }, "a"],
+  ])("do not leave the limit %j behind", async (settings, name) => {
+    const box = project({ ...OWN, ".claude/settings.json": json(settings) }, ["claude-code", "codex"]);
+    await box.init();
+    const { results } = await box.sync();
+    expect(results.filter((one) => one.name === name && one.host === "codex")).toMatchObject([{ needs: "lossy" }]);
+  });
+});
+
+describe("other tools' files", () => {
+  const entry = (source: string, sourceType = "github", more = {}) => ({ source, sourceType, ...more });
+  const FILES = {
+    "skills-lock.json": json({
+      version: 1,
+      skills: {
+        a: entry("acme/skills"),
+        b: entry("acme/skills"),
+        w: entry("example.test", "well-known"),
+        l: entry("/opt/l", "local"),
+      },
+    }),
+    "apm.yml": `name: x
+version: 1.0.0
+dependencies:
+  apm:
+    - acme/kit/skills/lint#v1.0.0
+    - git.example.test/team/rules
+    - ./packages/own
+    - { git: "https://me:hunter2@git.example.test/a/b.git", path: p, ref: main, skills: [s] }
+    - { name: other, marketplace: m }
+  mcp: [io.example/server]
+`,
+    ".claude/settings.json": json({
+      enabledPlugins: { "git@team": true, "sql@team": true, "off@team": false, "x@elsewhere": true },
+      extraKnownMarketplaces: { team: { source: { source: "github", repo: "acme/plugins", ref: "v2" } } },
+    }),
+    ".claude/settings.local.json": json({ enabledPlugins: { "mine@team": true } }),
+  };
+  const PACKAGES = [
+    { source: "acme/skills", only: ["a", "b"] },
+    { source: "acme/kit", path: "skills/lint", ref: "v1.0.0" },
+    { source: "https://git.example.test/team/rules" },
+    { source: "./packages/own" },
+    { source: "https://git.example.test/a/b.git", path: "p", ref: "main", only: ["s"] },
+    { source: "acme/plugins", ref: "v2", only: ["plugin:git", "plugin:sql"], hosts: ["codex"] },
+  ];
+
+  it.each([
+    ["as they are", (text: string) => text],
+    ["with a BOM and CRLF", (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
+  ])("become packages %s, and what cannot is named", async (_, save) => {
+    const box = project(Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path, save(text)])), [
+      "claude-code",
+      "codex",
+    ]);
+    const { undeclared, next } = await box.init();
+    expect([box.config().packages, next]).toEqual([PACKAGES, ["dotpack install"]]);
+    expect(undeclared.map(({ name }) => name)).toEqual(["w", "l", "other", "io.example/server", "x@elsewhere"]);
+  });
+
+  it("do not pass their copies off as the user's own", async () => {
+    const box = project({
+      ...FILES,
+      "apm.lock.yaml": "dependencies:\n  - deployed_files: [.claude/skills/lint/]\n",
+      ...Object.fromEntries(["a", "lint", "w"].map((name) => [`.claude/skills/${name}/SKILL.md`, markdown(name)])),
+    });
+    expect((await box.init()).resources.map(({ name }) => name)).toEqual(["w"]);
+    expect(new Set((await box.sync()).results.map(({ name }) => name))).toEqual(new Set(["w"]));
+  });
+
+  it("are named if they are broken or private, and stop no other", async () => {
+    const box = project({ ...FILES, "apm.yml": "dependencies: [\n", ".gitignore": "skills-lock.json\n" });
+    gitIn(box.project, box.env, "init", "-q");
+    const { undeclared, packages } = await box.init();
+    expect([undeclared.map(({ reason }) => reason).join(), packages.map(({ source }) => source)]).toEqual([
+      expect.stringMatching(/private.*apm.yml:\d+: This is not valid YAML/s),
+      ["acme/plugins"],
+    ]);
+  });
+});
+
+it("adds to a dotpack.yaml only the keys that it lacks", async () => {
+  const mine = "# Ours\r\nhosts: [claude, codex]";
+  const box = project({ "dotpack.yaml": mine, ".claude/skills/a/SKILL.md": markdown("a") }, []);
+  await box.init();
+  expect(box.read("dotpack.yaml")).toBe(`${mine}\r\nsync:\r\n  resources: [.claude/skills]\r\n`);
+});

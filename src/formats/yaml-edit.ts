@@ -27,10 +27,10 @@ const fitsOneLine = (value: unknown): boolean =>
 
 const indented = (lines: readonly string[], by: number): string[] => lines.map((line) => " ".repeat(by) + line);
 
-const pairLines = (key: string, value: unknown): string[] =>
-  fitsOneLine(value)
-    ? [`${key}: ${inFlow(value)}`]
-    : [`${key}:`, ...indented((value as unknown[]).flatMap(itemLines), 2)];
+function pairLines(key: string, value: unknown): string[] {
+  const below = isFields(value) ? mapLines(value) : fitsOneLine(value) ? [] : (value as unknown[]).flatMap(itemLines);
+  return below.length > 0 ? [`${key}:`, ...indented(below, 2)] : [`${key}: ${inFlow(value)}`];
+}
 
 const mapLines = (fields: Fields): string[] =>
   Object.entries(definedOnly(fields)).flatMap((pair) => pairLines(...pair));

@@ -231,5 +231,5 @@ it("adds to a dotpack.yaml only the keys that it lacks", async () => {
   const mine = "# Ours\r\nhosts: [claude, codex]";
   const box = project({ "dotpack.yaml": mine, ".claude/skills/a/SKILL.md": markdown("a") }, []);
   await box.init();
-  expect(box.read("dotpack.yaml")).toBe(`${mine}\r\nsync:\r\n  resources: [.claude/skills]\r\n`);
+  expect(box.read("dotpack.yaml")).toBe(`${mine}\r\nsync:\r\n  resources: [.claude/skills]`);
 });

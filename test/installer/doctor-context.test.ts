@@ -68,7 +68,7 @@ it("names the variables that servers need and lack, in every host's spelling, an
   expect([report.ok, JSON.stringify(report).includes("a-private-value")]).toEqual([true, false]);
 });
 
-it.each([[undefined]])("a new project has no warning (hosts: %s)", async (hosts) => {
+it.each([[undefined], [HOSTS]])("a new project has no warning (hosts: %s)", async (hosts) => {
   const box = sandbox();
   await init({ ...box.context, hosts });
   await sync(box.context);

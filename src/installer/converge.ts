@@ -1,3 +1,4 @@
+import { claudeCode } from "../adapters/claude-code/index.js";
 import { unique } from "../model/collections.js";
 import { fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
@@ -117,7 +118,11 @@ async function listWork(
 /** A host that was added to `hosts` gets nothing from a package that names its own. */
 export function describeIdleHosts({ scopeConfig }: Session, declarations: Declarations) {
   const served = unique(declarations.all.flatMap((one) => declarations.hostsOf(one)));
-  const idle = declarations.toIds(scopeConfig.hosts ?? []).filter((host) => !served.includes(host));
+  // Claude Code loads the plugins that init declares for the other hosts by itself.
+  const arePlugins = declarations.all.every(({ words }) => words.every((word) => word.startsWith("plugin:")));
+  const idle = declarations
+    .toIds(scopeConfig.hosts ?? [])
+    .filter((host) => !served.includes(host) && !(arePlugins && host === claudeCode.id));
   const remark = {
     message: `No package goes to ${idle.join(", ")}, since each names hosts of its own.`,
     hint: 'Take "hosts" out of a package to have it follow the list at the top.',

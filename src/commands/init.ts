@@ -6,7 +6,7 @@ import { type Dialog, declined } from "../installer/dialog.js";
 import type { Adapter } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { chooseHosts, detectHosts, findHosts } from "../session/choose-hosts.js";
-import { defineOptions, HOSTS, option, readOptions, SCOPE, WRITING } from "../session/options.js";
+import { defineOptions, FETCHING, HOSTS, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import type { Session } from "../session/session.js";
 import { type InitReport, openInit } from "../sync/open-init.js";
 import { memoryFilesOf } from "../sync/targets.js";
@@ -16,6 +16,7 @@ const shape = defineOptions({
   ...SCOPE,
   ...WRITING,
   ...HOSTS,
+  ...FETCHING,
   /** Lets the user change the proposed hosts. */
   pickHosts: option.callback<Dialog["pickHosts"]>(),
   /** Shows the proposal before anything is written. */

@@ -1,6 +1,5 @@
 import { findDeclarations, joinEntries } from "../installer/import/find-packages.js";
 import type { Lock } from "../installer/lock/lockfile.js";
-import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { type Adapter, usualHosts } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import type { Kind } from "../model/kind.js";
@@ -22,7 +21,7 @@ export interface Inventory {
 
 export async function takeInventory(session: Session, lock: Lock, hosts: readonly Adapter[]): Promise<Inventory> {
   const ids = hosts.map(({ id }) => id);
-  const declarations = findDeclarations(new StagedChanges(session), ids);
+  const declarations = await findDeclarations(session, hosts);
   const packages = joinEntries(declarations.flatMap((one) => ("entry" in one ? one.entry : [])));
   const known = usualHosts(session.adapters, hosts);
   const { placed, rejected, privateFiles } = await readHostPlaces(session, lock, known);

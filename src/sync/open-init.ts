@@ -77,10 +77,7 @@ export async function openInit(session: Session, lock: Lock, hosts: readonly Ada
     const unlisted = places.filter((place) => !declared.scopeConfig.sync?.resources?.includes(place));
     const reason = `${CONFIG_FILE} has its own sync settings. Add it to sync.resources there.`;
     const gaps = inventory.resources.filter(({ lacking, place }) => lacking.length > 0 && !unlisted.includes(place));
-    const flags = [
-      ...(toAdopt.length > 0 ? [` --adopt ${shellWord(toAdopt.join(","))}`] : []),
-      ...(gaps.some(({ kind }) => kind === "hook" || kind === "mcp-server") ? [" --allow-exec"] : []),
-    ];
+    const adoption = toAdopt.length > 0 ? ` --adopt ${shellWord(toAdopt.join(","))}` : "";
     return {
       ok: !diagnostics.some(isError),
       hosts: ids,
@@ -90,7 +87,7 @@ export async function openInit(session: Session, lock: Lock, hosts: readonly Ada
       undeclared: [...inventory.undeclared, ...unlisted.map((file) => ({ file, reason }))],
       toAdopt,
       next: [
-        ...(toAdopt.length + gaps.length > 0 ? [`sync${flags.join("")}`] : []),
+        ...(toAdopt.length + gaps.length > 0 ? [`sync${adoption}`] : []),
         ...(added.length > 0 ? ["install"] : []),
       ].map((words) => commandFor(session, words)),
       diagnostics,

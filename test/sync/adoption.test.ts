@@ -2,8 +2,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { doctor, init, install, sync } from "../../src/index.js";
-import { gitIn } from "../support/git-remote.js";
+import { check, doctor, init, install, sync } from "../../src/index.js";
+import { gitIn, gitRemote } from "../support/git-remote.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
 
 const json = JSON.stringify;
@@ -25,7 +25,7 @@ it.each([[undefined], [HOSTS], [["codex"]]])("a new project is clean straight af
   const box = project({});
   expect((await box.init({ hosts })).next).toEqual([]);
   expect(await box.sync({ check: true })).toMatchObject({ ok: true, drift: false, diagnostics: [] });
-  expect((await doctor(box.context)).findings).toEqual([]);
+  expect([(await doctor(box.context)).findings, (await check(box.context)).findings]).toEqual([[], []]);
   const before = snapshot(box.project);
   await box.init({ hosts });
   expect(snapshot(box.project)).toEqual(before);
@@ -54,7 +54,7 @@ describe("the resources in the hosts' folders", () => {
       r: "gemini-cli codex opencode",
       db: "gemini-cli codex opencode",
     });
-    expect(next).toEqual(["dotpack sync --allow-exec"]);
+    expect(next).toEqual(["dotpack sync"]);
     expect((await box.sync()).ok).toBe(true);
     const all = snapshot(box.project);
     const having = (text: string) =>
@@ -232,4 +232,69 @@ it("adds to a dotpack.yaml only the keys that it lacks", async () => {
   const box = project({ "dotpack.yaml": mine, ".claude/skills/a/SKILL.md": markdown("a") }, []);
   await box.init();
   expect(box.read("dotpack.yaml")).toBe(`${mine}\r\nsync:\r\n  resources: [.claude/skills]`);
+});
+
+describe("after init, install and check pass", () => {
+  it("with enabled plugins, of which Claude Code gets nothing twice", async () => {
+    const plugins = [
+      { name: "a", source: "./a" },
+      { name: "lsp", source: "./lsp" },
+      { name: "far", source: { source: "github", repo: "acme/far" } },
+    ];
+    const box = project({
+      ".claude/settings.json": json({
+        enabledPlugins: { "a@m": true, "lsp@m": true, "far@m": true },
+        extraKnownMarketplaces: { m: { source: { source: "github", repo: "acme/pack" } } },
+      }),
+    });
+    gitRemote(box, {
+      ".claude-plugin/marketplace.json": json({ name: "m", plugins }),
+      "a/skills/s/SKILL.md": markdown("s"),
+      "a/.mcp.json": json({ mcpServers: { db: { command: "db-server" } } }),
+      "lsp/README.md": "Only a language server.\n",
+    });
+    const far = { ".claude-plugin/plugin.json": json({ name: "far" }), "skills/f/SKILL.md": markdown("f") };
+    gitRemote(box, far, { name: "far" });
+    expect((await box.init()).undeclared.map(({ name }) => name)).toEqual(["a@m", "lsp@m"]);
+    expect((await install({ ...box.context, allowExec: true })).ok).toBe(true);
+    const paths = [".agents/skills/s", ".agents/skills/f", ".codex/config.toml", ".claude/skills", ".mcp.json"];
+    expect([paths.map(box.exists), (await check(box.context)).findings]).toEqual([
+      [true, true, true, false, false],
+      [],
+    ]);
+  });
+
+  it("with the copies that skills made, and with what was installed before", async () => {
+    const box = project({
+      "skills-lock.json": json({ version: 1, skills: { s: { source: "acme/pack", sourceType: "github" } } }),
+      ".agents/skills/s/SKILL.md": markdown("s"),
+      ".claude/skills/s": { link: "../../.agents/skills/s" },
+      ".claude/skills/own/SKILL.md": markdown("own"),
+    });
+    gitRemote(box, { "skills/s/SKILL.md": markdown("s") });
+    await install({ ...box.context, source: box.pack({ "agents/r.md": markdown("r") }), hosts: ["claude"] });
+    await box.init();
+    expect([(await box.sync()).ok, (await install(box.context)).ok]).toEqual([true, true]);
+    expect([
+      (await check(box.context)).findings,
+      [".claude/agents/r.md", ".agents/skills/own"].map(box.exists),
+    ]).toEqual([[], [true, true]]);
+  });
+
+  it("in a fresh clone, whose copies are not taken for the user's own", async () => {
+    const box = project({
+      ".claude/skills/a/SKILL.md": markdown("a"),
+      ".claude/settings.json": json(hooks("SessionStart", "echo claude")),
+      ".gemini/settings.json": json({ ...hooks("SessionStart", "echo gemini"), mcpServers: { web: { command: "w" } } }),
+    });
+    await box.init();
+    await box.sync();
+    for (const folder of [box.project, box.home]) rmSync(join(folder, ".dotpack"), { recursive: true });
+    expect([(await check(box.context)).findings, (await sync(box.context)).ok]).toEqual([[], true]);
+    box.write({ ".claude/skills/a/SKILL.md": markdown("a", "", "New.\n") });
+    expect([(await install(box.context)).ok, box.read(".agents/skills/a/SKILL.md")]).toEqual([
+      true,
+      expect.stringContaining("New."),
+    ]);
+  });
 });

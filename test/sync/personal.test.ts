@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { allowPlugins, doctor, init, install, remove, sync } from "../../src/index.js";
+import { allowPlugins, check, doctor, init, install, remove, sync } from "../../src/index.js";
 import { gitIn } from "../support/git-remote.js";
 import { markdown, sandbox, snapshot, writeTree } from "../support/sandbox.js";
 
@@ -113,7 +113,7 @@ it("init -g gathers a person's instructions, skills and servers, and sync -g eve
     ".codex/AGENTS.md": "Be brief.\n\nPlan first.\n",
   });
   const { toAdopt, next } = await init(box.options);
-  expect(next).toEqual([expect.stringMatching(/^dotpack sync --adopt .* --allow-exec -g$/)]);
+  expect(next).toEqual([expect.stringMatching(/^dotpack sync --adopt .* -g$/)]);
   expect((await box.sync({ adopt: toAdopt, allowExec: true })).ok).toBe(true);
   expect([FILES[0], ".agents/skills/s/SKILL.md", ".codex/config.toml", ".claude.json"].map(box.read)).toEqual([
     expect.stringMatching(/-->\nBe brief.\n\nPlan first.\n$/),
@@ -121,7 +121,7 @@ it("init -g gathers a person's instructions, skills and servers, and sync -g eve
     expect.stringContaining("db-server"),
     SERVER,
   ]);
-  expect((await box.sync({ check: true })).ok).toBe(true);
+  expect([(await check(box.options)).findings, (await install(box.options)).ok]).toEqual([[], true]);
 });
 
 it.each([

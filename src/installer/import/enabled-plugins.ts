@@ -1,11 +1,19 @@
 import { z } from "zod/v3";
 import { claudeCode } from "../../adapters/claude-code/index.js";
 import { readOwnFile } from "../../formats/own-file.js";
-import { findLayout, relocate } from "../../model/adapter.js";
+import { type Adapter, findLayout, relocate } from "../../model/adapter.js";
 import { isFields, lookUp, textOf, valueAt } from "../../model/fields.js";
+import { KINDS } from "../../model/kind.js";
+import { memoise } from "../../model/memoise.js";
+import { loadPackage, type Package } from "../../package/load.js";
 import { hostScopeOf, type InstallRoot, locate } from "../../session/install-root.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
+import type { Session } from "../../session/session.js";
 import { folderOf } from "../../sources/file-tree.js";
+import { openRemote, openSource } from "../../sources/open-source.js";
+import { parseGitSpec } from "../../sources/source-spec.js";
+import { refuseSource } from "../policy/sources.js";
+import { explainFailure } from "../resolve/request.js";
 import { type Declaration, declare, localSource, remoteSource, undeclarable } from "./declaration.js";
 
 const table = z.record(z.unknown());
@@ -25,7 +33,77 @@ export const pluginSettingsOf = (installRoot: InstallRoot): string =>
   );
 
 /** The plugins that Claude Code loads by itself. They are declared for the other `hosts` alone. */
-export function readEnabledPlugins(installRoot: InstallRoot, hosts: readonly string[]): Declaration[] {
+export async function readEnabledPlugins(session: Session, hosts: readonly Adapter[]): Promise<Declaration[]> {
+  const open = memoise(
+    (entry: DeclaredPackage) => openMarketplace(session, entry),
+    ({ source, path, ref }) => `${source} ${path} ${ref}`,
+  );
+  const all: Declaration[] = [];
+  for (const one of listEnabled(session, hosts))
+    all.push(...("entry" in one ? await lookInto(session, one, open) : [one]));
+  return all;
+}
+
+type Declared = Extract<Declaration, { entry: unknown }>;
+
+/** Undefined if it cannot be had now. `install` then says why. */
+async function openMarketplace(session: Session, { source, path, ref }: DeclaredPackage) {
+  const { context, stateFolder } = session;
+  try {
+    if (refuseSource(session, { source, path, from: stateFolder })) return undefined;
+    const opened = /^[.~]/.test(source)
+      ? await openSource(source, { ...context, cwd: stateFolder }, session)
+      : await openRemote({ ...parseGitSpec(source), subpath: path, ref }, context, session);
+    return await loadPackage(opened.tree, session.layouts);
+  } catch (error) {
+    explainFailure(error);
+    return undefined;
+  }
+}
+
+/** A marketplace may only point to a plugin, and a plugin may hold nothing that another host takes. */
+async function lookInto(
+  session: Session,
+  declared: Declared,
+  open: (entry: DeclaredPackage) => Promise<Package | undefined>,
+  mayFollow = true,
+): Promise<Declaration[]> {
+  const { file, name = "", entry } = declared;
+  const plugin = name.replace(/@[^@]*$/, "");
+  const found = await open(entry);
+  if (!found) return [declared];
+  const away = mayFollow && found.elsewhere.find((one) => one.name === plugin);
+  if (away) {
+    const moved = declare(file, name, () => ({ ...entry, ...remoteSource(away.source) }));
+    return "entry" in moved ? lookInto(session, moved, open, false) : [moved];
+  }
+  const kinds = found.documents
+    .filter(({ path }) => found.pluginsAround(path).includes(plugin))
+    .map(({ kind }) => kind);
+  if (kinds.length === 0)
+    return [{ file, name, reason: "Its source has nothing under that name that dotpack installs." }];
+  // A server that is written for one host into the file that Claude Code reads would reach that host twice.
+  const serversOf = (host: Adapter) => findLayout(host, "mcp-server")?.places[hostScopeOf(session)][0];
+  const sharing = session.adapters.filter(
+    (host) => entry.hosts?.includes(host.id) && serversOf(host) === serversOf(claudeCode),
+  );
+  if (sharing.length === 0 || !kinds.includes("mcp-server")) return [declared];
+  const ids = sharing.map(({ id }) => id);
+  const [rest = [], otherKinds] = [
+    entry.hosts?.filter((id) => !ids.includes(id)),
+    KINDS.filter((kind) => kind !== "mcp-server"),
+  ];
+  const reason = `Its servers do not go to ${ids.join(", ")}, since ${claudeCode.label} reads that host's file of servers too.`;
+  return [
+    ...(rest.length > 0 ? [{ ...declared, entry: { ...entry, hosts: rest } }] : []),
+    ...(kinds.some((kind) => kind !== "mcp-server")
+      ? [{ ...declared, entry: { ...entry, hosts: ids, kinds: otherKinds } }]
+      : []),
+    { file, name, reason },
+  ];
+}
+
+function listEnabled(installRoot: InstallRoot, hosts: readonly Adapter[]): Declaration[] {
   const file = pluginSettingsOf(installRoot);
   const read = <Shape extends z.ZodTypeAny>(path: string, shape: Shape) =>
     readOwnFile(locate(installRoot, path) ?? "", {
@@ -38,7 +116,7 @@ export function readEnabledPlugins(installRoot: InstallRoot, hosts: readonly str
   const isHome = installRoot.scope === "personal" && enabled.length > 0;
   const added = isHome ? read(`${folderOf(file)}/plugins/known_marketplaces.json`, table) : undefined;
   const marketplaces = { ...BUILT_IN, ...added, ...settings?.extraKnownMarketplaces };
-  const others = hosts.filter((id) => id !== claudeCode.id);
+  const others = hosts.map(({ id }) => id).filter((id) => id !== claudeCode.id);
   return enabled.map(([id]) =>
     declare(file, id, () => {
       const [, plugin, marketplace = ""] = /^(.+)@([^@]+)$/.exec(id) ?? [];

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
+import type { Adapter } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { slugify } from "../../model/name.js";
 import { toPosix } from "../../model/paths.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
-import type { StagedChanges } from "../outputs/staged-changes.js";
+import type { Session } from "../../session/session.js";
+import { StagedChanges } from "../outputs/staged-changes.js";
+import { refuseSource } from "../policy/sources.js";
 import { PrivateFiles } from "../resolve/private-files.js";
 import { explainFailure } from "../resolve/request.js";
 import { apmManifestOf, readApmManifest } from "./apm.js";
@@ -14,23 +17,30 @@ import { pluginSettingsOf, readEnabledPlugins } from "./enabled-plugins.js";
 import { readSkillsLock, skillsLockPathOf } from "./skills-lock.js";
 
 /** What other installers and the hosts themselves were told to install in this scope. One bad file stops no other. */
-export function findDeclarations(disk: StagedChanges, hosts: readonly string[]): Declaration[] {
-  const { installRoot } = disk;
-  const isHome = installRoot.scope === "personal";
-  const skillsLock = (isHome ? "~/" : "") + toPosix(relative(installRoot.root, skillsLockPathOf(installRoot)));
-  const readers: [string, () => Declaration[]][] = [
-    [skillsLock, () => fromSkillsLock(installRoot, skillsLock)],
-    [apmManifestOf(installRoot), () => readApmManifest(installRoot)],
-    [pluginSettingsOf(installRoot), () => readEnabledPlugins(installRoot, hosts)],
+export async function findDeclarations(session: Session, hosts: readonly Adapter[]): Promise<Declaration[]> {
+  const isHome = session.scope === "personal";
+  const skillsLock = (isHome ? "~/" : "") + toPosix(relative(session.root, skillsLockPathOf(session)));
+  const readers: [string, () => Declaration[] | Promise<Declaration[]>][] = [
+    [skillsLock, () => fromSkillsLock(session, skillsLock)],
+    [apmManifestOf(session), () => readApmManifest(session)],
+    [pluginSettingsOf(session), () => readEnabledPlugins(session, hosts)],
   ];
-  return readers.flatMap(([file, read]) => {
+  const files = PrivateFiles.of(new StagedChanges(session));
+  const all: Declaration[] = [];
+  for (const [file, read] of readers) {
     try {
-      const all = read();
-      const isPrivate = all.length > 0 && !isHome && PrivateFiles.of(disk).isPrivate(file);
-      return isPrivate ? [{ file, reason: "It is private, so what it lists stays out of the shared file." }] : all;
+      const own = await read();
+      const isPrivate = own.length > 0 && !isHome && files.isPrivate(file);
+      all.push(
+        ...(isPrivate ? [{ file, reason: "It is private, so what it lists stays out of the shared file." }] : own),
+      );
     } catch (error) {
-      return [{ file, reason: explainFailure(error) }];
+      all.push({ file, reason: explainFailure(error) });
     }
+  }
+  return all.map((one) => {
+    const reason = "entry" in one && refuseSource(session, { ...one.entry, from: session.stateFolder });
+    return reason ? { file: one.file, name: one.name, reason } : one;
   });
 }
 
@@ -50,7 +60,9 @@ function fromSkillsLock(installRoot: InstallRoot, file: string): Declaration[] {
 
 /** One entry for each source, with all that is taken from it. */
 export function joinEntries(entries: readonly DeclaredPackage[]): DeclaredPackage[] {
-  const bySource = groupBy(entries, ({ source, path, ref, hosts }) => JSON.stringify([source, path, ref, hosts]));
+  const bySource = groupBy(entries, ({ source, path, ref, hosts, kinds }) =>
+    JSON.stringify([source, path, ref, hosts, kinds]),
+  );
   return [...bySource.values()].flatMap((same) => {
     const only = same.every((one) => one.only) ? unique(same.flatMap((one) => one.only ?? [])) : undefined;
     return same.slice(0, 1).map((first) => ({ ...first, only }));

@@ -11,6 +11,7 @@ import { groupBy, unique } from "../model/collections.js";
 import { loss, widensPermissions } from "../model/loss.js";
 import type { HookHandler, Resource } from "../model/resource.js";
 import type { Session } from "../session/session.js";
+import { folderOf } from "../sources/file-tree.js";
 import { emit } from "../translator/emit.js";
 import type { InPlaceRequest, Terms } from "../translator/in-place.js";
 import type { Placed } from "./host-places.js";
@@ -48,11 +49,13 @@ export function findGaps(
     const { unsupported, losses } = emit(resource, host, destination);
     return !unsupported && !widensPermissions(losses);
   };
-  const sees = (host: Adapter, { host: owner, file, request: { resource } }: Placed) =>
-    owner === host ||
-    (resource.kind === "hook"
-      ? borrowsHooks(host, owner)
-      : host.kinds[resource.kind]?.borrowedFolders?.[destination.scope]?.some((one) => file.startsWith(`${one}/`)));
+  const sees = (host: Adapter, { host: owner, file, request: { resource } }: Placed) => {
+    if (owner === host || resource.kind === "hook") return owner === host || borrowsHooks(host, owner);
+    const { borrowedFolders, readsSubfolders } = host.kinds[resource.kind] ?? {};
+    const folder = folderOf(resource.kind === "skill" ? folderOf(file) : file);
+    const isIn = (one: string) => folder === one || (readsSubfolders && folder.startsWith(`${one}/`));
+    return borrowedFolders?.[destination.scope]?.some(isIn);
+  };
   const hooks = all.filter(({ request }) => request.resource.kind === "hook");
 
   return [...groupBy(all, ({ request }) => request.resource.urn).values()].flatMap((namesakes) => {

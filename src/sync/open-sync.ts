@@ -15,7 +15,7 @@ import type { Session } from "../session/session.js";
 import { rememberRender, wasRendered } from "./last-render.js";
 import { assertSource, readLayout } from "./layout.js";
 import type { Merge } from "./merge-adopted.js";
-import { planOwnResources, requestOwnResources } from "./own-resources.js";
+import { planOwnResources, planPlaced, requestOwnResources } from "./own-resources.js";
 import { findMergeBase, promoteInto } from "./reverse.js";
 import { planTargets, type TargetResult } from "./target-files.js";
 
@@ -72,7 +72,13 @@ export async function openSync(session: Session, options: SyncSettings) {
     const isExact = Boolean(config.hosts?.length) && !choice.areNamed;
     const resources = await planOwnResources(transaction, own, policy, isExact);
     const allowed = { adopt, promoted: promotion?.file && reverse, force, acceptsCopies: check || options.frozen };
-    return { ...resources, ...(await planTargets(transaction, layout, allowed, options.diff)), promotion };
+    const targets = await planTargets(transaction, layout, allowed, options.diff);
+    const placed = await planPlaced(transaction, own, policy);
+    return {
+      ...{ ...resources, ...targets, promotion },
+      outcomes: [...resources.outcomes, ...placed.outcomes],
+      translations: [...resources.translations, ...placed.translations],
+    };
   };
 
   const report = async (planned: Awaited<ReturnType<typeof plan>>, writes: Write[]): Promise<SyncReport> => {

@@ -134,7 +134,7 @@ function findConflict({ file, document }: SourceDocument): Diagnostic[] {
 }
 
 /**
- * Installs each resource, and withdraws what was deleted from the folder.
+ * Installs the resources of the folders, and withdraws whatever was deleted.
  * @param isExact Also withdraws from hosts that are not among `policy.hosts`.
  */
 export async function planOwnResources(
@@ -168,20 +168,19 @@ export async function planOwnResources(
     return leaving.length > 0 ? [withdraw(moved, leaving)] : [];
   });
   const withdrawn = planChanges(transaction, "lock", withdrawals, policy);
-  const inPlace = own.requests.filter(({ terms }) => terms);
-  const plans = [
-    await planRequests(
-      transaction,
-      own.requests.filter(({ terms }) => !terms),
-      policy,
-    ),
-    ...(inPlace.length > 0 ? [await planRequests(transaction, inPlace, { ...policy, sourceMemory: [] })] : []),
-  ];
-  const [outcomes, translations] = [plans.flatMap((one) => one.outcomes), plans.flatMap((one) => one.translations)];
+  const packaged = own.requests.filter(({ terms }) => !terms);
+  const { outcomes, translations } = await planRequests(transaction, packaged, policy);
   // This very run renders what goes into AGENTS.md.
   for (const one of translations.flatMap(({ hosts }) => hosts))
     one.losses = one.losses.filter(({ field }) => field !== "sync");
   return { outcomes, translations, withdrawn, faults: describeHeld(transaction.session, held) };
+}
+
+/** Installs the resources of the hosts' own places. Their links are judged by the files that the run leaves, so it comes last. */
+export async function planPlaced(transaction: Transaction, { requests }: OwnResources, policy: InstallPolicy) {
+  const placed = requests.filter(({ terms }) => terms);
+  if (placed.length === 0) return { outcomes: [], translations: [] };
+  return planRequests(transaction, placed, { ...policy, sourceMemory: [] });
 }
 
 /** A file that is still there, and in which nothing is found any more, is broken or out of the setting's reach. */

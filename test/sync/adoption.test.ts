@@ -112,6 +112,24 @@ describe("the resources in the hosts' folders", () => {
     expect(await box.sync()).toMatchObject({ ok: true, drift: false });
   });
 
+  it("reach a host that reads their folder, but not its subfolders", async () => {
+    const box = project({ ".claude/commands/a.md": "A.\n", ".claude/commands/git/b.md": "B.\n" }, [
+      "claude-code",
+      "copilot",
+    ]);
+    expect((await box.init()).resources.map(({ lacking }) => lacking)).toEqual([[], ["copilot"]]);
+  });
+
+  it("are settled by one sync, though they need a repair or link to a file that it replaces", async () => {
+    const box = project({
+      "CLAUDE.md": "Use pnpm.\n",
+      ".claude/agents/r.md": "---\nname: r\ndescription: Use when: asked\n---\nReview.\n",
+      ".claude/skills/a/SKILL.md": markdown("a", "", "See [this](../../CLAUDE.md) and [that](../../../CLAUDE.md).\n"),
+    });
+    const { results } = await box.sync({ adopt: (await box.init()).toAdopt });
+    expect([results.filter(({ reason }) => reason), (await box.sync()).drift]).toEqual([[], false]);
+  });
+
   it("do not take in what a package brought", async () => {
     const box = project(OWN);
     await box.init();

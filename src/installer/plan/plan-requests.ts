@@ -29,7 +29,7 @@ export function toDestination(
   { toBeRendered, sourceMemory }: Partial<InstallPolicy> = {},
 ): Destination {
   const { scope, context, fieldSpecs } = staged.installRoot;
-  const exists = (path: string) => scope !== "personal" && staged.exists(path);
+  const exists = (path: string) => scope !== "personal" && staged.hashOf(path) !== undefined;
   return {
     scope: hostScopeOf(staged.installRoot),
     isWorkspace: scope === "workspace",

@@ -32,6 +32,10 @@ export class UserFiles {
   async spare(translation: Translation, isNew: boolean, run: readonly Translation[]): Promise<Translation> {
     const hosts: HostTranslation[] = [];
     for (const one of translation.hosts) {
+      if (one.refusal?.cause === "present") {
+        hosts.push(one);
+        continue;
+      }
       const isOpen = !one.refusal || one.refusal.cause === "exec";
       const taken =
         isOpen && (this.ownConfig(translation) ?? (isNew && (await this.namesake(translation, one.host, run))));

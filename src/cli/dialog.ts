@@ -51,6 +51,7 @@ export const terminalDialog: Dialog = {
   pickResources,
   async pickHosts(hosts, inUse) {
     const options = hosts
+      .filter(({ id, skillsOnly }) => !skillsOnly || inUse.includes(id))
       .toSorted((a, b) => Number(inUse.includes(b.id)) - Number(inUse.includes(a.id)))
       .map(({ id, label }) => ({ value: id, label: line`${label}`.text }));
     const message = "For which hosts?";

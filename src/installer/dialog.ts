@@ -6,7 +6,10 @@ import type { InstallReport, InstallResult } from "./install-report.js";
 /** The questions that a command may put to the user. Without one, nothing is asked and nothing more is allowed. */
 export interface Dialog {
   pickResources: Picker;
-  pickHosts(hosts: readonly { id: string; label: string }[], inUse: readonly string[]): Promise<string[]>;
+  pickHosts(
+    hosts: readonly { id: string; label: string; skillsOnly?: object }[],
+    inUse: readonly string[],
+  ): Promise<string[]>;
   /** Consent to the commands, or to the wider permissions, of these results. */
   allow(need: "exec" | "lossy", results: readonly InstallResult[]): Promise<boolean>;
   confirm(plan: InstallReport): Promise<boolean>;

@@ -215,6 +215,9 @@ export const supportOf = <K extends Kind>(adapter: Adapter | undefined, kind: K)
 export const usualHosts = (adapters: readonly Adapter[], named: readonly Adapter[] = []): Adapter[] =>
   adapters.filter((adapter) => !adapter.skillsOnly || named.includes(adapter));
 
+/** A few hosts read skills in a folder such as `skills`, where most projects keep sources of their own. */
+export const isPlainFolder = (location: string): boolean => /^(\w+\/)?skills$/.test(location);
+
 /** Applies the host's home overrides to a `~/` path. */
 export function relocate(adapter: Adapter, path: string, env: Environment): string {
   const override = adapter.homeOverrides?.find(

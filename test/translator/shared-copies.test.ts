@@ -97,6 +97,7 @@ it("a rule is shared as a rule, and as the skill that it becomes", async () => {
     true,
     false,
   ]);
+  expect((await doctor(box.context)).findings.filter(({ check }) => check === "read-twice")).toEqual([]);
 });
 
 it("a shared copy goes with its last host, and an update gives that host its own folder", async () => {

@@ -85,7 +85,9 @@ function borrowed(staged: StagedChanges, host: Adapter, records: readonly LockRe
   const { installRoot } = staged;
   return (host.borrows ?? []).flatMap(({ kind, from, scopes }) => {
     if (!scopes.includes(hostScopeOf(installRoot)) || (kind !== "hook" && kind !== "rule")) return [];
-    const both = records.filter((record) => record.kind === kind && record.hosts[host.id] && record.hosts[from]);
+    const hasOwnCopy = ({ hosts }: LockRecord) =>
+      hosts[host.id]?.some(({ path }) => hosts[from]?.every((lent) => lent.path !== path));
+    const both = records.filter((record) => record.kind === kind && hasOwnCopy(record));
     return both.map(({ name, hosts }) =>
       twice(host, {
         message: `${host.label} gets the ${kind} "${name}" twice, since it also loads those of ${from}.`,

@@ -1,6 +1,7 @@
 import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { readIfPresent } from "../../formats/own-file.js";
+import { isPlainFolder } from "../../model/adapter.js";
 import { DotpackError, messageOf, systemCodeOf } from "../../model/error.js";
 import { memoise } from "../../model/memoise.js";
 import { isInside } from "../../model/paths.js";
@@ -95,7 +96,7 @@ export class DiskView {
       const isBelow = locations.some((location) => path.startsWith(`${location}/`)) && !locations.includes(path);
       const real = isBelow ? this.placeOf(path, true) : undefined;
       const holdsIt = (location: string) =>
-        this.canPlace(location) && isInside(this.placeOf(location, true), real ?? "");
+        !isPlainFolder(location) && this.canPlace(location) && isInside(this.placeOf(location, true), real ?? "");
       const isLink = real !== undefined && real !== this.placeOf(path);
       this.escapes.set(path, isLink ? !locations.some(holdsIt) : isBelow && this.leavesHostFolders(folderOf(path)));
     }

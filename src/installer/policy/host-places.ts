@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { type Adapter, findLayout, relocate } from "../../model/adapter.js";
+import { type Adapter, findLayout, isPlainFolder, relocate } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Kind } from "../../model/kind.js";
 import { isInside, toPosix } from "../../model/paths.js";
@@ -28,7 +28,9 @@ export function listPlaces(session: Session, kinds: readonly Kind[]): Place[] {
       (findLayout(host, kind)?.places[hostScopeOf(session)] ?? []).flatMap((path) => {
         const spelling = relocate(host, path, session.context.env);
         const place = locate(session, spelling);
-        return place && existsSync(place) ? { host, kind, path, spelling, real: realpathSync(place) } : [];
+        return place && !isPlainFolder(path) && existsSync(place)
+          ? { host, kind, path, spelling, real: realpathSync(place) }
+          : [];
       }),
     ),
   );

@@ -72,7 +72,7 @@ export async function list(options: z.input<typeof shape> = {}): Promise<ListRep
         commit: commitOf(source),
         tag: source.type === "git" ? source.tag : undefined,
         managedBy,
-        plugins: plugins?.length ? plugins : undefined,
+        plugins,
         patch: patch?.path,
         hasSourceChanged: (pin && changed.has(pin)) || undefined,
         hosts: Object.keys(hosts),

@@ -69,9 +69,9 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     const declarations = new Declarations(session, ledger.packages, Object.values(ledger.pins));
     const named = findNamed(ledger.before, declarations, names, options.kinds);
     const isWhole = !only && !options.kinds?.length;
-    const { records, packages } = isWhole
+    const { records, rewritten } = isWhole
       ? spareShared(declarations, ledger.pins, named, names, all)
-      : { ...named, packages: ledger.packages };
+      : { ...named, rewritten: undefined };
     const hostsOf = (record: LockRecord) => {
       const pin = ledger.pins[urnOfInputs(record)];
       const hosts = unique([
@@ -90,7 +90,7 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
       records.map((record) => withdraw(record, hostsOf(record))),
       { force },
     );
-    undeclare(transaction, packages, records, only);
+    undeclare(transaction, rewritten, records, only);
     return outcomes;
   };
   const run = async (dryRun: boolean): Promise<RemoveReport> => {

@@ -12,7 +12,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import type { TextEdit } from "../model/document.js";
-import { definedOnly, type Fields, isFields } from "../model/fields.js";
+import { definedOnly, type Fields, isFields, without } from "../model/fields.js";
 import { applyEdits, detectLineEnd } from "./text.js";
 
 const WIDTH = 100;
@@ -47,10 +47,15 @@ export function editYaml(text: string, before: Fields, after: Fields, isSameItem
   const whole = text === "" || text.endsWith("\n") ? text : text + lineEnd;
   const editor = new Editor(whole, lineEnd, isSameItem);
   const root = parseDocument(whole).contents;
-  const edits = isMap(root) ? editor.change(root, before, after) : [editor.insert(whole.length, mapLines(after))];
+  const edits = isMap(root)
+    ? editor.change(root, before, after)
+    : [editor.insert(whole.length, mapLines(changedIn(before, after)))];
   const edited = applyEdits(whole, edits);
   return whole === text ? edited : edited.slice(0, -lineEnd.length);
 }
+
+const changedIn = (before: Fields, after: Fields): Fields =>
+  Object.fromEntries(Object.entries(after).filter(([key, value]) => !isDeepStrictEqual(before[key], value)));
 
 class Editor {
   constructor(
@@ -99,10 +104,7 @@ class Editor {
       };
       return [keyLine, this.insert(next, indented(rest, column)), ...(end > next ? [this.deleteLines(next, end)] : [])];
     });
-    const added = Object.entries(after).filter(
-      ([key, value]) => !keys.includes(key) && !isDeepStrictEqual(before[key], value),
-    );
-    const lines = indented(mapLines(Object.fromEntries(added)), column);
+    const lines = indented(mapLines(without(changedIn(before, after), keys)), column);
     return [...edits, this.insert(this.nextLine(this.spanOf(map)[1]), lines)];
   }
 

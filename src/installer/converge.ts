@@ -13,6 +13,7 @@ import type { Dialog } from "./dialog.js";
 import { reportUnchanged } from "./install-report.js";
 import { LOCK_FILE, type Pin } from "./lock/lockfile.js";
 import type { ScopeState } from "./lock/scope-state.js";
+import { joinSharedFiles } from "./merge/join-shared-files.js";
 import { readState } from "./outputs/compare.js";
 import { StagedChanges } from "./outputs/staged-changes.js";
 import type { Transaction } from "./plan/plan.js";
@@ -61,6 +62,7 @@ export async function converge<More>(
   resolved.diagnostics.push(...describeIdleHosts(session, declarations));
   const applied = await planAndApply(session, resolved, policy, dialog, async (transaction, now) => {
     const { ledger } = transaction;
+    joinSharedFiles(transaction.staged, ledger.before);
     ledger.packages = goal.edit?.(ledger.packages) ?? ledger.packages;
     return { ...(await planDeclared(transaction, resolved, now, goal)), more: await goal.alsoPlan?.(transaction) };
   });

@@ -1,22 +1,24 @@
 // What a checkout's record does not say is worked out before a command writes, so that an old copy is not taken for an edit.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { mapSorted } from "../model/collections.js";
+import { readSides } from "../formats/merge-conflicts.js";
+import { withLf } from "../formats/text.js";
+import { groupBy, mapSorted, unique } from "../model/collections.js";
 import type { Output } from "../model/output.js";
 import type { Session } from "../session/session.js";
 import { pastVersions } from "../sources/past-versions.js";
 import { translateResource } from "../translator/translate.js";
 import { listOwnPlaces, openLock } from "./apply/transaction.js";
 import { parseLock } from "./lock/lock-text.js";
-import { isWholeFile } from "./lock/locked-output.js";
+import { isWholeFile, type LockedOutput } from "./lock/locked-output.js";
 import { type Inputs, inputsOf, LOCK_FILE, type Lock, type LockRecord, listAllLocked } from "./lock/lockfile.js";
 import { FINDINGS, type Findings, type ScopeState } from "./lock/scope-state.js";
 import { readState } from "./outputs/compare.js";
-import { lockOutput } from "./outputs/on-disk.js";
+import { lockOutput, wantedText } from "./outputs/on-disk.js";
 import { StagedChanges } from "./outputs/staged-changes.js";
 import { Confinement } from "./plan/confinement.js";
 import { toDestination } from "./plan/plan-requests.js";
-import { type Fetched, fetchLocked } from "./resolve/fetch-locked.js";
+import { type Fetched, fetchLocked, urnOfInputs } from "./resolve/fetch-locked.js";
 import { explainFailure } from "./resolve/request.js";
 
 /** The scope's state for a command that writes. With `isOffline`, only folders are read again. */
@@ -28,15 +30,50 @@ export async function recoverState(session: Session, isOffline = false): Promise
     !state.record.bytes && state.lock.bytes && session.scope !== "personal" && existsSync(join(session.root, ".git"));
   if (hasHistory && !isOffline) findings.written = await findEarlierInstall(session);
   if (findings.written) state = await openLock(session);
-  const pins = [...state.unexplained]
-    .flatMap((urn) => state.lock.pins[urn] ?? [])
-    .filter(({ source }) => !isOffline || source.type === "local");
-  if (pins.length === 0) return state;
-  for (const [urn, { outputs }] of await translateAgain(session, state, pins)) {
-    const hosts = mapSorted(outputs, (own) => own.map(lockOutput));
-    findings.translated.push({ ...inputsOf(state.lock.pins[urn] as Inputs), hosts });
+  const doubtful = [...[...state.unexplained].flatMap((urn) => state.lock.pins[urn] ?? []), ...state.rivals];
+  const versions = unique(doubtful).filter(({ source }) => !isOffline || source.type === "local");
+  if (versions.length === 0) return state;
+  const texts: Output[] = [];
+  for (const same of groupBy(versions, (pin) => pin === state.lock.pins[urnOfInputs(pin)]).values()) {
+    for (const [urn, { outputs }] of await translateAgain(session, state, same)) {
+      const pin = same.find((one) => urnOfInputs(one) === urn) as Inputs;
+      findings.translated.push({ ...inputsOf(pin), hosts: mapSorted(outputs, (own) => own.map(lockOutput)) });
+      if (state.rivals.some((one) => urnOfInputs(one) === urn)) texts.push(...Object.values(outputs).flat());
+    }
   }
+  findings.translated.push(...findMixed(session, state, findings.translated, texts));
   return openLock(session);
+}
+
+/** Git merges two versions of a committed copy into a third, or leaves its markers there. Neither is anybody's edit. */
+function findMixed(
+  session: Session,
+  state: Lock,
+  records: readonly LockRecord[],
+  versions: readonly Output[],
+): LockRecord[] {
+  const staged = new StagedChanges(session, { lock: state });
+  const byPath = groupBy(
+    versions.filter(({ type }) => type === "file"),
+    ({ path }) => path,
+  );
+  const isMixed = ({ path }: LockedOutput) => {
+    const text = (byPath.has(path) && staged.lenientText(path)) || "";
+    const lines = new Set(byPath.get(path)?.flatMap((one) => withLf(wantedText(one)).split("\n")));
+    const both = readSides(text)?.resolve(({ ours, theirs }) => ours + theirs) ?? text;
+    return (
+      text !== "" &&
+      withLf(both)
+        .split("\n")
+        .every((line) => lines.has(line))
+    );
+  };
+  return records.map((record) => ({
+    ...record,
+    hosts: mapSorted(record.hosts, (own) =>
+      own.filter(isMixed).map((one) => ({ ...one, hash: staged.hashOf(one.path) ?? one.hash })),
+    ),
+  }));
 }
 
 /** What each of these versions of a resource gives on the hosts that have the resource. */

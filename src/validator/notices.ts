@@ -58,6 +58,21 @@ export const NOTICES: readonly Notice[] = [
     explanation: "dotpack.lock records them from then on. The other file is left as it is.",
   },
   {
+    id: "package",
+    category: "advice",
+    severity: "error",
+    summary: "A package in dotpack.yaml cannot be read, or has nothing by a name that it asks for.",
+    explanation:
+      "The other packages are still installed, and nothing is removed that this one may be asking for. It is a warning when a host at the top of the file gets no package at all.",
+  },
+  {
+    id: "policy",
+    category: "advice",
+    severity: "error",
+    summary: "The policy in dotpack.yaml rules a resource out.",
+    explanation: "It is not installed, whatever flags are passed. docs/policy.md describes the policy.",
+  },
+  {
     id: "plugin",
     category: "advice",
     severity: "error",

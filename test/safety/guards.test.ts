@@ -371,9 +371,9 @@ it("a personal Cursor hook, which runs in Cursor's folder, still finds its scrip
   expect(blocks("claude-code", box, "Bash")).toBe(true);
 });
 
-it("an update fails where a server has gained a guard that is not installed", async () => {
+it("an update fails where a server has gained a guard that is not declared", async () => {
   const box = sandbox();
-  await put(box, { ".mcp.json": kit()[".mcp.json"] }, ["codex"]);
+  await put(box, { ".mcp.json": kit()[".mcp.json"] }, ["codex"], { only: ["db"] });
   box.pack(kit());
   expect((await update({ ...box.context, allowExec: true })).ok).toBe(false);
   await put(box, kit(), ["codex"], { only: ["db"] });

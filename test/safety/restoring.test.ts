@@ -88,6 +88,7 @@ it("a guard restores after its renamed server is removed, and not after its comm
   rmSync(join(box.project, ".claude/settings.json"));
   expect(statuses(await install(box.context))).toEqual(["installed"]);
   box.pack(guard("exit 0"));
+  rmSync(join(box.project, ".claude/settings.json"));
   expect(statuses(await install({ ...box.context, allowExec: true }))).toEqual(["refused"]);
 });
 

@@ -4,6 +4,7 @@ import { listAddedFiles } from "../doctor/added-files.js";
 import { checkDrift } from "../doctor/drift.js";
 import { LOCK_FILE } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
+import { listConflictedFiles } from "../merge/join-shared-files.js";
 import { StagedChanges } from "../outputs/staged-changes.js";
 import { type CheckFinding, finding } from "./finding.js";
 
@@ -44,5 +45,13 @@ export function checkDisk(session: Session, state: ScopeState): CheckFinding[] {
       );
     },
   );
-  return [...drift, ...added];
+  const conflicted = listConflictedFiles(staged, state).map(({ path }) =>
+    finding(
+      "unreadable",
+      path,
+      `${path} holds an unresolved merge conflict.`,
+      `${commandFor(session, "install")} joins it if the two sides differ only in what dotpack wrote.`,
+    ),
+  );
+  return [...conflicted, ...drift.filter(({ path }) => !conflicted.some((one) => one.path === path)), ...added];
 }

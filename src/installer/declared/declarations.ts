@@ -116,7 +116,14 @@ export class Declaration {
     const { kinds, as = pin.name } = this.entry;
     if (pin.managedBy || as !== pin.name || kinds?.includes(pin.kind) === false) return [];
     if (!this.hasSource(pin.source) || this.excepts(pin)) return [];
-    return [...this.namesFor(pin), ...(pin.chosenBy ?? []).flatMap((note) => this.wordByNote().get(note) ?? [])];
+    // An entry without `only` also asks for what was first installed by its name.
+    const isAmongAll = !this.entry.only && !this.entry.as && !pin.originalName && this.hasRefOf(pin.source);
+    return isAmongAll ? [EVERYTHING] : [...this.namesFor(pin), ...this.notedFor(pin)];
+  }
+
+  /** The words that chose a resource when its source was read. */
+  notedFor({ chosenBy = [] }: Pin): string[] {
+    return chosenBy.flatMap((note) => this.wordByNote().get(note) ?? []);
   }
 
   excepts(one: Named): boolean {
@@ -173,11 +180,11 @@ export class Declarations {
 
   /** What a word such as a plugin's once chose, that is neither in the lock nor excepted. */
   missingFrom(declaration: Declaration): string[] {
-    const members = this.membersOf(declaration).filter(({ leftOut }) => leftOut?.length);
-    const [first] = members;
-    const excused = first ? this.exceptFor(first) : [];
+    const members = this.membersOf(declaration);
+    const left = unique(members.flatMap(({ leftOut = [] }) => leftOut));
+    const excused = members[0] && left.length > 0 ? this.exceptFor(members[0]) : [];
     const isExcused = (name: string) => excused.includes(name) || excused.includes(name.replace(/^[a-z-]+:/, ""));
-    return unique(members.flatMap(({ leftOut = [] }) => leftOut)).filter((name) => !isExcused(name));
+    return left.filter((name) => !isExcused(name) && !members.some((pin) => isNamed(name, pin)));
   }
 
   /** The words for which only the source can tell what they choose. */
@@ -185,7 +192,7 @@ export class Declarations {
     const members = this.membersOf(declaration);
     const isWhole = this.missingFrom(declaration).length === 0;
     const answered = new Set(
-      members.flatMap((pin) => (isWhole ? declaration.wordsFor(pin) : declaration.namesFor(pin))),
+      members.flatMap((pin) => [...declaration.namesFor(pin), ...(isWhole ? declaration.notedFor(pin) : [])]),
     );
     return declaration.words.filter((word) => !answered.has(word));
   }

@@ -1,10 +1,11 @@
 // What the lock notes of a resource beside its copies, so that `check` needs no source.
 import { unique } from "../../model/collections.js";
+import { memoise } from "../../model/memoise.js";
 import type { Session } from "../../session/session.js";
 import type { Ledger } from "../lock/ledger.js";
 import type { Pin } from "../lock/lockfile.js";
 import type { JudgedHost, Translation } from "../plan/consent.js";
-import { Declarations } from "./declarations.js";
+import { type Declaration, Declarations } from "./declarations.js";
 
 /** Installing again would not help such a host, so it is no drift that it has no copy. */
 const isSkipped = ({ refusal }: JudgedHost): boolean =>
@@ -34,6 +35,7 @@ export function noteHosts(
 /** Drops from each resource's notes what `dotpack.yaml` no longer says. */
 export function tidyPins(session: Session, ledger: Ledger): void {
   const declarations = new Declarations(session, ledger.packages, Object.values(ledger.pins));
+  const missingFrom = memoise((one: Declaration) => declarations.missingFrom(one));
   for (const [urn, pin] of Object.entries(ledger.pins)) {
     const claims = declarations.claiming(pin);
     if (claims.length === 0) continue;
@@ -48,7 +50,7 @@ export function tidyPins(session: Session, ledger: Ledger): void {
       skipped,
       waiting: isNamed && !declarations.isDisabled(pin) ? [] : absent.filter((host) => !skipped.includes(host)),
       joined: pin.joined?.filter((host) => Object.hasOwn(pin.hosts, host) && !meant.includes(host)),
-      leftOut: chosenBy?.length ? [...(pin.leftOut ?? []), ...declarations.exceptFor(pin)] : [],
+      leftOut: chosenBy?.length ? [...claims.flatMap(missingFrom), ...declarations.exceptFor(pin)] : [],
     };
     ledger.pins[urn] = { ...pin, ...tidied };
   }

@@ -210,7 +210,7 @@ class Resolver {
           (word) =>
             !words.includes(word) ||
             declaration.namesFor(pin).includes(word) ||
-            (found && wordsByDocument.get(found)?.includes(word)),
+            (found && (!declaration.notedFor(pin).includes(word) || wordsByDocument.get(found)?.includes(word))),
         );
       const hasTagMoved =
         pin.source.type === "git" &&

@@ -3,11 +3,14 @@ import type { DeclaredPackage } from "../../session/project-config.js";
 import type { LockRecord, Pin, Pins } from "../lock/lockfile.js";
 import type { Transaction } from "../plan/plan.js";
 import { urnOfInputs } from "../resolve/fetch-locked.js";
-import { Declarations, isInPlugin, isNamed } from "./declarations.js";
+import { type Declaration, Declarations, isInPlugin, isNamed } from "./declarations.js";
 import { dropHosts } from "./declare.js";
 import { coverPins, tidy } from "./edit-packages.js";
 import type { Named } from "./name-resources.js";
 import { tidyPins } from "./note-pins.js";
+
+/** What each entry becomes. */
+type Rewritten = Map<DeclaredPackage, DeclaredPackage[]>;
 
 /** Takes whole packages and plugins out of the list. A member that another word still asks for is not removed. */
 export function spareShared(
@@ -21,14 +24,15 @@ export function spareShared(
   const staying = declarations.all.filter(
     (one) => !all && !named.packages.includes(one) && !one.words.every(isDropped),
   );
-  const packages = staying.map(({ entry, words }) =>
-    words.some(isDropped)
-      ? tidy({
-          ...entry,
-          only: words.filter((word) => !isDropped(word)),
-          disabled: entry.disabled?.filter((word) => !isDropped(word)),
-        })
-      : entry,
+  const shrink = ({ entry, words }: Declaration) => {
+    const only = words.filter((word) => !isDropped(word));
+    const except = only.some((word) => word.startsWith("plugin:")) ? entry.except : [];
+    return only.length === words.length
+      ? entry
+      : tidy({ ...entry, only, except, disabled: entry.disabled?.filter((word) => !isDropped(word)) });
+  };
+  const rewritten: Rewritten = new Map(
+    declarations.all.map((one) => [one.entry, staying.includes(one) ? [shrink(one)] : []]),
   );
   const isShared = (pin: Pin | undefined) => {
     if (!pin || names.some((word) => isNamed(word, pin))) return false;
@@ -38,13 +42,13 @@ export function spareShared(
     const isOnlyMember = named.plugins.some((word) => isInPlugin(word, pin)) && !claims.includes(false);
     return claims.includes(true) && !isOnlyMember;
   };
-  return { packages, records: named.records.filter((record) => !isShared(pins[urnOfInputs(record)])) };
+  return { rewritten, records: named.records.filter((record) => !isShared(pins[urnOfInputs(record)])) };
 }
 
 /** Takes the resources, or some of their hosts, out of `packages`. What stopped at an edit stays declared. */
 export function undeclare(
   transaction: Transaction,
-  packages: DeclaredPackage[],
+  rewritten: Rewritten | undefined,
   removed: readonly LockRecord[],
   only?: readonly string[],
 ): void {
@@ -72,7 +76,10 @@ export function undeclare(
       return [pin, former.hostsFor(pin).filter((host) => isGone || !(left[host] || staying.includes(host)))];
     }),
   );
-  ledger.packages = packages;
+  const isHeldBack = (pin: Pin) => dropped.has(pin) && ledger.pins[urnOfInputs(pin)] !== undefined;
+  const packages = former.all.flatMap((one) =>
+    former.membersOf(one).some(isHeldBack) ? one.entry : (rewritten?.get(one.entry) ?? one.entry),
+  );
   dropHosts(transaction, new Declarations(session, packages, before), dropped);
   const left = pins.flatMap((pin) => ledger.pins[urnOfInputs(pin)] ?? []);
   ledger.packages = coverPins(session, ledger.packages, left, false, Object.values(ledger.pins));

@@ -13,7 +13,7 @@ import type { WriteOptions } from "../plan/policy.js";
 import { commitOf, toSourceKey } from "../resolve/locked-source.js";
 import { areSameCopies, digestPin, toCopies } from "./copies.js";
 import { renderLock } from "./lock-text.js";
-import { UNKNOWN_HASH } from "./locked-output.js";
+import { type LockedOutput, UNKNOWN_HASH } from "./locked-output.js";
 import {
   type Copy,
   inputsOf,
@@ -165,7 +165,16 @@ export class Ledger {
       const pin = pins[urn];
       const hosts = mapSorted(record.hosts, (outputs, host) => {
         const answers = pin?.hosts[host] && !this.behind.has(`${urn} ${host}`) ? digestPin(pin, host) : undefined;
-        return outputs.flatMap((one) => (one.hash === UNKNOWN_HASH && !one.form ? [] : { ...one, answers }));
+        const folder = answers && pin?.hosts[host]?.find(({ isFolder, form }) => isFolder && form)?.path;
+        // A file that was known only by its folder's digest gets its form here, so that a formatter's work is no edit.
+        const formOf = ({ path, hash, form }: LockedOutput) => {
+          const bytes =
+            !form && folder && path.startsWith(folder) && this.staged.hashOf(path) === hash && this.staged.read(path);
+          return bytes ? this.staged.formOf(bytes, path) : form;
+        };
+        return outputs.flatMap((one) =>
+          one.hash === UNKNOWN_HASH && !one.form ? [] : { ...one, form: formOf(one), answers },
+        );
       });
       const isKnown = ([host, outputs]: [string, unknown[]]) =>
         outputs.length > 0 || !this.behind.has(`${urn} ${host}`);

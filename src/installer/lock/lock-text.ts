@@ -155,7 +155,7 @@ function copyLines({ hosts }: Pin): string[] {
 }
 
 function resourceLines(pin: Pin): string {
-  const { kind, name, source, originalName, hash, since, patch, consents } = pin;
+  const { kind, name, source, originalName, hash, since, patch, consents } = { ...pin, ...inputsOf(pin) };
   const [plugins, chosenBy, skipped, waiting, joined] = [
     pin.plugins,
     pin.chosenBy,
@@ -163,7 +163,6 @@ function resourceLines(pin: Pin): string {
     pin.waiting,
     pin.joined,
   ].map(filled);
-  const allowed = consents && { lossy: consents.lossy, exec: consents.exec };
   const head = pairsOf({
     path: source.path,
     originalName,
@@ -175,7 +174,7 @@ function resourceLines(pin: Pin): string {
     skipped,
     waiting,
     joined,
-    consents: allowed,
+    consents,
   });
   const [start, copies] = [`${JSON.stringify(`${kind}:${name}`)}: { ${head.join(", ")}`, copyLines(pin)];
   return copies.length > 0 ? block(`${start}, "copies": [`, copies, "] }") : `${start} }`;

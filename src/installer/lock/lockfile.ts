@@ -125,8 +125,8 @@ export function inputsOf({
     source,
     hash,
     patch: patch && { path: patch.path, hash: patch.hash },
-    plugins,
-    consents,
+    plugins: plugins?.length ? plugins.toSorted() : undefined,
+    consents: consents && { lossy: consents.lossy, exec: consents.exec },
   };
 }
 

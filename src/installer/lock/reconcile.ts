@@ -1,5 +1,6 @@
 // Git changes the lock, and changes the outputs only where they are committed. This works out what is on the disk now.
 import { groupBy } from "../../model/collections.js";
+import { urnOf } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
 import { SKILL_FILE } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
@@ -36,6 +37,7 @@ export function reconcile(
   others: readonly (LockRecord | Pin)[],
 ): Reconciled {
   const result: Reconciled = { resources: {}, behind: new Set(), unexplained: new Set() };
+  const isDoubted = new Set(others.map(({ kind, name }) => urnOf(kind, name)));
   const disk = memoise(() => new Witness(session, pins, written, others));
   for (const urn of Object.keys({ ...written, ...pins }).sort()) {
     const [pin, record] = [pins[urn], written[urn]];
@@ -44,7 +46,10 @@ export function reconcile(
       const own = record?.hosts[host];
       const answer = pin?.hosts[host] && digestPin(pin, host);
       const isInStep =
-        own && answer && (own.length > 0 ? own.every(({ answers }) => answers === answer) : record?.hash === pin.hash);
+        own &&
+        answer &&
+        !isDoubted.has(urn) &&
+        (own.length > 0 ? own.every(({ answers }) => answers === answer) : record?.hash === pin.hash);
       const found = isInStep ? { outputs: own, isInStep } : disk().find(urn, host);
       const isElsewhere = !own && Object.values(record?.profiles ?? {}).some((profile) => profile[host]);
       if (!found.isInStep) result.behind.add(`${urn} ${host}`);
@@ -76,7 +81,7 @@ class Witness {
     const pinned = Object.values(pins).map((pin) => inForce(session, pin));
     this.asPinned = view(others, Object.values(written), pinned);
     this.asWritten = view(pinned, others, Object.values(written));
-    this.othersByUrn = groupBy(others, ({ kind, name }) => `urn:${kind}:${name}`);
+    this.othersByUrn = groupBy(others, ({ kind, name }) => urnOf(kind, name));
   }
 
   find(urn: string, host: string): { outputs: LockedOutput[]; isInStep: boolean; isUnexplained: boolean } {

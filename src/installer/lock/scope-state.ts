@@ -18,6 +18,8 @@ import { parseRecord, recordPathOf } from "./record-file.js";
 /** What is wanted, what is pinned and what is installed in a scope. */
 export interface ScopeState extends Lock, Reconciled {
   configFile: ConfigFile;
+  /** Both versions of each resource that the two sides of a merge pin differently. */
+  rivals: Pin[];
   /** Those in `dotpack.yaml`. Where it has none, they are derived from the lock. */
   packages: DeclaredPackage[];
   lock: LockFile & { bytes?: Uint8Array; isJoined: boolean };
@@ -59,8 +61,9 @@ export function readScopeState(session: Session, isBlank = false): ScopeState {
   const pins = Object.fromEntries(
     versions.map(([urn, own]) => [urn, own.length > 1 ? joinPins(session, own, declared) : (own[0] as Pin)]),
   );
+  const rivals = versions.flatMap(([, own]) => (own.some(({ hash }) => hash !== own[0]?.hash) ? own : []));
   const others = [
-    ...versions.flatMap(([, own]) => (own.length > 1 ? own : [])),
+    ...rivals,
     ...firstRelease.flatMap(({ resources }) => Object.values(resources)),
     ...(findings?.translated ?? []),
   ];
@@ -69,6 +72,7 @@ export function readScopeState(session: Session, isBlank = false): ScopeState {
   return {
     ...reconcile(session, pins, written, others),
     kept: unique([...kept, ...record.kept]),
+    rivals,
     configFile,
     packages: declared ?? coverPins(session, [], Object.values(pins), true),
     lock: { pins, kept, config: first?.config ?? sides[1]?.config, bytes: lockBytes, isJoined },

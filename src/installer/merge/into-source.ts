@@ -66,8 +66,15 @@ function listChanges(before: unknown, after: unknown, key?: string): ValueChange
   );
 }
 
+/** A command names its script by another path once it is installed. */
+const lessCommand = (value: unknown): unknown => (isFields(value) ? without(value, ["command"]) : value);
+
 function findValue(node: unknown, sought: ValueChange["sought"], path: FieldPath): FieldPath[] {
-  if ((sought.key === undefined || path.at(-1) === sought.key) && isDeepStrictEqual(node, sought.value)) return [path];
+  if (
+    (sought.key === undefined || path.at(-1) === sought.key) &&
+    isDeepStrictEqual(lessCommand(node), lessCommand(sought.value))
+  )
+    return [path];
   if (!isTree(node)) return [];
   return Object.entries(node).flatMap(([name, child]) =>
     findValue(child, sought, [...path, Array.isArray(node) ? Number(name) : name]),

@@ -1,6 +1,7 @@
 import { hasFault } from "../../formats/document.js";
 import { readJson } from "../../formats/json.js";
 import { hasJsonComment, removeJson, setJson, type ValueEdit } from "../../formats/json-edit.js";
+import { readSides } from "../../formats/merge-conflicts.js";
 import { formatOf, parseDocument } from "../../formats/read-document.js";
 import { positionAt } from "../../formats/text.js";
 import { removeToml, setToml, tomlCommentTest } from "../../formats/toml-edit.js";
@@ -198,6 +199,8 @@ export class ConfigFile implements SharedFile {
       new DotpackError("unreadable", `${this.path}:${positionAt(text, offset).line}: ${message}`, {
         hint: "Mend the file and run it again. Nothing was written.",
       });
+    const merge = readable ? undefined : readSides(text);
+    if (merge) throw stop(merge.offset, "This is an unresolved merge conflict.");
     if (!readable && faults[0]) throw stop(faults[0].offset, faults[0].message);
     for (let depth = 1; depth <= key.length - (isItem ? 0 : 1); depth++) {
       const parent = key.slice(0, depth);

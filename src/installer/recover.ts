@@ -34,11 +34,12 @@ export async function recoverState(session: Session, isOffline = false): Promise
   const versions = unique(doubtful).filter(({ source }) => !isOffline || source.type === "local");
   if (versions.length === 0) return state;
   const texts: Output[] = [];
-  for (const same of groupBy(versions, (pin) => pin === state.lock.pins[urnOfInputs(pin)]).values()) {
+  const isRival = (urn: string) => state.rivals.some((one) => urnOfInputs(one) === urn);
+  for (const same of groupBy(versions, ({ source }) => JSON.stringify({ ...source, path: "" })).values()) {
     for (const [urn, { outputs }] of await translateAgain(session, state, same)) {
       const pin = same.find((one) => urnOfInputs(one) === urn) as Inputs;
       findings.translated.push({ ...inputsOf(pin), hosts: mapSorted(outputs, (own) => own.map(lockOutput)) });
-      if (state.rivals.some((one) => urnOfInputs(one) === urn)) texts.push(...Object.values(outputs).flat());
+      if (isRival(urn)) texts.push(...Object.values(outputs).flat());
     }
   }
   findings.translated.push(...findMixed(session, state, findings.translated, texts));

@@ -43,6 +43,10 @@ const copyOf = (name: string, host: string, isPersonal: boolean) => {
   return `${isClaude ? ".claude" : ".agents"}/skills/${name}/SKILL.md`;
 };
 
+/** What the runs came across, so that a change which makes them miss the hard cases fails. */
+const seen = new Map<string, number>();
+const count = (what: string) => seen.set(what, (seen.get(what) ?? 0) + 1);
+
 const editsIn = (texts: string[]) => new Set(texts.join().match(/EDIT\d+!/g));
 
 class Team {
@@ -152,6 +156,7 @@ class Clone {
     this.commit();
     if (this.git(...words.split(" ")) !== undefined) return;
     const conflicted = (this.git("diff", "--name-only", "--diff-filter=U") ?? "").split("\n").filter(Boolean);
+    for (const path of conflicted) count(`conflict in ${path.startsWith("dotpack") ? path : "another file"}`);
     const take = (path: string) =>
       this.git("checkout", `--${side}`, "--", path) ?? this.git("rm", "--force", "--", path);
     for (const path of conflicted.filter((one) => one.endsWith(".patch"))) take(path);
@@ -190,6 +195,9 @@ class Clone {
           [...editsIn([text])].some((edit) => !Object.values(this.patches()).join().includes(edit)),
       );
     const edited = NAMES.filter(hasEdit);
+    count(edited.length > 0 ? "install with an edit" : "install with no edit");
+    if (Object.keys(this.patches()).length > 0) count("install with a patch");
+    if (report?.withdrawn.length) count("install that removes");
     const { findings } = await dotpack.check(this.options);
     const isOfEdit = ({ message }) =>
       edited.some((name) => new RegExp(`"${name}"|:${name}\\b|/${name}[/.]`).test(message));
@@ -268,21 +276,16 @@ const ACTIONS = {
   converge: (clone) => clone.converge(),
 };
 
+const MORE_OFTEN =
+  "install install installMany share share share publish publish update edit edit edit mergeEdits converge converge".split(
+    " ",
+  );
+
 it.each(["committed", "ignored", "personal"])(
   "two clones converge and lose no edit, with %s outputs",
   async (layout) => {
     const step = fc.tuple(
-      fc.constantFrom(
-        ...Object.keys(ACTIONS),
-        "install",
-        "install",
-        "share",
-        "share",
-        "share",
-        "publish",
-        "update",
-        "converge",
-      ),
+      fc.constantFrom(...Object.keys(ACTIONS), ...MORE_OFTEN),
       fc.constantFrom(0, 1),
       fc.constantFrom(...NAMES),
       fc.constantFrom(...HOSTS),
@@ -306,9 +309,15 @@ it.each(["committed", "ignored", "personal"])(
     await fc.assert(property, {
       seed: SEED + layout.length,
       numRuns: RUNS,
+      unbiased: true,
       endOnFailure: true,
       includeErrorInReport: true,
     });
   },
   3_000_000,
 );
+
+it("those runs met conflicts, edits, patches and removals", () => {
+  console.log(Object.fromEntries([...seen].sort()));
+  expect(seen.size).toBe(7);
+});

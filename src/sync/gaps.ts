@@ -49,12 +49,13 @@ export function findGaps(
     const { unsupported, losses } = emit(resource, host, destination);
     return !unsupported && !widensPermissions(losses);
   };
-  const sees = (host: Adapter, { host: owner, file, request: { resource } }: Placed) => {
+  const sees = (host: Adapter, { host: owner, file, found, request: { resource } }: Placed) => {
     if (owner === host || resource.kind === "hook") return owner === host || borrowsHooks(host, owner);
-    const { borrowedFolders, readsSubfolders } = host.kinds[resource.kind] ?? {};
+    const { borrowedFolders, readsSubfolders, rejections, mappedTo } = host.kinds[resource.kind] ?? {};
     const folder = folderOf(resource.kind === "skill" ? folderOf(file) : file);
     const isIn = (one: string) => folder === one || (readsSubfolders && folder.startsWith(`${one}/`));
-    return borrowedFolders?.[destination.scope]?.some(isIn);
+    // A host that lacks the kind has no table of what it refuses in another's file.
+    return borrowedFolders?.[destination.scope]?.some(isIn) && !(found && !mappedTo && rejections?.(found).length);
   };
   const hooks = all.filter(({ request }) => request.resource.kind === "hook");
 

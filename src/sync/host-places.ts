@@ -20,6 +20,7 @@ import type { Chosen } from "../package/select.js";
 import { hostScopeOf, locate } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
 import type { FileTree, TreeEntry } from "../sources/file-tree.js";
+import { withoutConflicts } from "./conflicted.js";
 
 /** Memory and rules reach the other hosts through AGENTS.md. */
 const PLACED_KINDS = ["skill", "agent", "command", "hook", "mcp-server"] as const;
@@ -34,6 +35,8 @@ export interface Placed {
   place: string;
   /** Its main file, as `sync.resources` spells paths. */
   file: string;
+  /** That file as it is, before any repair. */
+  found?: Chosen;
   request: Request;
   /** What that host's settings rule out for it. */
   limits: Restriction[];
@@ -82,7 +85,14 @@ export async function readHostPlaces(session: Session, lock: Lock, hosts: readon
         source: { type: "local", location: isHome ? "~" : ".", path },
         sourceFiles: request.sourceFiles.filter((one) => !isConfig(one)),
       };
-      result.placed.push({ host, place: placeOf(file), file, request: own, limits: restrictions });
+      result.placed.push({
+        host,
+        place: placeOf(file),
+        file,
+        found: documents.find((one) => one.path === path),
+        request: own,
+        limits: restrictions,
+      });
     }
   }
   return result;
@@ -99,8 +109,9 @@ async function prepareEachPlace(
   documents: readonly Chosen[],
   placeOf: (file: string) => string,
 ) {
-  const groups = [...groupBy(documents, ({ file }) => placeOf(file)).values()];
-  return joinRequests(...(await Promise.all(groups.map((own) => prepare(session, source, own)))));
+  const { sound, rejected } = withoutConflicts(documents);
+  const groups = [...groupBy(sound, ({ file }) => placeOf(file)).values()];
+  return joinRequests({ rejected }, ...(await Promise.all(groups.map((own) => prepare(session, source, own)))));
 }
 
 /** Hides the files and config entries that the lock or apm records, and a project's private files. */

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { findConflictLines } from "../formats/merge-conflicts.js";
 import type { Lock, LockRecord } from "../installer/lock/lockfile.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
@@ -16,12 +15,12 @@ import { abridge, groupBy, unique } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import type { Resource } from "../model/resource.js";
 import { toFileKind } from "../package/host-layouts.js";
-import { nameOf, type SourceDocument } from "../package/source-document.js";
 import { commandFor, type InstallRoot, locate } from "../session/install-root.js";
 import { CONFIG_FILE, type DeclaredPackage } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { openPath } from "../sources/open-source.js";
 import type { InPlaceRequest } from "../translator/in-place.js";
+import { withoutConflicts } from "./conflicted.js";
 import { findGaps } from "./gaps.js";
 import { placesOf, readHostPlaces } from "./host-places.js";
 import { besideLock } from "./targets.js";
@@ -83,14 +82,7 @@ async function fromFolder(session: Session, folder: string, hosts: readonly Adap
   }
   const context = { ...session.context, cwd: session.stateFolder };
   const source = await loadSource(session, openPath(isHome ? place : `./${folder}`, context, {}));
-  const conflicts = new Map(source.documents.flatMap((found) => findConflict(found).map((fault) => [found, fault])));
-  const rejected = [...conflicts].map(([found, fault]) => ({
-    kind: found.kind,
-    name: nameOf(found),
-    reason: fault.message,
-    errors: [fault],
-  }));
-  const sound = source.documents.filter((found) => !conflicts.has(found));
+  const { sound, rejected } = withoutConflicts(source.documents);
   const own = joinRequests(await prepareAll(session, source, hosts, sound), { rejected });
   return {
     ...own,
@@ -109,14 +101,17 @@ async function fromPlaces(session: Session, lock: Lock, places: string[], hosts:
     (host) => hosts.includes(host) || placesOf(session, host).some((place) => places.includes(place)),
   );
   const { placed, rejected } = await readHostPlaces(session, lock, owners);
-  const recorded = new Set(Object.values(lock.resources).map(({ source }) => describeSource(source)));
   const own = findGaps(session, lock, placed, places, hosts).filter(
     ({ resource }) => !isOfPackage(resource, lock, session.scopeConfig.packages),
+  );
+  const wanted = new Set(own.map(({ resource }) => resource.urn));
+  const lost = Object.entries(lock.resources).flatMap(([urn, { source }]) =>
+    wanted.has(urn) ? [] : describeSource(source),
   );
   const faults = [...new Map(rejected.map((one) => [`${one.errors?.[0]?.file} ${one.name}`, one])).values()];
   const listed = faults.filter(({ place }) => places.includes(place));
   // A file that never left its host may be as its host wants it, and fails no run.
-  const hasCopies = ({ errors = [] }: Rejected) => errors.some(({ file }) => recorded.has(file));
+  const hasCopies = ({ errors = [] }: Rejected) => errors.some(({ file }) => lost.includes(file));
   const stay = listed.filter((one) => !hasCopies(one)).flatMap(({ errors = [] }) => errors.slice(0, 1));
   return {
     requests: own,
@@ -125,12 +120,6 @@ async function fromPlaces(session: Session, lock: Lock, places: string[], hosts:
     folders: places,
     files: new Set([...placed.map(({ file }) => file), ...places]),
   };
-}
-
-function findConflict({ file, document }: SourceDocument): Diagnostic[] {
-  const [first] = findConflictLines(document.text).filter(({ isCode }) => !isCode);
-  const remark = { message: "It holds an unresolved merge conflict.", hint: "Keep one side, and remove the markers." };
-  return first ? [{ ...fileDiagnostic("conflict-marker", "error", file, remark), line: first.line }] : [];
 }
 
 /**

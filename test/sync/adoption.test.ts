@@ -120,6 +120,12 @@ describe("the resources in the hosts' folders", () => {
     expect((await box.init()).resources.map(({ lacking }) => lacking)).toEqual([[], ["copilot"]]);
   });
 
+  it("reach a host that reads their folder, but would not load them as they are", async () => {
+    const agent = "---\nname: r\ndescription: Use when: asked\n---\nReview.\n";
+    const box = project({ ".claude/agents/r.md": agent }, ["claude-code", "copilot"]);
+    expect((await box.init()).resources).toMatchObject([{ lacking: ["copilot"] }]);
+  });
+
   it("are settled by one sync, though they need a repair or link to a file that it replaces", async () => {
     const box = project({
       "CLAUDE.md": "Use pnpm.\n",
@@ -128,6 +134,29 @@ describe("the resources in the hosts' folders", () => {
     });
     const { results } = await box.sync({ adopt: (await box.init()).toAdopt });
     expect([results.filter(({ reason }) => reason), (await box.sync()).drift]).toEqual([[], false]);
+  });
+
+  it.each([
+    [
+      "a merge conflict",
+      ".claude/agents/r.md",
+      markdown("r", "", `${"<".repeat(7)} a\nA\n${"=".repeat(7)}\nB\n${">".repeat(7)} b\n`),
+    ],
+    ["broken JSON", ".claude/settings.json", "{"],
+  ])("keep their copies through %s in %s, which fails the run", async (_, path, text) => {
+    const box = project(OWN);
+    await box.init();
+    await box.sync();
+    const copies = () => [".codex", ".gemini"].map((folder) => snapshot(join(box.project, folder)));
+    const before = copies();
+    box.write({ [path]: text });
+    expect([(await box.sync()).ok, copies()]).toEqual([false, before]);
+  });
+
+  it("fail no run for a server that never was valid, beside one that is", async () => {
+    const box = project({ ".mcp.json": json({ mcpServers: { db: { command: "db-server" }, bad: { command: 1 } } }) });
+    expect((await box.init()).undeclared).toHaveLength(1);
+    expect([(await box.sync()).ok, (await box.sync({ check: true })).ok]).toEqual([true, true]);
   });
 
   it("do not take in what a package brought", async () => {

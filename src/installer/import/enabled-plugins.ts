@@ -136,5 +136,5 @@ function toEntry(installRoot: InstallRoot, source: Record<string, unknown>): Dec
   const address = type === "github" ? repo : type === "git" ? url : undefined;
   if (address) return remoteSource(address, ref, folder || undefined);
   if ((type === "directory" || type === "file") && folder !== undefined) return localSource(installRoot, folder);
-  throw undeclarable(`Its marketplace is of the type "${type}", which dotpack does not fetch.`);
+  throw undeclarable("Its marketplace is not given as a github or git repository, or as a directory.");
 }

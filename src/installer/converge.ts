@@ -10,11 +10,12 @@ import { findLockDrift, hasOtherPatch, listUnservedHosts } from "./declared/drif
 import { planDeclared, type Reach } from "./declared/plan-declared.js";
 import { type Job, listJobs, refuseDeclared, resolveJobs } from "./declared/resolve-declared.js";
 import type { Dialog } from "./dialog.js";
-import { reportUnchanged } from "./install-report.js";
+import { installReport, reportUnchanged } from "./install-report.js";
 import { LOCK_FILE, type Pin } from "./lock/lockfile.js";
 import type { ScopeState } from "./lock/scope-state.js";
-import { joinSharedFiles } from "./merge/join-shared-files.js";
+import { joinSharedFiles, listConflictedFiles } from "./merge/join-shared-files.js";
 import { readState } from "./outputs/compare.js";
+import { isIntact } from "./outputs/intact.js";
 import { StagedChanges } from "./outputs/staged-changes.js";
 import type { Transaction } from "./plan/plan.js";
 import type { InstallPolicy } from "./plan/policy.js";
@@ -51,46 +52,57 @@ export async function converge<More>(
     goal.edit?.(state.packages) ?? state.packages,
     Object.values(state.lock.pins),
   );
-  const [drift] = policy.frozen ? findLockDrift(session, state, declarations) : [];
-  if (drift) {
+  const [drift] = findLockDrift(session, state, declarations);
+  if (drift && policy.frozen) {
     throw new DotpackError("refused", `--frozen forbids changing ${LOCK_FILE}. ${drift.message}`, {
       hint: `Run ${commandFor(session, "install")}, and commit what it changes.`,
     });
   }
-  const { jobs, settled } = await listWork(session, state, declarations, goal, policy);
+  const disk = new StagedChanges(session, { lock: state });
+  const { jobs, settled } = await listWork(session, disk, state, declarations, goal, policy);
   const resolved = await resolveJobs(session, state, declarations, jobs, policy);
   resolved.diagnostics.push(...describeIdleHosts(session, declarations));
-  const applied = await planAndApply(session, resolved, policy, dialog, async (transaction, now) => {
+  const plan = async (transaction: Transaction, now: InstallPolicy) => {
     const { ledger } = transaction;
     joinSharedFiles(transaction.staged, ledger.before);
     ledger.packages = goal.edit?.(ledger.packages) ?? ledger.packages;
     return { ...(await planDeclared(transaction, resolved, now, goal)), more: await goal.alsoPlan?.(transaction) };
-  });
-  const { report } = applied;
+  };
+  const isStored = policy.frozen || (state.isRecordCurrent && state.configFile.config.packages);
+  const hasWork =
+    drift || jobs.length + state.behind.size > 0 || goal.edit || goal.alsoPlan || listConflictedFiles(disk, state)[0];
+  const idle = { translations: [], outcomes: [], writes: [], more: undefined, after: state };
+  const { report, after, more, writes } =
+    hasWork || !isStored
+      ? await planAndApply(session, resolved, policy, dialog, plan)
+      : { ...idle, report: installReport(session, resolved, policy, idle) };
   const isMentioned = new Set(report.results.map(urnOfInputs));
   const unchanged = settled.flatMap((pin) =>
-    isMentioned.has(urnOfInputs(pin)) ? [] : (applied.after.resources[urnOfInputs(pin)] ?? []),
+    isMentioned.has(urnOfInputs(pin)) ? [] : (after.resources[urnOfInputs(pin)] ?? []),
   );
   return {
-    ...applied,
+    more,
+    writes,
     report: { ...report, results: [...report.results, ...reportUnchanged(session, unchanged, goal.hosts)] },
   };
 }
 
 async function listWork(
   session: Session,
+  staged: StagedChanges,
   state: ScopeState,
   declarations: Declarations,
   { includes, hosts: only }: Reach,
   policy: InstallPolicy,
 ) {
-  const staged = new StagedChanges(session, { lock: state });
   const isOutOfStep = (pin: Pin): boolean => {
     const urn = urnOfInputs(pin);
     const hosts = declarations.activeHostsFor(pin).filter((host) => only?.includes(host) ?? true);
+    const record = state.resources[urn];
+    const isAllThere = record && isIntact(staged, record);
     const isWhole = (host: string) =>
       !state.behind.has(`${urn} ${host}`) &&
-      state.resources[urn]?.hosts[host]?.every((one) => readState(staged, one).state === "ok");
+      record?.hosts[host]?.every((one) => isAllThere || readState(staged, one).state === "ok");
     return (
       listUnservedHosts(declarations, pin).some((host) => hosts.includes(host)) ||
       hosts.some((host) => (Object.hasOwn(pin.hosts, host) ? !isWhole(host) : policy.allowLossy || policy.force)) ||

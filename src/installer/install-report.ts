@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import { secretHider } from "../formats/secrets.js";
 import { groupBy, unique } from "../model/collections.js";
 import { type Diagnostic, isError } from "../model/diagnostic.js";
@@ -8,6 +9,7 @@ import { memoise } from "../model/memoise.js";
 import type { HostChoice } from "../session/choose-hosts.js";
 import { type InstallRoot, locate } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
+import { fileNameOf, folderOf } from "../sources/file-tree.js";
 import { findPendingApprovals } from "./doctor/host-approvals.js";
 import type { LockRecord } from "./lock/lockfile.js";
 import type { Write } from "./outputs/staged-changes.js";
@@ -120,7 +122,8 @@ export const reportUnchanged = (
   records: readonly LockRecord[],
   only?: readonly string[],
 ): InstallResult[] => {
-  const placeOf = memoise((path: string) => locate(installRoot, path) ?? path);
+  const folderAt = memoise((folder: string) => locate(installRoot, folder) ?? folder);
+  const placeOf = (path: string) => folderAt(folderOf(path)) + sep + fileNameOf(path);
   return records.flatMap(({ kind, name, hosts }) =>
     Object.entries(hosts)
       .filter(([host]) => only?.includes(host) ?? true)

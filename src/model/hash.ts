@@ -1,6 +1,6 @@
 /** Loading the crypto module takes a tenth of a short run, and most short runs hash nothing. */
 export const sha256 = (content: Uint8Array | string): string =>
-  process.getBuiltinModule("node:crypto").createHash("sha256").update(content).digest("hex");
+  process.getBuiltinModule("node:crypto").hash("sha256", content);
 
 /** Enough to tell versions of one thing apart. */
 export const shortHash = (text: string): string => sha256(text).slice(0, 16);

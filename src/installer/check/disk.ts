@@ -5,6 +5,7 @@ import { checkDrift } from "../doctor/drift.js";
 import { LOCK_FILE } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
 import { listConflictedFiles } from "../merge/join-shared-files.js";
+import { isIntact } from "../outputs/intact.js";
 import { StagedChanges } from "../outputs/staged-changes.js";
 import { type CheckFinding, finding } from "./finding.js";
 
@@ -12,10 +13,11 @@ import { type CheckFinding, finding } from "./finding.js";
 export function checkDisk(session: Session, state: ScopeState): CheckFinding[] {
   const staged = new StagedChanges(session, { lock: state });
   const install = `Run: ${commandFor(session, "install")}`;
+  const changed = new Set(Object.values(state.resources).filter((record) => !isIntact(staged, record)));
   const drift = Object.entries(state.resources).flatMap(([urn, record]): CheckFinding[] => {
     const [pin, what] = [state.lock.pins[urn], `The ${record.kind} "${record.name}"`];
     // What `sync` manages is compared with its own folder, which says more.
-    const own = checkDrift(staged, record)
+    const own = (changed.has(record) ? checkDrift(staged, record) : [])
       .filter(({ check }) => !record.managedBy || check === "unreadable")
       .map(({ check, paths, message, hint }) =>
         finding(check as CheckFinding["check"], paths[0]?.replace(/^.* in /, "") ?? "", message, hint),
@@ -32,19 +34,17 @@ export function checkDisk(session: Session, state: ScopeState): CheckFinding[] {
       : `${what} is installed in another version than ${LOCK_FILE} pins.`;
     return [finding("stale", path, message, install)];
   });
-  const added = listAddedFiles(session, staged, Object.values(state.resources)).map(
-    ({ record: { kind, name, managedBy }, path }) => {
-      const keep = managedBy
-        ? "Move it to the skill's own folder"
-        : `Keep it with ${commandFor(session, `update ${name} --merge`)}`;
-      return finding(
-        "added",
-        path,
-        `${path} was added to the ${kind} "${name}".`,
-        `${keep}, delete it, or have git ignore it.`,
-      );
-    },
-  );
+  const added = listAddedFiles(session, staged, [...changed]).map(({ record: { kind, name, managedBy }, path }) => {
+    const keep = managedBy
+      ? "Move it to the skill's own folder"
+      : `Keep it with ${commandFor(session, `update ${name} --merge`)}`;
+    return finding(
+      "added",
+      path,
+      `${path} was added to the ${kind} "${name}".`,
+      `${keep}, delete it, or have git ignore it.`,
+    );
+  });
   const conflicted = listConflictedFiles(staged, state).map(({ path }) =>
     finding(
       "unreadable",

@@ -211,9 +211,9 @@ export class Declarations {
   }
 
   /** The hosts that a resource is meant for, disabled or not. */
-  hostsFor(pin: Pin): string[] {
-    return unique(this.claiming(pin).flatMap((one) => this.hostsOf(one, pin)));
-  }
+  readonly hostsFor = memoise((pin: Pin): string[] =>
+    unique(this.claiming(pin).flatMap((one) => this.hostsOf(one, pin))),
+  );
 
   isDisabled(pin: Pin): boolean {
     return this.claiming(pin).some((one) => one.disables(pin));

@@ -57,5 +57,5 @@ export const areSameCopies = (a: readonly Copy[], b: readonly Copy[]): boolean =
   );
 
 /** All that the lock says of one host's copy, for a checkout to tell later whether that has changed. */
-export const digestPin = ({ hash, hosts }: Pin, host: string): string =>
-  shortHash([hash, ...(hosts[host] ?? []).map((copy) => `${copy.path} ${copy.hash} ${copy.scripts}`).sort()].join());
+export const describePin = ({ hash, hosts }: Pin, host: string): string =>
+  `${hash} ${(hosts[host] ?? []).map((copy) => `${copy.path} ${copy.hash.slice(0, 16)} ${copy.scripts ?? ""}`).sort()}`;

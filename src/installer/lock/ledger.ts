@@ -11,7 +11,7 @@ import { linksLeadingOut } from "../apply/outside-links.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { WriteOptions } from "../plan/policy.js";
 import { commitOf, toSourceKey } from "../resolve/locked-source.js";
-import { areSameCopies, digestPin, toCopies } from "./copies.js";
+import { areSameCopies, describePin, toCopies } from "./copies.js";
 import { renderLock } from "./lock-text.js";
 import { type LockedOutput, UNKNOWN_HASH } from "./locked-output.js";
 import {
@@ -164,7 +164,7 @@ export class Ledger {
     const stamped = Object.entries(after.resources).flatMap(([urn, record]) => {
       const pin = pins[urn];
       const hosts = mapSorted(record.hosts, (outputs, host) => {
-        const answers = pin?.hosts[host] && !this.behind.has(`${urn} ${host}`) ? digestPin(pin, host) : undefined;
+        const answers = pin?.hosts[host] && !this.behind.has(`${urn} ${host}`) ? describePin(pin, host) : undefined;
         const folder = answers && pin?.hosts[host]?.find(({ isFolder, form }) => isFolder && form)?.path;
         // A file that was known only by its folder's digest gets its form here, so that a formatter's work is no edit.
         const formOf = ({ path, hash, form }: LockedOutput) => {

@@ -8,7 +8,7 @@ import { toCopies } from "./copies.js";
 import { type Copy, inputsOf, LOCK_FILE, type Lock, type LockedSource, type LockFile, type Pin } from "./lockfile.js";
 import { withDefaultProfile } from "./profiles.js";
 import { recordShape } from "./record-file.js";
-import { commit, digest, INPUTS, names, OUTPUT } from "./shapes.js";
+import { commit, digest, INPUTS, names } from "./shapes.js";
 
 const VERSION = 2;
 
@@ -21,7 +21,11 @@ const copyShape = z
     folder: z.string().min(1).optional(),
     hash: digest.optional(),
     scripts: names.optional(),
-    ...OUTPUT,
+    executable: z.literal(true).optional(),
+    key: names.min(1).optional(),
+    item: text,
+    block: text,
+    form: text,
   })
   .strict();
 

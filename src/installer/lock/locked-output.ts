@@ -13,7 +13,7 @@ export interface LockedOutput {
   hash: string;
   /** A digest that stays the same when a formatter goes over it. */
   form?: string;
-  /** The digest of what the lock said when this was written. While the lock says the same, the copy is up to date. */
+  /** What the lock said of this host's copy when it was written. While the lock says the same, the copy is up to date. */
   answers?: string;
 }
 

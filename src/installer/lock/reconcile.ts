@@ -7,7 +7,7 @@ import type { Session } from "../../session/session.js";
 import { readState } from "../outputs/compare.js";
 import { addressOf } from "../outputs/shared-file.js";
 import { StagedChanges } from "../outputs/staged-changes.js";
-import { digestPin, findSkillFolder, isBelow, toFolderCopy } from "./copies.js";
+import { describePin, findSkillFolder, isBelow, toFolderCopy } from "./copies.js";
 import { isWholeFile, type LockedOutput, UNKNOWN_HASH } from "./locked-output.js";
 import { type Copy, inputsOf, type Lock, type LockRecord, listLocked, type Pin, type Pins } from "./lockfile.js";
 import { inForce } from "./profiles.js";
@@ -20,6 +20,8 @@ export interface Reconciled {
   behind: Set<string>;
   /** The resources with a changed folder in which only the source can tell which files are the user's work. */
   unexplained: Set<string>;
+  /** The record alone told all that. */
+  isRecordCurrent: boolean;
 }
 
 const MOST_FILES_TRIED = 200;
@@ -36,7 +38,7 @@ export function reconcile(
   written: Records,
   others: readonly (LockRecord | Pin)[],
 ): Reconciled {
-  const result: Reconciled = { resources: {}, behind: new Set(), unexplained: new Set() };
+  const result: Reconciled = { resources: {}, behind: new Set(), unexplained: new Set(), isRecordCurrent: true };
   const isDoubted = new Set(others.map(({ kind, name }) => urnOf(kind, name)));
   const disk = memoise(() => new Witness(session, pins, written, others));
   for (const urn of Object.keys({ ...written, ...pins }).sort()) {
@@ -44,14 +46,15 @@ export function reconcile(
     const hosts: LockRecord["hosts"] = {};
     for (const host of Object.keys({ ...record?.hosts, ...pin?.hosts }).sort()) {
       const own = record?.hosts[host];
-      const answer = pin?.hosts[host] && digestPin(pin, host);
+      const answer = pin?.hosts[host] && describePin(pin, host);
       const isInStep =
         own &&
         answer &&
         !isDoubted.has(urn) &&
-        (own.length > 0 ? own.every(({ answers }) => answers === answer) : record?.hash === pin.hash);
+        (own.length > 0 ? own.some(({ answers }) => answers === answer) : record?.hash === pin.hash);
       const found = isInStep ? { outputs: own, isInStep } : disk().find(urn, host);
       const isElsewhere = !own && Object.values(record?.profiles ?? {}).some((profile) => profile[host]);
+      if (!isInStep) result.isRecordCurrent = false;
       if (!found.isInStep) result.behind.add(`${urn} ${host}`);
       if ("isUnexplained" in found && found.isUnexplained) result.unexplained.add(urn);
       if (!isElsewhere && (answer || found.outputs.length > 0)) hosts[host] = found.outputs;

@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { parseOwnFile } from "../../formats/own-file.js";
 import { mapSorted } from "../../model/collections.js";
+import { isFields, isText, isTextList } from "../../model/fields.js";
 import { urnOf } from "../../model/kind.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import { byPath } from "./copies.js";
 import type { LockedOutput } from "./locked-output.js";
 import { inputsOf, type Lock, type LockRecord, ownFolderOf } from "./lockfile.js";
-import { commit, digest, INPUTS, kind, names, OUTPUT } from "./shapes.js";
+import { commit, INPUTS, kind, names } from "./shapes.js";
 
 const VERSION = 1;
 
@@ -25,8 +26,18 @@ const place = { location: z.string(), path: z.string() };
 
 const text = z.string().optional();
 
-const hostsShape = z.record(
-  z.array(z.object({ path: z.string().min(1), hash: digest, answers: text, ...OUTPUT }).strict()),
+const isOutput = (value: unknown): boolean =>
+  isFields(value) &&
+  isText(value.path) &&
+  isText(value.hash) &&
+  isTextList(value.key ?? []) &&
+  [value.item ?? "", value.block ?? ""].every(isText);
+
+/** There are thousands of outputs, and a shape for each would take longer than comparing them with the disk. */
+const hostsShape = z.custom<LockRecord["hosts"]>(
+  (hosts) =>
+    isFields(hosts) && Object.values(hosts).every((outputs) => Array.isArray(outputs) && outputs.every(isOutput)),
+  "Expected a list for each host, of outputs with a path and a hash",
 );
 
 const resourceShape = z.object({
@@ -63,7 +74,7 @@ export const parseRecord = (file: string, written: string): Lock =>
 
 /** Sorted throughout, so that equal records are equal text. Undefined when nothing is installed. */
 export function renderRecord({ kept, resources }: Lock): string | undefined {
-  const inOrder = ({ path, executable, key, item, block, hash, form, answers }: LockedOutput) => ({
+  const inOrder = ({ path, executable, key, item, block, hash, form, answers }: LockedOutput, at: number) => ({
     path,
     executable,
     key,
@@ -71,9 +82,9 @@ export function renderRecord({ kept, resources }: Lock): string | undefined {
     block,
     hash,
     form,
-    answers,
+    answers: at === 0 ? answers : undefined,
   });
-  const sorted = (hosts: LockRecord["hosts"]) => mapSorted(hosts, (outputs) => outputs.map(inOrder).sort(byPath));
+  const sorted = (hosts: LockRecord["hosts"]) => mapSorted(hosts, (outputs) => outputs.toSorted(byPath).map(inOrder));
   const records = mapSorted(resources, (record) => ({
     ...inputsOf(record),
     source: mapSorted({ ...record.source }, (value) => value),

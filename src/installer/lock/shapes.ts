@@ -10,14 +10,6 @@ export const digest = z.string().regex(/^([0-9a-f]{16}|[0-9a-f]{64})$/, "Expecte
 
 export const kind = z.enum(KINDS);
 
-export const OUTPUT = {
-  executable: z.literal(true).optional(),
-  key: names.min(1).optional(),
-  item: z.string().optional(),
-  block: z.string().optional(),
-  form: z.string().optional(),
-};
-
 export const INPUTS = {
   originalName: z.string().optional(),
   hash: digest.optional(),

@@ -82,4 +82,9 @@ export class Confinement {
   }
 }
 
-const isPlain = (path: string): boolean => !path.split("/").some((segment) => isUnsafeSegment(segment));
+/** Passes most paths at one go. */
+const USUAL_PATH = /^(?!.*(?:^|\/)\.git\b)\.?\w[\w.-]*(?:\/\.?\w[\w.-]*)*$/i;
+
+const isPlain = (path: string): boolean =>
+  (process.platform !== "win32" && USUAL_PATH.test(path)) ||
+  !path.split("/").some((segment) => isUnsafeSegment(segment));

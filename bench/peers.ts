@@ -1,10 +1,11 @@
-// Install and validate against the peers, and at ten times the size: npm run bench -- [peers] [scale]
+// Install and validate against the peers, and at ten times the size: npm run bench -- [peers] [scale] [settled]
 // Needs DOTPACK_CORPUS, and DOTPACK_PEERS from bench/install-peers. Exit 1 means that a target was missed.
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, networkInterfaces } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { corpusFiles } from "../test/support/corpus.js";
+import { gitIn, gitRemote } from "../test/support/git-remote.js";
 import { BIN, openSandbox } from "../test/support/scratch.js";
 import { compare, type Job, medians, run } from "./timing.js";
 
@@ -115,13 +116,38 @@ function scale(small: string, large: string) {
     compare(`${verb} ${many} skills`, took[`${verb} ${many}`], `that of ${few}`, took[`${verb} ${few}`], 12);
 }
 
-const parts = process.argv.length > 2 ? process.argv.slice(2) : ["peers", "scale"];
+/** The commands that CI and a checkout's hooks run, on 200 skills from a repository that is then taken away. */
+function settled(source: string) {
+  const project = openSandbox();
+  const names = readdirSync(join(source, "skills")).slice(0, 200);
+  const remote = gitRemote(project, {});
+  for (const name of names)
+    cpSync(join(source, "skills", name), join(remote.folder, "skills", name), { recursive: true });
+  remote.commit({});
+  gitIn(project.project, project.env, "init");
+  run(project, [...installing(remote.url), "--allow-exec"]);
+  for (const folder of [remote.folder, join(project.home, ".dotpack/cache")]) rmSync(folder, { recursive: true });
+  const took = medians(
+    {
+      install: { box: project, commands: [dotpack("install")], check: says(/^Unchanged: 200 skills/) },
+      check: { box: project, commands: [dotpack("check")], check: says(/^No drift in 200/) },
+      node: { box: project, commands: [[NODE, "-e", ""]], check: (_, { status }) => assert.equal(status, 0) },
+    },
+    21,
+  );
+  project.dispose();
+  for (const verb of ["install", "check"])
+    compare(`${verb} of 200 settled skills`, took[verb], "an empty Node process", took.node, 3);
+}
+
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ["peers", "scale", "settled"];
 const box = openSandbox();
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
 try {
   const source = layOut(join(box.base, "small"), 1);
   if (parts.includes("peers")) peers(source);
   if (parts.includes("scale")) scale(source, layOut(join(box.base, "large"), 10));
+  if (parts.includes("settled")) settled(layOut(join(box.base, "double"), 2));
 } finally {
   box.dispose();
 }

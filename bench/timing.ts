@@ -8,6 +8,8 @@ const QUIET = { DO_NOT_TRACK: "1", DISABLE_TELEMETRY: "1", GH_TELEMETRY: "0", GH
 export interface Job {
   /** Run in order, and timed together. */
   commands: string[][];
+  /** A sandbox that is set up already, in place of a fresh one. */
+  box?: ReturnType<typeof openSandbox>;
   /** Not timed. */
   before?(box): void;
   /** Throws unless the job really did the work. */
@@ -21,14 +23,14 @@ export function run(box, [program, ...args]: string[]) {
   return { status, output: stdout + stderr };
 }
 
-function time({ commands, before, check }: Job): number {
-  const box = openSandbox(QUIET);
+function time({ commands, before, check, box: given }: Job): number {
+  const box = given ?? openSandbox(QUIET);
   before?.(box);
   const started = performance.now();
   const results = commands.map((command) => run(box, command));
   const elapsed = performance.now() - started;
   check(box, results.at(-1));
-  box.dispose();
+  if (!given) box.dispose();
   return elapsed;
 }
 

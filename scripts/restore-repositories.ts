@@ -14,7 +14,7 @@ for (const url of process.argv.slice(2)) {
   try {
     git("init", "--quiet");
     const report = box.run(["install", url, "--all", ...CONSENT, "--json"]).json;
-    git("add", "dotpack.lock");
+    git("add", "dotpack.lock", "dotpack.yaml");
     git("commit", "--quiet", "--message=Lock");
     git("clone", "--quiet", ".", "../clone");
     rmSync(join(box.home, ".dotpack"), { recursive: true });
@@ -23,7 +23,9 @@ for (const url of process.argv.slice(2)) {
     deepStrictEqual(snapshot(join(box.base, "clone")), snapshot(box.project));
 
     git("clone", "--quiet", "--depth=1", url, "../upstream");
-    const records = Object.values(JSON.parse(box.read("dotpack.lock")).resources);
+    const records = JSON.parse(box.read("dotpack.lock")).packages.flatMap(({ resources }) =>
+      Object.entries(resources).map(([key, source]) => ({ kind: key.split(":")[0], name: key.split(":")[1], source })),
+    );
     const repaired = new Set(report.diagnostics.filter(({ rule }) => rule === "repair").map(({ file }) => file));
     const compared = records
       .filter(({ kind, source }) => kind === "skill" && !repaired.has(`${url}/${source.path}`))

@@ -13,7 +13,7 @@ export type ErrorCode =
   | "unsafe"
   /** A secret would reach a file that others can read. It is a refusal, so the command exits with 1. */
   | "private"
-  /** An ADR cannot be decided as it stands. The command exits with 1. */
+  /** The policy, `--frozen` or an edit rules the run out, or an ADR cannot be decided. The command exits with 1. */
   | "refused"
   /** A resource failed the schema gate. */
   | "invalid-resource"

@@ -58,6 +58,16 @@ const COMMANDS = {
     call: (box) => dotpack.update({ ...box.context, force: true }),
     start: (box) => put(box).then(() => box.write({ [SKILL]: "Mine." }) && box.pack({ "CLAUDE.md": "Use spaces.\n" })),
   },
+  "update --merge": {
+    words: () => ["update", "--merge"],
+    call: (box) => dotpack.update({ ...box.context, merge: true }),
+    start: (box) => put(box).then(() => box.write({ [SKILL]: `${box.read(SKILL)}Mine.\n` })),
+  },
+  disable: {
+    words: () => ["disable", "a"],
+    call: (box) => dotpack.disable({ ...box.context, names: ["a"] }),
+    start: put,
+  },
   remove: {
     words: () => ["remove", "--all"],
     call: (box) => dotpack.remove({ ...box.context, all: true }),

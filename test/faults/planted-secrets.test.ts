@@ -68,6 +68,9 @@ it("no secret of a package is written or printed as it is installed and updated"
     });
     expect(run("update", "--dry-run").stdout).toContain("Mine is ");
     run("doctor", "--json");
+    run("check", "--json");
+    run("update", "--merge");
+    run("search", "sign in");
     run("update", ...ANYTHING);
     run("list", "--json");
   }));

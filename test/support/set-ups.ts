@@ -142,7 +142,8 @@ export async function writeSetUp(box, host: string, scope: "project" | "personal
     ".mcp.json": '{"mcpServers":{"marked-server":{"command":"serve"}}}',
   });
   await install({ ...box.context, source: box.source, all: true, hosts: [host], scope, allowExec: true });
-  rmSync(join(root, at ? ".dotpack" : "dotpack.lock"), { recursive: true });
+  for (const name of [".dotpack", "dotpack.lock", "dotpack.yaml"])
+    rmSync(join(root, name), { recursive: true, force: true });
   const installed = memory && existsSync(join(root, memory)) ? `\n${readFileSync(join(root, memory), "utf8")}` : "";
   return writeTree(root, {
     ...(memory && { [memory]: `Be brief. Read ${skills}/marked-skill/SKILL.md first.\n${installed}` }),

@@ -3,6 +3,7 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import * as dotpack from "../../src/index.js";
+import { gitIn } from "../support/git-remote.js";
 import { sandbox, snapshot } from "../support/sandbox.js";
 import { FIXED_DATES, LINT_SKILL, openRemote, unpack } from "./stored.js";
 
@@ -13,7 +14,8 @@ function released(name: string) {
     expect(result.code, `${words}\n${result.stdout}${result.stderr}`).toBe(code);
     return result.json;
   };
-  return { ...box, run, remote: openRemote(box), files: () => filesIn(box.project) };
+  const runIn = (folder: string, words: string) => box.run(words.split(" "), { cwd: join(box.base, folder) });
+  return { ...box, run, runIn, remote: openRemote(box), files: () => filesIn(box.project) };
 }
 
 const filesIn = (folder: string) =>
@@ -61,6 +63,34 @@ describe("a project with all seven kinds installed", () => {
     expect(withoutSpareCopies(box.files())).toEqual(before);
   });
 
+  it("passes check, and moves to version 2 by a plain install that changes no copy", () => {
+    const box = released("installed");
+    const [before, listed] = [box.files(), box.run("list").resources];
+    expect([box.run("check").ok, box.files()]).toEqual([true, before]);
+    expect(distinct(box.run("install").results, "status")).toEqual(["unchanged"]);
+    const changed = Object.entries(box.files()).flatMap(([path, text]) => (before[path] === text ? [] : path));
+    expect(changed.filter((path) => !path.startsWith(".dotpack/record"))).toEqual(["dotpack.lock", "dotpack.yaml"]);
+    expect([JSON.parse(box.read("dotpack.lock")).version, box.read("dotpack.yaml")]).toEqual([2, expect.stringContaining("packages:")]);
+    expect(box.run("list").resources).toMatchObject(listed);
+    box.delete(".dotpack");
+    expect([box.run("check").ok, box.run("install --frozen").written.files]).toEqual([true, 0]);
+  });
+
+  it("converges for a teammate who has its copies, where git ignores them", () => {
+    const box = released("installed");
+    const git = (...args: string[]) => gitIn(box.project, box.env, ...args);
+    box.write({ ".gitignore": ".claude/\n.agents/\n.cursor/\n.github/\n.opencode/\n" });
+    for (const words of ["init", "add --all", "commit --message=released", "clone . ../lead"]) git(...words.split(" "));
+    const lead = (words: string) => expect(box.runIn("lead", words).code, words).toBe(0);
+    box.remote.commit({ "skills/lint/SKILL.md": `${LINT_SKILL}Then fix what it finds.\n` });
+    for (const words of ["update lint", "remove release-notes"]) lead(words);
+    gitIn(join(box.base, "lead"), box.env, "commit", "--all", "--message=upgraded");
+    git("pull", "../lead");
+    box.run("install");
+    expect([box.read(".claude/skills/lint/SKILL.md"), box.exists(".claude/skills/release-notes")]).toEqual([expect.stringContaining("Then fix"), false]);
+    expect(box.run("check").ok).toBe(true);
+  });
+
   it("follows a branch, keeps a tag, and stops at an edit", () => {
     const box = released("installed");
     box.run("update");
@@ -89,6 +119,7 @@ it("a personal install lists, updates and goes", () => {
   const box = released("personal");
   expect(distinct(box.run("list -g").resources, "state")).toEqual(["ok"]);
   expect(distinct(box.run("update -g").results, "status")).toEqual(["current"]);
+  expect([box.run("install -g").ok, box.run("check -g").ok]).toEqual([true, true]);
   box.run("remove --all -g");
   expect(Object.keys(filesIn(box.home))).toEqual([".gitconfig"]);
 });

@@ -5,6 +5,7 @@ import type { ListedResource } from "../package/select.js";
 import { renderCommands, renderHeld, renderInstall, renderNames } from "./render/install.js";
 import { listPickerRows } from "./render/picker-rows.js";
 import { fitted } from "./render/source-listing.js";
+import { renderWithdrawn } from "./render/withdrawn.js";
 import { type Line, line, paint, print } from "./terminal.js";
 
 // A prompt holds the terminal in raw mode, and must give it back when the process is told to stop.
@@ -69,7 +70,7 @@ export const terminalDialog: Dialog = {
   confirm(plan) {
     const names = renderNames(plan.results.filter(({ status }) => status === "installed"));
     const question = ticked.length > 0 ? line`Install ${abridge(ticked, 6)}?`.text : "Go ahead?";
-    const plain = renderInstall({ ...plan, approvals: [] });
+    const plain = [...renderWithdrawn(plan), ...renderInstall({ ...plan, approvals: [] })];
     return confirmPlan([...plain, ...(names.length > 0 ? [paint("bold", "By name:"), ...names] : [])], question);
   },
 };

@@ -2,16 +2,14 @@ import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod/v3";
 import { listOwnPlaces } from "../installer/apply/transaction.js";
-import { converge } from "../installer/converge.js";
 import { wordsForChoice } from "../installer/declared/choice-words.js";
 import { Declarations, isNamed } from "../installer/declared/declarations.js";
 import { type Asked, declareInstalled } from "../installer/declared/declare.js";
-import { findNamed } from "../installer/declared/name-resources.js";
 import { type Dialog, INSTALLING } from "../installer/dialog.js";
 import { importSkillsLock } from "../installer/import/import-skills-lock.js";
 import { skillsLockPathOf } from "../installer/import/skills-lock.js";
 import { GateError, type InstallReport } from "../installer/install-report.js";
-import { type Inputs, LOCK_FILE, listLockedHosts } from "../installer/lock/lockfile.js";
+import { LOCK_FILE, listLockedHosts } from "../installer/lock/lockfile.js";
 import type { ScopeState } from "../installer/lock/scope-state.js";
 import { planRequests } from "../installer/plan/plan-requests.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
@@ -19,23 +17,22 @@ import { planAndApply } from "../installer/plan-and-apply.js";
 import { applyPolicy } from "../installer/policy/apply-policy.js";
 import { openAdmitted } from "../installer/policy/sources.js";
 import { recoverState } from "../installer/recover.js";
-import { urnOfInputs, withPatches } from "../installer/resolve/fetch-locked.js";
+import { withPatches } from "../installer/resolve/fetch-locked.js";
 import { toLockedSource, toSourceKey } from "../installer/resolve/locked-source.js";
 import { withGuards } from "../installer/resolve/neighbours.js";
 import { describeSourceFaults, loadSource, prepare, prepareAll } from "../installer/resolve/prepare.js";
-import { explainFailure, joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
-import { fileDiagnostic } from "../model/diagnostic.js";
+import { joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
 import { DotpackError } from "../model/error.js";
 import { type Kind, parseKinds } from "../model/kind.js";
 import { nothingFound, type Package } from "../package/load.js";
 import { type ListedResource, listResources, select } from "../package/select.js";
-import { chooseHosts, findHosts } from "../session/choose-hosts.js";
+import { chooseHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
 import { CONFIG_FILE } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { openSource } from "../sources/open-source.js";
 import { isSyncInUse } from "../sync/in-use.js";
-import type { SyncReport } from "../sync/open-sync.js";
+import { installDeclared } from "./install-declared.js";
 import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
@@ -74,7 +71,7 @@ export async function install(given: InstallOptions = {}): Promise<InstallReport
   const state = await recoverState(session);
   const dialog = options.yes ? undefined : options.dialog;
   return typed === undefined
-    ? installDeclared(session, state, options, dialog)
+    ? installWithoutSource(session, state, options, dialog)
     : installSource(session, state, typed, options, dialog);
 }
 
@@ -147,65 +144,33 @@ async function installRequests(
 }
 
 /** With no source, `dotpack.yaml` says what is wanted. Where it and the lock say nothing yet, the lock of `skills` does. */
-async function installDeclared(
+async function installWithoutSource(
   session: Session,
   state: ScopeState,
   options: Options,
   dialog?: Dialog,
 ): Promise<InstallReport> {
-  const { only = [], kinds = [] } = options;
   const hasState =
     state.lock.bytes || state.record.bytes || session.scopeConfig.packages || Object.keys(state.resources).length > 0;
   if (options.fromSkillsLock || (!hasState && !options.frozen && existsSync(skillsLockPathOf(session)))) {
     const choice = chooseHosts(session, options.hosts);
     const wanted = await applyPolicy(
       session,
-      await importSkillsLock(session, state, only, options.force),
+      await importSkillsLock(session, state, options.only, options.force),
       choice.hosts,
     );
     return installRequests(session, wanted, { ...permissionsIn(options), ...choice, isFromLock: true }, dialog);
   }
-  const hosts = options.hosts?.length ? findHosts(session, options.hosts).map(({ id }) => id) : undefined;
-  const isNarrowed = only.length + kinds.length > 0;
-  const keepsSync = !isNarrowed && isSyncInUse(session, state);
-  if (!hasState && !keepsSync && !state.configFile.bytes) {
-    throw new DotpackError(
-      "not-found",
-      `There is no ${CONFIG_FILE} or ${LOCK_FILE} in ${session.stateFolder} to install from.`,
-      {
-        hint: "Name a source, as in: dotpack install owner/repo",
-      },
-    );
-  }
-  const declarations = new Declarations(session, state.packages, Object.values(state.lock.pins));
-  const urns = isNarrowed ? new Set(findNamed(state, declarations, only, kinds).records.map(urnOfInputs)) : undefined;
-  const sync = keepsSync ? await openOwnSync(session, options) : undefined;
-  const goal = { hosts, includes: urns && ((one: Inputs) => urns.has(urnOfInputs(one))), alsoPlan: sync?.plan };
-  const { report, more, writes } = await converge(session, state, goal, permissionsIn(options), dialog);
-  return sync && more ? withSynced(report, await sync.report(more, writes)) : report;
+  if (hasState || state.configFile.bytes || isSyncInUse(session, state))
+    return installDeclared(session, state, options, dialog);
+  throw new DotpackError(
+    "not-found",
+    `There is no ${CONFIG_FILE} or ${LOCK_FILE} in ${session.stateFolder} to install from.`,
+    {
+      hint: "Name a source, as in: dotpack install owner/repo",
+    },
+  );
 }
-
-/** A fault in what `sync` reads does not stop the packages. `--force` is for those alone, and spares an edited target. */
-async function openOwnSync(session: Session, { hosts, dryRun, allowExec, allowLossy }: Options) {
-  const { openSync } = await import("../sync/open-sync.js");
-  return openSync({ ...session, diagnostics: [] }, { hosts, dryRun, allowExec, allowLossy }).catch((error) => {
-    session.diagnostics.push(fileDiagnostic("not-rendered", "error", CONFIG_FILE, { message: explainFailure(error) }));
-    return undefined;
-  });
-}
-
-const withSynced = (report: InstallReport, synced: SyncReport): InstallReport & Pick<SyncReport, "targets"> => ({
-  ...report,
-  ok: report.ok && synced.ok,
-  results: [...report.results, ...synced.results],
-  withdrawn: [...report.withdrawn, ...synced.withdrawn],
-  diagnostics: [...report.diagnostics, ...synced.diagnostics],
-  approvals: [
-    ...report.approvals,
-    ...synced.approvals.filter(({ message }) => !report.approvals.some((one) => one.message === message)),
-  ],
-  targets: synced.targets,
-});
 
 export interface SourceListing extends Pick<Package, "elsewhere" | "diagnostics"> {
   source: string;

@@ -1,4 +1,4 @@
-import type { Severity } from "../../model/diagnostic.js";
+import type { Diagnostic, Severity } from "../../model/diagnostic.js";
 
 export interface CheckFinding {
   check:
@@ -31,3 +31,8 @@ export const finding = (
   message,
   hint,
 });
+
+export const fromDiagnostic =
+  (check: CheckFinding["check"]) =>
+  ({ severity, file, message, hint }: Diagnostic): CheckFinding =>
+    finding(check, file, message, hint, severity);

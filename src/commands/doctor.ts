@@ -29,6 +29,7 @@ import { detectHosts } from "../session/choose-hosts.js";
 import { listOtherRoots } from "../session/install-root.js";
 import { defineOptions, option, readOptions } from "../session/options.js";
 import type { Session } from "../session/session.js";
+import { findHostsByMemory } from "../sync/in-use.js";
 import { openSession } from "./open-session.js";
 
 /** `fix` restores what is missing. Edits stay, unless `force` is set too. */
@@ -58,7 +59,12 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
   const lock = await openLock(session);
   const records = Object.values(lock.resources);
   const declared = (session.scopeConfig.hosts ?? []).flatMap((name) => matchHosts(name, session.adapters));
-  const inUse = unique([...detectHosts(session), ...declared.map(({ id }) => id), ...listLockedHosts(lock)]);
+  const inUse = unique([
+    ...detectHosts(session),
+    ...findHostsByMemory(session),
+    ...declared.map(({ id }) => id),
+    ...listLockedHosts(lock),
+  ]);
   const hosts = session.adapters.filter(({ id }) => inUse.includes(id));
   const staged = new StagedChanges(session, { lock });
   const scopes = [session, ...listOtherRoots(session).map((other) => ({ ...session, ...other }))];

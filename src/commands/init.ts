@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { z } from "zod/v3";
 import { openLock, transact } from "../installer/apply/transaction.js";
 import { type Dialog, declined } from "../installer/dialog.js";
@@ -8,8 +6,8 @@ import { unique } from "../model/collections.js";
 import { chooseHosts, detectHosts, findHosts } from "../session/choose-hosts.js";
 import { defineOptions, FETCHING, HOSTS, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import type { Session } from "../session/session.js";
+import { findHostsByMemory } from "../sync/in-use.js";
 import { type InitReport, openInit } from "../sync/open-init.js";
-import { memoryFilesOf } from "../sync/targets.js";
 import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
@@ -45,11 +43,10 @@ async function proposeHosts(
   named?: readonly string[],
   pick?: Dialog["pickHosts"],
 ): Promise<Adapter[]> {
-  const { adapters, scopeConfig, root } = session;
+  const { adapters, scopeConfig } = session;
   const usual = chooseHosts(session, named);
   if (usual.areNamed || scopeConfig.hosts) return usual.hosts;
-  const byFile = adapters.filter((host) => memoryFilesOf([host], session).some((file) => existsSync(join(root, file))));
-  const inUse = unique([...detectHosts(session), ...byFile.map(({ id }) => id)]);
+  const inUse = unique([...detectHosts(session), ...findHostsByMemory(session)]);
   const proposed = inUse.length > 0 ? inUse : usual.hosts.map(({ id }) => id);
   return findHosts(session, (await pick?.(adapters, proposed)) ?? proposed);
 }

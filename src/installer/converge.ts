@@ -6,7 +6,7 @@ import { commandFor } from "../session/install-root.js";
 import { CONFIG_FILE, type DeclaredPackage } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { Declarations } from "./declared/declarations.js";
-import { findLockDrift, hasOtherPatch, listUnservedHosts } from "./declared/drift.js";
+import { findLockDrift, listUnservedHosts } from "./declared/drift.js";
 import { planDeclared, type Reach } from "./declared/plan-declared.js";
 import { type Job, listJobs, refuseDeclared, resolveJobs } from "./declared/resolve-declared.js";
 import type { Dialog } from "./dialog.js";
@@ -23,6 +23,7 @@ import { planAndApply } from "./plan-and-apply.js";
 import { refuseBranch } from "./policy/sources.js";
 import { urnOfInputs } from "./resolve/fetch-locked.js";
 import { commitOf } from "./resolve/locked-source.js";
+import { describePatchDrift } from "./resolve/patches.js";
 
 export interface Goal<More> extends Reach {
   /** An edit of `packages` that the run is to follow and to store. */
@@ -107,7 +108,7 @@ async function listWork(
       listUnservedHosts(declarations, pin).some((host) => hosts.includes(host)) ||
       hosts.some((host) => (Object.hasOwn(pin.hosts, host) ? !isWhole(host) : policy.allowLossy || policy.force)) ||
       declarations.claiming(pin).some((one) => !one.hasRefOf(pin.source)) ||
-      hasOtherPatch(session, pin) ||
+      describePatchDrift(session, pin) !== undefined ||
       (!pin.hash && !policy.frozen) ||
       (pin.source.type === "git" && refuseBranch(session, pin.source) !== undefined)
     );

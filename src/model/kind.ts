@@ -17,6 +17,9 @@ export function parseKind(typed: string): Kind {
   return kind;
 }
 
+export const aKind = (kind: Kind): string =>
+  kind === "mcp-server" ? "an MCP server" : kind === "agent" ? "an agent" : `a ${kind}`;
+
 export const urnOf = (kind: Kind, name: string): string => `urn:${kind}:${name}`;
 
 /** Undefined stands for every kind. */

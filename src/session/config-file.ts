@@ -54,7 +54,7 @@ export function withSettings(path: string, text: string, settings: Partial<Proje
   const result = tryToParse(edited);
   if (result && saysTheSame(result, projectConfigShape.parse(after))) return edited;
   throw new DotpackError("conflict", `The packages in ${path} cannot be edited as they are laid out.`, {
-    hint: "Write them as a plain list, with no anchors, or make the change by hand and run: dotpack install",
+    hint: "Write them as a plain list, with no anchors, or make the change by hand.",
   });
 }
 
@@ -72,7 +72,7 @@ function tryToParse(text: string): ProjectConfig | undefined {
 function joinSides(place: string, sides: Sides, base = ""): string {
   const conflict = (cause: string) =>
     new DotpackError("conflict", `${place}: this merge conflict cannot be joined, because ${cause}.`, {
-      hint: "Resolve it by hand, then run: dotpack install",
+      hint: "Resolve it by hand, then run the command again.",
     });
   const [ours, theirs] = (["ours", "theirs"] as const).map((side) => tryToParse(sides.resolve((parts) => parts[side])));
   if (!ours || !theirs) throw conflict("one side is not valid by itself");

@@ -24,7 +24,7 @@ export async function findSyncDrift({ followSources: _, ...session }: WritingSes
           "sync",
           paths[0] ?? CONFIG_FILE,
           `The copies of the ${kind} "${name}" do not match it.`,
-          reason ?? hint,
+          reason ? `${commandFor(session, "sync")} refuses it: ${reason}` : hint,
         ),
       ),
     ...withdrawn.map(({ urn, reason }) =>

@@ -29,9 +29,9 @@ export async function takeInventory(session: Session, lock: Lock, hosts: readonl
   const places = unique(known.flatMap((host) => placesOf(session, host)));
   const resources = findGaps(session, lock, placed, places, hosts)
     .filter(({ resource }) => !isOfPackage(resource, lock, declared))
-    .map(({ resource: { kind, name }, file, place, terms }) => ({
+    .map(({ resource: { kind, name, urn }, file, place, terms }) => ({
       ...{ kind, name, file, place },
-      lacking: ids.filter((id) => !terms?.get(id)?.isCopy),
+      lacking: ids.filter((id) => !terms?.get(id)?.isCopy && !lock.resources[urn]?.hosts[id]),
     }));
   // A private file is named by the resource that it is in.
   const hidden = privateFiles.flatMap((path) => {
@@ -40,6 +40,13 @@ export async function takeInventory(session: Session, lock: Lock, hosts: readonl
   });
   const undeclared = [
     ...declarations.flatMap((one) => ("reason" in one ? one : [])),
+    ...placed.flatMap(({ file, request: { resource } }) => {
+      const first = resources.find(({ kind, name }) => kind === resource.kind && name === resource.name);
+      const source = placed.find((one) => one.file === first?.file && one.request.resource.urn === resource.urn)
+        ?.request.resource;
+      const differs = resource.kind === "skill" && source && source.content !== resource.content;
+      return differs ? { file, reason: `It differs from ${first?.file}, which is the one that other hosts get.` } : [];
+    }),
     ...rejected.map(({ errors, place, reason }) => ({ file: errors?.[0]?.file ?? place, reason })),
     ...hidden
       .filter((path) => !placed.some(({ file }) => file.startsWith(`${path}/`)))

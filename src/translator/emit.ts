@@ -3,6 +3,7 @@ import { findSyncSource, SYNC_SOURCE } from "../formats/sync-marker.js";
 import { type Adapter, type Emission, relocate, supportOf, type Target, unsupported } from "../model/adapter.js";
 import type { Environment } from "../model/context.js";
 import { type FieldSpecs, keysOnHost, NO_SPECS } from "../model/field-spec.js";
+import { aKind } from "../model/kind.js";
 import { type Loss, loss } from "../model/loss.js";
 import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
@@ -88,9 +89,9 @@ export interface HostTranslation {
 /** Translates one resource for one host. */
 export function emit(resource: Resource, adapter: Adapter, destination: Destination): Emission {
   const support = supportOf(adapter, resource.kind);
-  if (!support) return unsupported(`${adapter.label} has no file for a ${resource.kind}.`);
+  if (!support) return unsupported(`${adapter.label} has no file for ${aKind(resource.kind)}.`);
   if (support.locations[destination.scope].length === 0) {
-    return unsupported(`${adapter.label} has no file for a ${resource.kind} in ${destination.scope} scope.`);
+    return unsupported(`${adapter.label} has no file for ${aKind(resource.kind)} in ${destination.scope} scope.`);
   }
   if (isUncallable(resource)) {
     const message = "Neither the model nor the user may call it.";

@@ -151,7 +151,7 @@ describe("update --merge", () => {
   });
 });
 
-it("a patch that is edited or deleted fails check, and install follows it", async () => {
+it("install follows a patch that is edited, and drops one that is missing only by force", async () => {
   const { lead } = await edited();
   await lead.update(merge);
   lead.edit(".dotpack/patches/skill-a.patch", "+mine", "+ours");
@@ -161,7 +161,10 @@ it("a patch that is edited or deleted fails check, and install follows it", asyn
     expect.stringContaining("ours"),
   ]);
   lead.delete(".dotpack/patches");
-  expect([await lead.errors(), (await lead.install()).ok, lead.read(OTHER)]).toEqual([
+  const before = lead.snapshot();
+  for (const run of [lead.install, lead.update, () => lead.update(merge), () => lead.add("a")])
+    expect([(await run()).ok, lead.snapshot()]).toEqual([false, before]);
+  expect([await lead.errors(), (await lead.install({ force: true })).ok, lead.read(OTHER)]).toEqual([
     ["lock"],
     true,
     expect.stringContaining(LINES),

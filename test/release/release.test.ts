@@ -70,7 +70,10 @@ describe("a project with all seven kinds installed", () => {
     expect(distinct(box.run("install").results, "status")).toEqual(["unchanged"]);
     const changed = Object.entries(box.files()).flatMap(([path, text]) => (before[path] === text ? [] : path));
     expect(changed.filter((path) => !path.startsWith(".dotpack/record"))).toEqual(["dotpack.lock", "dotpack.yaml"]);
-    expect([JSON.parse(box.read("dotpack.lock")).version, box.read("dotpack.yaml")]).toEqual([2, expect.stringContaining("packages:")]);
+    expect([JSON.parse(box.read("dotpack.lock")).version, box.read("dotpack.yaml")]).toEqual([
+      2,
+      expect.stringContaining("packages:"),
+    ]);
     expect(box.run("list").resources).toMatchObject(listed);
     box.delete(".dotpack");
     expect([box.run("check").ok, box.run("install --frozen").written.files]).toEqual([true, 0]);
@@ -87,7 +90,10 @@ describe("a project with all seven kinds installed", () => {
     gitIn(join(box.base, "lead"), box.env, "commit", "--all", "--message=upgraded");
     git("pull", "../lead");
     box.run("install");
-    expect([box.read(".claude/skills/lint/SKILL.md"), box.exists(".claude/skills/release-notes")]).toEqual([expect.stringContaining("Then fix"), false]);
+    expect([box.read(".claude/skills/lint/SKILL.md"), box.exists(".claude/skills/release-notes")]).toEqual([
+      expect.stringContaining("Then fix"),
+      false,
+    ]);
     expect(box.run("check").ok).toBe(true);
   });
 

@@ -37,7 +37,7 @@ function render(result: UpdateReport, withDiffs = false): Line[] {
     ),
     ...tally("Refused", "", refused),
     ...tally("Current", "", current),
-    ...(results.length === 0 && result.ok ? ["Nothing is installed there."] : []),
+    ...(results.length === 0 && result.ok ? ["No package is installed there."] : []),
     ...table(rows),
     ...(rows.length < changing.length ? [`  and ${changing.length - rows.length} more`] : []),
     ...(withDiffs || diffs.length <= MOST_LINES

@@ -94,7 +94,10 @@ export const renderNames = (results: readonly Pick<InstallResult, "kind" | "name
 
 export function renderSummary({ results, written, dryRun }: InstallReport, verb: string): Line[] {
   const installed = results.filter(({ status }) => status === "installed");
-  const unchanged = results.filter(({ status }) => status === "unchanged");
+  const changed = new Set(installed.map(({ kind, name }) => `${kind} ${name}`));
+  const unchanged = results.filter(
+    ({ kind, name, status }) => status === "unchanged" && !changed.has(`${kind} ${name}`),
+  );
   const rest = unchanged.length > 0 ? [`Unchanged: ${countByKind(unchanged)}.`] : [];
   if (installed.length === 0) return rest.length > 0 ? rest : ["Nothing was written."];
   // Each host gets the same scripts, so they are named once, by their last folder and file.

@@ -25,13 +25,18 @@ export function checkDisk(session: Session, state: ScopeState): CheckFinding[] {
     const hosts = Object.keys({ ...pin?.hosts, ...record.hosts }).filter(
       (host) => state.behind.has(`${urn} ${host}`) && record.hosts[host]?.length !== 0,
     );
-    if (own.length > 0 || hosts.length === 0 || record.managedBy) return own;
+    // What an older install lacks of the pinned version is not missing, and what this machine has no record of is no edit yet.
+    const written = state.record.resources[urn];
+    const isOlder = written
+      ? written.hash !== pin?.hash && own.every(({ check }) => check === "missing")
+      : session.scope === "personal" && pin?.hash && own.every(({ check }) => check !== "missing");
+    if ((own.length > 0 && !isOlder) || hosts.length === 0 || record.managedBy) return own;
     const path = record.hosts[hosts[0] ?? ""]?.[0]?.path;
     if (!path) return [finding("missing", LOCK_FILE, `${what} is not installed in this profile.`, install)];
     const isSpare = hosts.some((host) => !pin?.hosts[host]);
     const message = isSpare
-      ? `${what} is installed in ${path}, and is not in ${LOCK_FILE}.`
-      : `${what} is installed in another version than ${LOCK_FILE} pins.`;
+      ? `${what} is installed in ${path}, which ${LOCK_FILE} does not ask for.`
+      : `${what} is ${written ? "installed in another version than" : "not known to be the version that"} ${LOCK_FILE} pins.`;
     return [finding("stale", path, message, install)];
   });
   const added = listAddedFiles(session, staged, [...changed]).map(({ record: { kind, name, managedBy }, path }) => {

@@ -4,16 +4,13 @@ import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import { LOCK_FILE, type Pin } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
-import { readPatch } from "../resolve/patches.js";
+import { describePatchDrift } from "../resolve/patches.js";
 import { type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
 
 export interface LockDrift {
   path: string;
   message: string;
 }
-
-export const hasOtherPatch = (session: Session, pin: Pin): boolean =>
-  pin.patch !== undefined && pin.patch.hash !== readPatch(session, pin)?.hash;
 
 /** The hosts that a resource is meant for, and of which the lock says nothing. */
 export const listUnservedHosts = (declarations: Declarations, pin: Pin): string[] =>
@@ -65,6 +62,6 @@ function describePin(session: Session, declarations: Declarations, pin: Pin): st
       (declarations.isDisabled(pin)
         ? "disabled, and still locked for its hosts."
         : `locked for ${spare.join(", ")}, which ${CONFIG_FILE} does not ask for.`),
-    hasOtherPatch(session, pin) && `${pin.patch?.path} is not the patch that was locked.`,
+    describePatchDrift(session, pin),
   ].filter((fault) => typeof fault === "string");
 }

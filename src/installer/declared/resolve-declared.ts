@@ -20,12 +20,11 @@ import { refuseBranch, refuseSource } from "../policy/sources.js";
 import { finderIn, urnOfInputs, withPatches } from "../resolve/fetch-locked.js";
 import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
 import { withGuards } from "../resolve/neighbours.js";
-import type { Patch } from "../resolve/patches.js";
+import { describePatchDrift, type Patch } from "../resolve/patches.js";
 import { describeSourceFaults, type LoadedSource, loadSource, prepare } from "../resolve/prepare.js";
 import { explainFailure, joinRequests, type Rejected, type Request, type Requests } from "../resolve/request.js";
 import { placeOf } from "./choice-words.js";
 import { type Declaration, type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
-import { hasOtherPatch } from "./drift.js";
 
 /** One reading of one package's source. */
 export interface Job {
@@ -249,7 +248,7 @@ class Resolver {
         pin?.source.type === request.source.type &&
         job.at !== undefined &&
         commitOf(pin.source) === commitOf(request.source) &&
-        !hasOtherPatch(session, pin);
+        !describePatchDrift(session, pin);
       if (!pin)
         this.note(
           declaration,

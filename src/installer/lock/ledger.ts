@@ -11,12 +11,14 @@ import { linksLeadingOut } from "../apply/outside-links.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { WriteOptions } from "../plan/policy.js";
 import { commitOf, toSourceKey } from "../resolve/locked-source.js";
+import { patchFileOf } from "../resolve/patches.js";
 import { areSameCopies, describePin, toCopies } from "./copies.js";
 import { renderLock } from "./lock-text.js";
 import { type LockedOutput, UNKNOWN_HASH } from "./locked-output.js";
 import {
   type Copy,
   inputsOf,
+  isMachinesOwn,
   LOCK_FILE,
   type Lock,
   type LockFile,
@@ -59,7 +61,7 @@ export class Ledger {
   follow(records: Lock["resources"]): void {
     for (const urn of Object.keys({ ...this.followed, ...records })) {
       const [old, now, pin] = [this.followed[urn], records[urn], this.pins[urn]];
-      if (old === now) continue;
+      if (old === now || (!pin && now && isMachinesOwn(now))) continue;
       const hosts = { ...pin?.hosts };
       const isSameInput = pin && now && (pin.hash ?? now.hash) === now.hash;
       for (const host of Object.keys({ ...old?.hosts, ...now?.hosts })) {
@@ -91,9 +93,10 @@ export class Ledger {
   /** Two releases or machines may translate one source differently. Only a copy that git takes needs its digest renewed. */
   private keepsDigests(old: readonly Copy[] | undefined, copies: readonly Copy[]): boolean {
     if (!old || areSameCopies(old, copies)) return old !== undefined;
-    if (!this.options.isConverging) return false;
-    const places = copies.flatMap(({ path }) => (this.staged.canPlace(path) ? this.staged.placeOf(path, true) : []));
     const { scope, ignores } = this.session;
+    const isInSamePlaces = `${old.map(({ path }) => path).sort()}` === `${copies.map(({ path }) => path).sort()}`;
+    if (!this.options.isConverging && !(scope === "personal" && isInSamePlaces)) return false;
+    const places = copies.flatMap(({ path }) => (this.staged.canPlace(path) ? this.staged.placeOf(path, true) : []));
     return scope === "personal" ? ignores.taken(places).size === 0 : ignores.ignored(places).size === places.length;
   }
 
@@ -151,12 +154,12 @@ export class Ledger {
     const named = (pins: Pins) => new Set(Object.values(pins).flatMap(({ patch }) => patch?.path ?? []));
     const [before, after] = [named(this.before.lock.pins), named(this.pins)];
     return [...new Set([...before, ...after])].flatMap((path) => {
-      const bytes = readIfPresent(join(this.session.stateFolder, path));
+      const bytes = readIfPresent(patchFileOf(this.session, path));
       const text = after.has(path) ? this.patches.get(path) : undefined;
       if (after.has(path) ? text === undefined || text === bytes?.toString().replaceAll("\r\n", "\n") : !bytes)
         return [];
       if (bytes && !after.has(path)) this.staged.backups.keepBytes(path, bytes);
-      return this.change(path, text, bytes);
+      return this.change(path, text, bytes, patchFileOf(this.session, path));
     });
   }
 
@@ -201,11 +204,16 @@ export class Ledger {
     ];
   }
 
-  private change(path: string, text: string | undefined, read: Uint8Array | undefined): FileChange {
-    const place = this.staged.real(join(this.session.stateFolder, path));
+  private change(
+    path: string,
+    text: string | undefined,
+    read: Uint8Array | undefined,
+    file = join(this.session.stateFolder, path),
+  ): FileChange {
+    const place = this.staged.real(file);
     if (linksLeadingOut(this.staged, [{ path, place }]).length > 0) {
       const hint = "Replace the link with the file itself.";
-      throw new DotpackError("unsafe", `${join(this.session.stateFolder, path)} is a link that leaves the project.`, {
+      throw new DotpackError("unsafe", `${file} is a link that leaves the project.`, {
         hint,
       });
     }

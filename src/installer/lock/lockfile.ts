@@ -130,6 +130,10 @@ export function inputsOf({
   };
 }
 
+/** What `sync` copies from a host's own place in the home is on this machine alone, so only the record has it. */
+export const isMachinesOwn = ({ managedBy, source }: Inputs): boolean =>
+  managedBy !== undefined && source.location === "~";
+
 export const listLocked = ({ hosts }: Pick<LockRecord, "hosts">): LockedOutput[] => Object.values(hosts).flat();
 
 export const listAllLocked = ({ resources }: Pick<Lock, "resources">): LockedOutput[] =>

@@ -9,7 +9,16 @@ import { addressOf } from "../outputs/shared-file.js";
 import { StagedChanges } from "../outputs/staged-changes.js";
 import { describePin, findSkillFolder, isBelow, toFolderCopy } from "./copies.js";
 import { isWholeFile, type LockedOutput, UNKNOWN_HASH } from "./locked-output.js";
-import { type Copy, inputsOf, type Lock, type LockRecord, listLocked, type Pin, type Pins } from "./lockfile.js";
+import {
+  type Copy,
+  inputsOf,
+  isMachinesOwn,
+  type Lock,
+  type LockRecord,
+  listLocked,
+  type Pin,
+  type Pins,
+} from "./lockfile.js";
 import { inForce } from "./profiles.js";
 
 type Records = Lock["resources"];
@@ -47,11 +56,11 @@ export function reconcile(
     for (const host of Object.keys({ ...record?.hosts, ...pin?.hosts }).sort()) {
       const own = record?.hosts[host];
       const answer = pin?.hosts[host] && describePin(pin, host);
-      const isInStep =
-        own &&
+      const isAnswered =
         answer &&
         !isDoubted.has(urn) &&
-        (own.length > 0 ? own.some(({ answers }) => answers === answer) : record?.hash === pin.hash);
+        (own?.length ? own.some(({ answers }) => answers === answer) : record?.hash === pin.hash);
+      const isInStep = own && (isAnswered || (!pin && isMachinesOwn(record)));
       const found = isInStep ? { outputs: own, isInStep } : disk().find(urn, host);
       const isElsewhere = !own && Object.values(record?.profiles ?? {}).some((profile) => profile[host]);
       if (!isInStep) result.isRecordCurrent = false;
@@ -91,7 +100,10 @@ class Witness {
     const pin = this.pins[urn];
     const copies = (pin && inForce(this.session, pin).hosts[host]) ?? [];
     const earlier = this.earlierOutputs(urn);
-    let [isInStep, isUnexplained] = [copies.length > 0, false];
+    // A personal entry names its scripts by their place on one machine, so the lock's digest of it proves nothing here.
+    const namesItsHome =
+      this.session.scope === "personal" && pin?.hash && copies.some(({ key }) => key) && copies.some(isWholeFile);
+    let [isInStep, isUnexplained] = [copies.length > 0 && !namesItsHome, false];
     const outputs = copies.flatMap((copy) => {
       const locked = copy.isFolder ? this.listFiles(copy, urn) : [copy];
       if (locked?.every((one) => this.isThere(this.asPinned, one))) return locked;

@@ -1,6 +1,6 @@
 import type { Kind } from "../../model/kind.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
-import type { Lock } from "../lock/lockfile.js";
+import { type Lock, listLocked } from "../lock/lockfile.js";
 import { isOnDisk, sameOutputs } from "../outputs/compare.js";
 import { currentHash, dropOutput, identify, putOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
@@ -107,7 +107,11 @@ export function carryOut(
     const identity = identify(staged, locked);
     if (owners.get(identity)?.size !== 0) continue;
     owners.delete(identity);
-    if (!inOtherProfiles.has(identity)) dropOutput(staged, locked);
+    // A hook that is known by its script may have become one of those that stay.
+    const isReused =
+      locked.item !== undefined &&
+      listLocked({ hosts }).some(({ path, hash }) => path === locked.path && hash === currentHash(staged, locked));
+    if (!inOtherProfiles.has(identity) && !isReused) dropOutput(staged, locked);
   }
   if (Object.keys(hosts).length === 0 && !profiles) delete resources[urn];
   else if (accepted.length > 0 || outcomes.length === 0) resources[urn] = { ...change.record, hosts, profiles };

@@ -61,7 +61,10 @@ export function conflictFinder(
     if (now === undefined || (next === undefined && hasOtherUser(identity))) return undefined;
     const obstacle = staged.obstacleTo(locked.path, !isWholeFile(locked));
     if (obstacle) return next === undefined ? { type: "blocked", locked, detail: obstacle } : undefined;
-    const isSettled = now === locked.hash || now === next || (keepEdits && next === locked.hash);
+    // A hook that is known by its script may have become the very one that is wanted.
+    const isNext =
+      now === next || (locked.item !== undefined && [...wanted.values()].some((one) => one.locked.hash === now));
+    const isSettled = now === locked.hash || isNext || (keepEdits && next === locked.hash);
     return isSettled && !losesAdded(locked, wanted.get(identity)?.output) ? undefined : edited(locked);
   }
 

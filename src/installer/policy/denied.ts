@@ -1,5 +1,5 @@
 import type { Adapter } from "../../model/adapter.js";
-import type { Kind } from "../../model/kind.js";
+import { aKind, type Kind } from "../../model/kind.js";
 import type { Output } from "../../model/output.js";
 import type { Resource } from "../../model/resource.js";
 import { isSkillFile } from "../../package/classify.js";
@@ -10,9 +10,6 @@ import { emitForEach, parseOnce } from "../../translator/emit.js";
 import type { Nested } from "./nested.js";
 
 const denies = (kind: Kind): string => `policy.deny in ${CONFIG_FILE} lists "${kind}".`;
-
-const aKind = (kind: Kind): string =>
-  kind === "mcp-server" ? "an MCP server" : kind === "agent" ? "an agent" : `a ${kind}`;
 
 /** Why `policy.deny` rules out a resource of this kind with these in it, if it does. */
 export function describeDenied(

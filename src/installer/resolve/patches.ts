@@ -1,5 +1,6 @@
 // A local edit that the team keeps is a unified diff against the source. It is laid over the source before that is read.
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { readSides } from "../../formats/merge-conflicts.js";
 import { readIfPresent } from "../../formats/own-file.js";
 import { decodeText, detectLineEnd, withLf, withoutBom } from "../../formats/text.js";
@@ -10,7 +11,7 @@ import { commandFor } from "../../session/install-root.js";
 import type { Session } from "../../session/session.js";
 import { type FileTree, readTexts, under, withTexts } from "../../sources/file-tree.js";
 import type { OpenedSource } from "../../sources/open-source.js";
-import { type Inputs, ownFolderOf, type Pin } from "../lock/lockfile.js";
+import { type Inputs, lockPathOf, ownFolderOf, type Pin } from "../lock/lockfile.js";
 
 /** The new text of each file that a patch changes, by its path in the tree. */
 export type Texts = Map<string, { text?: string; executable?: boolean }>;
@@ -23,11 +24,32 @@ export interface Patch {
 
 const toPatch = (path: string, text: string): Patch => ({ path, hash: shortHash(text), text });
 
-/** A patch that was deleted is no longer wanted. */
-export function readPatch({ stateFolder }: Session, { patch }: Pick<Pin, "patch">): Patch | undefined {
-  const file = patch && join(stateFolder, patch.path);
-  const bytes = file && readIfPresent(file);
-  return patch && bytes ? toPatch(patch.path, withLf(withoutBom(decodeText(bytes, patch.path)))) : undefined;
+/** Patches lie beside the lock itself, which in the personal scope may be a link into a repository of dotfiles. */
+export function patchFileOf(session: Session, path: string): string {
+  const lock = lockPathOf(session);
+  return join(
+    session.scope === "personal" && existsSync(lock) ? dirname(realpathSync(lock)) : session.stateFolder,
+    path,
+  );
+}
+
+/** A patch that is missing was more often left out of a commit than deleted on purpose, so that is an error. */
+export function readPatch(session: Session, { patch }: Pick<Pin, "patch">): Patch | undefined {
+  if (!patch) return undefined;
+  const bytes = readIfPresent(patchFileOf(session, patch.path));
+  if (bytes) return toPatch(patch.path, withLf(withoutBom(decodeText(bytes, patch.path))));
+  throw new DotpackError("not-found", `Its patch ${patch.path} is missing.`, {
+    hint: "Have that file committed, or pass --force to drop the edit.",
+  });
+}
+
+/** How a resource's patch differs from the one that was locked, if it does. */
+export function describePatchDrift(session: Session, pin: Pin): string | undefined {
+  if (!pin.patch) return undefined;
+  if (!existsSync(patchFileOf(session, pin.patch.path))) return `its patch ${pin.patch.path} is missing.`;
+  return readPatch(session, pin)?.hash === pin.patch.hash
+    ? undefined
+    : `${pin.patch.path} is not the patch that was locked.`;
 }
 
 /** A patch names its files from the repository's root, so that `git apply` takes it too. */
@@ -42,7 +64,7 @@ export async function applyPatch(
 ): Promise<Texts> {
   const diff = await import("diff");
   const broken = (cause: string) =>
-    new DotpackError("unreadable", `${path} ${cause}.`, { hint: "Mend it, or delete it to drop the edit." });
+    new DotpackError("unreadable", `${path} ${cause}.`, { hint: "Mend it, or pass --force to drop the edit." });
   if (readSides(text)) throw broken("has the markers of an unresolved merge");
   let files: ReturnType<typeof diff.parsePatch>;
   try {

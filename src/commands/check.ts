@@ -2,9 +2,8 @@ import type { z } from "zod/v3";
 import { checkDisk } from "../installer/check/disk.js";
 import { type CheckFinding, finding, fromDiagnostic } from "../installer/check/finding.js";
 import { checkPolicy } from "../installer/check/policy.js";
-import { describeIdleHosts } from "../installer/converge.js";
 import { Declarations } from "../installer/declared/declarations.js";
-import { findLockDrift } from "../installer/declared/drift.js";
+import { describeSlips, findLockDrift } from "../installer/declared/drift.js";
 import { LOCK_FILE } from "../installer/lock/lockfile.js";
 import { recoverState } from "../installer/recover.js";
 import { DotpackError } from "../model/error.js";
@@ -39,13 +38,16 @@ export async function check(given: CheckOptions = {}): Promise<CheckReport> {
     const hint = `Run ${commandFor(session, "install")}, and commit what it changes.`;
     resources = Object.keys(state.lock.pins).length;
     findings.push(
-      ...[...session.diagnostics, ...describeIdleHosts(session, declarations)].map(fromDiagnostic("config")),
+      ...[...session.diagnostics, ...describeSlips(session, declarations)].map(fromDiagnostic("config")),
       ...findLockDrift(session, state, declarations).map(({ path, message }) =>
         finding(path === CONFIG_FILE ? "config" : "lock", path, message, hint),
       ),
       ...checkDisk(session, state),
-      ...(await checkPolicy(session, state, declarations)),
     );
+    // An edited hook looks like a hand-made one too.
+    const isNew = ({ check, path }: CheckFinding) =>
+      check !== "unmanaged" || !findings.some((one) => one.check === "modified" && one.path === path);
+    findings.push(...(await checkPolicy(session, state, declarations)).filter(isNew));
     if (isSyncInUse(session, state))
       findings.push(...(await findSyncDrift(session).catch((error) => [fromError("sync", error)])));
   } catch (error) {

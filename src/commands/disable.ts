@@ -1,6 +1,6 @@
 import type { z } from "zod/v3";
 import { converge } from "../installer/converge.js";
-import { Declarations, isInPlugin, isNamed } from "../installer/declared/declarations.js";
+import { Declarations, isInPlugin } from "../installer/declared/declarations.js";
 import { tidy, wordFor } from "../installer/declared/edit-packages.js";
 import { findNamed } from "../installer/declared/name-resources.js";
 import { INSTALLING } from "../installer/dialog.js";
@@ -65,11 +65,9 @@ async function setDisabled(given: DisableOptions, isDisabled: boolean): Promise<
       const wordOf = (pin: Pin) =>
         (isDisabled && !options.kinds && plugins.find((word) => isInPlugin(word, pin))) || wordFor(pin, members);
       if (isDisabled) return tidy({ ...one.entry, disabled: [...disabled, ...changing.map(wordOf)] });
-      const covers = (word: string, pin: Pin) =>
-        isNamed(word, pin) || isInPlugin(word, pin) || one.wordsFor(pin).includes(word);
       const left = disabled.flatMap((word) =>
-        changing.some((pin) => covers(word, pin))
-          ? members.filter((pin) => covers(word, pin) && !changing.includes(pin)).map(wordOf)
+        changing.some((pin) => one.isDisabledBy(word, pin))
+          ? members.filter((pin) => one.isDisabledBy(word, pin) && !changing.includes(pin)).map(wordOf)
           : word,
       );
       return tidy({ ...one.entry, disabled: left });

@@ -6,10 +6,12 @@ import { spareShared, undeclare } from "../installer/declared/undeclare.js";
 import { declined } from "../installer/dialog.js";
 import type { LockedOutput } from "../installer/lock/locked-output.js";
 import type { LockRecord } from "../installer/lock/lockfile.js";
+import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { listLocations } from "../installer/plan/confinement.js";
 import { conflictMessage } from "../installer/plan/conflicts.js";
 import { withdraw } from "../installer/plan/decide.js";
 import { planChanges, type Transaction } from "../installer/plan/plan.js";
+import { toDestination } from "../installer/plan/plan-requests.js";
 import { recoverState } from "../installer/recover.js";
 import { urnOfInputs } from "../installer/resolve/fetch-locked.js";
 import { unique } from "../model/collections.js";
@@ -20,6 +22,7 @@ import { findHosts } from "../session/choose-hosts.js";
 import { commandFor, hostScopeOf, locate } from "../session/install-root.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
 import type { Session } from "../session/session.js";
+import { targetFor } from "../translator/emit.js";
 import { openSession } from "./open-session.js";
 
 const shape = defineOptions({
@@ -145,8 +148,11 @@ function describeStillSeen(session: Session, left: LockRecord | undefined, host:
   );
   const borrowedFolders = adapter.kinds[left.kind]?.borrowedFolders?.[hostScopeOf(session)] ?? [];
   const locations = [...listLocations(adapter, left.kind, session), ...borrowedFolders];
+  const memoryRead = () =>
+    adapter.kinds.memory?.memory?.filesRead(targetFor(adapter, toDestination(new StagedChanges(session)))) ?? [];
   for (const [other, outputs] of Object.entries(left.hosts)) {
-    const isRead = ({ path }: LockedOutput) => locations.some((location) => `${path}/`.startsWith(`${location}/`));
+    const isRead = ({ path, block }: LockedOutput) =>
+      (block ? memoryRead() : locations).some((location) => `${path}/`.startsWith(`${location}/`));
     const seen = outputs.find(isRead) ?? (borrowed.some(({ from }) => from === other) ? outputs[0] : undefined);
     if (seen)
       return `${adapter.label} still sees it in ${seen.path}, which stays for ${other}. Remove it there too to hide it.`;

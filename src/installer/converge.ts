@@ -1,12 +1,9 @@
-import { claudeCode } from "../adapters/claude-code/index.js";
-import { unique } from "../model/collections.js";
-import { fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { commandFor } from "../session/install-root.js";
-import { CONFIG_FILE, type DeclaredPackage } from "../session/project-config.js";
+import type { DeclaredPackage } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { Declarations } from "./declared/declarations.js";
-import { findLockDrift, listUnservedHosts } from "./declared/drift.js";
+import { describeSlips, findLockDrift, listUnservedHosts } from "./declared/drift.js";
 import { planDeclared, type Reach } from "./declared/plan-declared.js";
 import { type Job, listJobs, refuseDeclared, resolveJobs } from "./declared/resolve-declared.js";
 import type { Dialog } from "./dialog.js";
@@ -20,9 +17,9 @@ import { StagedChanges } from "./outputs/staged-changes.js";
 import type { Transaction } from "./plan/plan.js";
 import type { InstallPolicy } from "./plan/policy.js";
 import { planAndApply } from "./plan-and-apply.js";
+import { describeDenied } from "./policy/denied.js";
 import { refuseBranch } from "./policy/sources.js";
 import { urnOfInputs } from "./resolve/fetch-locked.js";
-import { commitOf } from "./resolve/locked-source.js";
 import { describePatchDrift } from "./resolve/patches.js";
 
 export interface Goal<More> extends Reach {
@@ -62,10 +59,10 @@ export async function converge<More>(
   const disk = new StagedChanges(session, { lock: state });
   const { jobs, settled } = await listWork(session, disk, state, declarations, goal, policy);
   const resolved = await resolveJobs(session, state, declarations, jobs, policy);
-  resolved.diagnostics.push(...describeIdleHosts(session, declarations));
+  resolved.diagnostics.push(...describeSlips(session, declarations));
   const plan = async (transaction: Transaction, now: InstallPolicy) => {
     const { ledger } = transaction;
-    joinSharedFiles(transaction.staged, ledger.before);
+    joinSharedFiles(session, transaction.staged, ledger.before);
     ledger.packages = goal.edit?.(ledger.packages) ?? ledger.packages;
     return { ...(await planDeclared(transaction, resolved, now, goal)), more: await goal.alsoPlan?.(transaction) };
   };
@@ -108,19 +105,17 @@ async function listWork(
       listUnservedHosts(declarations, pin).some((host) => hosts.includes(host)) ||
       hosts.some((host) => (Object.hasOwn(pin.hosts, host) ? !isWhole(host) : policy.allowLossy || policy.force)) ||
       declarations.claiming(pin).some((one) => !one.hasRefOf(pin.source)) ||
-      describePatchDrift(session, pin) !== undefined ||
+      Boolean(
+        pin.isMisplaced || describePatchDrift(session, pin) || (hosts.length > 0 && describeDenied(session, pin.kind)),
+      ) ||
       (!pin.hash && !policy.frozen) ||
       (pin.source.type === "git" && refuseBranch(session, pin.source) !== undefined)
     );
   };
-  // A merge may have moved the commit of a resource that it did not see. That shows only once the source is read.
-  const hasMoved = (pin: Pin) =>
-    [state.record.resources[urnOfInputs(pin)]].some((old) => old && commitOf(old.source) !== commitOf(pin.source));
   const [jobs, settled, seen] = [[] as Job[], [] as Pin[], new Set<Pin>()];
   for (const declaration of declarations.all) {
     const members = declarations.membersOf(declaration).filter((pin) => !seen.has(pin) && (includes?.(pin) ?? true));
-    const due = new Set(refuseDeclared(session, declaration) ? members : members.filter(isOutOfStep));
-    const pins = members.filter((pin) => due.has(pin) || (due.size > 0 && hasMoved(pin)));
+    const pins = refuseDeclared(session, declaration) ? members : members.filter(isOutOfStep);
     for (const pin of members) seen.add(pin);
     settled.push(...members.filter((pin) => !pins.includes(pin)));
     jobs.push(
@@ -128,21 +123,4 @@ async function listWork(
     );
   }
   return { jobs, settled };
-}
-
-/** A host that was added to `hosts` gets nothing from a package that names its own. */
-export function describeIdleHosts({ scopeConfig }: Session, declarations: Declarations) {
-  const served = unique(declarations.all.flatMap((one) => declarations.hostsOf(one)));
-  // Claude Code loads the plugins that init declares for the other hosts by itself.
-  const arePlugins = declarations.all.every(({ words }) => words.every((word) => word.startsWith("plugin:")));
-  const idle = declarations
-    .toIds(scopeConfig.hosts ?? [])
-    .filter((host) => !served.includes(host) && !(arePlugins && host === claudeCode.id));
-  const remark = {
-    message: `No package goes to ${idle.join(", ")}, since each names hosts of its own.`,
-    hint: 'Take "hosts" out of a package to have it follow the list at the top.',
-  };
-  return idle.length > 0 && declarations.all.length > 0
-    ? [fileDiagnostic("package", "warning", CONFIG_FILE, remark)]
-    : [];
 }

@@ -35,7 +35,9 @@ export async function recoverState(session: Session, isOffline = false): Promise
   if (versions.length === 0) return state;
   const texts: Output[] = [];
   const isRival = (urn: string) => state.rivals.some((one) => urnOfInputs(one) === urn);
-  for (const same of groupBy(versions, ({ source }) => JSON.stringify({ ...source, path: "" })).values()) {
+  for (const same of groupBy(versions, ({ source, isMisplaced }) =>
+    JSON.stringify([{ ...source, path: "" }, isMisplaced]),
+  ).values()) {
     for (const [urn, { outputs }] of await translateAgain(session, state, same)) {
       const pin = same.find((one) => urnOfInputs(one) === urn) as Inputs;
       findings.translated.push({ ...inputsOf(pin), hosts: mapSorted(outputs, (own) => own.map(lockOutput)) });

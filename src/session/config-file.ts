@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { readSides, type Sides } from "../formats/merge-conflicts.js";
@@ -8,7 +7,7 @@ import { editYaml } from "../formats/yaml-edit.js";
 import type { Environment } from "../model/context.js";
 import { DotpackError } from "../model/error.js";
 import { type Fields, valueAt } from "../model/fields.js";
-import { GIT_SETTINGS, gitEnvironment } from "../sources/git-environment.js";
+import { readMergeBase } from "../sources/merge-base.js";
 import { joinPackages, listFacts } from "./join-packages.js";
 import { CONFIG_FILE, CONFIG_VERSION, type ProjectConfig, projectConfigShape } from "./project-config.js";
 
@@ -39,7 +38,7 @@ export function readConfigFile(folder: string, env: Environment, known?: ConfigF
   if (known?.path === path && known.bytes && bytes.equals(known.bytes)) return known;
   const written = decodeText(bytes, path);
   const sides = readSides(written);
-  const base = sides && (sides.hasBase ? sides.resolve(({ base = "" }) => base) : readMergeBase(folder, env));
+  const base = sides && (sides.hasBase ? sides.resolve(({ base = "" }) => base) : readMergeBase(path, env));
   const text = sides ? joinSides(`${path}:${positionAt(written, sides.offset).line}`, sides, base) : written;
   return { path, bytes, text, isJoined: text !== written, config: parseOwnFile(path, text, FORMAT) };
 }
@@ -96,11 +95,4 @@ function joinSides(place: string, sides: Sides, base = ""): string {
     );
   });
   return withSettings(place, withComments, { packages });
-}
-
-/** Git's usual markers do not show what both sides began from. Its index does, until the merge is committed. */
-function readMergeBase(folder: string, env: Environment): string | undefined {
-  const settings = GIT_SETTINGS.flatMap((one) => ["-c", one]);
-  const args = [...settings, "-C", folder, "cat-file", "blob", `:1:./${CONFIG_FILE}`];
-  return spawnSync("git", args, { env: gitEnvironment(env), encoding: "utf8" }).stdout ?? undefined;
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { markdown } from "../support/sandbox.js";
 import { CONFIG, IGNORING, LINES, PACK, server, skill, team } from "../support/team.js";
 
 const A = ".claude/skills/a/SKILL.md";
@@ -84,18 +85,60 @@ describe.each(LAYOUTS)("with outputs %s", (layout, own) => {
     ]);
   });
 
-  it("a skill that one branch adds keeps its version when the other moves the commit", async () => {
+  it("a skill that one branch adds follows the commit that the other moves", async () => {
     const { lead, remote, clone } = team({ ...PACK, ...skill("aa") }, own);
     await lead.add("b,c,d");
     const update = () =>
       remote.commit({ ...skill("aa", "Newer.\n"), ...skill("d", "Newer.\n", "kit/skills") }) && lead.update();
     expect(await lead.diverge(update, () => lead.add("aa"))).toEqual([]);
+    expect(await lead.errors()).toContain("lock");
     expect([(await lead.install()).ok, await lead.errors()]).toEqual([true, []]);
     const mate = clone();
     expect([(await mate.install({ frozen: true })).ok, mate.read(".claude/skills/aa/SKILL.md")]).toEqual([
       true,
-      expect.stringContaining(LINES),
+      expect.stringContaining("Newer"),
     ]);
+  });
+});
+
+describe.each(LAYOUTS)("with outputs %s, an upgrade merges with a branch that", (_, own) => {
+  const hooks = (version: string) =>
+    JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: `echo ${version}` }] }] } });
+  const release = (version: string) => ({
+    ...skill("a", `${LINES}${version}\n`),
+    "agents/r.md": markdown("r", "", `${LINES}${version}\n`),
+    ...server("x", { args: [version] }),
+    ...server("y", { args: [version] }),
+    "m/CLAUDE.md": `${version}\n`,
+    "h/hooks/hooks.json": hooks(version),
+  });
+  const allowed = { allowExec: true };
+
+  it.each([
+    ["patches", (lead) => lead.edit(A, "one", "mine") && lead.update({ ...allowed, merge: true }), /mine/],
+    [
+      "adds a host",
+      (lead) => lead.edit("dotpack.yaml", "codex]", "codex, cursor]") && lead.install(allowed),
+      /\.cursor.agents.r/,
+    ],
+    ["disables", (lead) => lead.disable({ names: "x,a" }), /^(?!.*(skills.a|servers\.x))/],
+    ["adds a server", (lead) => lead.install({ ...allowed, source: `${lead.url}#v1`, only: "y" }), /servers\.y/],
+    ["upgrades too", (lead) => lead.update({ ...allowed, names: "a", to: "v3" }), /VERSION2/],
+  ])("%s", async (name, change, expected) => {
+    const { lead, remote } = team(release("VERSION1"), { ...own, "AGENTS.md": "Ours.\n" });
+    remote.git("tag", "v1");
+    for (const at of [2, 3]) remote.git("tag", `v${at}`, remote.commit(release(`VERSION${at}`)));
+    await lead.install({ ...allowed, source: "acme/pack#v1", only: "a,r,x,m,h" });
+    const conflicted = await lead.diverge(
+      () => change({ ...lead, url: remote.url }),
+      () => lead.update({ ...allowed, to: "v2" }),
+    );
+    if (name === "upgrades too") lead.git("checkout", "--theirs", "dotpack.yaml");
+    else if (conflicted.includes("dotpack.yaml")) lead.edit("dotpack.yaml", /^[<=>]{7}.*\n/gm, "");
+    expect([await lead.install(allowed), await lead.errors()]).toMatchObject([{ ok: true }, []]);
+    const copies = JSON.stringify(Object.entries(lead.snapshot()).filter(([path]) => !path.includes("dotpack")));
+    expect(copies).toMatch(expected);
+    expect(copies).not.toMatch(name === "adds a server" ? /<<<<<<</ : /VERSION[13]|<<<<<<</);
   });
 });
 
@@ -117,11 +160,11 @@ it.each([
   expect([await lead.errors(), lead.snapshot()]).toEqual([["config"], before]);
 });
 
-it("a conflict in a shared file that holds the user's own change is named", async () => {
+it("a conflict in a shared file in which the user changed both sides is named", async () => {
   const { lead } = team({ ...PACK, ...server("x") });
   await lead.add("a");
   await lead.diverge(
-    () => lead.add("x", { allowExec: true }),
+    () => lead.add("x", { allowExec: true }).then(() => lead.edit(".mcp.json", "{", '{"ours": 1,')),
     () => lead.write({ ".mcp.json": '{"mcpServers": {"mine": {"command": "m"}}}\n' }),
   );
   const before = lead.snapshot();
@@ -244,7 +287,7 @@ describe("a fresh clone with its outputs committed", () => {
   });
 });
 
-it("the lock has four lines for a skill, and an update changes only its lines and the commit", async () => {
+it("the lock has four lines for a skill, and an update changes only its lines and the package's", async () => {
   const names = Array.from({ length: 27 }, (_, at) => `s${at}`);
   const { lead, remote } = team(Object.assign({}, ...names.map((name) => skill(name))), {});
   await lead.install({ source: "acme/pack", all: true, hosts: "claude,gemini,codex,opencode,copilot" });
@@ -252,5 +295,5 @@ it("the lock has four lines for a skill, and an update changes only its lines an
   lead.commit();
   remote.commit(skill("s3", "Newer.\n"));
   await lead.update();
-  expect(lead.git("diff", "--numstat", "dotpack.lock")).toBe("4\t4\tdotpack.lock");
+  expect(lead.git("diff", "--numstat", "dotpack.lock")).toBe("5\t4\tdotpack.lock");
 });

@@ -68,6 +68,35 @@ describe("update --merge", () => {
     expect(all.lead.snapshot()).toEqual(before);
   });
 
+  it.each([
+    ["ignored", IGNORING],
+    ["committed", undefined],
+  ])("takes no pulled upgrade for a part of the edit, with outputs %s", async (layout, own) => {
+    const { lead, remote, clone } = team(PACK, own);
+    await lead.add("a");
+    const mate = clone();
+    await mate.install();
+    remote.commit(newer("five", "theirs"));
+    await lead.update();
+    lead.commit();
+    if (layout === "ignored") mate.edit(A, "one", "mine");
+    mate.git("pull");
+    if (layout === "committed") mate.edit(A, "one", "mine");
+    expect([(await mate.install()).ok, (await mate.update(merge)).ok]).toEqual([false, true]);
+    expect(mate.read(".dotpack/patches/skill-a.patch").match(/^[-+]\w+/gm)).toEqual(["-one", "+mine"]);
+  });
+
+  it("keeps the patch of a resource that is renamed", async () => {
+    const { lead } = await edited();
+    await lead.update(merge);
+    lead.edit("dotpack.yaml", "only: [a]", "only: [a]\n    as: z");
+    await lead.install();
+    expect([lead.read(".claude/skills/z/SKILL.md"), await lead.errors()]).toEqual([
+      expect.stringContaining("mine"),
+      [],
+    ]);
+  });
+
   it("records no secret", async () => {
     const { lead } = await edited(IGNORING);
     lead.edit(A, "three", `ghp_${"Zq83kLm20PxW7vNb45RtYu19CdEf62GhJk0A"}`);
@@ -77,7 +106,11 @@ describe("update --merge", () => {
   });
 
   const hook = {
-    hooks: { Stop: [{ hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/stop.sh", timeout: 10 }] }] },
+    hooks: {
+      PreToolUse: [
+        { matcher: "Bash", hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/stop.sh", timeout: 10 }] },
+      ],
+    },
   };
   const HOOK = {
     "x/hooks/hooks.json": JSON.stringify(hook, null, 2),
@@ -119,6 +152,8 @@ describe("update --merge", () => {
       '"timeout": 10, "statusMessage": "mine"',
       ".claude/settings.json",
     ],
+    ["a hook's arguments", HOOK, ".claude/settings.json", "stop.sh", "stop.sh mine", ".codex/hooks.json"],
+    ["a hook's matcher", HOOK, ".claude/settings.json", '"Bash"', '"Bash|mine"', ".claude/settings.json"],
     ["a hook's script", HOOK, /^\.claude.*stop\.sh$/, "five", "mine", /^\.codex.*stop\.sh$/],
   ])("carries an edit of %s back", async (_, files, copy, from, to, other) => {
     const { lead } = team({ ...files, ...skill("a") });

@@ -55,7 +55,7 @@ export function checkDisk(session: Session, state: ScopeState): CheckFinding[] {
       "unreadable",
       path,
       `${path} holds an unresolved merge conflict.`,
-      `${commandFor(session, "install")} joins it if the two sides differ only in what dotpack wrote.`,
+      `${commandFor(session, "install")} joins it, unless both sides changed more than what dotpack writes.`,
     ),
   );
   return [...conflicted, ...drift.filter(({ path }) => !conflicted.some((one) => one.path === path)), ...added];

@@ -130,12 +130,13 @@ export class Declaration {
     return this.entry.except?.some((word) => isNamed(word, one) || isInPlugin(word, one)) ?? false;
   }
 
+  isDisabledBy(word: string, pin: Pin): boolean {
+    const isFormerName = this.entry.as !== undefined && word === pin.originalName;
+    return isNamed(word, pin) || isFormerName || isInPlugin(word, pin) || this.wordsFor(pin).includes(word);
+  }
+
   disables(pin: Pin): boolean {
-    return (
-      this.entry.disabled?.some(
-        (word) => isNamed(word, pin) || isInPlugin(word, pin) || this.wordsFor(pin).includes(word),
-      ) ?? false
-    );
+    return this.entry.disabled?.some((word) => this.isDisabledBy(word, pin)) ?? false;
   }
 }
 
@@ -153,7 +154,12 @@ export class Declarations {
     this.all = packages.map((entry) => new Declaration(session, entry, isRemote));
   }
 
-  readonly claiming = memoise((pin: Pin): Declaration[] => this.all.filter((one) => one.wordsFor(pin).length > 0));
+  /** The entries that ask for a resource. One at another ref counts only if it is alone, since it then has moved. */
+  readonly claiming = memoise((pin: Pin): Declaration[] => {
+    const all = this.all.filter((one) => one.wordsFor(pin).length > 0);
+    const atItsRef = all.filter((one) => one.hasRefOf(pin.source) || one.namesFor(pin).length > 0);
+    return atItsRef.length > 0 ? atItsRef : all;
+  });
 
   private readonly members = memoise(() =>
     groupBy(
@@ -164,6 +170,19 @@ export class Declarations {
 
   membersOf(declaration: Declaration): Pin[] {
     return (this.members().get(declaration) ?? []).map(({ pin }) => pin);
+  }
+
+  /** The entries of a source that the user typed, in any spelling and at any ref. */
+  spelledAs(typed: string): Declaration[] {
+    const { cwd } = this.session.context;
+    const spec = typed.includes("/") ? parseRemote(typed, cwd) : undefined;
+    const folder =
+      /[/.]/.test(typed) && !spec && (toPosix(relative(this.session.stateFolder, resolve(cwd, typed))) || ".");
+    const isSame = (own?: GitSpec) =>
+      spec && own && toRepositoryKey(own.url) === toRepositoryKey(spec.url) && own.subpath === spec.subpath;
+    return this.all.filter(
+      (one) => one.entry.source === typed || one.label === typed || one.folder === folder || isSame(one.spec),
+    );
   }
 
   /** A locked resource with this entry's source and ref, whichever entry asks for it. */

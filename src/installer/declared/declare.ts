@@ -38,7 +38,11 @@ export function declareInstalled(
   for (const translation of arrived) {
     noteHosts(ledger, translation, ids);
     const { joined = [] } = ledger.pins[translation.resource.urn] as Pin;
-    ledger.pin(translation.resource.urn, { joined: joined.filter((host) => !ids.includes(host)), waiting: [] });
+    ledger.pin(translation.resource.urn, {
+      joined: joined.filter((host) => !ids.includes(host)),
+      waiting: [],
+      isMisplaced: undefined,
+    });
   }
   const pinsOf = (some: readonly Translation[]) => some.map(({ resource }) => ledger.pins[resource.urn] as Pin);
   followMoves(transaction);

@@ -1,5 +1,6 @@
 // Where the lock differs from `dotpack.yaml`, and the disk from the lock. Nothing here reads a source.
 import { abridge, groupBy } from "../../model/collections.js";
+import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import { LOCK_FILE, type Pin } from "../lock/lockfile.js";
@@ -62,6 +63,29 @@ function describePin(session: Session, declarations: Declarations, pin: Pin): st
       (declarations.isDisabled(pin)
         ? "disabled, and still locked for its hosts."
         : `locked for ${spare.join(", ")}, which ${CONFIG_FILE} does not ask for.`),
+    pin.isMisplaced && "a merge has put it under a commit that it was not locked at.",
     describePatchDrift(session, pin),
   ].filter((fault) => typeof fault === "string");
+}
+
+/** What `dotpack.yaml` says to no effect. */
+export function describeSlips({ scopeConfig }: Session, declarations: Declarations): Diagnostic[] {
+  const warn = (message: string, hint: string) => fileDiagnostic("package", "warning", CONFIG_FILE, { message, hint });
+  const served = declarations.all.flatMap((one) => declarations.hostsOf(one));
+  const idle = declarations
+    .toIds(scopeConfig.hosts ?? [])
+    .filter((host) => declarations.all.length > 0 && !served.includes(host));
+  const unmatched = declarations.all.flatMap((one) => {
+    const words = one.entry.disabled && declarations.openWordsOf(one).length === 0 ? one.entry.disabled : [];
+    return words
+      .filter((word) => !declarations.membersOf(one).some((pin) => one.isDisabledBy(word, pin)))
+      .map((word) => warn(`${one.label} has nothing called "${word}" to disable.`, "Mend the name, or take it out."));
+  });
+  const hint = 'Take "hosts" out of a package to have it follow the list at the top.';
+  return [
+    ...unmatched,
+    ...(idle.length > 0
+      ? [warn(`No package goes to ${idle.join(", ")}, since each names hosts of its own.`, hint)]
+      : []),
+  ];
 }

@@ -35,9 +35,7 @@ export function findNamed(
   const named: Omit<Named, "records"> = { packages: [], plugins: [] };
   const words = names.flatMap((typed) => {
     if (all.some((one) => isNamed(typed.replace(/^urn:/, ""), one))) return typed;
-    const packages = declarations.all.filter(({ label, entry }) =>
-      [label, entry.source].includes(typed.replace(/(?<=.)\/$/, "")),
-    );
+    const packages = declarations.spelledAs(typed);
     named.packages.push(...packages);
     if (packages.length > 0) return packages.flatMap((one) => declarations.membersOf(one)).map(fullNameOf);
     const plugin = typed.startsWith("plugin:") ? typed : `plugin:${typed}`;

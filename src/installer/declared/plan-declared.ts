@@ -104,7 +104,7 @@ function pinVersion(
   const isNowhere = isTakenByNoHost(translation) && Object.keys(pin?.hosts ?? {}).length === 0;
   if (isCurrent || isWhole || isNowhere) {
     const { consents: _, ...inputs } = inputsOf({ ...translation, kind: resource.kind, name: resource.name });
-    ledger.pin(urn, inputs);
+    ledger.pin(urn, { ...inputs, isMisplaced: undefined });
   }
   const { chosenBy = [], waiting = [] }: Partial<Pin> = ledger.pins[urn] ?? {};
   if (!ledger.pins[urn]) return;

@@ -18,7 +18,7 @@ import type { ScopeState } from "../lock/scope-state.js";
 import { applyPolicy } from "../policy/apply-policy.js";
 import { refuseBranch, refuseSource } from "../policy/sources.js";
 import { finderIn, urnOfInputs, withPatches } from "../resolve/fetch-locked.js";
-import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
+import { commitOf, describeSource, toLockedSource, toSourceKey } from "../resolve/locked-source.js";
 import { withGuards } from "../resolve/neighbours.js";
 import { describePatchDrift, type Patch } from "../resolve/patches.js";
 import { describeSourceFaults, type LoadedSource, loadSource, prepare } from "../resolve/prepare.js";
@@ -39,7 +39,6 @@ export interface Job {
 
 export interface ResolveOptions {
   force?: boolean;
-  frozen?: boolean;
   /** Gives a resource a new patch, or none, before it is read. It throws a reason to refuse it. */
   merge?(pin: Pin, opened: OpenedSource): Promise<{ patch?: Patch; merged: string[] } | undefined>;
 }
@@ -156,7 +155,7 @@ class Resolver {
     );
   }
 
-  private async open({ declaration, at }: Job, commit = at && commitOf(at)): Promise<OpenedSource> {
+  private async open({ declaration, at }: Job): Promise<OpenedSource> {
     const { session } = this;
     const { spec, folder = "" } = declaration;
     const refuse = (reason?: string) => {
@@ -167,7 +166,7 @@ class Resolver {
     if (!spec) return openPath(resolve(session.stateFolder, folder), session.context, this.opening);
     const locked = at?.type === "git" ? at : undefined;
     const opened = await openRemote(
-      locked ? { ...spec, refAndPath: undefined, subpath: locked.subpath, ref: commit } : spec,
+      locked ? { ...spec, refAndPath: undefined, subpath: locked.subpath, ref: locked.commit } : spec,
       session.context,
       this.opening,
     );
@@ -188,7 +187,12 @@ class Resolver {
   private async read(job: Job, plain: OpenedSource): Promise<void> {
     const { session, declarations, options } = this;
     const { declaration, words } = job;
-    const { opened, patches, merged, pins } = await this.patch(job, plain);
+    // A resource that gets another name keeps its patch.
+    const renamed = Object.values(this.state.lock.pins).filter(
+      (pin) =>
+        pin.patch && words.length > 0 && declaration.hasSource(pin.source) && declarations.claiming(pin).length === 0,
+    );
+    const { opened, patches, merged, pins } = await this.patch(job, plain, renamed);
     const kinds = words.length > 0 ? declaration.entry.kinds : unique(job.pins.map(({ kind }) => kind));
     const source = await loadSource(session, opened, kinds);
     const entries = listResources(source);
@@ -223,7 +227,7 @@ class Resolver {
       else
         this.reject(
           pin,
-          `${describeSource(pin.source)} no longer holds it. Run: ${commandFor(session, `remove ${fullNameOf(pin)}`)}`,
+          `${describeSource(toLockedSource(session, opened.origin, "")).replace(/\/(?=#|$)/, "")} no longer holds it. Run: ${commandFor(session, `remove ${fullNameOf(pin)}`)}`,
           true,
         );
     }
@@ -248,6 +252,7 @@ class Resolver {
         pin?.source.type === request.source.type &&
         job.at !== undefined &&
         commitOf(pin.source) === commitOf(request.source) &&
+        !pin.isMisplaced &&
         !describePatchDrift(session, pin);
       if (!pin)
         this.note(
@@ -255,14 +260,15 @@ class Resolver {
           { ...request, ...resource, source: request.source },
           found && wordsByPlace.get(placeOf(found)),
         );
-      if (pin && isPinned && (await this.readAtOwnCommit(job, pin, request))) continue;
       const originalName = isPinned ? pin.originalName : request.originalName;
       this.add(declaration, {
         ...request,
         originalName,
         pin,
         isPinned,
-        patch: patches.get(resource.urn),
+        patch: patches.get(
+          urnOfInputs(pin ?? renamed.find(({ source }) => source.path === request.source.path) ?? resource),
+        ),
         merged: merged.get(resource.urn),
       });
     }
@@ -271,7 +277,7 @@ class Resolver {
   }
 
   /** Lays each resource's patch over the source. A resource whose patch does not fit is left out. */
-  private async patch({ pins: all }: Job, plain: OpenedSource) {
+  private async patch({ pins: all }: Job, plain: OpenedSource, renamed: readonly Pin[]) {
     const [made, merged, refused] = [new Map<string, Patch | undefined>(), new Map<string, string[]>(), new Set<Pin>()];
     for (const pin of this.options.merge ? all : []) {
       try {
@@ -286,7 +292,7 @@ class Resolver {
     const { opened, patches, faults } = await withPatches(
       this.session,
       plain,
-      all.filter((pin) => !refused.has(pin)),
+      [...all.filter((pin) => !refused.has(pin)), ...renamed],
       made,
     );
     const pins = all.filter((pin) => {
@@ -353,22 +359,6 @@ class Resolver {
       .map((word) => declaration.noteOf(word));
     const urn = urnOfInputs(one);
     if (notes.length > 0) this.result.notes.set(urn, [...(this.result.notes.get(urn) ?? []), ...notes]);
-  }
-
-  /** A clean merge can put a resource under a commit that another branch moved. Its hash says which commit is meant. */
-  private async readAtOwnCommit(job: Job, pin: Pin, { hash, source }: Request): Promise<boolean> {
-    if (!pin.hash || pin.hash === hash || !pin.since || commitOf(source)?.startsWith(pin.since) || this.options.frozen)
-      return false;
-    const opened = await this.open(job, pin.since);
-    const commit = opened.origin.type === "git" ? opened.origin.commit : "";
-    const moved = { ...pin, source: { ...pin.source, commit, tag: undefined } as LockedSource };
-    await this.read(
-      { ...job, at: moved.source, pins: [moved], words: [] },
-      { ...opened, origin: { ...opened.origin, tag: undefined } as OpenedSource["origin"] },
-    );
-    const request = this.requests.get(urnOfInputs(pin));
-    if (request) request.pin = pin;
-    return true;
   }
 
   /** One name has one source and one version, whichever packages ask for it. */

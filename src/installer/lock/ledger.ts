@@ -21,6 +21,7 @@ import {
   isMachinesOwn,
   LOCK_FILE,
   type Lock,
+  type LockedSource,
   type LockFile,
   type LockRecord,
   listAllLocked,
@@ -31,6 +32,8 @@ import {
 import { inDefaultProfile, toStored } from "./profiles.js";
 import { recordPathOf, renderRecord } from "./record-file.js";
 import type { ScopeState } from "./scope-state.js";
+
+const placeIn = (source: LockedSource): string => (source.type === "git" && source.subpath) || "";
 
 const NEW_CONFIG = `version: ${CONFIG_VERSION}\n`;
 
@@ -86,6 +89,14 @@ export class Ledger {
   pin(urn: string, change: Partial<Pin>): void {
     const old = this.pins[urn] ?? this.before.lock.pins[urn];
     const pin = { ...old, hosts: this.pins[urn]?.hosts ?? {}, ...change } as Pin;
+    // What was left out of one source says nothing of another.
+    if (
+      old &&
+      toSourceKey({ ...old.source, path: placeIn(old.source) }) !==
+        toSourceKey({ ...pin.source, path: placeIn(pin.source) })
+    )
+      pin.leftOut = undefined;
+    if (old && (old.hash !== pin.hash || commitOf(old.source) !== commitOf(pin.source))) pin.isMisplaced = undefined;
     const isSame = old && old.hash === pin.hash && toSourceKey(old.source) === toSourceKey(pin.source);
     this.pins[urn] = { ...pin, since: pin.hash && ((isSame && old.since) || commitOf(pin.source)?.slice(0, 12)) };
   }

@@ -3,6 +3,7 @@ import { z } from "zod/v3";
 import { parseOwnFile } from "../../formats/own-file.js";
 import { compareText, groupBy, mapSorted, unique } from "../../model/collections.js";
 import { definedOnly, type Fields, isFields } from "../../model/fields.js";
+import { shortHash } from "../../model/hash.js";
 import { KINDS, type Kind, urnOf } from "../../model/kind.js";
 import { toCopies } from "./copies.js";
 import { type Copy, inputsOf, LOCK_FILE, type Lock, type LockedSource, type LockFile, type Pin } from "./lockfile.js";
@@ -54,6 +55,7 @@ const packageShape = z
     tag: text,
     commit: commit.optional(),
     managedBy: z.literal("sync").optional(),
+    carried: text,
     leftOut: names.optional(),
     resources: z.record(resourceKey, resourceShape),
   })
@@ -99,6 +101,7 @@ function readPins({
   tag,
   commit = "",
   managedBy,
+  carried = "",
   leftOut,
   resources,
 }: z.output<typeof packageShape>): Pin[] {
@@ -113,9 +116,20 @@ function readPins({
         ? { type: "git", location, subpath, path, ref, tag, commit }
         : { type: "local", location: folder, path };
     const at = key.indexOf(":");
-    return { kind: key.slice(0, at) as Kind, name: key.slice(at + 1), managedBy, source, leftOut, ...rest, hosts };
+    const pin = { kind: key.slice(0, at) as Kind, name: key.slice(at + 1), managedBy, source, leftOut, ...rest, hosts };
+    const mark = markIfCarried(pin);
+    return mark && !carried.includes(mark) ? { ...pin, isMisplaced: true } : pin;
   });
 }
+
+/**
+ * A package's commit is one line and each resource another, so git merges a branch that moves the commit with one that
+ * adds a resource. `carried` therefore has a mark for each resource that was found unchanged when the commit moved.
+ */
+const markIfCarried = ({ kind, name, source, since }: Pin): string | undefined =>
+  since && source.type === "git" && !source.commit.startsWith(since)
+    ? shortHash(`${kind}:${name} ${since}`).slice(0, 5)
+    : undefined;
 
 const filled = (list: readonly string[] | undefined) => (list?.length ? unique(list).sort() : undefined);
 
@@ -190,7 +204,12 @@ export function renderLock({ kept, config, pins }: LockFile): string | undefined
   const packages = [...groupBy(sorted, (pin) => inline(headOf(pin)))]
     .sort(([a], [b]) => compareText(a, b))
     .map(([, own]) => {
-      const head = pairsOf({ ...headOf(own[0] as Pin), leftOut: filled(own.flatMap(({ leftOut = [] }) => leftOut)) });
+      const marks = own.flatMap((pin) => (!pin.isMisplaced && markIfCarried(pin)) || []);
+      const head = pairsOf({
+        ...headOf(own[0] as Pin),
+        carried: marks.join(" ") || undefined,
+        leftOut: filled(own.flatMap(({ leftOut = [] }) => leftOut)),
+      });
       return block("{", [...head, block('"resources": {', own.map(resourceLines), "}")], "}");
     });
   if (packages.length === 0) return undefined;

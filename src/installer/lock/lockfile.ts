@@ -75,8 +75,10 @@ export interface Copy extends LockedOutput {
 /** A resource as the lock has it, the same for every checkout. */
 export interface Pin extends Inputs {
   hosts: Record<string, Copy[]>;
-  /** The start of the commit at which it got its hash. A merge may put it under a commit that has another. */
+  /** The start of the commit at which it got its hash. */
   since?: string;
+  /** A merge has put it under a commit that it was never read at. Its hash and its copies are those of `since`. */
+  isMisplaced?: boolean;
   /** The words of `only` that chose it, apart from its name. `*` stands for a package without `only`. */
   chosenBy?: string[];
   /** What the same words chose in its source, and the lock does not hold. */

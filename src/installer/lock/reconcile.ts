@@ -48,7 +48,7 @@ export function reconcile(
   others: readonly (LockRecord | Pin)[],
 ): Reconciled {
   const result: Reconciled = { resources: {}, behind: new Set(), unexplained: new Set(), isRecordCurrent: true };
-  const isDoubted = new Set(others.map(({ kind, name }) => urnOf(kind, name)));
+  const isDoubted = new Set(others.flatMap(({ kind, name, hash }) => (hash ? urnOf(kind, name) : [])));
   const disk = memoise(() => new Witness(session, pins, written, others));
   for (const urn of Object.keys({ ...written, ...pins }).sort()) {
     const [pin, record] = [pins[urn], written[urn]];
@@ -128,8 +128,11 @@ class Witness {
   /** What the disk holds, of several versions of one output. An edit is taken to be of the one that was written here. */
   private choose(locked: LockedOutput, earlier: readonly LockedOutput[] = []): LockedOutput {
     if (this.isThere(this.asPinned, locked)) return locked;
-    return earlier.find((one) => this.isThere(this.asWritten, one)) ?? locked;
+    const own = earlier.find((one) => this.ownOutputs().has(one));
+    return earlier.find((one) => this.isThere(this.asWritten, one)) ?? (own && this.isPresent(own) ? own : locked);
   }
+
+  private readonly ownOutputs = memoise(() => new Set(Object.values(this.written).flatMap(listLocked)));
 
   private readonly accountsOf = memoise((urn: string): LockRecord[] =>
     [this.written[urn] ?? [], (this.othersByUrn.get(urn) ?? []).map((other) => inForce(this.session, other))].flat(),

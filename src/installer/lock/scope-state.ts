@@ -95,7 +95,7 @@ function readLock(session: Session, text: string): ParsedLock[] {
     .map((side) => once(session, side, () => parseLock(lockPathOf(session), side)));
 }
 
-/** Of a merge's versions of one resource, that which `dotpack.yaml` asks for, then that on the disk, then the higher tag. */
+/** Of a merge's versions of one resource, that which `dotpack.yaml` asks for, a patched one, that on the disk, or the higher tag. */
 function joinPins(session: Session, versions: readonly Pin[], packages: readonly DeclaredPackage[] = []): Pin {
   const [first] = versions as [Pin];
   if (versions.every((one) => JSON.stringify(one) === JSON.stringify(first))) return first;
@@ -104,8 +104,9 @@ function joinPins(session: Session, versions: readonly Pin[], packages: readonly
     const urn = urnOf(pin.kind, pin.name);
     const isOnDisk = reconcile(session, { [urn]: pin }, {}, []).behind.size === 0;
     return (
-      (declarations.claiming(pin).some((one) => one.hasRefOf(pin.source)) ? 4 : 0) +
-      (pin.patch ? 2 : 0) +
+      (declarations.claiming(pin).some((one) => one.hasRefOf(pin.source)) ? 8 : 0) +
+      (pin.patch ? 4 : 0) +
+      (pin.isMisplaced ? 0 : 2) +
       (isOnDisk ? 1 : 0)
     );
   };
@@ -114,10 +115,14 @@ function joinPins(session: Session, versions: readonly Pin[], packages: readonly
     .map((pin) => ({ pin, score: scoreOf(pin) }))
     .sort((a, b) => b.score - a.score || tagOf(b.pin).localeCompare(tagOf(a.pin), "en", { numeric: true }));
   const best = ranked[0]?.pin as Pin;
-  const alike = versions.filter(({ hash }) => hash === best.hash);
+  // A host that only the other version has is still ours, and is to be brought to this one.
+  const isMixed = versions.some(
+    ({ hash, hosts }) => hash !== best.hash && Object.keys(hosts).some((host) => !best.hosts[host]),
+  );
   return {
     ...best,
+    isMisplaced: best.isMisplaced || isMixed || undefined,
     chosenBy: unique(versions.flatMap(({ chosenBy = [] }) => chosenBy)),
-    hosts: Object.assign({}, ...alike.map(({ hosts }) => hosts), best.hosts),
+    hosts: Object.assign({}, ...versions.map(({ hosts }) => hosts), best.hosts),
   };
 }

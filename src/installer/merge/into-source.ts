@@ -81,6 +81,23 @@ function findValue(node: unknown, sought: ValueChange["sought"], path: FieldPath
   );
 }
 
+/** An installed command names its script by another path, so only what follows that path can be carried. */
+function carryArguments(own: unknown, { sought, value }: ValueChange, at: FieldPath) {
+  if (sought.key !== "command" || !isText(sought.value) || !isText(value)) return undefined;
+  const start = sought.value.lastIndexOf("/");
+  const [head, tail] = [sought.value.slice(0, start), sought.value.slice(start)];
+  const listCommands = (node: unknown, path: FieldPath): { path: FieldPath; text: string }[] =>
+    isTree(node)
+      ? Object.entries(node).flatMap(([name, child]) =>
+          listCommands(child, [...path, Array.isArray(node) ? Number(name) : name]),
+        )
+      : path.at(-1) === "command" && isText(node) && node.endsWith(tail)
+        ? [{ path, text: node }]
+        : [];
+  const [one, other] = start > 0 && value.startsWith(head) ? listCommands(own, at) : [];
+  return one && !other ? { path: one.path, value: one.text.slice(0, -tail.length) + value.slice(start) } : undefined;
+}
+
 /** A value of a hook or server is carried where the source, below `at`, has it once and as it was installed. */
 export function carryEntry(base: unknown, edited: unknown, source: Version, at: FieldPath): Carried {
   const format = formatOf(source.path);
@@ -91,6 +108,11 @@ export function carryEntry(base: unknown, edited: unknown, source: Version, at: 
   let { text } = source;
   for (const { sought, newKey, value } of changes) {
     const [place, other] = findValue(own, sought, at);
+    const command = place ? undefined : carryArguments(own, { sought, value }, at);
+    if (command) {
+      text = set(text, [command]);
+      continue;
+    }
     // Another copy may have had the same edit.
     if (!place && !newKey && findValue(own, { ...sought, value }, at).length > 0) continue;
     if (!place || other) return { contested: String(newKey ?? sought.key ?? "its entry") };

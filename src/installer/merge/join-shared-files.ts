@@ -1,8 +1,11 @@
 // Two branches that each install a server, a hook or a memory write into one shared file, and git cannot merge that.
 import { readSides } from "../../formats/merge-conflicts.js";
 import { groupBy } from "../../model/collections.js";
+import type { Session } from "../../session/session.js";
+import { readMergeBase } from "../../sources/merge-base.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { listAllLocked, listLocked } from "../lock/lockfile.js";
+import { inForce } from "../lock/profiles.js";
 import type { ScopeState } from "../lock/scope-state.js";
 import { ConfigFile } from "../outputs/config-file.js";
 import { BlockFile, type SharedFile } from "../outputs/shared-file.js";
@@ -22,26 +25,36 @@ export function listConflictedFiles(staged: StagedChanges, state: ScopeState) {
   });
 }
 
-/** Joins each such file whose two sides differ only in what dotpack wrote. Any other is left for the user to resolve. */
-export function joinSharedFiles(staged: StagedChanges, state: ScopeState): void {
+/** Joins each such file in which at most one side changed more than what dotpack writes. Any other is left for the user. */
+export function joinSharedFiles(session: Session, staged: StagedChanges, state: ScopeState): void {
+  const pinned = Object.values(state.lock.pins).flatMap((pin) => listLocked(inForce(session, pin)));
   for (const { path, outputs, texts } of listConflictedFiles(staged, state)) {
     const open = (text = ""): SharedFile =>
       outputs[0]?.key ? new ConfigFile(path, text, new Set()) : new BlockFile(path, text);
-    const writtenIn = (file: SharedFile) => outputs.filter((one) => file.read(one)?.hash === one.hash);
-    const restOf = (text: string) => {
+    const wanted = pinned.filter((one) => one.path === path && !isWholeFile(one));
+    const heldBy = (file: SharedFile, some: readonly LockedOutput[]) =>
+      some.filter((one) => file.read(one)?.hash === one.hash);
+    const restOf = (text?: string) => {
       const file = open(text);
-      for (const one of writtenIn(file)) file.set(one, undefined);
+      for (const one of heldBy(file, [...outputs, ...wanted])) file.set(one, undefined);
       return file.render().replace(/\s/g, "");
     };
     try {
-      const [ours, theirs] = texts.map(open) as [SharedFile, SharedFile];
-      if (new Set(texts.map(restOf)).size > 1) continue;
-      // The lock's own version of an entry comes first.
-      const isLacking = (one: LockedOutput) =>
-        ours.read(one) === undefined ||
-        (!state.rivals.flatMap(listLocked).includes(one) && ours.read(one)?.hash !== one.hash);
-      for (const one of writtenIn(theirs)) if (isLacking(one)) ours.set(one, theirs.read(one)?.value);
-      staged.write(path, Buffer.from(ours.render()), undefined, true);
+      const [ours, theirs] = texts.map(restOf);
+      const base = ours === theirs ? ours : restOf(readMergeBase(staged.placeOf(path), session.context.env));
+      if (base !== ours && base !== theirs) continue;
+      const [kept, other] = (base === theirs ? texts : texts.toReversed()).map(open) as [SharedFile, SharedFile];
+      const [held, offered] = [heldBy(kept, wanted), heldBy(other, wanted)];
+      const isWanted = ({ hash }: LockedOutput) => wanted.some((one) => one.hash === hash);
+      for (const one of heldBy(
+        kept,
+        state.rivals.flatMap(listLocked).filter((rival) => rival.path === path && !isWanted(rival)),
+      ))
+        kept.set(one, undefined);
+      // What the kept side has in another form than either version is its own edit.
+      const isOwnEdit = (one: LockedOutput) => ours !== theirs && kept.read(one) !== undefined;
+      for (const one of offered) if (!held.includes(one) && !isOwnEdit(one)) kept.set(one, other.read(one)?.value);
+      staged.write(path, Buffer.from(kept.render()), undefined, true);
     } catch (error) {
       explainFailure(error);
     }

@@ -1,5 +1,6 @@
 // `update --merge`: a resource's edits become its patch, against the new version of its source.
 import { isUtf8 } from "node:buffer";
+import { diffLines } from "diff";
 import { findConflictLines } from "../../formats/merge-conflicts.js";
 import { mergeThreeWays } from "../../formats/three-way.js";
 import { groupBy } from "../../model/collections.js";
@@ -100,7 +101,7 @@ export class Merger {
     if (findConflictLines(edited).some(({ isCode }) => !isCode))
       throw cannotMerge(`${what} holds an unresolved merge conflict`, "Resolve that");
     if (source.text === undefined || source.text === edited) return edited;
-    const base = output.hash ? await this.findBase(pin, output, known) : undefined;
+    const base = output.hash ? await this.chooseBase(pin, output, known, edited) : undefined;
     if (base === undefined)
       throw cannotMerge(`the version of ${what} that was edited is not to be found`, "Make the edit in its source");
     const own = { path: source.path, text: source.text };
@@ -118,6 +119,25 @@ export class Merger {
       `${what} was edited at "${carried.contested}", where its source or another copy says something else`,
       "Make those lines agree",
     );
+  }
+
+  /** After a pull, an edit is of the version that was written here or, where git brought the new one, of that. It is taken to be of the nearer. */
+  private async chooseBase(
+    pin: Pin,
+    output: LockedOutput,
+    known: readonly Output[],
+    edited: string,
+  ): Promise<Output | undefined> {
+    const written = await this.findBase(pin, output, known);
+    const pulled = known.find((one) => identify(this.staged, lockOutput(one)) === identify(this.staged, output));
+    const isBehind = Object.keys(pin.hosts).some((host) => this.state.behind.has(`${urnOfInputs(pin)} ${host}`));
+    if (!written || !pulled || !isBehind) return written;
+    const distanceOf = (base: Output) =>
+      diffLines(wantedText(base), edited).reduce(
+        (sum, { added, removed, count }) => sum + (added || removed ? count : 0),
+        0,
+      );
+    return distanceOf(pulled) < distanceOf(written) ? pulled : written;
   }
 
   /** The output as it was written: from the locked source, the one that was installed here, an unedited copy or git's history. */

@@ -73,7 +73,7 @@ export function decide(
   // The lock is the same for everyone, so a run that changes no copy leaves its account alone.
   const isIdle = recorded && !losesMore && taken.every(isSameOn);
   const consents =
-    isIdle || (recorded && translation.isPinned && hosts.every(({ host }) => recorded.hosts[host]))
+    isIdle || (recorded && translation.isPinned && taken.every(({ host }) => recorded.hosts[host]))
       ? recorded.consents
       : summariseConsents([...widened, ...standing], translation.commandsDigest);
   const change = {

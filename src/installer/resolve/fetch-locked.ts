@@ -5,7 +5,7 @@ import { slugify } from "../../model/name.js";
 import { type Entry, listResources } from "../../package/select.js";
 import type { Session } from "../../session/session.js";
 import type { OpenedSource, OpenOptions } from "../../sources/open-source.js";
-import type { Inputs } from "../lock/lockfile.js";
+import type { Inputs, Pin } from "../lock/lockfile.js";
 import { openLocked, toLockedSource } from "./locked-source.js";
 import { applyPatch, type Patch, readPatch, withPatched } from "./patches.js";
 import { type LoadedSource, loadSource, prepare } from "./prepare.js";
@@ -64,9 +64,12 @@ export interface Fetched {
 /** Reads locked resources again, each source once. What cannot be had is left out. */
 export async function fetchLocked(
   session: Session,
-  all: readonly Inputs[],
+  given: readonly (Inputs & Pick<Pin, "since" | "isMisplaced">)[],
   options: OpenOptions,
 ): Promise<Map<string, Fetched>> {
+  const all = given.map((one) =>
+    one.isMisplaced && one.since ? { ...one, source: { ...one.source, commit: one.since } } : one,
+  );
   const fetched = new Map<string, Fetched>();
   for (const group of groupBy(all, ({ source }) => JSON.stringify({ ...source, path: "" })).values()) {
     try {

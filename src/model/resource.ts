@@ -36,6 +36,15 @@ export interface ResourceBase<K extends Kind> {
   files: BundledFile[];
   /** The variables that stand where its source has a literal secret. */
   secretVariables?: string[];
+  /** The plugin that it was part of. */
+  plugin?: PluginContext;
+}
+
+/** What a host gives the parts of a plugin, and an installed copy must get in another way. */
+export interface PluginContext {
+  name: string;
+  /** By key, the text of each user setting that has one, or the variable that holds it. */
+  settings: Record<string, { text: string } | { variable: string }>;
 }
 
 export interface Skill extends ResourceBase<"skill"> {

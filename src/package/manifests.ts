@@ -6,11 +6,15 @@ import type { Kind } from "../model/kind.js";
 import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf } from "../sources/file-tree.js";
 import { type Declared, NOT_SHIPPED } from "./classify.js";
 import type { HostLayouts } from "./host-layouts.js";
+import { type RemotePlugin, readRemotePlugin } from "./remote-plugins.js";
 
 /** A plugin or an extension: a named group of a source's resources. */
 export interface PluginManifest {
   name: string;
   folder: string;
+  /** The manifest or marketplace that describes it, and what that says of it. */
+  path: string;
+  fields: Fields;
   declared: Declared[];
   /** It holds only what it declares, as when a marketplace cuts several plugins from one folder. */
   isListOnly: boolean;
@@ -18,8 +22,8 @@ export interface PluginManifest {
 
 export interface Manifests {
   plugins: PluginManifest[];
-  /** A marketplace's plugins that live in other repositories, each with the source to install it from. */
-  elsewhere: { name: string; source: string }[];
+  /** A marketplace's plugins that live in other repositories. */
+  elsewhere: RemotePlugin[];
   diagnostics: Diagnostic[];
 }
 
@@ -35,6 +39,7 @@ const COMPONENT_KEYS: Record<string, Kind> = {
 
 interface Reading {
   tree: FileTree;
+  path: string;
   result: Manifests;
   warn(message: string, hint: string): void;
 }
@@ -55,7 +60,7 @@ export async function readManifests(tree: FileTree, hosts: HostLayouts): Promise
   for (const [index, path] of paths.entries()) {
     const warn = (message: string, hint: string) =>
       void result.diagnostics.push(fileDiagnostic("manifest", "warning", tree.display(path), { message, hint }));
-    const reading = { tree, result, warn };
+    const reading = { tree, path, result, warn };
     const { readable, fields, faults } = readDocument(path, contents[index] ?? new Uint8Array());
     const folder = hosts.folderOfManifest(path) ?? "";
     if (!readable) warn(faults[0]?.message ?? "", "Resources are still found by their folders.");
@@ -68,8 +73,8 @@ export async function readManifests(tree: FileTree, hosts: HostLayouts): Promise
 function readMarketplace(reading: Reading, fields: Fields, root: string): void {
   const pluginRoot = textOf(valueAt(fields, ["metadata", "pluginRoot"])) ?? ".";
   for (const entry of Array.isArray(fields.plugins) ? fields.plugins.filter(isFields) : []) {
-    const remote = isFields(entry.source) ? readRemoteSource(entry.source) : undefined;
-    if (remote) reading.result.elsewhere.push({ name: textOf(entry.name) ?? remote, source: remote });
+    const remote = readRemotePlugin(entry, reading.path, fields);
+    if (remote) reading.result.elsewhere.push(remote);
     const path = textOf(isFields(entry.source) ? entry.source.path : entry.source);
     if (remote || path === undefined) continue;
     const folder = pathWithin(reading, root, path.startsWith(".") ? path : `${pluginRoot}/${path}`);
@@ -77,15 +82,6 @@ function readMarketplace(reading: Reading, fields: Fields, root: string): void {
     const plugin = readPlugin(reading, entry, folder);
     reading.result.plugins.push({ ...plugin, isListOnly: folder === root && plugin.declared.length > 0 });
   }
-}
-
-function readRemoteSource({ repo, url, path, ref, sha, package: npmName }: Fields): string | undefined {
-  const address = textOf(repo) ?? textOf(url);
-  if (!address) return textOf(npmName) && `the package ${npmName}`;
-  const short = address.replace(/^https:\/\/github\.com\/(.*?)(\.git)?$/, "$1");
-  const revision = textOf(sha) ?? textOf(ref);
-  const folder = textOf(path) && (short.includes(":") ? ` (folder ${path})` : `/${posix.normalize(`${path}`)}`);
-  return `${short}${folder ?? ""}${revision ? `#${revision}` : ""}`;
 }
 
 function readPlugin(reading: Reading, fields: Fields, folder: string): PluginManifest {
@@ -99,7 +95,7 @@ function readPlugin(reading: Reading, fields: Fields, folder: string): PluginMan
       }),
   );
   const name = textOf(fields.name) ?? (fileNameOf(folder) || (reading.tree.lead.at(-1) ?? ""));
-  return { name, folder, declared, isListOnly: false };
+  return { name, folder, path: reading.path, fields, declared, isListOnly: false };
 }
 
 function pathWithin({ tree, warn }: Reading, folder: string, written: string): string | undefined {

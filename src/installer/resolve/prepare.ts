@@ -25,6 +25,7 @@ import { findLimitsBeside } from "./limits-beside.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { ownAgentsIn } from "./own-agents.js";
+import { withReferences } from "./references.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
 import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
@@ -149,7 +150,10 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
 
   const underOwnAgent = ownAgentsIn(session, tree);
   const skills = new Set(read.flatMap(({ resource: { kind, name } }) => (kind === "skill" ? name : [])));
-  for (const [first, ...others] of groupBy(read, ({ resource }) => resource.urn).values()) {
+  for (const [first, ...others] of groupBy(
+    await withReferences(session, source, read),
+    ({ resource }) => resource.urn,
+  ).values()) {
     if (!first) continue;
     const rival = others.find(({ resource }) => !isSameResource(resource, first.resource));
     if (rival) {

@@ -2,6 +2,7 @@ import type { Diagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import type { Hook, McpServer, Resource } from "../../model/resource.js";
+import type { References } from "../../package/references.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import type { LockRecord, Pin } from "../lock/lockfile.js";
@@ -34,6 +35,8 @@ export interface Request extends Pick<LockRecord, "source" | "originalName" | "m
   /** For a server or an agent: the settings in its source that limit it, and that are no part of it. */
   limitsBeside?: string[];
   aliases?: Aliases<Resource>;
+  /** What it refers to in its package. */
+  references?: References;
   /** Its repairs and warnings. */
   diagnostics: Diagnostic[];
   /** Clears away another installer's copy before the hosts get theirs. It returns a refusal if it cannot. */

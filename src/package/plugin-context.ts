@@ -1,0 +1,37 @@
+// What a host gives a plugin beside its files: its user settings, and a folder for data.
+import { isFields, isTrue } from "../model/fields.js";
+import { slugify } from "../model/name.js";
+import type { PluginContext } from "../model/resource.js";
+import type { Package } from "./load.js";
+import type { PluginManifest } from "./manifests.js";
+
+export const PLUGIN_DATA_NAMES = ["CLAUDE_PLUGIN_DATA", "PLUGIN_DATA"];
+
+/** Below the home. It is one person's, and outlasts updates and removal, as the host's own does. */
+export const dataFolderOf = ({ name }: Pick<PluginContext, "name">): string =>
+  `.local/share/dotpack/data/${slugify(name) || "plugin"}`;
+
+export const SETTING_REFERENCE = /\$\{user_config\.([\w.-]+)\}/g;
+
+const toVariable = (text: string): string => text.replace(/[^A-Za-z\d]/g, "_").toUpperCase();
+
+/** The variable in which Claude Code hands a setting to a plugin's scripts. */
+export const optionVariableOf = (key: string): string => `CLAUDE_PLUGIN_OPTION_${toVariable(key)}`;
+
+/** A plugin may be described by a marketplace, and by a manifest for each host. */
+export const manifestsAround = ({ plugins, pluginsAround }: Package, path: string): PluginManifest[] =>
+  pluginsAround(path).flatMap((name) => plugins.filter((one) => one.name === name));
+
+export function readPluginContext(manifests: readonly PluginManifest[]): PluginContext | undefined {
+  const name = manifests[0]?.name;
+  if (name === undefined) return undefined;
+  const declared = manifests.flatMap(({ fields }) =>
+    isFields(fields.userConfig) ? Object.entries(fields.userConfig) : [],
+  );
+  const settings = declared.map(([key, spec]) => {
+    const { default: value, sensitive } = isFields(spec) ? spec : { default: undefined, sensitive: false };
+    const variable = toVariable(`${name}_${key}`).replace(/^(?=\d)/, "_");
+    return [key, value === undefined || isTrue(sensitive) ? { variable } : { text: String(value) }];
+  });
+  return { name, settings: Object.fromEntries(settings) };
+}

@@ -1,16 +1,11 @@
-import type { Adapter, SourceFile } from "../../model/adapter.js";
-import { definedOnly, isFields } from "../../model/fields.js";
-import { GIT_ROOT } from "../../package/script-paths.js";
-import { hookSupport } from "../../translator/hook.js";
-import { sameEvents } from "../../translator/hook-table.js";
-import { when } from "../../translator/rejections.js";
+import type { Adapter } from "../../model/adapter.js";
+import { definedOnly } from "../../model/fields.js";
 import { serverSupport } from "../../translator/server.js";
 import { throughShell } from "../../translator/server-shell.js";
 import type { ServerTable } from "../../translator/server-table.js";
 import { listValues, variablesIn } from "../../translator/server-values.js";
-import { at, label, toolNames } from "./names.js";
-
-const hasHooksKey = ({ document }: SourceFile): boolean => isFields(document.fields.hooks);
+import { hooks } from "./hooks.js";
+import { at, label } from "./names.js";
 
 const isPlain = (value: string): boolean => variablesIn(value).length === 0;
 
@@ -27,25 +22,7 @@ const writeServer: ServerTable["write"] = (neutral, isNative) => {
 };
 
 export const configKinds: Adapter["kinds"] = {
-  hook: hookSupport({
-    label,
-    file: at("hooks.json"),
-    scripts: at("dotpack"),
-    layout: "named",
-    events: {
-      ...sameEvents("PreToolUse", "PostToolUse", "Stop"),
-      PreModelRequest: "PreInvocation",
-      PostModelRequest: "PostInvocation",
-    },
-    tools: toolNames,
-    timeoutUnit: "seconds",
-    projectRoot: GIT_ROOT,
-    conventions: ["decision", "toolCall"],
-    // Its decision is "deny", and the usual "block" lets the call through.
-    blocksOn: { PreToolUse: ["toolCall"] },
-    recognises: (file) => !hasHooksKey(file),
-    rejects: [when("layout", "it reads events only under a name of their own", hasHooksKey)],
-  }),
+  hook: hooks,
   "mcp-server": serverSupport({
     label,
     files: { project: [at("mcp_config.json").project], personal: [at("mcp_config.json").personal] },

@@ -1,13 +1,11 @@
-import { hookEntries } from "../../formats/config-entries.js";
 import type { Adapter, SourceFile } from "../../model/adapter.js";
 import { definedOnly, isFields, isText } from "../../model/fields.js";
 import { information, isBoolean, setting } from "../../translator/extra-keys.js";
-import { hookSupport } from "../../translator/hook.js";
-import { sameEvents } from "../../translator/hook-table.js";
 import { faults } from "../../translator/rejections.js";
 import { serverSupport } from "../../translator/server.js";
 import { commonEntry } from "../../translator/server-values.js";
-import { label, settings, toolNames } from "./names.js";
+import { hooks } from "./hooks.js";
+import { label, settings } from "./names.js";
 
 const scripts = { project: ".gemini/dotpack", personal: "~/.gemini/dotpack" };
 
@@ -26,40 +24,7 @@ const isInExtension = ({ path, document }: SourceFile): boolean =>
   path.endsWith("gemini-extension.json") || document.text.includes("${extensionPath}");
 
 export const configKinds: Adapter["kinds"] = {
-  hook: hookSupport({
-    label,
-    file: settings,
-    scripts,
-    layout: "grouped",
-    events: {
-      PreToolUse: "BeforeTool",
-      PostToolUse: "AfterTool",
-      UserPromptSubmit: "BeforeAgent",
-      Stop: "AfterAgent",
-      PreCompact: "PreCompress",
-      PreModelRequest: "BeforeModel",
-      PostModelRequest: "AfterModel",
-      ...sameEvents("SessionStart", "SessionEnd", "Notification"),
-    },
-    ownEvents: ["BeforeToolSelection"],
-    tools: toolNames,
-    isUnanchored: true,
-    hasExactMatchers: true,
-    // It pastes the value of each variable that is set into the line, even within single quotes.
-    garbles: /\$(?!\{?HOME\b(?!:))[{A-Za-z_]/,
-    serverTools: { prefix: "mcp_", joint: "_", word: (key) => key.replace(/[^\w.:-]/g, "_") },
-    needsReason: true,
-    handlerKeys: ["name", "description"],
-    timeoutUnit: "milliseconds",
-    // Without the braces it pastes the path in with quotes of its own, which break within double quotes.
-    projectRoot: "${GEMINI_PROJECT_DIR}",
-    variables: ["CLAUDE_PROJECT_DIR"],
-    conventions: ["exit2", "exit3", "decision", "toolInput", "filePath", "snakeNames"],
-    recognises: (file) =>
-      isInExtension(file) ||
-      hookEntries(file.document).some(({ event }) => /^(Before|After)(Tool|Agent|Model)|^PreCompress/.test(event)),
-    rejects: [faults("bom")],
-  }),
+  hook: hooks,
   "mcp-server": serverSupport({
     label,
     files: { project: [settings.project], personal: [settings.personal] },

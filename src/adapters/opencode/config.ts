@@ -5,6 +5,7 @@ import { serverSupport } from "../../translator/server.js";
 import { respelled } from "../../translator/server-shell.js";
 import type { ServerTable } from "../../translator/server-table.js";
 import { listValues } from "../../translator/server-values.js";
+import { hookKinds } from "./hooks.js";
 import { HOME, label } from "./names.js";
 
 const FILE_REFERENCE = /\{file:/;
@@ -27,6 +28,7 @@ const writeServer: ServerTable["write"] = (neutral) => {
 const configsIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((name) => folder + name);
 
 export const configKinds: Adapter["kinds"] = {
+  ...hookKinds,
   "mcp-server": serverSupport({
     label,
     files: { project: configsIn(""), personal: configsIn(`${HOME}/`) },

@@ -1,0 +1,3 @@
+import type { Adapter } from "../../model/adapter.js";
+
+export const hookKinds: Adapter["kinds"] = {};

@@ -69,10 +69,10 @@ it("only the adapters name a host", () => {
 });
 
 it("only a host's table knows its folders, files and manifests", () => {
-  const paths = BUILT_IN_ADAPTERS.flatMap(({ kinds, dialectFolders, manifests = [] }) => [
+  const paths = BUILT_IN_ADAPTERS.flatMap(({ kinds, dialectFolders, pluginFormat }) => [
     ...Object.values(kinds).flatMap(({ locations }) => [...locations.project, ...locations.personal]),
     ...dialectFolders,
-    ...manifests,
+    ...(pluginFormat?.manifests ?? []),
   ]);
   // These belong to no one host.
   const common = ["AGENTS.md", ".mcp.json", "mcp.json", "hooks.json", "plugin.json", "marketplace.json", ".config"];

@@ -7,6 +7,7 @@ import type { HostSettings } from "./host-settings.js";
 import type { Kind } from "./kind.js";
 import type { Loss } from "./loss.js";
 import type { Output } from "./output.js";
+import type { PluginFormat } from "./plugin-format.js";
 import type { BundledFile, ResourceOf } from "./resource.js";
 import type { ByScope, HostScope } from "./scope.js";
 
@@ -25,8 +26,7 @@ export interface Adapter {
   dialectFolders?: readonly string[];
   /** Those of its `dialectFolders` that hold much else, so that only its own places in them count. */
   sharedFolders?: readonly string[];
-  /** The files that make a folder one of its plugins or marketplaces. */
-  manifests?: readonly string[];
+  pluginFormat?: PluginFormat;
   /** A skill's folder that holds the first of these files is loaded as a whole plugin, which may run what the others hold. */
   pluginInSkill?: readonly string[];
   homeOverrides?: readonly HomeOverride[];

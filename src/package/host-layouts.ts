@@ -2,6 +2,7 @@ import { type Adapter, findLayout, type KindLayout } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { memoise } from "../model/memoise.js";
+import { manifestNamesOf } from "../model/plugin-format.js";
 import { fileNameOf, folderOf } from "../sources/file-tree.js";
 
 /** `config` is a file that may hold hooks, MCP servers or both. */
@@ -41,7 +42,7 @@ export class HostLayouts {
       .sort((a, b) => b.path.length - a.path.length);
     this.marks = layouts.flatMap(({ kind, marks = [] }) => marks.map((ending) => ({ kind, ending })));
     this.excluded = unique(layouts.flatMap(({ excluded = [] }) => excluded.map((path) => `/${withoutHome(path)}/`)));
-    this.manifests = adapters.flatMap(({ manifests = [] }) => manifests);
+    this.manifests = adapters.flatMap(({ pluginFormat }) => manifestNamesOf(pluginFormat));
     this.sharedFolders = adapters.flatMap(({ sharedFolders = [] }) => sharedFolders);
     this.dialectFolders = adapters.flatMap(({ dialectFolders = [] }) => dialectFolders);
   }

@@ -15,9 +15,7 @@ const adapterShape = z.object({
   id: z.string().refine(isAsciiSlug, "Expected lower-case letters, digits and hyphens"),
   label: z.string(),
   markers: byScope,
-  ...Object.fromEntries(
-    ["aliases", "dialectFolders", "sharedFolders", "manifests"].map((key) => [key, texts.optional()]),
-  ),
+  ...Object.fromEntries(["aliases", "dialectFolders", "sharedFolders"].map((key) => [key, texts.optional()])),
   ...Object.fromEntries(["gates", "homeOverrides", "borrows"].map((key) => [key, z.array(z.object({})).optional()])),
   kinds: z.record(
     z.enum(KINDS),

@@ -11,6 +11,7 @@ import { ruleSupport } from "../../translator/rule.js";
 import { skillSupport } from "../../translator/skill.js";
 import { configKinds } from "./config.js";
 import { at, HOME, label, toolNames } from "./names.js";
+import { pluginFormat } from "./plugin.js";
 import { hostSettings } from "./settings.js";
 
 const formerly = (name: string) => ({ project: [`.agent/${name}`] });
@@ -60,6 +61,7 @@ export const antigravity: Adapter = {
     personal: ["~/.gemini/antigravity", "~/.gemini/antigravity-cli"],
   },
   dialectFolders: [".agents", ".agent"],
+  pluginFormat,
   settings: hostSettings,
   kinds: {
     skill: skills,

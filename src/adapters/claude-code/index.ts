@@ -22,6 +22,7 @@ import { skillSupport } from "../../translator/skill.js";
 import { afterRetry, closedAt, quoting, withSpaces } from "../../translator/yaml-retry.js";
 import { configKinds } from "./config.js";
 import { label, toolNames } from "./names.js";
+import { pluginFormat } from "./plugin.js";
 import { hostSettings } from "./settings.js";
 
 const MANIFEST = ".claude-plugin/plugin.json";
@@ -95,7 +96,7 @@ export const claudeCode: Adapter = {
   checkedAgainst: "2.1.358",
   markers: { project: [".claude"], personal: ["~/.claude"] },
   dialectFolders: [".claude", ".claude-plugin"],
-  manifests: [MANIFEST, ".claude-plugin/marketplace.json"],
+  pluginFormat,
   pluginInSkill: [
     MANIFEST,
     "hooks/hooks.json",

@@ -20,6 +20,7 @@ import { afterRetry, quoting } from "../../translator/yaml-retry.js";
 import { agents } from "./agents.js";
 import { configKinds } from "./config.js";
 import { label } from "./names.js";
+import { pluginFormat } from "./plugin.js";
 import { hostSettings } from "./settings.js";
 
 /** Its second try at broken YAML quotes, at any depth, a value that holds ": " or starts like a structure. */
@@ -77,7 +78,7 @@ export const codex: Adapter = {
   checkedAgainst: "0.177.3",
   markers: { project: [".codex"], personal: ["~/.codex"] },
   dialectFolders: [".codex", ".codex-plugin"],
-  manifests: [".codex-plugin/plugin.json"],
+  pluginFormat,
   homeOverrides: [{ variable: "CODEX_HOME", from: "~/.codex" }],
   settings: hostSettings,
   gates: [

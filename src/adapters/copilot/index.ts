@@ -9,6 +9,7 @@ import { claudeCode } from "../claude-code/index.js";
 import { agents, skills } from "./agents.js";
 import { configKinds } from "./config.js";
 import { label } from "./names.js";
+import { pluginFormat } from "./plugin.js";
 import { hostSettings } from "./settings.js";
 
 const memory = memorySupport({
@@ -31,6 +32,7 @@ export const copilot: Adapter = {
     personal: ["~/.copilot"],
   },
   dialectFolders: [".github", ".copilot", ".vscode"],
+  pluginFormat,
   sharedFolders: [".github", ".vscode"],
   homeOverrides: [
     { variable: "COPILOT_HOME", from: "~/.copilot" },

@@ -12,6 +12,7 @@ import { type RuleFormat, ruleSupport } from "../../translator/rule.js";
 import { skillSupport } from "../../translator/skill.js";
 import { configKinds } from "./config.js";
 import { label } from "./names.js";
+import { pluginFormat } from "./plugin.js";
 import { hostSettings } from "./settings.js";
 
 /** Its one limit is `readonly`, under which it edits no file and runs only commands that change nothing. */
@@ -48,7 +49,7 @@ export const cursor: Adapter = {
   label,
   markers: { project: [".cursor", ".cursorrules"], personal: ["~/.cursor"] },
   dialectFolders: [".cursor", ".cursor-plugin"],
-  manifests: [".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json"],
+  pluginFormat,
   settings: hostSettings,
   kinds: {
     skill: skills,

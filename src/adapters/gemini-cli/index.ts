@@ -25,6 +25,7 @@ import { skillSupport } from "../../translator/skill.js";
 import { hostToolList, splitToolList } from "../../translator/tool-names.js";
 import { configKinds } from "./config.js";
 import { label, settings, toolNames } from "./names.js";
+import { pluginFormat } from "./plugin.js";
 import { hostSettings } from "./settings.js";
 
 const PROMPT_VARIABLES = ["query", "cliVersion", "activeModel", "today"];
@@ -146,7 +147,7 @@ export const geminiCli: Adapter = {
   checkedAgainst: "0.72.0",
   markers: { project: [".gemini"], personal: ["~/.gemini"] },
   dialectFolders: [".gemini"],
-  manifests: ["gemini-extension.json"],
+  pluginFormat,
   homeOverrides: [{ variable: "GEMINI_CLI_HOME", from: "~" }],
   settings: hostSettings,
   gates: [

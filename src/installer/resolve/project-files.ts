@@ -28,7 +28,11 @@ export function findInProject(
   const foreign = [
     ".git",
     SKILL_FILE,
-    ...adapters.flatMap(({ manifests = [] }) => manifests.map((path) => path.split("/")[0])),
+    // A folder such as `.github`, or a file such as `plugin.json`, does not show that there is a plugin.
+    ...adapters
+      .flatMap(({ pluginFormat }) => pluginFormat?.manifests ?? [])
+      .map((path) => path.split("/")[0] ?? "")
+      .filter((name) => /-(plugin|extension)\b/.test(name)),
   ];
   const isForeign = memoise((siblings: readonly Dirent[]) => siblings.some(({ name }) => foreign.includes(name)));
   const found: string[] = [];

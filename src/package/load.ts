@@ -13,6 +13,9 @@ import type { SourceDocument } from "./source-document.js";
 /** What a source holds. Every command gets its resources from here. */
 export interface Package extends Manifests {
   tree: FileTree;
+  layouts: HostLayouts;
+  /** The same tree, loaded with every kind. */
+  whole(): Promise<Package>;
   /** Unreadable files too. */
   documents: SourceDocument[];
   /** Memory files that only import others of the package. A host reads them, and there is nothing in them to install. */
@@ -47,9 +50,13 @@ export async function loadPackage(
   const found = (await readCandidates(tree, candidates, hosts, kinds)).map((one) => inItsPlugin(one, manifests));
   const memories = new Set(found.filter((one) => one.kind === "memory").map(({ path }) => path));
   const pointers = found.filter((one) => onlyImports(one, memories));
-  return {
+  let whole: Promise<Package> | undefined;
+  const loaded: Package = {
     ...manifests,
     tree,
+    layouts: hosts,
+    whole: () =>
+      (whole ??= KINDS.every((one) => kinds.includes(one)) ? Promise.resolve(loaded) : loadPackage(tree, hosts)),
     documents: withDistinctNames(found.filter((one) => !pointers.includes(one))),
     pointers,
     pluginsAround: pluginFinder(manifests.plugins),
@@ -62,6 +69,7 @@ export async function loadPackage(
       ...(kinds.includes("command") ? referencePages(tree, candidates, found) : []),
     ],
   };
+  return loaded;
 }
 
 /** The hooks and servers that a manifest declares name their scripts from the plugin's root, wherever they lie in it. */

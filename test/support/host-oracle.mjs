@@ -13,7 +13,7 @@ import { createHash } from "node:crypto";
 // mock model. Throw-away copies are mounted over <home> and <project>, so paths stay valid and the originals are not
 // changed. The rest of the disk (symlink targets too) is NOT hidden, and hosts do start the fixture's hooks and MCP servers: use your own fixtures.
 // In the copy the project is marked trusted and Gemini project agents acknowledged; --as-is skips both.
-// --session <json> instead runs one turn, as host-session.mjs describes.
+// --session <json> instead plays a script, as host-session.mjs describes.
 // --dump writes every request the mock received (search it for memory and rule text).
 import fs from "node:fs";
 import http from "node:http";
@@ -21,7 +21,8 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { runSession, toolCallEvents } from "./host-session.mjs";
+import { toolCallEvents } from "./host-model.mjs";
+import { isScripted, runSession } from "./host-session.mjs";
 
 const BINS = {
   "claude-code": "claude",
@@ -30,7 +31,7 @@ const BINS = {
   opencode: "opencode",
   copilot: "copilot",
 };
-const LIMIT_MS = 60_000;
+const LIMIT_MS = 120_000;
 // The network is private, so the port is free. A fixture may name /mcp there as a remote server, to see its headers.
 const MOCK_PORT = 8642;
 const die = (m) => {
@@ -97,7 +98,7 @@ if (!process.env.ORACLE_WORK) {
       {
         env: { PATH: "/usr/sbin:/usr/bin:/sbin:/bin", ORACLE_WORK: work },
         stdio: ["ignore", "inherit", "inherit"],
-        timeout: 4 * LIMIT_MS,
+        timeout: (4 + (session?.turns?.length ?? 0)) * LIMIT_MS,
         killSignal: "SIGKILL",
       },
     );
@@ -120,6 +121,7 @@ if (process.pid !== 1 || Object.keys(os.networkInterfaces()).some((n) => n !== "
   die("not isolated; unset ORACLE_WORK");
 const work = process.env.ORACLE_WORK,
   requests = [];
+let model;
 const server = http.createServer((req, res) => {
   const chunks = [];
   req
@@ -136,8 +138,8 @@ const server = http.createServer((req, res) => {
             events.map((e) => `${e.type ? `event: ${e.type}\n` : ""}data: ${JSON.stringify(e)}\n\n`).join("") + tail,
           );
       const gemini = { candidates: [{ content: { role: "model", parts: [{ text: "ok" }] }, finishReason: "STOP" }] };
-      const call = session?.isUnderWay && toolCallEvents(session, req.url, body);
-      if (call) sse(call);
+      const call = !/count_?tokens|:generateContent/i.test(req.url) && model?.reply(body);
+      if (call) sse(toolCallEvents(call, req.url, body));
       else if (/count_?tokens/i.test(req.url)) json({ input_tokens: 1, totalTokens: 1 });
       else if (req.url.includes("/v1/messages"))
         sse([
@@ -180,11 +182,17 @@ const server = http.createServer((req, res) => {
 await new Promise((ok) => server.listen(MOCK_PORT, "127.0.0.1", ok));
 const url = `http://127.0.0.1:${server.address().port}`;
 
+// OpenCode loads a skill only with ripgrep, which it would download. Codex's package has one.
+const ripgrep = fs
+  .readdirSync(`${install}/node_modules/@openai`, { recursive: true })
+  .filter((file) => host === "opencode" && path.basename(file) === "rg")
+  .map((file) => `:${install}/node_modules/@openai/${path.dirname(file)}`);
+
 const env = {
   HOME: home,
   PWD: project,
   TMPDIR: `${work}/tmp`,
-  PATH: `${path.dirname(process.execPath)}:/usr/bin:/bin`,
+  PATH: `${path.dirname(process.execPath)}:/usr/bin:/bin${ripgrep.join("")}`,
   LANG: "C.UTF-8",
   NO_COLOR: "1",
   DO_NOT_TRACK: "1",
@@ -196,6 +204,8 @@ const env = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_TELEMETRY: "1",
       DISABLE_AUTOUPDATER: "1",
+      // A server's tools would otherwise be offered only after a search.
+      ...(isScripted(session) && { ENABLE_TOOL_SEARCH: "false" }),
     },
     "gemini-cli": {
       GOOGLE_GEMINI_BASE_URL: url,
@@ -250,11 +260,11 @@ const all = (s, re) => [...s.matchAll(re)].map((m) => m[1]);
 const without = (names, builtin) => names.filter((n) => !builtin.includes(n));
 let runs = 0;
 // Output goes to files because a host may exit before a pipe is drained.
-function run(args, { mustPass = true } = {}) {
+function run(args, { mustPass = true, cwd = project } = {}) {
   const [o, e] = ["out", "err"].map((x) => `${work}/${x}${runs++}`);
   const child = spawn(bin, args, {
-    cwd: project,
-    env,
+    cwd,
+    env: { ...env, PWD: cwd },
     stdio: ["ignore", fs.openSync(o, "w"), fs.openSync(e, "w")],
     timeout: LIMIT_MS,
     killSignal: "SIGKILL",
@@ -301,6 +311,51 @@ function talk(args) {
   };
   return t;
 }
+
+/** The settings and the trust that a host needs before it runs. */
+const preparations = {
+  "gemini-cli"() {
+    const file = `${home}/.gemini/settings.json`;
+    const s = parse(
+      (read(file) ?? "{}").replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, (_, str) => str ?? ""),
+    ); // unparsable: leave it for the host to report
+    if (s)
+      write(
+        file,
+        JSON.stringify({
+          ...s,
+          security: { ...s.security, auth: { selectedType: "gemini-api-key" } },
+          model: { ...s.model, disableLoopDetection: true },
+          privacy: { usageStatisticsEnabled: false },
+          general: { ...s.general, enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        }),
+      );
+    const dir = `${project}/.gemini/agents`;
+    if (!asIs && fs.existsSync(dir)) {
+      const texts = fs
+        .readdirSync(dir, { withFileTypes: true })
+        .filter((e) => e.isFile() && e.name.endsWith(".md"))
+        .map((e) => read(path.join(dir, e.name)));
+      write(
+        `${home}/.gemini/acknowledgments/agents.json`,
+        JSON.stringify({
+          [project]: Object.fromEntries(
+            texts.map((x) => [
+              x.match(/^["']?name["']?:\s*["']?([\w-]+)/m)?.[1],
+              createHash("sha256").update(x).digest("hex"),
+            ]),
+          ),
+        }),
+      );
+    }
+  },
+  codex() {
+    const file = `${home}/.codex/config.toml`,
+      config = read(file) ?? "",
+      table = `[projects.${JSON.stringify(project)}]`;
+    write(file, asIs || config.includes(table) ? config : `${config}\n${table}\ntrust_level = "trusted"\n`);
+  },
+};
 
 const probes = {
   async "claude-code"() {
@@ -356,38 +411,6 @@ const probes = {
   },
 
   async "gemini-cli"() {
-    const file = `${home}/.gemini/settings.json`;
-    const s = parse(
-      (read(file) ?? "{}").replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, (_, str) => str ?? ""),
-    ); // unparsable: leave it for the host to report
-    if (s)
-      write(
-        file,
-        JSON.stringify({
-          ...s,
-          security: { ...s.security, auth: { selectedType: "gemini-api-key" } },
-          privacy: { usageStatisticsEnabled: false },
-          general: { ...s.general, enableAutoUpdate: false, enableAutoUpdateNotification: false },
-        }),
-      );
-    const dir = `${project}/.gemini/agents`;
-    if (!asIs && fs.existsSync(dir)) {
-      const texts = fs
-        .readdirSync(dir, { withFileTypes: true })
-        .filter((e) => e.isFile() && e.name.endsWith(".md"))
-        .map((e) => read(path.join(dir, e.name)));
-      write(
-        `${home}/.gemini/acknowledgments/agents.json`,
-        JSON.stringify({
-          [project]: Object.fromEntries(
-            texts.map((x) => [
-              x.match(/^["']?name["']?:\s*["']?([\w-]+)/m)?.[1],
-              createHash("sha256").update(x).digest("hex"),
-            ]),
-          ),
-        }),
-      );
-    }
     let [r, m] = await Promise.all([
       run(["-p", "/commands list", "-m", "flash"], { mustPass: false }),
       run(["mcp", "list"], { mustPass: false }),
@@ -436,10 +459,6 @@ const probes = {
   },
 
   async codex() {
-    const file = `${home}/.codex/config.toml`,
-      config = read(file) ?? "",
-      table = `[projects.${JSON.stringify(project)}]`;
-    write(file, asIs || config.includes(table) ? config : `${config}\n${table}\ntrust_level = "trusted"\n`);
     const flags = [
       'model_provider="mock"',
       `model_providers.mock={name="mock",base_url="${url}/v1",env_key="MOCK_KEY",wire_api="responses",request_max_retries=0,stream_max_retries=0}`,
@@ -541,8 +560,12 @@ const probes = {
 
 const answer = { host, ok: true, skills: [], agents: [], commands: [], mcp: [], errors: [] };
 try {
-  if (session) await runSession(session, { host, run, talk, read, write, home, project, url, prepare: probes[host] });
-  else Object.assign(answer, await probes[host]());
+  preparations[host]?.();
+  const useModel = (next) => {
+    model = next;
+  };
+  const oracle = { host, run, talk, read, write, home, project, work, url, requests, useModel };
+  Object.assign(answer, await (session ? runSession(session, oracle) : probes[host]()));
 } catch (e) {
   answer.ok = false;
   answer.errors.push(e.message);

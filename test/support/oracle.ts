@@ -30,3 +30,16 @@ export async function askHost(host: string, { base, home, project }, flags: stri
   });
   return { ...JSON.parse(stdout), requests: readFileSync(dump, "utf8") };
 }
+
+/**
+ * Plays a session, as host-session.mjs describes. Each turn has its `requests` as JSON text, and `step(id)` finds a
+ * played step in any turn.
+ */
+export async function play(host: string, box, session) {
+  const answer = await askHost(host, box, ["--session", JSON.stringify(session)]);
+  if (!answer.turns) throw new Error(`${host} played nothing: ${answer.errors.join("\n")}`);
+  const requests = JSON.parse(answer.requests);
+  const turns = answer.turns.map((turn) => ({ ...turn, requests: JSON.stringify(requests.slice(...turn.requests)) }));
+  const steps = turns.flatMap((turn) => turn.steps);
+  return { ...answer, turns, steps, step: (id: string) => steps.find((one) => one.id === id) };
+}

@@ -36,7 +36,25 @@ export interface Adapter {
   /** The hosts with which it may share a copy. Where that lies depends on them, even in a run that leaves them out. */
   neighbours?: readonly Adapter[];
   settings?: HostSettings;
+  /** How a prompt for this host names things. The defaults are `mcp__server__tool`, `/group:name` and `/name`. */
+  spelling?: {
+    /** The name under which the model is offered a server's tool. */
+    serverTool?(server: string, tool: string): string;
+    /** What stands between a command's folder and its name. */
+    commandJoint?: string;
+    /** What the user types before a skill's name. */
+    skillSign?: string;
+  };
+  /** Set where its model may not read outside the project unasked. */
+  homeAccess?: HomeAccess;
   kinds: { [K in Kind]?: KindSupport<K> };
+}
+
+export interface HomeAccess {
+  /** The personal settings files that `open` writes to. */
+  files: readonly string[];
+  /** The setting that lets the model read one of dotpack's folders in the home. Undefined if the config has no room. */
+  open(folder: string, target: Target): Output | undefined;
 }
 
 /** When `variable` is set, a personal path that starts with `from` starts with `to` instead. */

@@ -81,6 +81,7 @@ export const codex: Adapter = {
   pluginFormat,
   homeOverrides: [{ variable: "CODEX_HOME", from: "~/.codex" }],
   settings: hostSettings,
+  spelling: { serverTool: (server, tool) => `mcp__${server}__${tool}`.replace(/\W/g, "_"), skillSign: "$" },
   gates: [
     {
       kinds: ["agent", "hook", "mcp-server"],

@@ -45,6 +45,7 @@ export const copilot: Adapter = {
     scopes: ["project"],
   })),
   settings: hostSettings,
+  spelling: { serverTool: (server, tool) => `${server}-${tool}`.replace(/[^\w-]/g, "-") },
   gates: [
     {
       kinds: ["hook", "mcp-server"],

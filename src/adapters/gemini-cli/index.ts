@@ -1,5 +1,5 @@
 import { readJson } from "../../formats/json.js";
-import type { Adapter, ApprovalProbe, SourceFile } from "../../model/adapter.js";
+import type { Adapter, ApprovalProbe, HomeAccess, SourceFile } from "../../model/adapter.js";
 import { isFields, isText, valueAt } from "../../model/fields.js";
 import { sha256 } from "../../model/hash.js";
 import { loss } from "../../model/loss.js";
@@ -140,6 +140,16 @@ const memory = memorySupport({
   manglesMentions: true,
 });
 
+const homeAccess: HomeAccess = {
+  files: [settings.personal],
+  open(folder, { parsed, placeOf }) {
+    const key = ["context", "includeDirectories"];
+    const { context = {} } = parsed(settings.personal, readJson).fields;
+    if (!isFields(context) || !Array.isArray(context.includeDirectories ?? [])) return undefined;
+    return { type: "entry", path: settings.personal, key, value: placeOf(folder), item: true };
+  },
+};
+
 export const geminiCli: Adapter = {
   id: "gemini-cli",
   label,
@@ -150,6 +160,8 @@ export const geminiCli: Adapter = {
   pluginFormat,
   homeOverrides: [{ variable: "GEMINI_CLI_HOME", from: "~" }],
   settings: hostSettings,
+  spelling: { serverTool: (server, tool) => `mcp_${server}_${tool}`.replace(/[^\w.:-]/g, "_") },
+  homeAccess,
   gates: [
     {
       kinds: ["skill", "agent", "command", "memory", "rule", "hook", "mcp-server"],

@@ -20,7 +20,7 @@ import { skillSupport } from "../../translator/skill.js";
 import { afterRetry, closedAt, type Requote, withSpaces } from "../../translator/yaml-retry.js";
 import { configKinds } from "./config.js";
 import { configFiles, HOME, label } from "./names.js";
-import { allowances, hasPatternRule, hideSkill, tools } from "./permissions.js";
+import { allowances, hasPatternRule, hideSkill, homeAccess, tools } from "./permissions.js";
 import { hostSettings } from "./settings.js";
 
 const isColour = (value: unknown) =>
@@ -153,6 +153,8 @@ export const opencode: Adapter = {
   dialectFolders: [".opencode", "opencode"],
   homeOverrides: [{ variable: "XDG_CONFIG_HOME", from: "~/.config" }],
   settings: hostSettings,
+  spelling: { serverTool: (server, tool) => `${server}_${tool}`.replace(/[^\w-]/g, "_"), commandJoint: "/" },
+  homeAccess,
   kinds: {
     skill: skillsOrCommands,
     agent: agentSupport({ ...agentTable, rejects: [closedAt("\n---", agentChecks)] }),

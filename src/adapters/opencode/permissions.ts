@@ -1,5 +1,5 @@
 import { readJson } from "../../formats/json.js";
-import type { KindSupport } from "../../model/adapter.js";
+import type { HomeAccess, KindSupport } from "../../model/adapter.js";
 import { groupBy } from "../../model/collections.js";
 import { type Fields, isFields, valueAt } from "../../model/fields.js";
 import { approves, type Grant, opens } from "../../model/grant.js";
@@ -98,6 +98,17 @@ export function allowances({ permission, tools: switches }: Fields): Grant[] {
       }),
   );
 }
+
+/** Its model reads a reference's folder unasked. Unlike a permission, that yields to the user's own rules. */
+export const homeAccess: HomeAccess = {
+  files: configFiles.personal,
+  open(folder, { read, parsed, placeOf }) {
+    const path = configFiles.personal.find((file) => read(file) !== undefined) ?? configFiles.personal[0] ?? "";
+    const key = ["references", folder.split("/").slice(-2).join("-")];
+    const { references = {} } = parsed(path, readJson).fields;
+    return isFields(references) ? { type: "entry", path, key, value: { path: placeOf(folder) } } : undefined;
+  },
+};
 
 /** A denied skill is hidden from the model, and the user can still call it as a command. */
 export const hideSkill: KindSupport<"skill">["hideFromModel"] = (name, { scope, read, parsed }) => {

@@ -44,6 +44,8 @@ export interface Adapter {
     commandJoint?: string;
     /** What the user types before a skill's name. */
     skillSign?: string;
+    /** It fills in `${CLAUDE_SKILL_DIR}` in a skill. */
+    fillsSkillFolder?: boolean;
   };
   /** Set where its model may not read outside the project unasked. */
   homeAccess?: HomeAccess;

@@ -111,6 +111,7 @@ export const claudeCode: Adapter = {
     { variable: "CLAUDE_CONFIG_DIR", from: "~/.claude.json", to: ".claude.json" },
   ],
   settings: hostSettings,
+  spelling: { fillsSkillFolder: true },
   gates: [
     {
       kinds: ["hook", "mcp-server"],

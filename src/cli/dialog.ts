@@ -3,7 +3,7 @@ import { type Dialog, declined } from "../installer/dialog.js";
 import { abridge, unique } from "../model/collections.js";
 import type { ListedResource } from "../package/select.js";
 import { renderCommands, renderHeld, renderInstall, renderNames } from "./render/install.js";
-import { listPickerRows } from "./render/picker-rows.js";
+import { listPickerRows, type PickerRow } from "./render/picker-rows.js";
 import { fitted } from "./render/source-listing.js";
 import { renderWithdrawn } from "./render/withdrawn.js";
 import { type Line, line, paint, print } from "./terminal.js";
@@ -29,8 +29,17 @@ const MARGIN = 8;
 /** What was ticked in the picker, for the confirmation to name. */
 let ticked: string[] = [];
 
-async function pickResources<Choice extends ListedResource>(choices: readonly Choice[]): Promise<Choice[]> {
-  const rows = listPickerRows(choices);
+async function pickResources<Choice extends ListedResource>(
+  choices: readonly Choice[],
+  plugins: Parameters<Dialog["pickResources"]>[1] = [],
+): Promise<(Choice | string)[]> {
+  const others = plugins.map(({ name, description = "" }) => {
+    const title = `plugin:${name}`;
+    return { members: [title], title, label: `${title}  ${description}`, words: `${title} ${description}` };
+  });
+  const own = listPickerRows(choices);
+  const pluginCount = own.filter(({ title }) => title.startsWith("plugin:")).length;
+  const rows: PickerRow<Choice | string>[] = [...own.slice(0, pluginCount), ...others, ...own.slice(pluginCount)];
   const picked = await autocompleteMultiselect({
     message: "What do you want to install?",
     options: rows.map(({ label }, value) => ({ value, label: line`${fitted(label, MARGIN)}`.text })),

@@ -63,7 +63,10 @@ async function setDisabled(given: DisableOptions, isDisabled: boolean): Promise<
       const { disabled = [] } = one.entry;
       // A plugin is disabled as a plugin, so that a member that an update brings is off too.
       const wordOf = (pin: Pin) =>
-        (isDisabled && !options.kinds && plugins.find((word) => isInPlugin(word, pin))) || wordFor(pin, members);
+        (isDisabled &&
+          !options.kinds &&
+          plugins.find((word) => isInPlugin(word, pin) || one.wordsFor(pin).includes(word))) ||
+        wordFor(pin, members);
       if (isDisabled) return tidy({ ...one.entry, disabled: [...disabled, ...changing.map(wordOf)] });
       const left = disabled.flatMap((word) =>
         changing.some((pin) => one.isDisabledBy(word, pin))
@@ -73,7 +76,10 @@ async function setDisabled(given: DisableOptions, isDisabled: boolean): Promise<
       return tidy({ ...one.entry, disabled: left });
     });
   };
-  const urns = new Set(pins.map(urnOfInputs));
+  // What only came along goes off with its last user, and comes on with its first.
+  const after = new Declarations(session, edit(state.packages), all);
+  const following = all.filter((pin) => after.isDisabled(pin) !== declared.isDisabled(pin));
+  const urns = new Set([...pins, ...following].map(urnOfInputs));
   const goal = { edit, includes: (one: Pick<Pin, "kind" | "name">) => urns.has(urnOfInputs(one)) };
   return (await converge(session, state, goal, permissionsIn(options), options.yes ? undefined : options.dialog))
     .report;

@@ -31,6 +31,7 @@ export async function installDeclared(
   const keepsSync = !isNarrowed && isSyncInUse(session, state);
   const declarations = new Declarations(session, state.packages, Object.values(state.lock.pins));
   const urns = isNarrowed ? new Set(findNamed(state, declarations, only, kinds).records.map(urnOfInputs)) : undefined;
+  for (const urn of urns ?? []) for (const name of state.lock.pins[urn]?.needs ?? []) urns?.add(`urn:${name}`);
   const sync = keepsSync ? await openOwnSync(session, options) : undefined;
   const goal = { hosts, includes: urns && ((one: Inputs) => urns.has(urnOfInputs(one))), alsoPlan: sync?.plan };
   const { report, more, writes } = await converge(session, state, goal, permissionsIn(options), dialog);

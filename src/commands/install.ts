@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod/v3";
 import { listOwnPlaces } from "../installer/apply/transaction.js";
-import { wordsForChoice } from "../installer/declared/choice-words.js";
-import { Declarations, isNamed } from "../installer/declared/declarations.js";
 import { type Asked, declareInstalled } from "../installer/declared/declare.js";
+import { pickInSource } from "../installer/declared/resolve-source.js";
 import { type Dialog, INSTALLING } from "../installer/dialog.js";
 import { importSkillsLock } from "../installer/import/import-skills-lock.js";
 import { skillsLockPathOf } from "../installer/import/skills-lock.js";
@@ -17,15 +16,12 @@ import { planAndApply } from "../installer/plan-and-apply.js";
 import { applyPolicy } from "../installer/policy/apply-policy.js";
 import { openAdmitted } from "../installer/policy/sources.js";
 import { recoverState } from "../installer/recover.js";
-import { withPatches } from "../installer/resolve/fetch-locked.js";
-import { toLockedSource, toSourceKey } from "../installer/resolve/locked-source.js";
-import { withGuards } from "../installer/resolve/neighbours.js";
-import { describeSourceFaults, loadSource, prepare, prepareAll } from "../installer/resolve/prepare.js";
-import { joinRequests, type Request, type Requests } from "../installer/resolve/request.js";
+import { describeSourceFaults, loadSource } from "../installer/resolve/prepare.js";
+import type { Requests } from "../installer/resolve/request.js";
 import { DotpackError } from "../model/error.js";
-import { type Kind, parseKinds } from "../model/kind.js";
+import { parseKinds } from "../model/kind.js";
 import { nothingFound, type Package } from "../package/load.js";
-import { type ListedResource, listResources, select } from "../package/select.js";
+import { type ListedResource, listResources } from "../package/select.js";
 import { chooseHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
 import { CONFIG_FILE } from "../session/project-config.js";
@@ -84,46 +80,22 @@ async function installSource(
 ): Promise<InstallReport> {
   const usual = chooseHosts(session, options.hosts, listLockedHosts(state));
   const kinds = parseKinds(options.kinds);
-  const plain = await openAdmitted(session, typed, { ...session, exclude: listOwnPlaces(session, state) });
-  const pins = Object.values(state.lock.pins);
-  const own = toLockedSource(session, plain.origin, "");
-  const siblings = pins.filter(({ source }) => toSourceKey({ ...source, path: own.path }) === toSourceKey(own));
-  const { opened, patches } = await withPatches(session, plain, siblings);
-  const source = await loadSource(session, opened, kinds);
-  if (source.documents.length === 0)
-    throw emptySource(opened.origin.type === "git" ? opened.tree.display("") : typed, source, kinds);
-  const chosen = await select(source, options, dialog?.pickResources);
+  const opened = await openAdmitted(session, typed, { ...session, exclude: listOwnPlaces(session, state) });
+  const picked = await pickInSource(session, state, opened, { ...options, typed, kinds }, dialog);
   let choice = usual;
   if (dialog && !choice.areNamed) {
     // Hosts that are only ticked in a list are not named: what one cannot take is skipped.
-    const picked = await dialog.pickHosts(
+    const ticked = await dialog.pickHosts(
       session.adapters,
       choice.hosts.map(({ id }) => id),
     );
-    choice = { ...chooseHosts(session, picked), areNamed: false };
+    choice = { ...chooseHosts(session, ticked), areNamed: false };
   }
-  const prepared = options.all
-    ? await prepareAll(session, source, choice.hosts, chosen)
-    : joinRequests(
-        { diagnostics: describeSourceFaults(source) },
-        await prepare(session, source, await withGuards(session, source, chosen, choice.hosts)),
-      );
-  const wordsFor = wordsForChoice(source, chosen, options);
-  const declarations = new Declarations(session, state.packages, pins);
-  // What was disabled stays so, unless it is asked for by name.
-  const staysOff = (request: Request, pin = state.lock.pins[request.resource.urn]) =>
-    pin &&
-    siblings.includes(pin) &&
-    declarations.isDisabled(pin) &&
-    !wordsFor(request).some((word) => isNamed(word, pin));
-  const requests = prepared.requests
-    .filter((one) => !staysOff(one))
-    .map((one) => ({ ...one, patch: patches.get(one.resource.urn) }));
-  const wanted = await applyPolicy(session, { ...prepared, requests }, choice.hosts);
+  const { wanted, isNoneSound, ...asking } = await picked.resolve(choice.hosts);
   const areHostsChosen = choice.areNamed || !isDeepStrictEqual(choice.hosts, usual.hosts);
-  const asked = { wordsFor, kinds, as: options.as, areHostsChosen, rejected: wanted.rejected };
+  const asked = { ...asking, kinds, as: options.as, areHostsChosen, rejected: wanted.rejected };
   const report = await installRequests(session, wanted, { ...permissionsIn(options), ...choice }, dialog, asked);
-  if (prepared.requests.length === 0) throw new GateError(wanted, report);
+  if (isNoneSound) throw new GateError(wanted, report);
   return report;
 }
 
@@ -137,8 +109,7 @@ async function installRequests(
   const policy = { ...given, purpose: "install", owner: "lock" } as const;
   const { report } = await planAndApply(session, wanted, policy, dialog, async (transaction, now) => {
     const planned = await planRequests(transaction, wanted.requests, now);
-    declareInstalled(transaction, planned, now, asked);
-    return planned;
+    return declareInstalled(transaction, planned, now, asked);
   });
   return report;
 }
@@ -172,10 +143,12 @@ async function installWithoutSource(
   );
 }
 
-export interface SourceListing extends Pick<Package, "elsewhere" | "diagnostics"> {
+export interface SourceListing extends Pick<Package, "diagnostics"> {
   source: string;
   commit?: string;
   resources: ListedResource[];
+  /** The plugins that it lists, and that are fetched only when they are chosen. */
+  elsewhere: { name: string; source: string }[];
 }
 
 /** Shows what a source holds, and installs nothing. */
@@ -190,14 +163,7 @@ async function listSource({ source: typed, kinds }: Options, session: Session): 
     source,
     commit: origin.type === "git" ? origin.commit : undefined,
     resources: listResources(loaded).map(({ found: _, ...listed }) => listed),
-    elsewhere,
+    elsewhere: elsewhere.map(({ name, source }) => ({ name, source })),
     diagnostics: [...session.diagnostics, ...describeSourceFaults(loaded)],
   };
-}
-
-function emptySource(source: string, { elsewhere: [first, ...others] }: Package, kinds?: Kind[]): DotpackError {
-  if (!first) return nothingFound(source, kinds);
-  return new DotpackError("not-found", `The ${others.length + 1} plugins of ${source} all live in other places.`, {
-    hint: `Install one from its own source, such as ${first.source}. --list shows them all.`,
-  });
 }

@@ -1,7 +1,8 @@
 import type { z } from "zod/v3";
 import { transact } from "../installer/apply/transaction.js";
-import { Declarations } from "../installer/declared/declarations.js";
+import { Declarations, fullNameOf } from "../installer/declared/declarations.js";
 import { findNamed } from "../installer/declared/name-resources.js";
+import { describeUnmet } from "../installer/declared/needs.js";
 import { spareShared, undeclare } from "../installer/declared/undeclare.js";
 import { declined } from "../installer/dialog.js";
 import type { LockedOutput } from "../installer/lock/locked-output.js";
@@ -14,13 +15,14 @@ import { planChanges, type Transaction } from "../installer/plan/plan.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
 import { recoverState } from "../installer/recover.js";
 import { urnOfInputs } from "../installer/resolve/fetch-locked.js";
-import { unique } from "../model/collections.js";
-import { type Diagnostic, isError } from "../model/diagnostic.js";
+import { abridge, unique } from "../model/collections.js";
+import { type Diagnostic, fileDiagnostic, isError } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import type { Kind } from "../model/kind.js";
 import { findHosts } from "../session/choose-hosts.js";
 import { commandFor, hostScopeOf, locate } from "../session/install-root.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions, SCOPE, WRITING } from "../session/options.js";
+import { CONFIG_FILE } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { targetFor } from "../translator/emit.js";
 import { openSession } from "./open-session.js";
@@ -57,7 +59,7 @@ export interface RemoveReport {
 
 const STAYS = "Its files were there before the install, so they stay.";
 
-/** Deletes only what dotpack wrote and is unchanged. A shared file goes with its last user. */
+/** Deletes only what dotpack wrote and is unchanged. A shared file, or a resource that came along, goes with its last user. */
 export async function remove(given: RemoveOptions): Promise<RemoveReport> {
   const options = readOptions(shape, given);
   const { names = [], all = false, dryRun = false, force, confirm } = options;
@@ -93,12 +95,13 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
       records.map((record) => withdraw(record, hostsOf(record))),
       { force },
     );
-    undeclare(transaction, rewritten, records, only);
-    return outcomes;
+    const spared = named.records.filter((record) => !records.includes(record));
+    const unneeded = undeclare(transaction, rewritten, records, only, { force });
+    return { outcomes: [...outcomes, ...unneeded], notes: [...describeUnmet(transaction), ...describeSpared(spared)] };
   };
   const run = async (dryRun: boolean): Promise<RemoveReport> => {
     const { planned, before, after } = await transact(session, { dryRun, isFromLock: true }, plan);
-    const results = planned.map(({ urn, host, status, lockedOutputs, conflicts }): RemoveResult => {
+    const results = planned.outcomes.map(({ urn, host, status, lockedOutputs, conflicts }): RemoveResult => {
       const { kind, name } = (before.resources[urn] ?? before.lock.pins[urn]) as LockRecord;
       const paths = unique(lockedOutputs.map(({ path }) => locate(session, path) ?? path));
       const elsewhere = Object.entries(after.resources[urn]?.profiles ?? {}).find(([, hosts]) => hosts[host])?.[0];
@@ -129,7 +132,7 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
       ok: results.every(({ status }) => status === "removed") && !session.diagnostics.some(isError),
       dryRun,
       results,
-      diagnostics: session.diagnostics,
+      diagnostics: [...session.diagnostics, ...planned.notes],
     };
   };
   if (confirm && !dryRun && !options.yes) {
@@ -137,6 +140,11 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     if (preview.results.length > 0 && !(await confirm(preview))) throw declined();
   }
   return run(dryRun);
+}
+
+function describeSpared(spared: readonly LockRecord[]): Diagnostic[] {
+  const message = `Something else that is declared asks for or needs ${abridge(spared.map(fullNameOf), 6)}, which stays.`;
+  return spared.length > 0 ? [fileDiagnostic("dependency", "info", CONFIG_FILE, { message })] : [];
 }
 
 /** A host reads other hosts' folders too, so a copy that stays for one of them may still reach it. */

@@ -1,11 +1,12 @@
 import type { z } from "zod/v3";
-import { type Declaration, Declarations } from "../installer/declared/declarations.js";
+import { type Declaration, Declarations, isInPlugin } from "../installer/declared/declarations.js";
 import { tidy } from "../installer/declared/edit-packages.js";
+import type { Job } from "../installer/declared/jobs.js";
 import { findNamed } from "../installer/declared/name-resources.js";
 import { planDeclared } from "../installer/declared/plan-declared.js";
-import { type Job, type ResolveOptions, resolveJobs } from "../installer/declared/resolve-declared.js";
+import { type ResolveOptions, resolveJobs } from "../installer/declared/resolve-declared.js";
 import { INSTALLING } from "../installer/dialog.js";
-import type { Pin } from "../installer/lock/lockfile.js";
+import { homeOf, type Pin } from "../installer/lock/lockfile.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
 import { planAndApply } from "../installer/plan-and-apply.js";
 import { recoverState } from "../installer/recover.js";
@@ -64,7 +65,13 @@ export async function update(given: UpdateOptions = {}): Promise<UpdateReport> {
       .membersOf(declaration)
       .filter((pin) => !seen.has(pin) && (moved.has(old.entry) || isNamed(pin)));
     for (const pin of pins) seen.add(pin);
-    const words = declaration.words.filter((word) => takesAll || (!kinds?.length && named.plugins.includes(word)));
+    // Which version of a plugin will do is for the one that depends on it to say.
+    const isUser = (word: string) =>
+      word.startsWith("plugin:") &&
+      pins.some((pin) => declaration.notedFor(pin).includes(word) && !isInPlugin(word, pin));
+    const words = declaration.words.filter(
+      (word) => takesAll || (!kinds?.length && named.plugins.includes(word)) || isUser(word),
+    );
     return touched.includes(old) ? [{ declaration, pins, words }] : [];
   });
   const resolving: ResolveOptions = { force: options.force };
@@ -112,7 +119,7 @@ function moveTo(
   }
   return remote.map((one) => {
     const { entry, spec } = one;
-    const locked = declared.membersOf(one)[0]?.source;
+    const locked = declared.membersOf(one).map(({ source }) => homeOf(source))[0];
     // The address of a web page has the ref in it.
     const place =
       spec?.refAndPath && locked?.type === "git"

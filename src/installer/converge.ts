@@ -4,8 +4,10 @@ import type { DeclaredPackage } from "../session/project-config.js";
 import type { Session } from "../session/session.js";
 import { Declarations } from "./declared/declarations.js";
 import { describeSlips, findLockDrift, listUnservedHosts } from "./declared/drift.js";
+import { type Job, listJobs } from "./declared/jobs.js";
+import { refuseDeclared } from "./declared/open-declared.js";
 import { planDeclared, type Reach } from "./declared/plan-declared.js";
-import { type Job, listJobs, refuseDeclared, resolveJobs } from "./declared/resolve-declared.js";
+import { resolveJobs } from "./declared/resolve-declared.js";
 import type { Dialog } from "./dialog.js";
 import { installReport, reportUnchanged } from "./install-report.js";
 import { LOCK_FILE, type Pin } from "./lock/lockfile.js";
@@ -18,7 +20,7 @@ import type { Transaction } from "./plan/plan.js";
 import type { InstallPolicy } from "./plan/policy.js";
 import { planAndApply } from "./plan-and-apply.js";
 import { describeDenied } from "./policy/denied.js";
-import { refuseBranch } from "./policy/sources.js";
+import { refuseLocked } from "./policy/sources.js";
 import { urnOfInputs } from "./resolve/fetch-locked.js";
 import { describePatchDrift } from "./resolve/patches.js";
 
@@ -109,7 +111,8 @@ async function listWork(
         pin.isMisplaced || describePatchDrift(session, pin) || (hosts.length > 0 && describeDenied(session, pin.kind)),
       ) ||
       (!pin.hash && !policy.frozen) ||
-      (pin.source.type === "git" && refuseBranch(session, pin.source) !== undefined)
+      refuseLocked(session, pin.source) !== undefined ||
+      declarations.lackedBy(pin).length > 0
     );
   };
   const [jobs, settled, seen] = [[] as Job[], [] as Pin[], new Set<Pin>()];

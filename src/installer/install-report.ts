@@ -3,7 +3,7 @@ import { secretHider } from "../formats/secrets.js";
 import { groupBy, unique } from "../model/collections.js";
 import { type Diagnostic, isError } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
-import type { Kind } from "../model/kind.js";
+import { type Kind, urnOf } from "../model/kind.js";
 import type { Loss } from "../model/loss.js";
 import { memoise } from "../model/memoise.js";
 import type { HostChoice } from "../session/choose-hosts.js";
@@ -36,6 +36,8 @@ export interface InstallResult {
   commands?: string[];
   /** The consent that it waits for: to its commands, or to wider permissions. */
   needs?: "exec" | "lossy";
+  /** Why it came, if it was not asked for. */
+  cameWith?: string;
 }
 
 export interface InstallReport {
@@ -58,17 +60,21 @@ export interface Planned {
   outcomes: readonly Outcome[];
   withdrawn?: readonly Outcome[];
   writes: readonly Write[];
+  /** The URNs of what went because nothing needs it now. Nothing else is said of them. */
+  unneeded?: readonly string[];
+  diagnostics?: readonly Diagnostic[];
 }
 
 export function installReport(session: Session, wanted: Requests, policy: InstallPolicy, plan: Planned): InstallReport {
   const translations = plan.translations.filter(({ isCurrent }) => !isCurrent);
+  const rejected = wanted.rejected.filter(({ kind, name }) => !plan.unneeded?.includes(urnOf(kind, name)));
   const outcomes = groupBy(plan.outcomes, ({ urn }) => urn);
   const places = placesIn(session, policy);
   const perResource = [
     ...translations
       .filter(({ hosts }) => hosts.length > 0)
       .map((one) => withoutOwnSecrets(one, listResults(one, outcomes.get(one.resource.urn) ?? [], places, policy))),
-    ...wanted.rejected.map(({ kind, name, reason, hosts = policy.hosts.map(({ id }) => id) }) =>
+    ...rejected.map(({ kind, name, reason, hosts = policy.hosts.map(({ id }) => id) }) =>
       hosts.map((host): InstallResult => ({ kind, name, host, status: "refused", paths: [], losses: [], reason })),
     ),
   ];
@@ -102,8 +108,9 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
   const diagnostics = [
     ...session.diagnostics,
     ...wanted.diagnostics,
-    ...wanted.rejected.flatMap(({ errors = [] }) => errors),
+    ...rejected.flatMap(({ errors = [] }) => errors),
     ...translations.flatMap((one) => one.diagnostics),
+    ...(plan.diagnostics ?? []),
   ];
   return {
     ok,
@@ -165,7 +172,7 @@ function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
 }
 
 function listResults(
-  { resource, hosts, reason, pin, isPinned }: Translation,
+  { resource, hosts, reason, pin, isPinned, cameWith }: Translation,
   outcomes: readonly Outcome[],
   known: ReturnType<typeof placesIn>,
   choice: HostChoice,
@@ -179,7 +186,17 @@ function listResults(
     if (isPinned && refusal && refusal.cause !== "exec" && pin?.skipped?.includes(host)) return [];
     const { kind, name } = resource;
     const result = (status: InstallResult["status"], more: Partial<InstallResult>) => [
-      { kind, name, host, status, paths: [], losses, commands: commands.length > 0 ? commands : undefined, ...more },
+      {
+        kind,
+        name,
+        host,
+        status,
+        paths: [],
+        losses,
+        commands: commands.length > 0 ? commands : undefined,
+        ...(cameWith && { cameWith }),
+        ...more,
+      },
     ];
     const pathsOf = (lockedOutputs: readonly { path: string }[]) =>
       unique(lockedOutputs.map(({ path }) => known.of(path)));

@@ -16,7 +16,7 @@ import { urnOfInputs } from "./resolve/fetch-locked.js";
 import { commitOf, describeSource } from "./resolve/locked-source.js";
 import { explainFailure } from "./resolve/request.js";
 
-export interface UpdateResult extends Pick<InstallResult, "reason" | "commands" | "losses"> {
+export interface UpdateResult extends Pick<InstallResult, "reason" | "commands" | "losses" | "cameWith"> {
   kind: Kind;
   name: string;
   /**
@@ -63,7 +63,7 @@ interface Applied extends Planned {
 /** One result for each resource, with what changes in it. */
 export async function updateReport(
   session: Session,
-  { report, translations, outcomes, before }: Applied,
+  { report, translations, outcomes, before, unneeded = [] }: Applied,
   { rejected, gone }: Resolved,
 ): Promise<UpdateReport> {
   const staged = new StagedChanges(session, { lock: before });
@@ -81,7 +81,7 @@ export async function updateReport(
   const installed = await translateAgain({ ...session, onFetch: undefined }, before, versions);
 
   const results: UpdateResult[] = [];
-  for (const { resource, hosts, source, pin, merged, hash, reason: refusal } of translations) {
+  for (const { resource, hosts, source, pin, merged, hash, cameWith, reason: refusal } of translations) {
     const recorded = listLocked(before.resources[resource.urn] ?? { hosts: {} });
     const all = byUrn.get(resource.urn) ?? [];
     const own = all.filter(({ status, needs }) => status !== "skipped" || needs === "exec");
@@ -117,21 +117,23 @@ export async function updateReport(
       reason: held?.reason ?? refusal ?? (own.length === 0 ? all[0]?.reason : undefined),
       isMerged: merged?.length ? true : undefined,
       commands: own[0]?.commands,
+      ...(cameWith && { cameWith }),
       losses: own.flatMap(({ losses }) => losses),
       changes: await listDifferences(staged, recorded, outputs, report.dryRun),
       edits: await Promise.all([...edits.values()].map((locked) => describeEdit(staged, locked, known))),
     });
   }
-  for (const urn of gone) {
+  for (const urn of new Set([...gone, ...unneeded])) {
     const reason = report.withdrawn.find((one) => one.urn === urn && one.reason)?.reason;
     const pin = before.lock.pins[urn];
     if (pin)
       results.push({
         ...resultFor(pin, reason ? "refused" : "removed"),
-        reason: reason && `Its package no longer has it. ${reason}`,
+        reason: reason && `${gone.has(urn) ? "Its package no longer has it" : "Nothing needs it now"}. ${reason}`,
       });
   }
   for (const { kind, name, reason, isUnreachable, errors: [error] = [] } of rejected) {
+    if (unneeded.includes(urnOf(kind, name))) continue;
     const pin = before.lock.pins[urnOf(kind, name)];
     const status = isUnreachable || (pin && error && error.rule !== "policy") ? "could-not-check" : "refused";
     const source = { type: "local", location: ".", path: error?.file ?? "" } as const;

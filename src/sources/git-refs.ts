@@ -25,13 +25,13 @@ async function listRefs(remote: Remote, flags: string[], patterns: string[] = []
   return new Map([...lines].map(([, commit = "", name = ""]) => [name, commit]));
 }
 
-/** The tags that are versions, with their commits, the highest first. */
-export async function listVersions(remote: Remote): Promise<{ tag: string; commit: string }[]> {
+/** The tags that are versions after a prefix, with their commits, the highest first. */
+export async function listVersions(remote: Remote, prefix = ""): Promise<{ tag: string; commit: string }[]> {
   const { default: semver } = await import("semver");
   return [...(await listRefs(remote, ["--tags"]))]
     .map(([name, commit]) => ({ tag: name.slice("refs/tags/".length), commit }))
-    .filter(({ tag }) => semver.valid(tag))
-    .sort((a, b) => semver.rcompare(a.tag, b.tag));
+    .filter(({ tag }) => tag.startsWith(prefix) && semver.valid(tag.slice(prefix.length)))
+    .sort((a, b) => semver.rcompare(a.tag.slice(prefix.length), b.tag.slice(prefix.length)));
 }
 
 export const satisfies = async (tag: string, range: string): Promise<boolean> =>

@@ -20,6 +20,14 @@ export const NOTICES: readonly Notice[] = [
       "Packages often hold one copy for each host. A memory file that only imports another is left out in the same way. Nothing is lost.",
   },
   {
+    id: "dependency",
+    category: "advice",
+    severity: "warning",
+    summary: "Something that an installed resource or plugin needs is not installed, or plugins depend on each other.",
+    explanation:
+      "What a resource needs comes with it, unless it is refused, removed, disabled or under `except`. Install or enable it by its name.",
+  },
+  {
     id: "backup",
     category: "advice",
     severity: "info",

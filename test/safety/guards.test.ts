@@ -156,8 +156,9 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
     expect([(await put(box, { ...kit(), ...files }, [host])).ok, keysOn(host, box)]).toEqual([false, ["free"]]);
   });
 
-  it("where only servers are asked for, until the loss is accepted", async () => {
+  it("where the policy denies its guard, until the loss is accepted", async () => {
     const box = sandbox();
+    box.write({ "dotpack.yaml": "version: 2\npolicy: {deny: [hook]}\n" });
     await put(box, kit(), ["codex"], { kinds: ["mcp-server"] });
     expect(keysOn("codex", box)).toEqual(["free"]);
     await put(box, kit(), ["codex"], { kinds: ["mcp-server"], allowLossy: true });
@@ -371,11 +372,11 @@ it("a personal Cursor hook, which runs in Cursor's folder, still finds its scrip
   expect(blocks("claude-code", box, "Bash")).toBe(true);
 });
 
-it("an update fails where a server has gained a guard that is not declared", async () => {
+it("an update brings the guard that a server has gained, once that is allowed", async () => {
   const box = sandbox();
   await put(box, { ".mcp.json": kit()[".mcp.json"] }, ["codex"], { only: ["db"] });
   box.pack(kit());
-  expect((await update({ ...box.context, allowExec: true })).ok).toBe(false);
-  await put(box, kit(), ["codex"], { only: ["db"] });
+  expect((await update(box.context)).ok).toBe(false);
+  expect((await update({ ...box.context, allowExec: true })).ok).toBe(true);
   expect([blocks("codex", box, "mcp__db__drop"), (await update(box.context)).ok]).toEqual([true, true]);
 });

@@ -4,7 +4,14 @@ import type { UpdateReport, UpdateResult } from "../../installer/update-report.j
 import { abridge, groupBy, plural } from "../../model/collections.js";
 import { attended } from "../attended.js";
 import { renderDiagnostics, renderDiff } from "../render/diagnostics.js";
-import { countByKind, renderApprovals, renderCommands, renderHeld, renderLosses } from "../render/install.js";
+import {
+  countByKind,
+  renderApprovals,
+  renderBrought,
+  renderCommands,
+  renderHeld,
+  renderLosses,
+} from "../render/install.js";
 import { type Line, line, paint, report, table } from "../terminal.js";
 
 export const run = async (options: UpdateOptions) =>
@@ -45,6 +52,7 @@ function render(result: UpdateReport, withDiffs = false): Line[] {
       : [paint("dim", `--diff shows the ${diffs.length} lines of the difference.`)]),
     ...renderDiagnostics(result.diagnostics),
     ...refused.flatMap(({ edits }) => renderDifferences(edits)),
+    ...renderBrought([...added, ...refused]),
     ...renderCommands([...updated, ...added, ...refused]),
     ...renderLosses([...updated, ...added]),
     ...renderHeld([...refused, ...having("could-not-check"), ...[...current, ...added].filter(({ reason }) => reason)]),

@@ -14,6 +14,7 @@ export function renderProblems({ diagnostics, results }: InstallReport): Line[] 
   const explained = new Set<string | undefined>(diagnostics.map(({ message }) => message));
   return [
     ...renderDiagnostics(diagnostics),
+    ...renderBrought(results.filter(({ status }) => status !== "unchanged")),
     ...renderCommands(results.filter(({ status }) => status !== "unchanged")),
     ...renderLosses(results.filter(({ status }) => status === "installed")),
     ...renderHeld(results.filter((result) => !hasArrived(result) && !explained.has(result.reason))),
@@ -27,6 +28,19 @@ export const renderApprovals = ({ approvals }: Pick<InstallReport, "approvals">)
 
 const namesIn = (results: readonly { name: string }[], most?: number) =>
   abridge(unique(results.map(({ name }) => name)), most);
+
+const MOST_REASONS = 5;
+
+/** Why each resource came that was not asked for. */
+export function renderBrought(results: readonly Pick<InstallResult, "name" | "cameWith">[]): Line[] {
+  const groups = [...groupBy(results, ({ cameWith }) => cameWith)].filter(([reason]) => reason);
+  const rest = groups.slice(MOST_REASONS).flatMap(([, own]) => own);
+  const label = paint("cyan", "also");
+  return [
+    ...groups.slice(0, MOST_REASONS).map(([reason = "", own]) => line`${label} ${namesIn(own, 6)}: ${reason}`),
+    ...(rest.length > 0 ? [line`${label} ${namesIn(rest, 6)}: Needed likewise; --json says by what.`] : []),
+  ];
+}
 
 export function renderCommands(results: readonly Pick<InstallResult, "kind" | "name" | "commands">[]): Line[] {
   const running = results.filter(({ commands }) => commands);

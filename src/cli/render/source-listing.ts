@@ -39,7 +39,9 @@ export function renderSourceListing({ source, commit, resources, elsewhere, diag
   return [
     ...renderDiagnostics(diagnostics),
     ...groups,
-    ...(others.length > 0 ? [paint("bold", "Plugins to install from their own sources"), ...others] : []),
+    ...(others.length > 0
+      ? [paint("bold", "Plugins in other repositories, fetched when --only names them"), ...others]
+      : []),
     line`${source}${commit ? ` at ${commit.slice(0, 7)}` : ""} holds ${countByKind(resources) || "no resources of its own"}.`,
   ];
 }

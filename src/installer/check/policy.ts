@@ -2,11 +2,12 @@ import { commandFor } from "../../session/install-root.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import type { Declarations } from "../declared/declarations.js";
-import { refuseDeclared } from "../declared/resolve-declared.js";
+import { refuseDeclared } from "../declared/open-declared.js";
+import { viaOf } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
 import { findDenied } from "../policy/find-denied.js";
 import { findUnmanaged } from "../policy/find-unmanaged.js";
-import { refuseBranch } from "../policy/sources.js";
+import { refuseLocked } from "../policy/sources.js";
 import { type CheckFinding, finding } from "./finding.js";
 
 /** What breaks the policy, and the hand-made resources, which fail a check only in that way. */
@@ -18,11 +19,14 @@ export async function checkPolicy(
   const sources = declarations.all.flatMap((one) => {
     const refusal = refuseDeclared(session, one);
     if (refusal) return finding("policy", CONFIG_FILE, refusal, `Run: ${commandFor(session, `remove ${one.label}`)}`);
-    const [branch] = declarations
-      .membersOf(one)
-      .flatMap(({ source }) => (source.type === "git" && refuseBranch(session, source)) || []);
-    const hint = `Run ${commandFor(session, `update ${one.label} --to TAG`)}. If its ref is a tag already, ${commandFor(session, "install")} records that.`;
-    return branch ? finding("policy", CONFIG_FILE, `${one.label}: ${branch}`, hint) : [];
+    const refused = declarations.membersOf(one).find(({ source }) => refuseLocked(session, source));
+    if (!refused) return [];
+    const plugin = viaOf(refused.source)?.plugin;
+    const hint = plugin
+      ? `Run: ${commandFor(session, `remove plugin:${plugin}`)}`
+      : `Run ${commandFor(session, `update ${one.label} --to TAG`)}. If its ref is a tag already, ${commandFor(session, "install")} records that.`;
+    const label = plugin ? `The plugin ${plugin} of ${one.label}` : one.label;
+    return finding("policy", CONFIG_FILE, `${label}: ${refuseLocked(session, refused.source)}`, hint);
   });
   const denied = await findDenied(session, state);
   const unmanaged = (await findUnmanaged(session, state)).filter(

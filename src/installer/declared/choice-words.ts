@@ -9,13 +9,16 @@ import { EVERYTHING } from "./declarations.js";
 /** A repair makes a new document, which lies where the old one did. */
 export const placeOf = ({ kind, path, at }: SourceDocument): string => `${kind} ${path} ${at}`;
 
+/** `groups` are the words for a whole package or plugin. `hasMore` says that the source offered more than its own resources. */
 export function wordsForChoice(
   source: Package,
   chosen: readonly Chosen[],
   { all, only, as }: Selection,
-): (request: Request) => string[] {
+  hasMore?: boolean,
+): { groups: string[]; of(request: Request): string[] } {
   const entries = listResources(source);
-  if (as === undefined && (all || (!only?.length && entries.length === 1))) return () => [EVERYTHING];
+  if (as === undefined && (all || (!only?.length && entries.length === 1 && !hasMore)))
+    return { groups: [EVERYTHING], of: () => [EVERYTHING] };
   const places = new Set(chosen.map(placeOf));
   const byPlace = new Map(entries.map((entry) => [placeOf(entry.found), entry]));
   const match = matcher(entries, () => []);
@@ -33,7 +36,7 @@ export function wordsForChoice(
       ? only.includes(`plugin:${name}`) || (only.includes(name) && !entries.some((entry) => entry.name === name))
       : members.get(name)?.every(({ entry }) => places.has(placeOf(entry.found)));
   const plugins = new Set(as === undefined ? [...members.keys()].filter(isChosenWhole) : []);
-  return ({ resource: { kind, name }, originalName = name, found }) => {
+  const of = ({ resource: { kind, name }, originalName = name, found }: Request) => {
     const place = found ? placeOf(found) : "";
     const entry = byPlace.get(place);
     const inPlugins = (entry?.plugins ?? []).filter((one) => plugins.has(one)).map((one) => `plugin:${one}`);
@@ -41,4 +44,5 @@ export function wordsForChoice(
     const spellings = [originalName, `${kind}:${originalName}`, entry?.path ?? "", `${entry?.path}:${entry?.name}`];
     return unique([...inPlugins, spellings.find((word) => isWithinChoice(word, place)) ?? originalName]);
   };
+  return { groups: [...plugins].map((name) => `plugin:${name}`), of };
 }

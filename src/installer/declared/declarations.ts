@@ -3,6 +3,7 @@ import { relative, resolve } from "node:path";
 import { matchHosts } from "../../adapters/index.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
+import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
 import { toPosix } from "../../model/paths.js";
 import { chooseHosts, findHosts } from "../../session/choose-hosts.js";
@@ -17,7 +18,7 @@ import {
   safeSubpath,
   toRepositoryKey,
 } from "../../sources/source-spec.js";
-import type { Inputs, LockedSource, Pin } from "../lock/lockfile.js";
+import { homeOf, type Inputs, type LockedSource, type Pin, viaOf } from "../lock/lockfile.js";
 
 /** The word of a package that has no `only`. */
 export const EVERYTHING = "*";
@@ -78,8 +79,12 @@ export class Declaration {
       : this.entry.source.replace(/\/\/[^/]*@/, "//");
   }
 
-  /** Whether that is this entry's repository or folder, at any ref. */
-  readonly hasSource = memoise(
+  /** Whether that is this entry's repository or folder at any ref, or one that it points to. */
+  hasSource(source: LockedSource): boolean {
+    return this.isSource(homeOf(source));
+  }
+
+  private readonly isSource = memoise(
     (source: LockedSource): boolean => {
       const { spec } = this;
       if (source.type === "local" || !spec) return source.type === "local" && source.location === this.folder;
@@ -91,7 +96,8 @@ export class Declaration {
     (source) => (source.type === "git" ? `${source.location} ${source.subpath} ${source.ref}` : source.location),
   );
 
-  hasRefOf(source: LockedSource): boolean {
+  hasRefOf(own: LockedSource): boolean {
+    const source = homeOf(own);
     return (
       source.type === "local" || Boolean(this.spec?.refAndPath) || (this.spec?.ref ?? "HEAD") === (source.ref ?? "HEAD")
     );
@@ -114,10 +120,12 @@ export class Declaration {
   /** The words of this entry that ask for a resource. */
   wordsFor(pin: Pin): string[] {
     const { kinds, as = pin.name } = this.entry;
-    if (pin.managedBy || as !== pin.name || kinds?.includes(pin.kind) === false) return [];
-    if (!this.hasSource(pin.source) || this.excepts(pin)) return [];
+    if (pin.managedBy || !this.hasSource(pin.source) || this.excepts(pin)) return [];
+    // The kinds and the name hold for what was asked for, and not for the plugins that this depends on.
+    if (as !== pin.name || kinds?.includes(pin.kind) === false) return this.notedFor(pin);
     // An entry without `only` also asks for what was first installed by its name.
-    const isAmongAll = !this.entry.only && !this.entry.as && !pin.originalName && this.hasRefOf(pin.source);
+    const isAmongAll =
+      !this.entry.only && !this.entry.as && !pin.originalName && !viaOf(pin.source) && this.hasRefOf(pin.source);
     return isAmongAll ? [EVERYTHING] : [...this.namesFor(pin), ...this.notedFor(pin)];
   }
 
@@ -132,7 +140,11 @@ export class Declaration {
 
   isDisabledBy(word: string, pin: Pin): boolean {
     const isFormerName = this.entry.as !== undefined && word === pin.originalName;
-    return isNamed(word, pin) || isFormerName || isInPlugin(word, pin) || this.wordsFor(pin).includes(word);
+    const words = this.wordsFor(pin);
+    const isForItAlone = words.includes(word) && words.every((one) => this.entry.disabled?.includes(one));
+    return (
+      isNamed(word, pin) || isFormerName || isInPlugin(word, pin) || isForItAlone || this.namesFor(pin).includes(word)
+    );
   }
 
   disables(pin: Pin): boolean {
@@ -155,11 +167,59 @@ export class Declarations {
   }
 
   /** The entries that ask for a resource. One at another ref counts only if it is alone, since it then has moved. */
-  readonly claiming = memoise((pin: Pin): Declaration[] => {
+  readonly asking = memoise((pin: Pin): Declaration[] => {
     const all = this.all.filter((one) => one.wordsFor(pin).length > 0);
     const atItsRef = all.filter((one) => one.hasRefOf(pin.source) || one.namesFor(pin).length > 0);
     return atItsRef.length > 0 ? atItsRef : all;
   });
+
+  /** Those, and the entries that ask for something that needs it. Where these have another ref, it keeps its own. */
+  readonly claiming = memoise((pin: Pin): Declaration[] => {
+    const asking = this.asking(pin);
+    const bringing = this.all.filter((one) => this.broughtBy(one).has(fullNameOf(pin)) && one.hasSource(pin.source));
+    if (asking.length > 0)
+      return unique([...asking, ...bringing.filter(({ spec }) => asking.every((one) => one.spec?.ref === spec?.ref))]);
+    const atItsRef = bringing.filter((one) => one.hasRefOf(pin.source));
+    return atItsRef.length > 0 ? atItsRef : bringing;
+  });
+
+  private readonly byName = memoise(() => new Map(this.pins.map((pin) => [fullNameOf(pin), pin])));
+
+  /** The full names of all that these resources need, directly or not, as far as an entry takes it along. */
+  neededBy(declaration: Declaration, users: readonly Pin[], passes: (pin: Pin) => boolean = () => true): Set<string> {
+    const names = new Set(users.flatMap(({ needs = [] }) => needs));
+    const needed = new Set<string>();
+    for (const name of names) {
+      const pin = this.byName().get(name);
+      if (!pin || pin.managedBy || !declaration.hasSource(pin.source) || declaration.excepts(pin)) continue;
+      needed.add(name);
+      for (const next of passes(pin) ? (pin.needs ?? []) : []) names.add(next);
+    }
+    return needed;
+  }
+
+  private usersIn(declaration: Declaration): Pin[] {
+    return this.pins.filter((pin) => pin.needs && this.asking(pin).includes(declaration));
+  }
+
+  private readonly broughtBy = memoise((one: Declaration) => this.neededBy(one, this.usersIn(one)));
+
+  private readonly inUseBy = memoise((one: Declaration) => {
+    const isOn = (pin: Pin) => !one.disables(pin);
+    return this.neededBy(one, this.usersIn(one).filter(isOn), isOn);
+  });
+
+  /** What a resource needs, that is neither declared nor left out on purpose. */
+  lackedBy(pin: Pin): string[] {
+    return (pin.needs ?? []).filter((name) => {
+      const [held, [kind, ...rest]] = [this.byName().get(name), name.split(":")];
+      if (held && (held.managedBy || this.claiming(held).length > 0)) return false;
+      // Which plugin an absent resource is in only its source can tell. It is taken to be any that is left out.
+      const isLeftOut = (word: string) =>
+        word.startsWith("plugin:") || isNamed(word, { kind: kind as Kind, name: rest.join(":") });
+      return this.claiming(pin).some(({ entry }) => !entry.except?.some(isLeftOut));
+    });
+  }
 
   private readonly members = memoise(() =>
     groupBy(
@@ -172,6 +232,11 @@ export class Declarations {
     return (this.members().get(declaration) ?? []).map(({ pin }) => pin);
   }
 
+  /** Its members, less those that only came along. */
+  askedBy(declaration: Declaration): Pin[] {
+    return this.membersOf(declaration).filter((pin) => this.asking(pin).includes(declaration));
+  }
+
   /** The entries of a source that the user typed, in any spelling and at any ref. */
   spelledAs(typed: string): Declaration[] {
     const { cwd } = this.session.context;
@@ -182,6 +247,15 @@ export class Declarations {
       spec && own && toRepositoryKey(own.url) === toRepositoryKey(spec.url) && own.subpath === spec.subpath;
     return this.all.filter(
       (one) => one.entry.source === typed || one.label === typed || one.folder === folder || isSame(one.spec),
+    );
+  }
+
+  /** Whether a plugin of that name is declared or installed, from whichever source. */
+  hasPlugin(name: string): boolean {
+    const word = `plugin:${name}`;
+    return (
+      this.all.some(({ words }) => words.includes(word)) ||
+      this.pins.some((pin) => isInPlugin(word, pin) && this.claiming(pin).length > 0)
     );
   }
 
@@ -234,8 +308,11 @@ export class Declarations {
     unique(this.claiming(pin).flatMap((one) => this.hostsOf(one, pin))),
   );
 
+  /** What only came along is off while all that needs it is. */
   isDisabled(pin: Pin): boolean {
-    return this.claiming(pin).some((one) => one.disables(pin));
+    const claims = this.claiming(pin);
+    const isIdle = (one: Declaration) => !this.asking(pin).includes(one) && !this.inUseBy(one).has(fullNameOf(pin));
+    return claims.some((one) => one.disables(pin)) || (claims.length > 0 && claims.every(isIdle));
   }
 
   /** The hosts that are to have a copy, if they can take one. */

@@ -1,7 +1,7 @@
 // How `install SOURCE` edits `packages`, once its plan is made.
 import { unique } from "../../model/collections.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
-import type { Pin } from "../lock/lockfile.js";
+import { homeOf, type Pin } from "../lock/lockfile.js";
 import type { Translation } from "../plan/consent.js";
 import type { Outcome, Transaction } from "../plan/plan.js";
 import type { InstallPolicy } from "../plan/policy.js";
@@ -10,6 +10,7 @@ import { toSourceKey } from "../resolve/locked-source.js";
 import type { Rejected } from "../resolve/request.js";
 import { Declaration, Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
 import { addEntry, coverPins, isSameSet, releasePins, spellSource, tidy } from "./edit-packages.js";
+import { cameAlong, dropUnneeded, withNeedsSettled } from "./needs.js";
 import { noteHosts, tidyPins } from "./note-pins.js";
 
 /** What the user asked a source for. */
@@ -19,6 +20,10 @@ export interface Asked extends Pick<DeclaredPackage, "kinds" | "as"> {
   /** The hosts were named or ticked, and are not simply the usual ones. */
   areHostsChosen: boolean;
   rejected: readonly Rejected[];
+  /** The full names of what came only because another resource needs it. */
+  brought: ReadonlySet<string>;
+  /** The plugins that a chosen one depends on, and that could not be had. */
+  lacking: readonly string[];
 }
 
 /** Declares what has arrived. What was refused is not declared, so that a plain `install` has nothing left to fail on. */
@@ -27,8 +32,9 @@ export function declareInstalled(
   planned: { translations: Translation[]; outcomes: Outcome[] },
   policy: InstallPolicy,
   asked?: Asked,
-): void {
+) {
   const { session, ledger, records } = transaction;
+  const former = new Declarations(session, ledger.packages, Object.values(ledger.pins));
   ledger.follow(records);
   const ids = policy.hosts.map(({ id }) => id);
   const accepted = new Set(planned.outcomes.flatMap(({ urn, status }) => (status === "conflict" ? [] : urn)));
@@ -44,7 +50,7 @@ export function declareInstalled(
       isMisplaced: undefined,
     });
   }
-  const pinsOf = (some: readonly Translation[]) => some.map(({ resource }) => ledger.pins[resource.urn] as Pin);
+  const pinsOf = (some: readonly Translation[]) => some.flatMap(({ resource }) => ledger.pins[resource.urn] ?? []);
   followMoves(transaction);
   const [first] = arrived;
   if (first && asked) addAsked(transaction, first, planned.translations, new Set(arrived), ids, asked);
@@ -60,8 +66,13 @@ export function declareInstalled(
     new Map(pinsOf(arrived).map((pin) => [pin, refusedOn(pin)])),
   );
   const moved = all.filter((pin) => pin !== ledger.before.lock.pins[urnOfInputs(pin)]);
-  ledger.packages = coverPins(session, ledger.packages, moved, false, all);
+  const hasCome = cameAlong(transaction, former, asked?.brought);
+  // One that a host has refused has just left its entry, and only its name can say where it is to be.
+  const named = moved.filter((pin) => !hasCome(pin) || (pinsOf(arrived).includes(pin) && refusedOn(pin).length > 0));
+  ledger.packages = coverPins(session, ledger.packages, named, false, all);
+  const unneeded = dropUnneeded(transaction, former, asked?.brought, policy);
   tidyPins(session, ledger);
+  return withNeedsSettled(transaction, planned, unneeded);
 }
 
 /** A resource that now has another source or ref leaves its entry. An entry that all of its resources leave goes along. */
@@ -74,7 +85,7 @@ function followMoves({ session, ledger }: Transaction): void {
   const placeOf = (pin?: Pin) => (pin ? JSON.stringify(spellSource(session, pin.source)) : "");
   const whole = new Map(
     declarations.all.flatMap((one) => {
-      const members = declarations.membersOf(one);
+      const members = declarations.askedBy(one);
       const [now] = members.flatMap((pin) => nowOf(pin) ?? []);
       const movesWhole =
         now &&
@@ -84,8 +95,9 @@ function followMoves({ session, ledger }: Transaction): void {
         );
       const isSameKind =
         now &&
-        now.source.type === members[0]?.source.type &&
-        (now.source.type === "local" ? one.entry.only : one.hasSource(now.source));
+        members[0] &&
+        homeOf(now.source).type === homeOf(members[0].source).type &&
+        (homeOf(now.source).type === "local" ? one.entry.only : one.hasSource(now.source));
       return movesWhole && isSameKind
         ? [
             [
@@ -110,12 +122,12 @@ function addAsked(
 ): void {
   const { kinds, as } = asked;
   const spelt = spellSource(session, first.source);
-  const declaration = new Declaration(session, { ...spelt, kinds, as }, () => first.source.type === "git");
+  const declaration = new Declaration(session, { ...spelt, kinds, as }, () => homeOf(first.source).type === "git");
   const pinOf = ({ resource }: Translation) => ledger.pins[resource.urn];
   // A resource that was first installed by another spelling of its source stays with that one.
   const isOwn = (one: Translation) =>
     arrived.has(one) &&
-    (as ?? one.resource.name) === one.resource.name &&
+    (one.cameWith || (as ?? one.resource.name) === one.resource.name) &&
     declaration.hasSource((pinOf(one) as Pin).source);
   const own = all.filter(isOwn);
   const words = unique(own.flatMap(asked.wordsFor));
@@ -135,16 +147,20 @@ function addAsked(
   const missed = [...all.filter((one) => !arrived.has(one)).map(({ resource }) => resource), ...asked.rejected].filter(
     (one) => !isHeld(one),
   );
+  const needed = new Set(own.flatMap(({ needs = [] }) => needs));
   const configured = new Declarations(session, [], []).toIds(session.scopeConfig.hosts ?? []);
   const entry = {
     ...spelt,
     only: words.includes(EVERYTHING) ? undefined : words.sort(),
-    except: isGroup ? missed.map(fullNameOf) : undefined,
+    except: [
+      ...missed.map(fullNameOf).filter((name) => (asked.brought.has(name) || !isGroup ? needed.has(name) : true)),
+      ...asked.lacking.map((plugin) => `plugin:${plugin}`),
+    ],
     kinds,
     as,
     hosts: asked.areHostsChosen && !isSameSet(ids, configured) ? ids : undefined,
   };
-  const admitted = own.map(({ resource }) => resource);
+  const admitted = own.map((one) => pinOf(one) as Pin);
   ledger.packages = addEntry(session, ledger.packages, Object.values(ledger.pins), entry, first.source, ids, admitted);
 }
 
@@ -161,7 +177,7 @@ export function dropHosts(
     declarations.hostsOf(one, pin).filter((host) => dropped.get(pin)?.includes(host));
   const narrowed = new Map(
     declarations.all.flatMap((one) => {
-      const [first, ...others] = declarations.membersOf(one);
+      const [first, ...others] = declarations.askedBy(one);
       if (!first || lostBy(one, first).length === 0) return [];
       const restOf = (pin: Pin) => declarations.hostsOf(one, pin).filter((host) => !dropped.get(pin)?.includes(host));
       const hosts = restOf(first);

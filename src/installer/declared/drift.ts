@@ -3,7 +3,7 @@ import { abridge, groupBy } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
-import { LOCK_FILE, type Pin } from "../lock/lockfile.js";
+import { homeOf, LOCK_FILE, type Pin } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
 import { describePatchDrift } from "../resolve/patches.js";
 import { type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
@@ -48,6 +48,7 @@ function describePin(session: Session, declarations: Declarations, pin: Pin): st
   const claims = declarations.claiming(pin);
   if (claims.length === 0) return [`locked, and no longer in ${CONFIG_FILE}.`];
   const other = claims.find((one) => !one.hasRefOf(pin.source));
+  const [home, lacked] = [homeOf(pin.source), declarations.lackedBy(pin)];
   const refOf = (ref?: string) => ref ?? "the default branch";
   const active = declarations.activeHostsFor(pin);
   const [lacking, spare] = [
@@ -56,13 +57,14 @@ function describePin(session: Session, declarations: Declarations, pin: Pin): st
   ];
   return [
     other &&
-      pin.source.type === "git" &&
-      `locked for ${refOf(pin.source.ref)}, and ${CONFIG_FILE} asks for ${refOf(other.spec?.ref)}.`,
+      home.type === "git" &&
+      `locked for ${refOf(home.ref)}, and ${CONFIG_FILE} asks for ${refOf(other.spec?.ref)}.`,
     lacking.length > 0 && `not locked for ${lacking.join(", ")}.`,
     spare.length > 0 &&
       (declarations.isDisabled(pin)
         ? "disabled, and still locked for its hosts."
         : `locked for ${spare.join(", ")}, which ${CONFIG_FILE} does not ask for.`),
+    lacked.length > 0 && `needs ${abridge(lacked)}, which ${LOCK_FILE} does not hold.`,
     pin.isMisplaced && "a merge has put it under a commit that it was not locked at.",
     describePatchDrift(session, pin),
   ].filter((fault) => typeof fault === "string");

@@ -5,8 +5,8 @@ import { definedOnly } from "../../model/fields.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import { parseRemote } from "../../sources/source-spec.js";
-import type { LockedSource, Pin } from "../lock/lockfile.js";
-import { type Declaration, Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
+import { homeOf, type LockedSource, type Pin, viaOf } from "../lock/lockfile.js";
+import { type Declaration, Declarations, EVERYTHING, fullNameOf, isInPlugin, isNamed } from "./declarations.js";
 
 export const isSameSet = (a: readonly string[], b: readonly string[]): boolean =>
   a.every((one) => b.includes(one)) && b.every((one) => a.includes(one));
@@ -41,8 +41,9 @@ export function tidy({
 /** A source as `dotpack.yaml` spells it. */
 export function spellSource(
   { stateFolder }: Session,
-  source: LockedSource,
+  own: LockedSource,
 ): Pick<DeclaredPackage, "source" | "path" | "ref"> {
+  const source = homeOf(own);
   if (source.type === "local")
     return { source: /^\.\.?(\/|$)/.test(source.location) ? source.location : `./${source.location}` };
   const { location, subpath, ref } = source;
@@ -63,6 +64,19 @@ export function wordFor(pin: Pin, among: readonly Pin[], name = pin.name): strin
   return isShared ? fullNameOf({ ...pin, name }) : name;
 }
 
+/** What was left out only for the sake of resources that go is no longer worth a word. */
+export function listLiveExcepts(
+  { except = [] }: DeclaredPackage,
+  words: readonly string[],
+  staying: readonly Pin[],
+  going?: readonly Pin[],
+): string[] {
+  const isNeededBy = (pins: readonly Pin[], word: string) =>
+    pins.some(({ needs = [] }) => needs.some((name) => name === word || name.endsWith(`:${word}`)));
+  const isGroup = words.some((word) => word === EVERYTHING || word.startsWith("plugin:"));
+  return except.filter((word) => isGroup || isNeededBy(staying, word) || (going && !isNeededBy(going, word)));
+}
+
 /** Takes resources out of every entry that asks for them, or out of those for which `isFrom` holds. */
 export function releasePins(
   declarations: Declarations,
@@ -79,16 +93,23 @@ export function releasePins(
     const goingNames = new Set([...going].flatMap((pin) => declaration.namesFor(pin)));
     const words = declaration.words.flatMap((word) => {
       if (!goingWords.has(word) || (stayingWords.has(word) && !goingNames.has(word))) return word;
-      // A name may have brought more: a namesake of another kind, or a server's guard.
+      // A name may have brought more: a namesake of another kind.
       return staying.filter((pin) => declaration.wordsFor(pin).includes(word)).map(fullNameOf);
     });
     if (words.length === 0) return [];
     const { entry } = declaration;
-    const stillChosen = [...going].filter((pin) => declaration.wordsFor(pin).some((word) => words.includes(word)));
+    const users = staying.filter((pin) => declaration.wordsFor(pin).length > 0);
+    const needed = declarations.neededBy(declaration, users, (pin) => !going.has(pin));
+    const stillChosen = [...going].filter(
+      (pin) => needed.has(fullNameOf(pin)) || declaration.wordsFor(pin).some((word) => words.includes(word)),
+    );
     return tidy({
       ...entry,
       only: entry.only && words,
-      except: [...(entry.except ?? []), ...stillChosen.map((pin) => wordFor(pin, members))],
+      except: [
+        ...listLiveExcepts(entry, words, staying, [...going]),
+        ...stillChosen.map((pin) => wordFor(pin, members)),
+      ],
       disabled: entry.disabled?.filter(
         (word) => ![...going].some((pin) => isNamed(word, pin)) || staying.some((pin) => isNamed(word, pin)),
       ),
@@ -104,7 +125,7 @@ export function addEntry(
   added: DeclaredPackage,
   source: LockedSource,
   hosts: readonly string[],
-  admitted: readonly Pick<Pin, "kind" | "name">[],
+  admitted: readonly Pick<Pin, "kind" | "name" | "plugins">[],
 ): DeclaredPackage[] {
   const declarations = new Declarations(session, packages, pins);
   const alike = declarations.all.filter(
@@ -121,7 +142,10 @@ export function addEntry(
   const replace = (old: Declaration, entry: DeclaredPackage) =>
     packages.map((one) => (one === old.entry && !isDeepStrictEqual(tidy(one), tidy(entry)) ? tidy(entry) : one));
 
-  const sibling = alike.find((one) => hasTheHosts(one) && (!added.as || takesTheSame(one)));
+  // A whole package does not take the plugins that it only points to, so it cannot stand in for their names.
+  const mayJoin = (one: Declaration) =>
+    !one.entry.only === !added.only || !pins.some((pin) => viaOf(pin.source) && one.hasSource(pin.source));
+  const sibling = alike.find((one) => hasTheHosts(one) && mayJoin(one) && (!added.as || takesTheSame(one)));
   if (sibling) {
     const { entry } = sibling;
     const only = entry.only && added.only && [...entry.only, ...added.only];
@@ -130,7 +154,7 @@ export function addEntry(
       ...entry,
       only: isSorted ? only?.sort() : only,
       except: [
-        ...(entry.except ?? []).filter((word) => !admitted.some((one) => isNamed(word, one))),
+        ...(entry.except ?? []).filter((word) => !admitted.some((one) => isNamed(word, one) || isInPlugin(word, one))),
         ...(added.except ?? []),
       ],
     });
@@ -172,7 +196,7 @@ export function coverPins(
   const usual =
     configured.length > 0 ? declarations.toIds(configured) : isWholeLock ? unique(own.flatMap(meantFor)) : [];
   const groups = groupBy(uncovered, ({ pin, hosts }) =>
-    JSON.stringify([{ ...pin.source, path: "", commit: "", tag: "" }, hosts, pin.originalName && pin.name]),
+    JSON.stringify([spellSource(session, pin.source), hosts, pin.originalName && pin.name]),
   );
   let list = [...packages];
   for (const group of groups.values()) {

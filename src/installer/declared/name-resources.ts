@@ -1,6 +1,7 @@
 // What the names on a command line stand for: a resource, a plugin, or all of a package.
 import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
+import { urnOf } from "../../model/kind.js";
 import { unknownChoice } from "../../model/suggest.js";
 import { inputsOf, type LockRecord } from "../lock/lockfile.js";
 import { recordsNamed } from "../lock/records.js";
@@ -39,7 +40,10 @@ export function findNamed(
     named.packages.push(...packages);
     if (packages.length > 0) return packages.flatMap((one) => declarations.membersOf(one)).map(fullNameOf);
     const plugin = typed.startsWith("plugin:") ? typed : `plugin:${typed}`;
-    const members = all.filter((one) => !one.managedBy && isInPlugin(plugin, one));
+    // What a plugin depends on counts as its own.
+    const isChosen = (one: LockRecord, pin = state.lock.pins[urnOf(one.kind, one.name)]) =>
+      pin && declarations.asking(pin).some((entry) => entry.wordsFor(pin).includes(plugin));
+    const members = all.filter((one) => !one.managedBy && (isInPlugin(plugin, one) || isChosen(one)));
     if (members.length > 0 || declarations.all.some(({ words }) => words.includes(plugin))) named.plugins.push(plugin);
     else if (plugin !== typed) return typed;
     else {

@@ -8,6 +8,7 @@ import { planRequests } from "../plan/plan-requests.js";
 import type { InstallPolicy } from "../plan/policy.js";
 import { urnOfInputs } from "../resolve/fetch-locked.js";
 import { Declarations, fullNameOf } from "./declarations.js";
+import { dropUnneeded, withNeedsSettled } from "./needs.js";
 import { isTakenByNoHost, noteHosts, tidyPins } from "./note-pins.js";
 import type { Resolved } from "./resolve-declared.js";
 
@@ -84,8 +85,9 @@ export async function planDeclared(
     const held = new Set(own.map(([, pin]) => fullNameOf(pin)));
     for (const [urn, pin] of own) ledger.pins[urn] = { ...pin, leftOut: names.filter((name) => !held.has(name)) };
   }
+  const unneeded = dropUnneeded(transaction, declarations, resolved.brought, policy);
   tidyPins(session, ledger);
-  return { ...planned, withdrawn };
+  return withNeedsSettled(transaction, { ...planned, withdrawn }, unneeded);
 }
 
 /** A version is pinned though nothing is written for it: where it is disabled, no host takes it, or its copies are in place. */

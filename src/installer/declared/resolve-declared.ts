@@ -1,41 +1,30 @@
 // From `packages` and the lock to requests. A source is opened only for what the lock or the disk lacks.
-import { resolve } from "node:path";
-import { groupBy, unique } from "../../model/collections.js";
+import { unique } from "../../model/collections.js";
 import { fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
-import { withOneHookVariant } from "../../package/hook-variants.js";
-import { assertUsableName } from "../../package/repair.js";
-import { type Chosen, type Entry, listResources, matcher } from "../../package/select.js";
+import { memoise } from "../../model/memoise.js";
+import { listResources } from "../../package/select.js";
 import { commandFor } from "../../session/install-root.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
-import { type OpenedSource, type OpenOptions, openPath, openRemote } from "../../sources/open-source.js";
-import { isRange } from "../../sources/source-spec.js";
+import type { OpenedSource } from "../../sources/open-source.js";
 import { listOwnPlaces } from "../apply/transaction.js";
 import { takeOverCopies } from "../import/import-skills-lock.js";
-import type { LockedSource, Pin } from "../lock/lockfile.js";
+import { homeOf, type Pin, viaOf } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
-import { applyPolicy } from "../policy/apply-policy.js";
-import { refuseBranch, refuseSource } from "../policy/sources.js";
+import { type Choice, prepareWithNeeds } from "../resolve/bring-along.js";
+import { Catalog } from "../resolve/catalog.js";
 import { finderIn, urnOfInputs, withPatches } from "../resolve/fetch-locked.js";
 import { commitOf, describeSource, toLockedSource, toSourceKey } from "../resolve/locked-source.js";
-import { withGuards } from "../resolve/neighbours.js";
+import { loadWhole } from "../resolve/open-listed.js";
 import { describePatchDrift, type Patch } from "../resolve/patches.js";
-import { describeSourceFaults, type LoadedSource, loadSource, prepare } from "../resolve/prepare.js";
+import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
 import { explainFailure, joinRequests, type Rejected, type Request, type Requests } from "../resolve/request.js";
 import { placeOf } from "./choice-words.js";
-import { type Declaration, type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
-
-/** One reading of one package's source. */
-export interface Job {
-  declaration: Declaration;
-  /** The locked source whose commit is read. Without it, the ref is followed. */
-  at?: LockedSource;
-  /** The locked resources to read again. */
-  pins: readonly Pin[];
-  /** The words of `only` to choose by. */
-  words: readonly string[];
-}
+import { Chooser } from "./choose-declared.js";
+import { type Declaration, type Declarations, fullNameOf } from "./declarations.js";
+import type { Job } from "./jobs.js";
+import { openDeclared } from "./open-declared.js";
 
 export interface ResolveOptions {
   force?: boolean;
@@ -48,51 +37,13 @@ export interface Resolved extends Requests {
   notes: Map<string, string[]>;
   /** The locked resources that their package no longer has. */
   gone: Set<string>;
+  /** The full names of what came only because another resource needs it. */
+  brought: Set<string>;
   /** For each package whose words were read, what they chose. */
   chosen: Map<Declaration, string[]>;
   /** A package could not be read, so what it would choose is not known. */
   hasFailed: boolean;
 }
-
-/** The jobs that bring these of a package's resources, and these of its words, to what `dotpack.yaml` says. */
-export async function listJobs(
-  declarations: Declarations,
-  declaration: Declaration,
-  pins: readonly Pin[],
-  words: readonly string[],
-): Promise<Job[]> {
-  const members = declarations.membersOf(declaration);
-  const moved = members.filter(({ source }) => !declaration.hasRefOf(source));
-  const settled = members.find(({ source }) => declaration.hasRefOf(source));
-  const isMoving = pins.some((pin) => moved.includes(pin));
-  const jobs = [
-    ...groupBy(
-      pins.filter((pin) => !moved.includes(pin)),
-      ({ source }) => commitOf(source),
-    ).values(),
-  ].map((own): Job => ({ declaration, at: own[0]?.source, pins: own, words: [] }));
-  if (!isMoving && words.length === 0) return jobs;
-  // What joins a package gets the commit that the rest of it has.
-  const at = (settled ?? declarations.findSibling(declaration))?.source ?? (await findStillInRange(declaration, moved));
-  const same = jobs.find((job) => at && job.at && commitOf(job.at) === commitOf(at));
-  const job = {
-    declaration,
-    at,
-    pins: [...(same?.pins ?? []), ...(isMoving ? moved : [])],
-    words: isMoving ? declaration.words : words,
-  };
-  return [...jobs.filter((one) => one !== same), job];
-}
-
-/** A range that was widened moves nothing. */
-async function findStillInRange({ spec }: Declaration, [pin]: readonly Pin[]): Promise<LockedSource | undefined> {
-  if (pin?.source.type !== "git" || !pin.source.tag || !spec?.ref || !isRange(spec.ref)) return undefined;
-  const { satisfies } = await import("../../sources/git-refs.js");
-  return (await satisfies(pin.source.tag, spec.ref)) ? { ...pin.source, ref: spec.ref } : undefined;
-}
-
-export const refuseDeclared = (session: Session, { entry }: Declaration): string | undefined =>
-  refuseSource(session, { ...entry, from: session.stateFolder });
 
 /** Runs each job. One that fails does not stop the others. */
 export async function resolveJobs(
@@ -112,11 +63,12 @@ class Resolver {
     ...joinRequests(),
     notes: new Map(),
     gone: new Set(),
+    brought: new Set(),
     chosen: new Map(),
     hasFailed: false,
   };
   private readonly requests = new Map<string, Request>();
-  private opening?: OpenOptions;
+  private readonly opening = memoise(() => ({ ...this.session, exclude: listOwnPlaces(this.session, this.state) }));
 
   constructor(
     private readonly session: Session,
@@ -125,17 +77,60 @@ class Resolver {
     private readonly options: ResolveOptions,
   ) {}
 
+  /** A job reads its package's source, and that of each plugin which this only points to. */
   async run(job: Job): Promise<void> {
+    await this.attempt(job, job.pins, async () => {
+      const { session, declarations } = this;
+      const { declaration, words, pins } = job;
+      const opened = await openDeclared(session, job, this.opening());
+      const root = await loadWhole(session, opened, this.kindsFor(job));
+      const isHeld = ({ source }: Pin) =>
+        declaration.hasSource(source) &&
+        commitOf(homeOf(source)) === (root.origin.type === "git" ? root.origin.commit : undefined);
+      const catalog = new Catalog(session, root, {
+        excepts: (plugin) => declaration.entry.except?.includes(`plugin:${plugin}`) ?? false,
+        has: (plugin) => declarations.hasPlugin(plugin),
+        held: job.at && Object.values(this.state.lock.pins).flatMap((pin) => (isHeld(pin) ? pin.source : [])),
+      });
+      const hosts = session.adapters.filter(({ id }) => declarations.hostsOf(declaration).includes(id));
+      const chooser = new Chooser(session, job, catalog, hosts, (error) => this.fail(declaration, error));
+      await chooser.followPlugins();
+      this.result.diagnostics.push(...catalog.diagnostics);
+      const parts = new Map([root, ...catalog.reached.map(({ source }) => source)].map((one) => [one, [] as Pin[]]));
+      for (const pin of pins) {
+        await this.attempt(job, [pin], async () => {
+          const source = await catalog.sourceOf(pin);
+          parts.set(source, [...(parts.get(source) ?? []), pin]);
+        });
+      }
+      const names = catalog.lacking.flatMap(({ name, cameWith }) => (cameWith ? `plugin:${name}` : []));
+      let isRead = words.length > 0;
+      for (const [source, own] of parts) {
+        const read = async () => void names.push(...(await this.read({ ...job, pins: own }, source, chooser)));
+        if (!(await this.attempt(job, own, read))) isRead = false;
+      }
+      if (chooser.failed.size > 0) this.result.hasFailed = true;
+      if (isRead) this.result.chosen.set(declaration, names);
+    });
+  }
+
+  /** A step that fails rejects the resources that it was to read. */
+  private async attempt(job: Job, pins: readonly Pin[], step: () => Promise<void>): Promise<boolean> {
     try {
-      await this.read(job, await this.open(job));
+      await step();
+      return true;
     } catch (error) {
       const reason = explainFailure(error);
-      const isRefused = error instanceof DotpackError && error.code === "refused";
-      for (const pin of job.pins) this.reject(pin, reason, !isRefused);
-      if (job.words.length === 0) return;
-      this.result.hasFailed = true;
-      if (job.pins.length === 0) this.fail(job.declaration, error);
+      const isRefused = error instanceof DotpackError && ["refused", "conflict", "unsafe"].includes(error.code);
+      for (const pin of pins) this.reject(pin, reason, !isRefused);
+      if (job.words.length > 0) this.result.hasFailed = true;
+      if (job.words.length > 0 && pins.length === 0) this.fail(job.declaration, error);
+      return false;
     }
+  }
+
+  private kindsFor({ declaration, words, pins }: Job) {
+    return words.length > 0 ? declaration.entry.kinds : unique(pins.map(({ kind }) => kind));
   }
 
   private reject(pin: Pin, reason: string, isUnreachable = false): void {
@@ -155,129 +150,117 @@ class Resolver {
     );
   }
 
-  private async open({ declaration, at }: Job): Promise<OpenedSource> {
-    const { session } = this;
-    const { spec, folder = "" } = declaration;
-    const refuse = (reason?: string) => {
-      if (reason) throw new DotpackError("refused", reason);
-    };
-    refuse(refuseDeclared(session, declaration));
-    this.opening ??= { ...session, exclude: listOwnPlaces(session, this.state) };
-    if (!spec) return openPath(resolve(session.stateFolder, folder), session.context, this.opening);
-    const locked = at?.type === "git" ? at : undefined;
-    const opened = await openRemote(
-      locked ? { ...spec, refAndPath: undefined, subpath: locked.subpath, ref: locked.commit } : spec,
-      session.context,
-      this.opening,
-    );
-    if (opened.origin.type !== "git") return opened;
-    const origin = { ...opened.origin, ...(locked && { ref: locked.ref, tag: locked.tag }) };
-    if (locked?.ref && refuseBranch(session, origin)) {
-      // A lock of version 1 does not say whether a ref is a tag.
-      const { resolveRef } = await import("../../sources/git-refs.js");
-      const { name } = await resolveRef({ url: spec.url, env: session.context.env, signal: session.signal }, [
-        locked.ref,
-      ]);
-      origin.tag = /^refs\/tags\/(.+)/.exec(name)?.[1];
-    }
-    refuse(refuseBranch(session, origin));
-    return { ...opened, origin };
-  }
-
-  private async read(job: Job, plain: OpenedSource): Promise<void> {
+  /** Reads one source of a job, and returns the full names of what the words chose in it. */
+  private async read(job: Job, plain: LoadedSource, chooser: Chooser): Promise<string[]> {
     const { session, declarations, options } = this;
-    const { declaration, words } = job;
-    // A resource that gets another name keeps its patch.
-    const renamed = Object.values(this.state.lock.pins).filter(
+    const { declaration } = job;
+    const { origin } = plain;
+    const here = toLockedSource(session, origin, "");
+    const isHere = ({ source }: Pin) => viaOf(source)?.plugin === viaOf(here)?.plugin;
+    // A resource keeps its patch when it gets another name, or when another package comes to need it.
+    const others = Object.values(this.state.lock.pins).filter(
       (pin) =>
-        pin.patch && words.length > 0 && declaration.hasSource(pin.source) && declarations.claiming(pin).length === 0,
+        pin.patch &&
+        declaration.hasSource(pin.source) &&
+        isHere(pin) &&
+        !declarations.claiming(pin).includes(declaration),
     );
-    const { opened, patches, merged, pins } = await this.patch(job, plain, renamed);
-    const kinds = words.length > 0 ? declaration.entry.kinds : unique(job.pins.map(({ kind }) => kind));
-    const source = await loadSource(session, opened, kinds);
+    const { opened, patches, merged, pins } = await this.patch(job, plain, others);
+    const source = opened === plain ? plain : await loadWhole(session, opened, this.kindsFor(job));
     const entries = listResources(source);
     const find = finderIn(session, source, entries);
     const members = new Map(
       declarations
         .membersOf(declaration)
+        .filter((pin) => isHere(pin) || job.pins.includes(pin))
         .flatMap((pin) => [find(pin)].flatMap((entry) => (entry ? [[entry.found, pin] as const] : []))),
     );
-    const wordsByDocument = await this.choose(job, source, entries);
+    const choices = chooser.chooseIn(plain, source);
+    const isPinned = (pin: Pin) =>
+      pin.source.type === origin.type &&
+      job.at !== undefined &&
+      commitOf(pin.source) === commitOf(here) &&
+      !pin.isMisplaced &&
+      !describePatchDrift(session, pin);
 
-    const chosen: Chosen[] = [];
+    const chosen: Choice[] = [];
+    const leaving: Pin[] = [];
     for (const pin of pins) {
       const found = find(pin)?.found;
-      const stays = declaration
-        .wordsFor(pin)
-        .some(
-          (word) =>
-            !words.includes(word) ||
-            declaration.namesFor(pin).includes(word) ||
-            (found && (!declaration.notedFor(pin).includes(word) || wordsByDocument.get(found)?.includes(word))),
-        );
+      const words = declaration.wordsFor(pin);
+      const stays = (word: string) =>
+        !job.words.includes(word) ||
+        chooser.failed.has(word) ||
+        declaration.namesFor(pin).includes(word) ||
+        (found && (!declaration.notedFor(pin).includes(word) || choices.get(found)?.words.includes(word)));
       const hasTagMoved =
         pin.source.type === "git" &&
-        opened.origin.type === "git" &&
+        origin.type === "git" &&
         pin.source.tag &&
-        pin.source.tag === opened.origin.tag &&
-        !options.force;
-      if (!stays && !hasTagMoved && entries.length > 0 && declarations.claiming(pin).length === 1)
-        this.result.gone.add(urnOfInputs(pin));
-      else if (found) chosen.push({ ...found, installAs: pin.name });
+        pin.source.tag === origin.tag &&
+        !options.force &&
+        commitOf(pin.source) !== origin.commit;
+      const isDropped = words.length > 0 && !words.some(stays) && !(found && choices.has(found));
+      if (isDropped && !hasTagMoved && (entries.length > 0 || !isHere(pin)) && declarations.claiming(pin).length === 1)
+        leaving.push(pin);
+      else if (found)
+        chosen.push({ ...found, installAs: pin.name, lockedNeeds: isPinned(pin) ? (pin.needs ?? []) : undefined });
       else
         this.reject(
           pin,
-          `${describeSource(toLockedSource(session, opened.origin, "")).replace(/\/(?=#|$)/, "")} no longer holds it. Run: ${commandFor(session, `remove ${fullNameOf(pin)}`)}`,
+          `${describeSource(here).replace(/\/(?=#|$)/, "")} no longer holds it. Run: ${commandFor(session, `remove ${fullNameOf(pin)}`)}`,
           true,
         );
     }
-    const fresh = [...wordsByDocument.keys()]
-      .filter((found) => !members.has(found))
-      .map((found) => ({ ...found, installAs: declaration.entry.as }));
-    for (const [found, pin] of members) this.note(declaration, pin, wordsByDocument.get(found));
+    const fresh = [...choices]
+      .filter(([found]) => !members.has(found))
+      .map(([found, { cameWith }]) => ({ ...found, cameWith, installAs: cameWith ? undefined : declaration.entry.as }));
+    for (const [found, pin] of members) this.note(declaration, pin, choices.get(found)?.words);
 
-    const hosts = session.adapters.filter(({ id }) => declarations.hostsOf(declaration).includes(id));
-    const prepared = await applyPolicy(session, await prepare(session, source, [...chosen, ...fresh]), hosts);
-    const isWanted = ({ kind, name }: Pick<Rejected, "kind" | "name">) => !declaration.excepts({ kind, name });
-    const rejected = prepared.rejected.filter(isWanted).map((one) => ({ ...one, hosts: hosts.map(({ id }) => id) }));
+    const { hosts } = chooser;
+    const standing = new Map(
+      [...members].flatMap(([found, pin]) => (leaving.includes(pin) ? [] : [[found, pin.name] as const])),
+    );
+    const excepts = (one: Pick<Rejected, "kind" | "name">) => declaration.excepts(one);
+    const prepared = await prepareWithNeeds(session, source, [...chosen, ...fresh], { hosts, standing, excepts });
+    for (const name of prepared.brought) this.result.brought.add(name);
+    for (const pin of leaving) if (!prepared.brought.has(fullNameOf(pin))) this.result.gone.add(urnOfInputs(pin));
+    const rejected = prepared.rejected
+      .filter((one) => !excepts(one))
+      .map((one) => ({ ...one, hosts: hosts.map(({ id }) => id) }));
     this.result.rejected.push(...rejected);
     if (fresh.length > 0) this.result.diagnostics.push(...describeSourceFaults(source));
-    const requests = prepared.requests.filter(({ resource }) => isWanted(resource));
-    const wordsByPlace = new Map([...wordsByDocument].map(([found, own]) => [placeOf(found), own]));
+    const requests = prepared.requests.filter(({ resource }) => !excepts(resource));
+    const wordsByPlace = new Map([...choices].map(([found, { words }]) => [placeOf(found), words]));
     const pinsByUrn = new Map(pins.map((pin) => [urnOfInputs(pin), pin]));
     for (const request of takeOverCopies(session, this.state, requests, options.force)) {
       const { resource, found } = request;
       const pin = pinsByUrn.get(resource.urn);
-      const isPinned =
-        pin?.source.type === request.source.type &&
-        job.at !== undefined &&
-        commitOf(pin.source) === commitOf(request.source) &&
-        !pin.isMisplaced &&
-        !describePatchDrift(session, pin);
+      const isSame = pin && isPinned(pin);
       if (!pin)
         this.note(
           declaration,
           { ...request, ...resource, source: request.source },
           found && wordsByPlace.get(placeOf(found)),
         );
-      const originalName = isPinned ? pin.originalName : request.originalName;
       this.add(declaration, {
         ...request,
-        originalName,
+        originalName: isSame ? pin.originalName : request.originalName,
         pin,
-        isPinned,
+        isPinned: Boolean(isSame),
         patch: patches.get(
-          urnOfInputs(pin ?? renamed.find(({ source }) => source.path === request.source.path) ?? resource),
+          urnOfInputs(pin ?? others.find(({ source }) => source.path === request.source.path) ?? resource),
         ),
         merged: merged.get(resource.urn),
       });
     }
-    if (words.length > 0)
-      this.result.chosen.set(declaration, [...requests.map(({ resource }) => resource), ...rejected].map(fullNameOf));
+    return [...requests.map(({ resource }) => resource), ...rejected]
+      .map(fullNameOf)
+      .filter((name) => !prepared.brought.has(name));
   }
 
   /** Lays each resource's patch over the source. A resource whose patch does not fit is left out. */
-  private async patch({ pins: all }: Job, plain: OpenedSource, renamed: readonly Pin[]) {
+  private async patch({ pins: all }: Job, plain: OpenedSource, others: readonly Pin[]) {
     const [made, merged, refused] = [new Map<string, Patch | undefined>(), new Map<string, string[]>(), new Set<Pin>()];
     for (const pin of this.options.merge ? all : []) {
       try {
@@ -292,7 +275,7 @@ class Resolver {
     const { opened, patches, faults } = await withPatches(
       this.session,
       plain,
-      [...all.filter((pin) => !refused.has(pin)), ...renamed],
+      [...all.filter((pin) => !refused.has(pin)), ...others],
       made,
     );
     const pins = all.filter((pin) => {
@@ -301,52 +284,6 @@ class Resolver {
       return !fault && !refused.has(pin);
     });
     return { opened, patches, merged, pins };
-  }
-
-  /** What each word chooses. A word that chooses nothing is an error of its own. */
-  private async choose(
-    { declaration, words, pins }: Job,
-    source: LoadedSource,
-    entries: Entry[],
-  ): Promise<Map<Chosen, string[]>> {
-    const { session, declarations } = this;
-    const hosts = session.adapters.filter(({ id }) => declarations.hostsOf(declaration).includes(id));
-    const { as } = declaration.entry;
-    const match = matcher(entries);
-    const admitted = entries.filter((entry) => !declaration.excepts(entry)).map(({ found }) => found);
-    const chosen = new Map<Chosen, string[]>();
-    // A name that the lock holds is found by its file, though its source may have renamed it.
-    for (const word of words.filter((one) => !pins.some((pin) => declaration.namesFor(pin).includes(one)))) {
-      try {
-        if (word === EVERYTHING && entries.length === 0)
-          throw new DotpackError("not-found", "No resources were found in it.", {
-            hint: "Check the source and its kinds.",
-          });
-        const own =
-          word === EVERYTHING
-            ? withOneHookVariant(admitted, [...hosts, ...session.adapters]).chosen
-            : match(word)
-                .map(({ found }) => found)
-                .filter((found) => admitted.includes(found));
-        if (as && own.length > 1)
-          throw new DotpackError("usage", `"as" renames one resource, and ${own.length} are chosen.`, {
-            hint: 'Name one under "only".',
-          });
-        if (as && own[0]) assertUsableName(own[0].kind, as);
-        for (const found of as ? own : await withGuards(session, source, own, hosts))
-          chosen.set(found, [...(chosen.get(found) ?? []), word]);
-      } catch (error) {
-        explainFailure(error);
-        if (pins.length > 0 && word === EVERYTHING) throw error;
-        this.fail(declaration, error);
-        this.result.hasFailed = true;
-        for (const pin of pins.filter((one) => declaration.wordsFor(one).includes(word))) {
-          const found = finderIn(session, source, entries)(pin)?.found;
-          if (found) chosen.set(found, [...(chosen.get(found) ?? []), word]);
-        }
-      }
-    }
-    return chosen;
   }
 
   private note(
@@ -385,6 +322,7 @@ class Resolver {
       : isDisabled
         ? []
         : declarations.hostsOf(declaration);
+    const isBrought = !request.pin && this.result.brought.has(fullNameOf(asPin));
     const otherRef = claims.find((one) => request.pin && !one.hasRefOf(request.source));
     if (!rival && !otherRef) {
       const added = { ...request, askedHosts: hosts };
@@ -394,16 +332,18 @@ class Resolver {
       rival &&
       !rival.managedBy &&
       toSourceKey(rival.source) === toSourceKey(request.source) &&
-      declaration.hasRefOf(rival.source)
+      (declaration.hasRefOf(rival.source) || isBrought)
     ) {
+      // What is only needed will do in the version that another package has.
+      if (!declaration.hasRefOf(rival.source)) return;
       const first = this.requests.get(urn);
-      if (first) first.askedHosts = unique([...(first.askedHosts ?? []), ...hosts]);
-      else if (held)
-        this.add(declaration, {
-          ...request,
-          pin: { ...held, chosenBy: [...(held.chosenBy ?? []), ...(this.result.notes.get(urn) ?? [])] },
-          isPinned: true,
-        });
+      if (!first && held) {
+        const pin = { ...held, chosenBy: [...(held.chosenBy ?? []), ...(this.result.notes.get(urn) ?? [])] };
+        const isPinned = !isBrought || commitOf(held.source) === commitOf(request.source);
+        if (request.patch || !held.patch) this.add(declaration, { ...request, pin, isPinned });
+      }
+      const added = this.requests.get(urn);
+      if (added && (first || isBrought)) added.askedHosts = unique([...(added.askedHosts ?? []), ...hosts]);
     } else {
       const other = rival ? describeSource(rival.source) : `${otherRef?.label}#${otherRef?.spec?.ref ?? "HEAD"}`;
       const reason = `${CONFIG_FILE} asks for it from both ${other} and ${describeSource(request.source)}. Take it out of one package, with "only" or "except", or rename one with "as".`;

@@ -1,18 +1,20 @@
 // How `remove` edits `packages`.
 import type { DeclaredPackage } from "../../session/project-config.js";
 import type { LockRecord, Pin, Pins } from "../lock/lockfile.js";
-import type { Transaction } from "../plan/plan.js";
+import type { Outcome, Transaction } from "../plan/plan.js";
+import type { PlanOptions } from "../plan/policy.js";
 import { urnOfInputs } from "../resolve/fetch-locked.js";
-import { type Declaration, Declarations, isInPlugin, isNamed } from "./declarations.js";
+import { type Declaration, Declarations, fullNameOf, isInPlugin, isNamed } from "./declarations.js";
 import { dropHosts } from "./declare.js";
-import { coverPins, tidy } from "./edit-packages.js";
+import { coverPins, listLiveExcepts, tidy } from "./edit-packages.js";
 import type { Named } from "./name-resources.js";
+import { dropUnneeded } from "./needs.js";
 import { tidyPins } from "./note-pins.js";
 
 /** What each entry becomes. */
 type Rewritten = Map<DeclaredPackage, DeclaredPackage[]>;
 
-/** Takes whole packages and plugins out of the list. A member that another word still asks for is not removed. */
+/** Takes whole packages and plugins out of the list. A member that another word still asks for or needs is not removed. */
 export function spareShared(
   declarations: Declarations,
   pins: Pins,
@@ -24,9 +26,18 @@ export function spareShared(
   const staying = declarations.all.filter(
     (one) => !all && !named.packages.includes(one) && !one.words.every(isDropped),
   );
-  const shrink = ({ entry, words }: Declaration) => {
+  const isUser = (one: Declaration, pin: Pin) =>
+    !names.some((word) => isNamed(word, pin)) && one.wordsFor(pin).some((word) => !isDropped(word));
+  const usersIn = (one: Declaration) => declarations.membersOf(one).filter((pin) => isUser(one, pin));
+  const needed = new Set(staying.flatMap((one) => [...declarations.neededBy(one, usersIn(one))]));
+  const shrink = (one: Declaration) => {
+    const { entry, words } = one;
     const only = words.filter((word) => !isDropped(word));
-    const except = only.some((word) => word.startsWith("plugin:")) ? entry.except : [];
+    const except = listLiveExcepts(
+      entry,
+      only,
+      declarations.membersOf(one).filter((pin) => isUser(one, pin) || needed.has(fullNameOf(pin))),
+    );
     return only.length === words.length
       ? entry
       : tidy({ ...entry, only, except, disabled: entry.disabled?.filter((word) => !isDropped(word)) });
@@ -40,18 +51,22 @@ export function spareShared(
       .claiming(pin)
       .flatMap((one) => one.wordsFor(pin).map((word) => staying.includes(one) && !isDropped(word)));
     const isOnlyMember = named.plugins.some((word) => isInPlugin(word, pin)) && !claims.includes(false);
-    return claims.includes(true) && !isOnlyMember;
+    return (claims.includes(true) || needed.has(fullNameOf(pin))) && !isOnlyMember;
   };
   return { rewritten, records: named.records.filter((record) => !isShared(pins[urnOfInputs(record)])) };
 }
 
-/** Takes the resources, or some of their hosts, out of `packages`. What stopped at an edit stays declared. */
+/**
+ * Takes the resources, or some of their hosts, out of `packages`. What stopped at an edit stays declared.
+ * It returns what went with them.
+ */
 export function undeclare(
   transaction: Transaction,
   rewritten: Rewritten | undefined,
   removed: readonly LockRecord[],
-  only?: readonly string[],
-): void {
+  only: readonly string[] | undefined,
+  options: PlanOptions,
+): Outcome[] {
   const { session, ledger, records } = transaction;
   const before = Object.values(ledger.pins);
   const former = new Declarations(session, ledger.packages, before);
@@ -81,7 +96,13 @@ export function undeclare(
     former.membersOf(one).some(isHeldBack) ? one.entry : (rewritten?.get(one.entry) ?? one.entry),
   );
   dropHosts(transaction, new Declarations(session, packages, before), dropped);
-  const left = pins.flatMap((pin) => ledger.pins[urnOfInputs(pin)] ?? []);
-  ledger.packages = coverPins(session, ledger.packages, left, false, Object.values(ledger.pins));
+  const cover = (urns: readonly string[]) => {
+    const left = urns.flatMap((urn) => ledger.pins[urn] ?? []);
+    ledger.packages = coverPins(session, ledger.packages, left, false, Object.values(ledger.pins));
+  };
+  cover(pins.map(urnOfInputs));
+  const { outcomes } = dropUnneeded(transaction, former, undefined, options);
+  cover(outcomes.flatMap(({ urn, status }) => (status === "kept" ? urn : [])));
   tidyPins(session, ledger);
+  return outcomes;
 }

@@ -6,7 +6,16 @@ import { definedOnly, type Fields, isFields } from "../../model/fields.js";
 import { shortHash } from "../../model/hash.js";
 import { KINDS, type Kind, urnOf } from "../../model/kind.js";
 import { toCopies } from "./copies.js";
-import { type Copy, inputsOf, LOCK_FILE, type Lock, type LockedSource, type LockFile, type Pin } from "./lockfile.js";
+import {
+  type Copy,
+  inputsOf,
+  LOCK_FILE,
+  type Lock,
+  type LockedSource,
+  type LockFile,
+  type Pin,
+  type Via,
+} from "./lockfile.js";
 import { withDefaultProfile } from "./profiles.js";
 import { recordShape } from "./record-file.js";
 import { commit, digest, INPUTS, names } from "./shapes.js";
@@ -46,23 +55,38 @@ const resourceShape = z.object({
 
 const resourceKey = z.string().regex(new RegExp(`^(${KINDS.join("|")}):.`), "Expected a key such as skill:review");
 
+/** A source as the lock spells it. */
+interface Head extends Partial<Record<"source" | "folder" | "subpath" | "ref" | "tag" | "commit", string>> {
+  via?: Head & Pick<Via, "plugin" | "range">;
+}
+
+const WHOLE_HEAD = "Expected a folder, or a source and its commit";
+
+const isWholeHead = (one: Head) => one.folder !== undefined || (one.source && one.commit);
+
+const viaShape: z.ZodType<Head["via"]> = z
+  .lazy(() => z.object({ ...HEAD, plugin: z.string(), range: text }).refine(isWholeHead, WHOLE_HEAD))
+  .optional();
+
+const HEAD = {
+  source: text,
+  folder: text,
+  subpath: text,
+  ref: text,
+  tag: text,
+  commit: commit.optional(),
+  via: viaShape,
+};
+
 const packageShape = z
   .object({
-    source: text,
-    folder: text,
-    subpath: text,
-    ref: text,
-    tag: text,
-    commit: commit.optional(),
+    ...HEAD,
     managedBy: z.literal("sync").optional(),
     carried: text,
     leftOut: names.optional(),
     resources: z.record(resourceKey, resourceShape),
   })
-  .refine(
-    (one) => one.folder !== undefined || (one.source && one.commit),
-    "Expected a folder, or a source and its commit",
-  );
+  .refine(isWholeHead, WHOLE_HEAD);
 
 const lockShape = z.discriminatedUnion("version", [
   recordShape,
@@ -93,28 +117,23 @@ export function parseLock(file: string, written: string): ParsedLock {
   return { kept: lock.kept, pins, record: lock };
 }
 
-function readPins({
-  source: location = "",
-  folder,
-  subpath,
-  ref,
-  tag,
-  commit = "",
-  managedBy,
-  carried = "",
-  leftOut,
-  resources,
-}: z.output<typeof packageShape>): Pin[] {
+function readSource(
+  { source: location = "", folder, subpath, ref, tag, commit = "", via }: Head,
+  path = "",
+): LockedSource {
+  if (folder !== undefined) return { type: "local", location: folder, path };
+  const parent = via && { via: { ...readSource(via), plugin: via.plugin, range: via.range } };
+  return { type: "git", location, subpath, path, ref, tag, commit, ...parent };
+}
+
+function readPins({ managedBy, carried = "", leftOut, resources, ...head }: z.output<typeof packageShape>): Pin[] {
   return Object.entries(resources).map(([key, { path, copies, ...rest }]) => {
     const hosts: Pin["hosts"] = {};
     for (const { hosts: readers, folder: own, path: file = own, hash, ...more } of copies) {
       const copy = file && hash ? [{ path: file, hash, ...(own && { isFolder: true }), ...more }] : [];
       for (const host of readers) hosts[host] = [...(Object.hasOwn(hosts, host) ? (hosts[host] ?? []) : []), ...copy];
     }
-    const source: LockedSource =
-      folder === undefined
-        ? { type: "git", location, subpath, path, ref, tag, commit }
-        : { type: "local", location: folder, path };
+    const source = readSource(head, path);
     const at = key.indexOf(":");
     const pin = { kind: key.slice(0, at) as Kind, name: key.slice(at + 1), managedBy, source, leftOut, ...rest, hosts };
     const mark = markIfCarried(pin);
@@ -146,11 +165,20 @@ const pairsOf = (fields: Fields): string[] =>
 const block = (open: string, members: readonly string[], close: string): string =>
   `${open}\n${members.join(",\n").replace(/^|(?<=\n)/g, "  ")}\n${close}`;
 
-function headOf({ source, managedBy }: Pin): Fields {
-  if (source.type === "local") return { folder: source.location, managedBy };
-  const { location, subpath, ref, tag, commit } = source;
-  return { source: location, subpath, ref, tag, commit };
+function toHead(source: LockedSource): Head {
+  if (source.type === "local") return { folder: source.location };
+  const { location, subpath, ref, tag, commit, via } = source;
+  return {
+    source: location,
+    subpath,
+    ref,
+    tag,
+    commit,
+    via: via && { plugin: via.plugin, range: via.range, ...toHead(via) },
+  };
 }
+
+const headOf = ({ source, managedBy }: Pin): Fields => ({ ...toHead(source), managedBy });
 
 /** Hosts that share a copy share its line. A host that has the user's own equal files has a line with no copy. */
 function copyLines({ hosts }: Pin): string[] {
@@ -173,7 +201,7 @@ function copyLines({ hosts }: Pin): string[] {
 }
 
 function resourceLines(pin: Pin): string {
-  const { kind, name, source, originalName, hash, since, patch, consents } = { ...pin, ...inputsOf(pin) };
+  const { kind, name, source, originalName, hash, since, patch, needs, consents } = { ...pin, ...inputsOf(pin) };
   const [plugins, chosenBy, skipped, waiting, joined] = [
     pin.plugins,
     pin.chosenBy,
@@ -188,6 +216,7 @@ function resourceLines(pin: Pin): string {
     since,
     patch,
     plugins,
+    needs,
     chosenBy,
     skipped,
     waiting,

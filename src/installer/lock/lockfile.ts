@@ -32,7 +32,21 @@ export type LockedSource =
       /** The tag that the ref is, or that its range led to. */
       tag?: string;
       commit: string;
+      via?: Via;
     };
+
+export type GitSource = LockedSource & { type: "git" };
+
+/** The marketplace or package that points to a source, with its name for it and the range that its tag was to be in. */
+export type Via = LockedSource & { plugin: string; range?: string };
+
+export const viaOf = (source: LockedSource): Via | undefined => (source.type === "git" ? source.via : undefined);
+
+/** The source that `dotpack.yaml` names for it. */
+export function homeOf(source: LockedSource): LockedSource {
+  const via = viaOf(source);
+  return via ? homeOf(via) : source;
+}
 
 /** What a resource is made from. */
 export interface Inputs {
@@ -49,6 +63,8 @@ export interface Inputs {
   patch?: { path: string; hash: string };
   /** The plugins of its source that it belongs to. */
   plugins?: string[];
+  /** The resources of its source that it cannot do without, such as `skill:review`. */
+  needs?: string[];
   /** For reviewers of the lock. They are never taken for this user's consent. */
   consents?: {
     /** The hosts on which wider permissions were accepted. */
@@ -117,6 +133,7 @@ export function inputsOf({
   hash,
   patch,
   plugins,
+  needs,
   consents,
 }: Inputs): Inputs {
   return {
@@ -128,6 +145,7 @@ export function inputsOf({
     hash,
     patch: patch && { path: patch.path, hash: patch.hash },
     plugins: plugins?.length ? plugins.toSorted() : undefined,
+    needs: needs?.length ? needs.toSorted() : undefined,
     consents: consents && { lossy: consents.lossy, exec: consents.exec },
   };
 }

@@ -8,7 +8,7 @@ import { urnOf } from "../../model/kind.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import { byPath } from "./copies.js";
 import type { LockedOutput } from "./locked-output.js";
-import { inputsOf, type Lock, type LockRecord, ownFolderOf } from "./lockfile.js";
+import { inputsOf, type Lock, type LockRecord, ownFolderOf, type Via } from "./lockfile.js";
 import { commit, INPUTS, kind, names } from "./shapes.js";
 
 const VERSION = 1;
@@ -40,14 +40,18 @@ const hostsShape = z.custom<LockRecord["hosts"]>(
   "Expected a list for each host, of outputs with a path and a hash",
 );
 
+const viaShape: z.ZodType<Via> = z.lazy(() => sourceShape.and(z.object({ plugin: z.string(), range: text })));
+
+const sourceShape = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("local"), ...place }),
+  z.object({ type: z.literal("git"), ...place, subpath: text, ref: text, tag: text, commit, via: viaShape.optional() }),
+]);
+
 const resourceShape = z.object({
   kind,
   name: z.string(),
   managedBy: z.literal("sync").optional(),
-  source: z.discriminatedUnion("type", [
-    z.object({ type: z.literal("local"), ...place }),
-    z.object({ type: z.literal("git"), ...place, subpath: text, ref: text, tag: text, commit }),
-  ]),
+  source: sourceShape,
   ...INPUTS,
   hosts: hostsShape,
   profiles: z.record(hostsShape).optional(),

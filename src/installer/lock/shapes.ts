@@ -20,5 +20,6 @@ export const INPUTS = {
     })
     .optional(),
   plugins: names.optional(),
+  needs: names.optional(),
   consents: z.object({ lossy: names.optional(), exec: z.string().optional() }).optional(),
 };

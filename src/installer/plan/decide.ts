@@ -5,7 +5,7 @@ import { commandFor } from "../../session/install-root.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import { appliesTo } from "../../translator/in-place.js";
 import type { GivenConsent } from "../lock/consents.js";
-import { type Inputs, inputsOf, type LockedSource, type LockRecord, type Pin } from "../lock/lockfile.js";
+import { homeOf, type Inputs, inputsOf, type LockedSource, type LockRecord, type Pin } from "../lock/lockfile.js";
 import { isAsRecorded, scriptsWithOtherLineEnds } from "../outputs/compare.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
@@ -119,7 +119,8 @@ function findRefusal(
 
 /** Naming the same thing another way leaves the lock as it is. */
 function sourceToRecord(source: LockedSource, recorded: LockRecord | undefined): LockedSource {
-  const versionOf = (one: LockedSource) => [toSourceKey(one), commitOf(one), one.type === "git" && one.ref].join();
+  const versionOf = (one: LockedSource) =>
+    [toSourceKey(one), ...[one, homeOf(one)].map((own) => own.type === "git" && `${own.commit} ${own.ref}`)].join();
   return recorded && versionOf(recorded.source) === versionOf(source)
     ? { ...recorded.source, ...(source.type === "git" && { tag: source.tag }) }
     : source;

@@ -5,7 +5,8 @@ import { toPosix } from "../../model/paths.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import { type OpenedSource, type OpenOptions, openSource } from "../../sources/open-source.js";
-import { type GitSpec, parseRemote, withoutCredentials } from "../../sources/source-spec.js";
+import { type GitSpec, parseGitSpec, parseRemote, withoutCredentials } from "../../sources/source-spec.js";
+import type { LockedSource } from "../lock/lockfile.js";
 import { matchesGlob } from "./globs.js";
 
 export interface TypedSource {
@@ -34,6 +35,14 @@ export function refuseBranch(
   if (ref !== undefined && ref.length >= 7 && commit.startsWith(ref.toLowerCase())) return undefined;
   const branch = ref === undefined || ref === "HEAD" ? "the default branch" : `the branch ${ref}`;
   return `It follows ${branch}, and policy.pinned in ${CONFIG_FILE} forbids that. Name a tag, a version range or a commit.`;
+}
+
+/** Why the policy rules out a locked source, apart from the entry of `packages` that it belongs to. */
+export function refuseLocked(session: Session, source: LockedSource): string | undefined {
+  if (source.type === "local") return undefined;
+  const { location, subpath: path, ref, via } = source;
+  const own = via && refuseSource(session, { source: parseGitSpec(location).url, path, ref });
+  return own ?? refuseBranch(session, source) ?? (via && refuseLocked(session, via));
 }
 
 /** Opens a source that the user typed, unless the policy rules it out. */

@@ -6,9 +6,10 @@ import { type Entry, listResources } from "../../package/select.js";
 import type { Session } from "../../session/session.js";
 import type { OpenedSource, OpenOptions } from "../../sources/open-source.js";
 import type { Inputs, Pin } from "../lock/lockfile.js";
-import { openLocked, toLockedSource } from "./locked-source.js";
+import { toLockedSource } from "./locked-source.js";
+import { loadWhole, reopen } from "./open-listed.js";
 import { applyPatch, type Patch, readPatch, withPatched } from "./patches.js";
-import { type LoadedSource, loadSource, prepare } from "./prepare.js";
+import { type LoadedSource, prepare } from "./prepare.js";
 import { explainFailure, type Request } from "./request.js";
 
 export const urnOfInputs = ({ kind, name }: Pick<Inputs, "kind" | "name">): string => urnOf(kind, name);
@@ -73,9 +74,9 @@ export async function fetchLocked(
   const fetched = new Map<string, Fetched>();
   for (const group of groupBy(all, ({ source }) => JSON.stringify({ ...source, path: "" })).values()) {
     try {
-      const plain = await openLocked(session, (group[0] as Inputs).source, options);
+      const plain = await reopen(session, (group[0] as Inputs).source, options);
       const { opened: patched } = await withPatches(session, plain, group);
-      const source = await loadSource(session, patched, unique(group.map(({ kind }) => kind)));
+      const source = await loadWhole(session, patched, unique(group.map(({ kind }) => kind)));
       const find = finderIn(session, source);
       const chosen = group.flatMap((one) =>
         [find(one)].flatMap((entry) => (entry ? { ...entry.found, installAs: one.name } : [])),

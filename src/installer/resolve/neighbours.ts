@@ -6,7 +6,6 @@ import { withOneHookVariant } from "../../package/hook-variants.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import type { Package } from "../../package/load.js";
 import { readResource } from "../../package/read-resource.js";
-import type { Chosen } from "../../package/select.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import type { OpenedSource } from "../../sources/open-source.js";
@@ -55,22 +54,23 @@ const guessGuards = ({ document }: SourceDocument): HookHandler[] =>
     return { event, matcher, type: "command", ext: {}, authored: { event, handler: {} } };
   });
 
-/** What was chosen, with the hooks that guard its servers. */
-export async function withGuards(
+/** The hooks that guard each of these servers. Of a package's hooks for several hosts, those that are `taken` go first. */
+export async function findGuards(
   session: Session,
   source: LoadedSource,
-  chosen: readonly Chosen[],
+  chosen: readonly SourceDocument[],
+  taken: readonly SourceDocument[],
   hosts: readonly Adapter[],
-): Promise<Chosen[]> {
+): Promise<{ by: SourceDocument; needed: SourceDocument }[]> {
   const servers = chosen.filter(({ kind }) => kind === "mcp-server");
-  const guards = [...(await readNeighbours(session, source, servers))].flatMap(([folder, neighbours]) => {
-    const keys = servers.filter((one) => one.folder === folder).map(({ at }) => String(at.at(-1)));
-    const hooks = chosen.filter((one) => one.kind === "hook" && one.folder === folder);
-    return neighbours
-      .filter(({ resource }) => resource.kind === "hook" && keys.some((key) => guardsOf(resource, key).length > 0))
+  const neighbours = await readNeighbours(session, source, servers);
+  return servers.flatMap((by) => {
+    const hooks = taken.filter(({ kind, folder }) => kind === "hook" && folder === by.folder);
+    const guards = (neighbours.get(by.folder) ?? [])
+      .filter(({ resource }) => resource.kind === "hook" && guardsOf(resource, String(by.at.at(-1))).length > 0)
       .map(({ found }) => found)
       .filter((found) => source.documents.includes(found))
-      .filter(({ path, dialect }) => hooks.every((one) => one.path !== path && one.dialect === dialect));
+      .filter(({ dialect }) => hooks.length === 0 || hooks.some((one) => one.dialect === dialect));
+    return withOneHookVariant(guards, [...hosts, ...session.adapters]).chosen.map((needed) => ({ by, needed }));
   });
-  return [...chosen, ...withOneHookVariant(guards, [...hosts, ...session.adapters]).chosen];
 }

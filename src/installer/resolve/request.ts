@@ -10,8 +10,11 @@ import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Patch } from "./patches.js";
 
 /** A resource that is ready to translate, with what the lock is to say of it. */
-export interface Request extends Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins"> {
+export interface Request
+  extends Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins" | "needs"> {
   resource: Resource;
+  /** Why it comes, if it was not asked for. */
+  cameWith?: string;
   /** Set for instructions that hold only in this folder of their source. */
   subfolder?: string;
   /** The files on this machine that it was read from. They are never written to. */

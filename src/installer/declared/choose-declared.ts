@@ -1,0 +1,85 @@
+// What the words of one entry of `packages` choose, in its source and in those that this points to.
+import type { Adapter } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
+import { DotpackError } from "../../model/error.js";
+import { withOneHookVariant } from "../../package/hook-variants.js";
+import { assertUsableName } from "../../package/repair.js";
+import { listResources, matcher } from "../../package/select.js";
+import type { SourceDocument } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { viaOf } from "../lock/lockfile.js";
+import type { Catalog, Choices } from "../resolve/catalog.js";
+import type { LoadedSource } from "../resolve/prepare.js";
+import { explainFailure } from "../resolve/request.js";
+import { EVERYTHING } from "./declarations.js";
+import type { Job } from "./jobs.js";
+
+export class Chooser {
+  /** The words of which it is not known all that they choose. */
+  readonly failed = new Set<string>();
+  private readonly words: string[];
+
+  /** `fail` is told of each word that chooses nothing, which is an error of its own. */
+  constructor(
+    private readonly session: Session,
+    private readonly job: Job,
+    private readonly catalog: Catalog,
+    readonly hosts: readonly Adapter[],
+    private readonly fail: (error: unknown) => void,
+  ) {
+    // A name that the lock holds is found by its file, though its source may have renamed it.
+    const isLocked = (word: string) =>
+      job.pins.some((pin) => job.declaration.namesFor(pin).includes(word) && viaOf(pin.source)?.plugin !== word);
+    this.words = job.words.filter((word) => !isLocked(word));
+  }
+
+  async followPlugins(): Promise<void> {
+    const { catalog } = this;
+    await catalog.follow(this.words, this.job.declaration.entry.as);
+    for (const { words, cameWith, error } of catalog.lacking) {
+      for (const word of words) this.failed.add(word);
+      if (!cameWith) this.fail(error);
+    }
+  }
+
+  /** `source` is `plain` with its patches. */
+  chooseIn(plain: LoadedSource, source: LoadedSource): Choices {
+    const { declaration } = this.job;
+    const choices = this.catalog.chooseIn(plain, source, this.hosts, declaration.entry.kinds);
+    if (plain === this.catalog.root) this.chooseOwn(source, choices);
+    for (const entry of listResources(source)) if (declaration.excepts(entry)) choices.delete(entry.found);
+    return choices;
+  }
+
+  private chooseOwn(source: LoadedSource, choices: Choices): void {
+    const { declaration, pins } = this.job;
+    const { as, kinds } = declaration.entry;
+    const entries = listResources(source).filter(({ kind }) => kinds?.includes(kind) ?? true);
+    const match = matcher(entries);
+    const admitted = new Set(entries.filter((entry) => !declaration.excepts(entry)).map(({ found }) => found));
+    const choose = (word: string): SourceDocument[] => {
+      if (word !== EVERYTHING) return match(word).flatMap(({ found }) => (admitted.has(found) ? found : []));
+      if (entries.length > 0 || this.catalog.reached.some(({ cameWith }) => cameWith))
+        return withOneHookVariant([...admitted], [...this.hosts, ...this.session.adapters]).chosen;
+      throw new DotpackError("not-found", "No resources were found in it.", {
+        hint: source.elsewhere.length > 0 ? 'Name its plugins under "only".' : "Check the source and its kinds.",
+      });
+    };
+    for (const word of this.words.filter((one) => !this.catalog.leadsAway(one))) {
+      try {
+        const own = choose(word);
+        if (as && own.length > 1)
+          throw new DotpackError("usage", `"as" renames one resource, and ${own.length} are chosen.`, {
+            hint: 'Name one under "only".',
+          });
+        if (as && own[0]) assertUsableName(own[0].kind, as);
+        for (const found of own) choices.set(found, { words: unique([...(choices.get(found)?.words ?? []), word]) });
+      } catch (error) {
+        explainFailure(error);
+        if (pins.length > 0 && word === EVERYTHING) throw error;
+        this.fail(error);
+        this.failed.add(word);
+      }
+    }
+  }
+}

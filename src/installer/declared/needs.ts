@@ -1,0 +1,119 @@
+// What came along goes with its last user, and the user is told when something that is needed is not there.
+import { abridge, groupBy, unique } from "../../model/collections.js";
+import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
+import { commandFor } from "../../session/install-root.js";
+import { CONFIG_FILE } from "../../session/project-config.js";
+import type { Planned } from "../install-report.js";
+import type { Pin } from "../lock/lockfile.js";
+import { withdraw } from "../plan/decide.js";
+import { type Outcome, planChanges, type Transaction } from "../plan/plan.js";
+import type { PlanOptions } from "../plan/policy.js";
+import { urnOfInputs } from "../resolve/fetch-locked.js";
+import { Declarations, fullNameOf, isInPlugin } from "./declarations.js";
+
+interface Dropped {
+  urns: string[];
+  outcomes: Outcome[];
+}
+
+/** Tells what had only come along before this run, or has in it. */
+export const cameAlong =
+  ({ ledger }: Transaction, former: Declarations, brought?: ReadonlySet<string>) =>
+  (pin: Pin): boolean => {
+    const old = ledger.before.lock.pins[urnOfInputs(pin)];
+    return old
+      ? former.claiming(old).length > 0 && former.asking(old).length === 0
+      : Boolean(brought?.has(fullNameOf(pin)));
+  };
+
+/**
+ * Withdraws those from the hosts on which nothing needs them now. That is known only once the run is planned, since a
+ * user whose update is refused still needs what it did.
+ */
+export function dropUnneeded(
+  transaction: Transaction,
+  former: Declarations,
+  brought: ReadonlySet<string> | undefined,
+  { force }: PlanOptions,
+): Dropped {
+  const { session, ledger, records } = transaction;
+  const now = new Declarations(session, ledger.packages, Object.values(ledger.pins));
+  const pins = Object.values(ledger.pins).filter(cameAlong(transaction, former, brought));
+  const changes = pins.flatMap((pin) => {
+    const [old, record] = [ledger.before.lock.pins[urnOfInputs(pin)], records[urnOfInputs(pin)]];
+    // A host that was not wanted before the run either is for a plain install to see to.
+    const wasWanted = (host: string) => !old?.hosts[host] || former.activeHostsFor(old).includes(host);
+    const leaving = Object.keys(record?.hosts ?? {}).filter(
+      (host) => wasWanted(host) && !now.activeHostsFor(pin).includes(host),
+    );
+    return record && leaving.length > 0 ? withdraw(record, leaving) : [];
+  });
+  const outcomes = changes.length > 0 ? planChanges(transaction, "lock", changes, { force }) : [];
+  ledger.follow(records);
+  const urns: string[] = [];
+  for (const pin of pins) {
+    const urn = urnOfInputs(pin);
+    if (now.claiming(pin).length > 0) ledger.pins[urn] ??= { ...pin, hosts: {}, waiting: now.hostsFor(pin) };
+    else if (urns.push(urn) && !records[urn]) delete ledger.pins[urn];
+  }
+  return { urns, outcomes: outcomes.filter(({ urn, host }) => ledger.before.resources[urn]?.hosts[host]) };
+}
+
+/** A plan's account, with what was dropped taken out of it and what is lacking added. */
+export function withNeedsSettled<Plan extends Omit<Planned, "writes">>(
+  transaction: Transaction,
+  plan: Plan,
+  { urns, outcomes }: Dropped,
+) {
+  const written = plan.outcomes.flatMap(({ urn, status }) => (status === "written" ? urn : []));
+  return {
+    ...plan,
+    translations: plan.translations.filter(({ resource }) => !urns.includes(resource.urn)),
+    withdrawn: [...(plan.withdrawn ?? []), ...outcomes],
+    unneeded: urns,
+    diagnostics: describeUnmet(transaction, new Set(written)),
+  };
+}
+
+/** What has left a host on which it is still needed, and what the resources that were just written have to do without. */
+export function describeUnmet(
+  { session, ledger }: Transaction,
+  written: ReadonlySet<string> = new Set(),
+): Diagnostic[] {
+  const { pins: before } = ledger.before.lock;
+  const hostsOf = (pin?: Pin) => Object.keys(pin?.hosts ?? {});
+  const hostsLeftBy = (urn: string) => hostsOf(before[urn]).filter((host) => !ledger.pins[urn]?.hosts[host]);
+  const byResources = Object.entries(ledger.pins).flatMap(([urn, pin]) =>
+    (pin.needs ?? [])
+      .filter(
+        (name) =>
+          hostsLeftBy(`urn:${name}`).some((host) => pin.hosts[host]) ||
+          (written.has(urn) && hostsOf(ledger.pins[`urn:${name}`]).length === 0),
+      )
+      .map((name) => ({ name, user: fullNameOf(pin) })),
+  );
+  const { all } = new Declarations(session, ledger.packages, Object.values(before));
+  const byPlugins = Object.values(before)
+    .filter((pin) => pin.chosenBy && hostsLeftBy(urnOfInputs(pin)).length > 0)
+    .flatMap((pin) =>
+      all
+        .filter((one) => one.hasSource(pin.source) && (one.excepts(pin) || one.disables(pin)))
+        .flatMap((one) => one.notedFor(pin).filter((word) => !one.entry.disabled?.includes(word)))
+        .filter((word) => word.startsWith("plugin:") && !isInPlugin(word, pin))
+        .map((user) => ({ name: fullNameOf(pin), user })),
+    );
+  const unmet = [...groupBy([...byResources, ...byPlugins], ({ name }) => name)].map(([name, own]) => ({
+    name,
+    users: abridge(unique(own.map(({ user }) => user))),
+  }));
+  return [...groupBy(unmet, ({ users }) => users)].map(([users, own]) => {
+    const names = own.map(({ name }) => name);
+    const isOff = names.every((name) => ledger.pins[`urn:${name}`]?.waiting?.length);
+    return fileDiagnostic("dependency", "warning", CONFIG_FILE, {
+      message: `${abridge(names, 6)} ${names.length > 1 ? "are" : "is"} needed by ${users}, which may not work without that.`,
+      hint: isOff
+        ? `Run: ${commandFor(session, `enable ${names.join(" ")}`)}`
+        : `To have it, take it out of "except" if it is there, and run: ${commandFor(session, "install")}`,
+    });
+  });
+}

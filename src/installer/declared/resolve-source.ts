@@ -1,0 +1,207 @@
+// From a source that the user typed to requests: what was chosen in it, and all that this brings along.
+import type { Adapter } from "../../model/adapter.js";
+import { abridge, unique } from "../../model/collections.js";
+import { fileDiagnostic } from "../../model/diagnostic.js";
+import { DotpackError } from "../../model/error.js";
+import type { Kind } from "../../model/kind.js";
+import { withOneHookVariant } from "../../package/hook-variants.js";
+import { nothingFound } from "../../package/load.js";
+import { type Chosen, listResources, type Picker, type Selection, select } from "../../package/select.js";
+import { nameOf } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import type { OpenedSource } from "../../sources/open-source.js";
+import type { Dialog } from "../dialog.js";
+import type { Pin } from "../lock/lockfile.js";
+import type { ScopeState } from "../lock/scope-state.js";
+import { type Choice, prepareWithNeeds } from "../resolve/bring-along.js";
+import { Catalog } from "../resolve/catalog.js";
+import { finderIn, withPatches } from "../resolve/fetch-locked.js";
+import { commitOf, toLockedSource, toSourceKey } from "../resolve/locked-source.js";
+import { loadWhole } from "../resolve/open-listed.js";
+import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
+import { joinRequests, type Request } from "../resolve/request.js";
+import { placeOf, wordsForChoice } from "./choice-words.js";
+import { Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
+
+interface Asking extends Selection {
+  typed: string;
+  kinds?: readonly Kind[];
+}
+
+/** Has the user choose in a source. What that needs depends on the hosts, so it is resolved in a second step. */
+export async function pickInSource(
+  session: Session,
+  state: ScopeState,
+  opened: OpenedSource,
+  asking: Asking,
+  dialog?: Dialog,
+) {
+  const { kinds, all, only = [] } = asking;
+  const declarations = new Declarations(session, state.packages, Object.values(state.lock.pins));
+  const reading = await readPatched(session, state, opened, kinds);
+  const root = reading.source;
+  const offered = { ...root, documents: root.documents.filter(({ kind }) => kinds?.includes(kind) ?? true) };
+  let excepting = declarations.all.filter((one) => one.hasSource(toLockedSource(session, root.origin, "")));
+  const catalog = new Catalog(session, root, {
+    excepts: (plugin) => excepting.some(({ entry }) => entry.except?.includes(`plugin:${plugin}`)),
+    has: (plugin) => declarations.hasPlugin(plugin),
+  });
+  const others = [...root.plugins, ...root.elsewhere].filter(({ name }) => catalog.leadsAway(`plugin:${name}`));
+  const away = only.filter((word) => catalog.leadsAway(word)).map((word) => `plugin:${catalog.pluginFor(word)}`);
+  const rest = only.filter((word) => !catalog.leadsAway(word));
+  const pick: Picker | undefined =
+    dialog &&
+    (async (choices) => {
+      const picked = await dialog.pickResources(choices, [...new Map(others.map((one) => [one.name, one])).values()]);
+      away.push(...picked.filter((one) => typeof one === "string"));
+      return choices.filter((one) => picked.includes(one));
+    });
+  const isBundle = only.length === 0 && others.length > 0 && offered.documents.length + root.elsewhere.length === 0;
+  const isAwayAlone = !all && away.length > 0 && rest.length === 0;
+  const mayPick = pick && !all && only.length === 0 && others.length > 0 && !isBundle;
+  if (offered.documents.length === 0 && !(isAwayAlone || isBundle || mayPick)) throw emptySource(root, asking);
+  const chosen: Chosen[] =
+    isAwayAlone || isBundle
+      ? []
+      : mayPick && offered.documents.length === 1
+        ? (await pick(listResources(offered))).map(({ found }) => found)
+        : await select(offered, { ...asking, only: all ? only : rest }, pick);
+  const ownWords = wordsForChoice(
+    offered,
+    chosen,
+    { ...asking, only: rest },
+    others.length > 0 && (mayPick || away.length > 0),
+  );
+  const words = unique([...(isBundle ? [EVERYTHING] : []), ...away, ...ownWords.groups]);
+  // To ask for something again is to try again what was left out of it.
+  const places = new Set(chosen.map(placeOf));
+  const find = finderIn(session, root);
+  const isAskedAgain = (pin: Pin) => [find(pin)].some((entry) => entry && places.has(placeOf(entry.found)));
+  excepting = excepting.filter(
+    (one) => !one.words.some((word) => words.includes(word)) && !declarations.askedBy(one).some(isAskedAgain),
+  );
+  await catalog.follow(words, asking.as);
+  const lack = catalog.lacking.find(({ cameWith }) => !cameWith);
+  if (lack) throw lack.error;
+
+  async function resolve(hosts: readonly Adapter[]) {
+    const own = all ? withOneHookVariant(chosen, [...hosts, ...session.adapters]) : { chosen, notes: [] };
+    const result = joinRequests({ diagnostics: [...own.notes, ...catalog.diagnostics, ...describeUnfetched()] });
+    const wordsByUrn = new Map<string, string[]>();
+    const brought = new Set<string>();
+    let isAnySound = false;
+    for (const plain of unique([root, ...catalog.reached.map(({ source }) => source)])) {
+      const { source, patches, siblings } = plain === root ? reading : await readPatched(session, state, plain);
+      const excepts = (one: Pick<Pin, "kind" | "name">) => excepting.some((entry) => entry.excepts(one));
+      const asked = plain === root ? own.chosen : [];
+      const isAsked = new Set(asked.map(placeOf));
+      const members = [...catalog.chooseIn(plain, source, hosts, kinds)];
+      const further = members.flatMap(([found, { cameWith }]): Choice[] =>
+        isAsked.has(placeOf(found)) || (cameWith && excepts({ kind: found.kind, name: nameOf(found) }))
+          ? []
+          : [{ ...found, cameWith }],
+      );
+      const choices = [...asked, ...further];
+      if (choices.length === 0) continue;
+      const standing = listStanding(session, declarations, source, siblings, hosts);
+      const prepared = await prepareWithNeeds(session, source, choices, { hosts, standing, excepts });
+      const byPlugins = new Map(members.map(([found, one]) => [placeOf(found), one.words]));
+      for (const request of prepared.requests) {
+        const { urn } = request.resource;
+        const place = request.found ? placeOf(request.found) : "";
+        const its = unique([...(isAsked.has(place) ? ownWords.of(request) : []), ...(byPlugins.get(place) ?? [])]);
+        // What was disabled stays so, unless it is asked for by name.
+        const pin = state.lock.pins[urn];
+        if (pin && siblings.includes(pin) && staysOff(declarations, pin, its)) continue;
+        const first = result.requests.find((one) => wordsByUrn.has(urn) && one.resource.urn === urn);
+        if (first) result.rejected.push(refuseNamesake(first, request));
+        else result.requests.push({ ...request, patch: patches.get(urn) });
+        if (!first) wordsByUrn.set(urn, its);
+      }
+      result.rejected.push(...prepared.rejected);
+      result.diagnostics.push(...describeSourceFaults(source), ...prepared.diagnostics);
+      for (const name of prepared.brought) brought.add(name);
+      isAnySound ||= prepared.isAnySound;
+    }
+    if (!isAnySound && result.rejected.length === 0)
+      throw catalog.lacking[0] ? explainLack(catalog) : nothingFound(words.join(", "), kinds);
+    return {
+      wanted: result,
+      isNoneSound: !isAnySound,
+      wordsFor: ({ resource }: Request) => wordsByUrn.get(resource.urn) ?? [],
+      brought,
+      lacking: catalog.lacking.flatMap(({ name }) =>
+        catalog.reached.some((one) => one.name === name && !one.cameWith) ? [] : name,
+      ),
+    };
+  }
+
+  function describeUnfetched() {
+    const names = root.elsewhere
+      .map(({ name }) => name)
+      .filter((name) => !catalog.reached.some((one) => one.name === name));
+    const message = `--all leaves out the plugins that live in other repositories: ${abridge(unique(names))}. --only plugin:NAME installs one.`;
+    return all && names.length > 0 ? [fileDiagnostic("unexplored", "info", root.tree.display(""), { message })] : [];
+  }
+
+  return { resolve };
+}
+
+/** A source with the patches of those of its resources that are installed. */
+async function readPatched(session: Session, state: ScopeState, plain: OpenedSource, kinds?: readonly Kind[]) {
+  const own = toLockedSource(session, plain.origin, "");
+  const siblings = Object.values(state.lock.pins).filter(
+    ({ source }) => toSourceKey({ ...source, path: own.path }) === toSourceKey(own),
+  );
+  const { opened, patches } = await withPatches(session, plain, siblings);
+  const source =
+    "documents" in opened && opened === plain ? (plain as LoadedSource) : await loadWhole(session, opened, kinds);
+  return { source, patches, siblings };
+}
+
+/** One that is off only because its users are comes on with a new user. */
+const staysOff = (declarations: Declarations, pin: Pin, words: readonly string[]): boolean =>
+  declarations.claiming(pin).some((one) => one.disables(pin)) && !words.some((word) => isNamed(word, pin));
+
+/** What is installed and will do as it is, should something need it. A guard is read again, since it must know its server's name. */
+function listStanding(
+  session: Session,
+  declarations: Declarations,
+  source: LoadedSource,
+  siblings: readonly Pin[],
+  hosts: readonly Adapter[],
+) {
+  const find = finderIn(session, source);
+  const here = toLockedSource(session, source.origin, "");
+  const refOf = (one: Pin["source"]) => one.type === "git" && one.ref;
+  const willDo = (pin: Pin) => {
+    const isAsked = declarations.asking(pin).length > 0;
+    const isEverywhere = pin.kind !== "hook" && hosts.every(({ id }) => pin.hosts[id] || pin.skipped?.includes(id));
+    const isSameCommit = here.type === "git" && commitOf(pin.source) === commitOf(here);
+    return (isAsked && refOf(pin.source) !== refOf(here)) || (isEverywhere && (isAsked || isSameCommit));
+  };
+  return new Map(
+    siblings
+      .filter(willDo)
+      .flatMap((pin) => [find(pin)].flatMap((one) => (one ? [[one.found, pin.name] as const] : []))),
+  );
+}
+
+const refuseNamesake = (first: Request, { resource, found }: Request) => ({
+  kind: resource.kind,
+  name: resource.name,
+  reason: `${first.found?.file} and ${found?.file} are both ${fullNameOf(resource)}. Install the second from its own repository, with --as NAME.`,
+});
+
+function explainLack({ diagnostics: [first] }: Catalog): DotpackError {
+  return new DotpackError("not-found", first?.message ?? "", { hint: first?.hint });
+}
+
+function emptySource({ origin, tree, elsewhere }: LoadedSource, { typed, kinds }: Asking): DotpackError {
+  const source = origin.type === "git" ? tree.display("") : typed;
+  const names = unique(elsewhere.map(({ name }) => name));
+  if (names.length === 0) return nothingFound(source, kinds);
+  return new DotpackError("not-found", `The ${names.length} plugins of ${source} all live in other repositories.`, {
+    hint: `Name those that you want, as in --only plugin:${names[0]}. --list shows them all.`,
+  });
+}

@@ -1,0 +1,96 @@
+// What a chosen resource cannot do without comes with it: the guards of a server, and the resources that it refers to.
+import type { Adapter } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
+import { memoise } from "../../model/memoise.js";
+import { repair } from "../../package/repair.js";
+import type { Chosen } from "../../package/select.js";
+import { nameOf, type SourceDocument } from "../../package/source-document.js";
+import type { Session } from "../../session/session.js";
+import { placeOf } from "../declared/choice-words.js";
+import type { Inputs } from "../lock/lockfile.js";
+import { applyPolicy } from "../policy/apply-policy.js";
+import { findGuards, type LoadedSource } from "./neighbours.js";
+import { prepare } from "./prepare.js";
+import type { Requests } from "./request.js";
+
+export interface Choice extends Chosen {
+  /** Why it comes, if it was not asked for. */
+  cameWith?: string;
+  /** What the lock says that this version needs. Another release may find more, and a restore must not. */
+  lockedNeeds?: readonly string[];
+}
+
+export interface Setting {
+  hosts: readonly Adapter[];
+  /** What is installed from this source and is not read again, with its name. */
+  standing?: ReadonlyMap<SourceDocument, string>;
+  excepts(one: Pick<Inputs, "kind" | "name" | "plugins">): boolean;
+}
+
+export interface Prepared extends Requests {
+  /** The kind and name of each resource that came only because another needs it. */
+  brought: Set<string>;
+  /** Something passed its check, whatever the policy then said. */
+  isAnySound: boolean;
+}
+
+/** Prepares what was chosen and all that it needs, and holds both to the policy. Each request says what it needs. */
+export async function prepareWithNeeds(
+  session: Session,
+  source: LoadedSource,
+  chosen: readonly Choice[],
+  { hosts, standing = new Map(), excepts }: Setting,
+): Promise<Prepared> {
+  const ownNameOf = memoise((found: SourceDocument) => nameOf(repair(found).found), placeOf);
+  const all = new Map(chosen.map((one) => [placeOf(one), one]));
+  // A source may hold several copies of a resource, and any one of them will do.
+  const present = memoise(
+    () =>
+      new Map(
+        [...standing, ...chosen.map((one) => [one, one.installAs] as const)].map(([found, name]) => [
+          `${found.kind}:${nameOf(found)}`,
+          `${found.kind}:${name ?? ownNameOf(found)}`,
+        ]),
+      ),
+  );
+  const needs = new Map<string, string[]>();
+  const brought = new Set<string>();
+  for (let round = [...chosen]; round.length > 0; ) {
+    const open = round.filter(({ lockedNeeds }) => lockedNeeds?.length !== 0);
+    const guards = await findGuards(session, source, open, [...standing.keys(), ...all.values()], hosts);
+    round = [];
+    for (const need of guards) {
+      const { needed } = need;
+      const by = all.get(placeOf(need.by)) as Choice;
+      const [key, name] = [`${needed.kind}:${nameOf(needed)}`, ownNameOf(needed)];
+      const fullName = present().get(key) ?? `${needed.kind}:${name}`;
+      if (by.lockedNeeds?.includes(fullName) === false) continue;
+      needs.set(placeOf(by), [...(needs.get(placeOf(by)) ?? []), fullName]);
+      if (present().has(key) || excepts({ kind: needed.kind, name, plugins: source.pluginsAround(needed.path) }))
+        continue;
+      const user = by.installAs ?? ownNameOf(by);
+      const cameWith = guards.includes(need)
+        ? `Needed to guard the server ${user}.`
+        : `Needed by the ${by.kind} ${user}.`;
+      const choice = { ...needed, cameWith };
+      present().set(key, fullName);
+      brought.add(fullName);
+      all.set(placeOf(choice), choice);
+      round.push(choice);
+    }
+  }
+  const prepared = await prepare(session, source, [...all.values()]);
+  const requests = prepared.requests.map((request) => {
+    const { found, resource } = request;
+    const place = found ? placeOf(found) : "";
+    const { cameWith, lockedNeeds = [] } = all.get(place) ?? {};
+    const there = lockedNeeds.filter((name) => [...present().values()].includes(name));
+    const own = unique([...(needs.get(place) ?? []), ...there]);
+    return { ...request, cameWith, needs: own.filter((name) => name !== `${resource.kind}:${resource.name}`) };
+  });
+  return {
+    ...(await applyPolicy(session, { ...prepared, requests }, hosts)),
+    brought,
+    isAnySound: requests.length > 0,
+  };
+}

@@ -1,0 +1,290 @@
+// From the plugins that were chosen in a source to all the plugins that this takes, wherever each of them lives.
+import type { Adapter } from "../../model/adapter.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
+import { DotpackError } from "../../model/error.js";
+import type { Kind } from "../../model/kind.js";
+import { memoise } from "../../model/memoise.js";
+import { type Dependency, findRemotePlugin, listDependencies, versionOf } from "../../package/dependencies.js";
+import { withOneHookVariant } from "../../package/hook-variants.js";
+import { listResources, matcher } from "../../package/select.js";
+import type { SourceDocument } from "../../package/source-document.js";
+import { CONFIG_FILE } from "../../session/project-config.js";
+import type { Session } from "../../session/session.js";
+import { EVERYTHING } from "../declared/declarations.js";
+import type { GitSource, Inputs, LockedSource } from "../lock/lockfile.js";
+import type { LoadedSource } from "./neighbours.js";
+import { loadWhole, openListed } from "./open-listed.js";
+import { explainFailure } from "./request.js";
+
+/** A plugin that is to be installed. */
+export interface Reached {
+  name: string;
+  source: LoadedSource;
+  /** The words of `only` that lead to it. */
+  words: string[];
+  /** Why it comes, if it was not asked for. */
+  cameWith?: string;
+  /** Its skills to take, where not all of it is wanted. */
+  only?: string[];
+}
+
+/** A plugin that cannot be had. */
+export interface Lack extends Pick<Reached, "name" | "words" | "cameWith"> {
+  error: DotpackError;
+}
+
+export type Choices = Map<SourceDocument, Pick<Reached, "words" | "cameWith">>;
+
+export interface Surroundings {
+  /** The user has left that plugin out. */
+  excepts(plugin: string): boolean;
+  /** It is installed or declared already. */
+  has(plugin: string): boolean;
+  /** The locked sources that are to stay at their commits. */
+  held?: readonly LockedSource[];
+}
+
+interface Asking extends Dependency {
+  by: string;
+}
+
+export class Catalog {
+  reached: Reached[] = [];
+  lacking: Lack[] = [];
+  private notes = new Map<string, Diagnostic>();
+  private askings: Asking[] = [];
+  /** For each plugin whose listed version does not do, the range that a tag must be in. */
+  private readonly ranges = new Map<string, string>();
+
+  constructor(
+    private readonly session: Session,
+    readonly root: LoadedSource,
+    private readonly around: Surroundings,
+  ) {}
+
+  private readonly entries = memoise(() => listResources(this.root));
+
+  /** The plugin that a word stands for. A resource of that name goes first. */
+  pluginFor(word: string): string | undefined {
+    const { plugins, elsewhere } = this.root;
+    const plugin = word.replace(/^plugin:/, "");
+    const isListed = [...plugins, ...elsewhere].some(({ name }) => name === plugin);
+    return isListed && (plugin !== word || !this.entries().some(({ name }) => name === word)) ? plugin : undefined;
+  }
+
+  /** Whether a word stands for a plugin of which the source holds nothing: one that lives elsewhere, or only has dependencies. */
+  leadsAway(word: string): boolean {
+    const plugin = this.pluginFor(word);
+    if (plugin === undefined || this.entries().some(({ plugins }) => plugins.includes(plugin))) return false;
+    return findRemotePlugin(this.root, plugin) !== undefined || listDependencies(this.root, plugin).length > 0;
+  }
+
+  /** Follows the plugins that these words ask for. `*` asks for all that the source itself holds. */
+  async follow(words: readonly string[], as?: string): Promise<void> {
+    const away = as === undefined ? undefined : words.find((word) => this.leadsAway(word));
+    if (away) {
+      throw new DotpackError("usage", `Only a resource can be renamed, and ${away} is a plugin.`, {
+        hint: "Install that resource from its own repository.",
+      });
+    }
+    const own = unique(this.root.plugins.map(({ name }) => name));
+    const asked = new Map(words.map((word) => [word, word === EVERYTHING ? own : [this.pluginFor(word) ?? []].flat()]));
+    const roots = new Set([...asked.values()].flat());
+    // Another version of a plugin may have other dependencies.
+    do {
+      [this.reached, this.lacking, this.askings, this.notes] = [[], [], [], new Map()];
+      for (const [word, plugins] of asked) {
+        const seen = new Set<string>();
+        for (const name of plugins) await this.visit({ name }, this.root, [], { word, seen, roots });
+      }
+    } while (await this.narrow(roots));
+  }
+
+  /** What there is to say of dependencies. A plugin that was asked for and cannot be had is the caller's to report. */
+  get diagnostics(): Diagnostic[] {
+    const errors = this.lacking.flatMap(({ name, cameWith, error }) => {
+      const hint = `${error.hint ?? ""} To do without it, list plugin:${name} under "except" in ${CONFIG_FILE}.`.trim();
+      const message = `${cameWith} ${error.message}`;
+      return cameWith ? fileDiagnostic("package", "error", this.fileOf(name), { message, hint }) : [];
+    });
+    return [...errors, ...this.notes.values()];
+  }
+
+  private fileOf(plugin: string): string {
+    const by = this.askings.find(({ name }) => name === plugin)?.by;
+    const source = this.reached.find(({ name }) => name === by)?.source ?? this.root;
+    return source.tree.display(
+      source.plugins.find(({ name, fields }) => name === by && fields.dependencies)?.path ?? "",
+    );
+  }
+
+  private async visit(
+    dependency: Dependency,
+    from: LoadedSource,
+    path: readonly string[],
+    walk: { word: string; seen: Set<string>; roots: ReadonlySet<string> },
+  ): Promise<void> {
+    const { name, remote } = dependency;
+    const by = path.at(-1);
+    const cameWith = by && `The plugin ${by} depends on the plugin ${name}.`;
+    const warn = (key: string, message: string, hint: string) =>
+      void this.notes.set(key, fileDiagnostic("dependency", "warning", this.fileOf(name), { message, hint }));
+    if (by) this.askings.push({ ...dependency, by });
+    if (path.includes(name)) {
+      const ring = path.slice(path.indexOf(name));
+      const message = `These plugins depend on each other in a cycle: ${[...ring, name].join(" → ")}.`;
+      return warn(`${ring.toSorted()}`, message, "Each is installed once. Their author should break the cycle.");
+    }
+    if (walk.seen.has(name)) return;
+    walk.seen.add(name);
+    if (by && this.around.excepts(name)) {
+      const hint = `Take plugin:${name} out of "except" in ${CONFIG_FILE} to install it.`;
+      return this.around.has(name) ? undefined : warn(name, `${cameWith} It is left out.`, hint);
+    }
+    const join = <One extends Pick<Reached, "name" | "words">>(all: One[], one: One) =>
+      all.find((other) => other.name === name)?.words.push(walk.word) ?? all.push(one);
+    const own = { name, words: [walk.word], cameWith: walk.roots.has(name) ? undefined : cameWith };
+    try {
+      const parent = this.findParent(dependency, from);
+      if (!parent) return;
+      const range = this.ranges.get(name);
+      const isAway = range !== undefined || findRemotePlugin(parent, name) !== undefined;
+      const source = isAway ? await this.open(parent, name, range, this.findHeld(name)) : parent;
+      if (isAway && source.documents.length === 0 && !source.plugins.some(({ fields }) => fields.dependencies))
+        throw new DotpackError("not-found", `The plugin "${name}" holds nothing that dotpack installs.`);
+      join(this.reached, { ...own, source, only: remote?.only });
+      // The manifest of another repository may call the plugin otherwise than whoever lists it.
+      const names = isAway ? source.plugins.flatMap((one) => (one.folder === "" ? one.name : [])) : [];
+      for (const next of unique([name, ...names]).flatMap((one) => listDependencies(source, one)))
+        await this.visit(next, source, [...path, name], walk);
+    } catch (error) {
+      explainFailure(error);
+      join(this.lacking, { ...own, error: this.explain(name, error as DotpackError) });
+    }
+  }
+
+  /** The source that holds or lists a plugin. Undefined for one that the user has from somewhere else. */
+  private findParent({ name, marketplace, remote }: Dependency, from: LoadedSource): LoadedSource | undefined {
+    if (remote) return from;
+    const { plugins, elsewhere } = this.root;
+    const lists = (source: LoadedSource) => [...source.plugins, ...source.elsewhere].some((one) => one.name === name);
+    const isOurs =
+      !marketplace || [...plugins, ...elsewhere].some((one) => "marketplace" in one && one.marketplace === marketplace);
+    const parent = isOurs ? [this.root, from].find(lists) : undefined;
+    if (parent || this.around.has(name)) return parent;
+    const message = isOurs ? "This source does not list it." : `It is in another marketplace, ${marketplace}.`;
+    throw new DotpackError("not-found", message, {
+      hint: `Install it from its marketplace first, with --only plugin:${name}.`,
+    });
+  }
+
+  private findHeld(plugin: string): GitSource | undefined {
+    const withParents = (source: LockedSource): GitSource[] =>
+      source.type === "git" && source.via ? [source, ...withParents(source.via)] : [];
+    return this.around.held
+      ?.flatMap(withParents)
+      .find(({ via }) => via?.plugin === plugin && (via.range ?? "") === (this.ranges.get(plugin) ?? via.range ?? ""));
+  }
+
+  private readonly open = memoise(
+    async (parent: LoadedSource, plugin: string, range?: string, locked?: GitSource) => {
+      const listed = { plugin, range: range ?? locked?.via?.range };
+      return loadWhole(this.session, await openListed(this.session, parent, listed, locked));
+    },
+    (_, plugin, range, locked) => `${plugin} ${locked ? locked.commit : range}`,
+  );
+
+  /** The ranges that a plugin must be in, with those of the source's plugins that were installed before. */
+  private rangesFor(plugin: string): Asking[] {
+    const standing = unique(this.root.plugins.map(({ name }) => name))
+      .filter((by) => this.around.has(by))
+      .flatMap((by) => listDependencies(this.root, by).map((one) => ({ ...one, by })));
+    const all = [...this.askings, ...standing].filter(({ name, range }) => name === plugin && range);
+    return [...groupBy(all, ({ by, range }) => `${by} ${range}`).values()].flatMap((same) => same.slice(0, 1));
+  }
+
+  private explain(plugin: string, error: DotpackError, offered = this.offered.get(plugin)): DotpackError {
+    if (error.code !== "conflict") return error;
+    const wishes = this.rangesFor(plugin).map(({ by, range }) => `${by} asks for ${range}`);
+    const message = `Its version is in conflict: ${wishes.join(", ")}, and the source has ${offered}. ${error.message}`;
+    return new DotpackError("conflict", message.trim(), { hint: "Choose a ref of the source at which they agree." });
+  }
+
+  private readonly offered = new Map<string, string>();
+
+  /** Holds each plugin's version to the ranges. It returns true if one is to be looked for among the tags. */
+  private async narrow(roots: ReadonlySet<string>): Promise<boolean> {
+    for (const one of this.reached) {
+      const { name, source, words } = one;
+      const askings = this.rangesFor(name);
+      const version = askings.length > 0 && versionOf(source, name);
+      if (!version) continue;
+      const { default: semver } = await import("semver");
+      // Every alternative of one range is joined with every one of the others.
+      const range = askings
+        .map((asking) => asking.range?.split("||") ?? [])
+        .reduce((all, own) => all.flatMap((a) => own.map((b) => `${a.trim()} ${b.trim()}`)).slice(0, MOST_ALTERNATIVES))
+        .join(" || ");
+      if (
+        this.ranges.get(name) === range ||
+        semver.satisfies(semver.valid(version) ?? semver.coerce(version) ?? "", range)
+      )
+        continue;
+      if (!this.offered.has(name)) this.offered.set(name, version);
+      const hasTags = source.origin.type === "git" && !(source === this.root && roots.has(name));
+      if (hasTags && (this.ranges.get(name)?.length ?? 0) < range.length) {
+        this.ranges.set(name, range);
+        return true;
+      }
+      const cameWith = `The plugin ${askings[0]?.by} depends on the plugin ${name}.`;
+      this.lacking.push({ name, words, cameWith, error: this.explain(name, new DotpackError("conflict", "")) });
+      if (one.cameWith) this.reached = this.reached.filter((other) => other !== one);
+    }
+    return false;
+  }
+
+  /**
+   * What the plugins that were reached have in one source, apart from what the caller chooses in the first.
+   * `source` is `plain` with its patches. The kinds hold only for a plugin that was asked for.
+   */
+  chooseIn(plain: LoadedSource, source: LoadedSource, hosts: readonly Adapter[], kinds?: readonly Kind[]): Choices {
+    const choices: Choices = new Map();
+    const entries = listResources(source);
+    for (const { name, only, cameWith, words: all } of this.reached.filter((one) => one.source === plain)) {
+      const isOwn = (word: string) => word === EVERYTHING || this.pluginFor(word) === name;
+      const words = plain === this.root ? all.filter((word) => !isOwn(word)) : all;
+      if (words.length === 0) continue;
+      const isPlugin = source.plugins.some((one) => one.name === name);
+      const members =
+        only?.flatMap(matcher(entries)) ?? entries.filter(({ plugins }) => !isPlugin || plugins.includes(name));
+      const taken = members.filter(({ kind }) => cameWith || (kinds?.includes(kind) ?? true)).map(({ found }) => found);
+      for (const found of withOneHookVariant(taken, [...hosts, ...this.session.adapters]).chosen) {
+        const other = choices.get(found) ?? { words: [], cameWith };
+        choices.set(found, { words: unique([...other.words, ...words]), cameWith: other.cameWith && cameWith });
+      }
+    }
+    return choices;
+  }
+
+  /** The source that a locked resource is to be read from: that of its commit if it is held, and else that of its plugin now. */
+  async sourceOf({ source, plugins = [] }: Inputs): Promise<LoadedSource> {
+    const via = source.type === "git" ? source.via : undefined;
+    const isOwn = ({ name }: Pick<Reached, "name">) => (via ? via.plugin === name : plugins.includes(name));
+    if (this.around.held?.includes(source)) return this.reopen(source, true);
+    const reached = this.reached.find(isOwn);
+    const lack = reached ? undefined : this.lacking.find(isOwn);
+    if (lack) throw lack.error;
+    return reached?.source ?? this.reopen(source, false);
+  }
+
+  private async reopen(source: LockedSource, isHeld: boolean): Promise<LoadedSource> {
+    if (source.type === "local" || !source.via) return this.root;
+    const { plugin, range } = source.via;
+    const parent = await this.reopen(source.via, isHeld);
+    if (isHeld) return this.open(parent, plugin, range, source);
+    return range || findRemotePlugin(parent, plugin) ? this.open(parent, plugin, range, undefined) : parent;
+  }
+}
+
+const MOST_ALTERNATIVES = 64;

@@ -5,7 +5,7 @@ import { applyEdits } from "./text.js";
 /** A URL, an anchor, a path from some root, or a blank to fill in. */
 const NOT_RELATIVE = /^([a-z][a-z\d+.-]{0,20}:|[#?/~@\\]|www\.|(url|link|path)$)|[{}<>$*|…]|\.\.\./i;
 
-const asUrl = (folder: string): string => folder.replace(/[ ()#?%]/g, (one) => `%${one.charCodeAt(0).toString(16)}`);
+export const asUrl = (path: string): string => path.replace(/[ ()#?%]/g, (one) => `%${one.charCodeAt(0).toString(16)}`);
 
 /**
  * For text that moves from one folder to another: each relative link still leads to the same file. The lines keep

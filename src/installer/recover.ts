@@ -7,8 +7,8 @@ import { groupBy, mapSorted, unique } from "../model/collections.js";
 import type { Output } from "../model/output.js";
 import type { Session } from "../session/session.js";
 import { pastVersions } from "../sources/past-versions.js";
-import { translateResource } from "../translator/translate.js";
 import { listOwnPlaces, openLock } from "./apply/transaction.js";
+import { Linker } from "./link/linker.js";
 import { parseLock } from "./lock/lock-text.js";
 import { isWholeFile, type LockedOutput } from "./lock/locked-output.js";
 import { type Inputs, inputsOf, LOCK_FILE, type Lock, type LockRecord, listAllLocked } from "./lock/lockfile.js";
@@ -81,12 +81,13 @@ function findMixed(
 
 /** What each of these versions of a resource gives on the hosts that have the resource. */
 export async function translateAgain(session: Session, state: Lock, versions: readonly Inputs[]) {
-  const destination = toDestination(new StagedChanges(session, { lock: state }));
+  const staged = new StagedChanges(session, { lock: state });
+  const [destination, linker] = [toDestination(staged), new Linker(session, staged, state.resources)];
   const fetched = await fetchLocked(session, versions, { ...session, exclude: listOwnPlaces(session, state) });
   return new Map(
     [...fetched].map(([urn, one]): [string, Fetched & { outputs: Record<string, Output[]> }] => {
       const hosts = session.adapters.filter(({ id }) => state.resources[urn]?.hosts[id]);
-      const translated = translateResource(one.request, hosts, destination);
+      const translated = linker.translate(one.request, hosts, destination);
       return [urn, { ...one, outputs: Object.fromEntries(translated.map(({ host, outputs }) => [host, outputs])) }];
     }),
   );

@@ -12,6 +12,8 @@ export const LIMITS = {
   /** Everything that one install reads. */
   installBytes: 1024 * MIB,
   filesPerResource: 20_000,
+  /** The loose files that come with one reference. */
+  referredFiles: 2_000,
   filesPerSource: 500_000,
   /** How many ways links may give to one folder. */
   pathsPerFolder: 200,

@@ -1,5 +1,5 @@
 // What a host gives a plugin beside its files: its user settings, and a folder for data.
-import { isFields, isTrue } from "../model/fields.js";
+import { type Fields, isFields, isTrue } from "../model/fields.js";
 import { slugify } from "../model/name.js";
 import type { PluginContext } from "../model/resource.js";
 import type { Package } from "./load.js";
@@ -22,6 +22,9 @@ export const optionVariableOf = (key: string): string => `CLAUDE_PLUGIN_OPTION_$
 export const manifestsAround = ({ plugins, pluginsAround }: Package, path: string): PluginManifest[] =>
   pluginsAround(path).flatMap((name) => plugins.filter((one) => one.name === name));
 
+/** Stands for a setting that is secret, or that has no value. */
+const variableFor = (plugin: string, key: string): string => toVariable(`${plugin}_${key}`).replace(/^(?=\d)/, "_");
+
 export function readPluginContext(manifests: readonly PluginManifest[]): PluginContext | undefined {
   const name = manifests[0]?.name;
   if (name === undefined) return undefined;
@@ -29,9 +32,8 @@ export function readPluginContext(manifests: readonly PluginManifest[]): PluginC
     isFields(fields.userConfig) ? Object.entries(fields.userConfig) : [],
   );
   const settings = declared.map(([key, spec]) => {
-    const { default: value, sensitive } = isFields(spec) ? spec : { default: undefined, sensitive: false };
-    const variable = toVariable(`${name}_${key}`).replace(/^(?=\d)/, "_");
-    return [key, value === undefined || isTrue(sensitive) ? { variable } : { text: String(value) }];
+    const { default: value = null, sensitive }: Fields = isFields(spec) ? spec : {};
+    return [key, value === null || isTrue(sensitive) ? { variable: variableFor(name, key) } : { text: String(value) }];
   });
   return { name, settings: Object.fromEntries(settings) };
 }

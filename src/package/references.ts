@@ -1,7 +1,242 @@
-import type { BundledFile } from "../model/resource.js";
+// What a resource refers to in its package: other resources, and the loose files that must come with it.
+import { isUtf8 } from "node:buffer";
+import { unique } from "../model/collections.js";
+import type { DotpackError } from "../model/error.js";
+import { LIMITS } from "../model/limits.js";
+import { memoise } from "../model/memoise.js";
+import type { BundledFile, PluginContext } from "../model/resource.js";
+import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import { bundledEntries } from "./bundle.js";
+import { toFileKind } from "./host-layouts.js";
+import type { Package } from "./load.js";
+import { isMarkdown, isWithin, leavesSource, NamedFiles, type PathReference, type Text } from "./named-files.js";
+import { type NameReference, nameFinder } from "./named-resources.js";
+import { isPrivateFile, type SourceDocument } from "./source-document.js";
 
-/** What a resource refers to in its package. */
-export interface References {
-  /** By their paths in the source. */
-  files: BundledFile[];
+export type Reference = PathReference | NameReference;
+
+export interface FoundReferences {
+  /** Finds them in a text of the resource or of one of `files`. */
+  find(text: Text): Reference[];
+  /** Those of the resource's own texts, each as it is written, and the names in the files that come with it. */
+  own: (Reference & { mention: string })[];
+  /** By each path that the resource names, what must come for it where no installed resource holds it. */
+  files: ReadonlyMap<string, readonly BundledFile[]>;
+  /** What it names and cannot have, each with the reason. */
+  unreachable: { mention: string; reason: string }[];
 }
+
+export interface References extends FoundReferences {
+  /** A key by which another resource of the source is known among those that are installed. */
+  identify(target: SourceDocument): string;
+  /** Where a loose file goes within the folder for packages. */
+  placeInPackages(path: string): string;
+  /** Where the project has a file that lies outside the source. */
+  placeInProject(path: string): string | undefined;
+  pluginAround(path: string): PluginContext | undefined;
+}
+
+const SCRIPT = /\.(sh|bash|zsh|ps1|py|rb|[cm]?[jt]s)$/;
+/** These link to everything, and nothing in them is needed to do a resource's work. */
+const FRONT_PAGE = /^(readme|changelog|contributing|licen[sc]e)\b/i;
+const USES_PLUGIN = /PLUGIN_DATA|user_config/;
+const NEVER_NEEDED = /^(\.(?!\w+-plugin$).*|docs?|tests?|__tests__|node_modules)$/i;
+
+const hasShebang = ({ bytes }: BundledFile): boolean => bytes[0] === 0x23 && bytes[1] === 0x21;
+
+export const isScript = (file: BundledFile): boolean => SCRIPT.test(file.path) || hasShebang(file);
+
+/** The text of a file that may hold references. */
+export const readableText = (file: BundledFile): string | undefined =>
+  (isMarkdown(file.path) || isScript(file)) && file.bytes.length <= LIMITS.documentBytes && isUtf8(file.bytes)
+    ? Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length).toString()
+    : undefined;
+
+const readers = new WeakMap<FileTree, Promise<ReferenceReader>>();
+
+/** One reader serves a source for the whole run, whichever kinds were asked of it. */
+export function openReferences(source: Package): Promise<ReferenceReader> {
+  const reader = readers.get(source.tree) ?? source.whole().then((whole) => new ReferenceReader(whole));
+  readers.set(source.tree, reader);
+  return reader;
+}
+
+/** The resources that these refer to directly, each with the words that do so. */
+export async function findNeeded(source: Package, documents: readonly SourceDocument[]) {
+  const all = await (await openReferences(source)).readAll(documents);
+  return documents.flatMap((by, index) => {
+    const named = (all[index]?.own ?? []).flatMap(({ target, mention }) =>
+      target && target.path !== by.path ? [[target, mention] as const] : [],
+    );
+    return [...new Map(named.toReversed())].toReversed().map(([needed, mention]) => ({ by, needed, mention }));
+  });
+}
+
+class ReferenceReader {
+  readonly paths: NamedFiles;
+  private readonly findNames: ReturnType<typeof nameFinder>;
+  private readonly contents = new Map<string, Uint8Array | DotpackError>();
+
+  constructor(readonly source: Package) {
+    this.paths = new NamedFiles(source);
+    this.findNames = nameFinder(source);
+  }
+
+  /** Hooks and servers have none of these. Their scripts are bundled with them. */
+  async readAll(documents: readonly SourceDocument[]): Promise<(FoundReferences | undefined)[]> {
+    const prompts = documents.filter(({ kind }) => toFileKind(kind) !== "config");
+    const texts = await Promise.all(prompts.map(this.listTexts));
+    await this.fetch(texts.flat());
+    const all = await Promise.all(prompts.map(this.read));
+    const byDocument = new Map(prompts.map((one, index) => [one, all[index]]));
+    return documents.map((one) => byDocument.get(one));
+  }
+
+  private readonly listTexts = memoise(
+    async (by: SourceDocument) =>
+      (await bundledEntries(by, this.source.tree))
+        .filter(({ path, executable }) => isMarkdown(path) || SCRIPT.test(path) || executable)
+        .filter(({ size = 0 }) => size <= LIMITS.documentBytes)
+        .slice(0, LIMITS.filesPerResource)
+        .map(({ path }) => path),
+    ({ path }) => path,
+  );
+
+  private async fetch(paths: readonly string[]): Promise<void> {
+    const fresh = unique(paths.filter((path) => !this.contents.has(path)));
+    const contents = fresh.length > 0 ? await this.source.tree.read(fresh) : [];
+    for (const [index, path] of fresh.entries()) this.contents.set(path, contents[index] ?? new Uint8Array());
+  }
+
+  private fileAt(path: string): BundledFile[] {
+    const bytes = this.contents.get(path);
+    const executable = entryAt(this.source.tree, path)?.executable ?? false;
+    return bytes instanceof Uint8Array ? [{ path, bytes, executable }] : [];
+  }
+
+  private scan(one: Text) {
+    const { found, missing } = this.paths.find(one);
+    const isProse = one.path === one.by.path || isMarkdown(one.path);
+    return { references: [...found, ...(isProse ? this.findNames(one.text, one.by) : [])], missing };
+  }
+
+  /** A loose file reads the same whoever needs it, so it is taken for a resource of its own. */
+  private asText(file: BundledFile, like: SourceDocument): Text[] {
+    const text = readableText(file);
+    return text === undefined ? [] : [{ text, path: file.path, by: asLoose(file.path, like) }];
+  }
+
+  private readonly read = memoise(
+    async (by: SourceDocument): Promise<FoundReferences | undefined> => {
+      const bundled = (await this.listTexts(by)).flatMap((path) => this.fileAt(path));
+      const texts = [
+        { text: by.document.text, path: by.path, by },
+        ...bundled.flatMap((file) => this.asText(file, by).map((one) => ({ ...one, by }))),
+      ];
+      const own: FoundReferences["own"] = [];
+      const unreachable: FoundReferences["unreachable"] = [];
+      for (const one of texts) {
+        const { references, missing } = this.scan(one);
+        // A link within a skill needs nothing.
+        const isInside = (each: Reference) =>
+          each.type === "path" && each.form === "link" && each.target === by && !one.text.startsWith("..", each.start);
+        own.push(
+          ...references
+            .filter((each) => !isInside(each))
+            .map((each) => ({ ...each, mention: one.text.slice(each.start, each.end) })),
+        );
+        unreachable.push(...missing.map((mention) => ({ mention, reason: "is not in the source" })));
+      }
+      const files = new Map<string, readonly BundledFile[]>();
+      for (const reference of [...own]) {
+        if (reference.type !== "path" || reference.target?.path === by.path || files.has(reference.path)) continue;
+        if (leavesSource(reference.path)) continue;
+        const gathered = await this.gather(reference.path, by);
+        if (typeof gathered === "string") unreachable.push({ mention: reference.mention, reason: gathered });
+        else files.set(reference.path, gathered.files);
+        if (typeof gathered !== "string" && !reference.target) own.push(...gathered.names);
+      }
+      const isPlain = own.length + unreachable.length === 0 && !texts.some(({ text }) => USES_PLUGIN.test(text));
+      return isPlain ? undefined : { find: (one) => this.scan(one).references, own, files, unreachable };
+    },
+    ({ path }) => path,
+  );
+
+  /** A file or folder with all that it leads to, or the reason why it cannot come. */
+  private readonly gather = memoise(async (start: string, by: SourceDocument) => {
+    const { tree } = this.source;
+    const problem = entryAt(tree, start)?.problem;
+    if (problem) return `cannot be used (${problem.message.replace(/\.$/, "")})`;
+    let next = this.listFiles(start);
+    if (next.length === 0) return "is private";
+    if (next.length > LIMITS.referredFiles) return `holds more than ${LIMITS.referredFiles} files`;
+    const paths = new Set<string>();
+    const names: FoundReferences["own"] = [];
+    while (next.length > 0 && paths.size + next.length <= LIMITS.referredFiles) {
+      await this.fetch(next);
+      for (const path of next) paths.add(path);
+      const further = next.flatMap((path) => this.fileAt(path).flatMap((file) => this.follow(file, by)));
+      names.push(...further.flatMap((one) => one.names));
+      next = unique(further.flatMap((one) => one.paths)).filter((path) => !paths.has(path));
+    }
+    const files = [...paths].sort().flatMap((path) => this.fileAt(path));
+    return files.length > 0 ? { files, names } : "cannot be read";
+  });
+
+  private readonly follow = memoise(
+    (file: BundledFile, like: SourceDocument) =>
+      (FRONT_PAGE.test(fileNameOf(file.path)) ? [] : this.asText(file, like)).map((one) => {
+        const { references } = this.scan(one);
+        const named = references.flatMap((each) => (each.type === "path" ? each.path : []));
+        const paths = [...named, ...(isScript(file) ? this.besideScript(one) : [])].flatMap(this.listFiles);
+        const names = references
+          .filter(({ type }) => type === "name")
+          .map((each) => ({ ...each, mention: one.text.slice(each.start, each.end) }));
+        return { paths, names };
+      }),
+    ({ path }) => path,
+  );
+
+  /** A script seldom stands alone: its folder comes, and so does whatever of its package's top level it names. */
+  private besideScript({ text, path }: Text): string[] {
+    const root = this.paths.rootOf(path);
+    const words = new Set(
+      text.match(/(?<=[/"']|from |import )[\w.-]+/g)?.flatMap((word) => [word, word.split(".")[0]]),
+    );
+    const isNamed = (name: string) =>
+      words.has(name) || words.has(name.split(".")[0] || name) || (name === "package.json" && path.endsWith(".js"));
+    const named = this.listTopLevel(root).filter(
+      (name) => isNamed(name) && !NEVER_NEEDED.test(name) && !isMarkdown(name),
+    );
+    return [...(folderOf(path) === root ? [] : [folderOf(path)]), ...named.map((name) => under(root, name))];
+  }
+
+  private readonly listTopLevel = memoise((root: string) =>
+    unique(
+      entriesUnder(this.source.tree, root).map(({ path }) => path.slice(under(root, "").length).split("/")[0] ?? ""),
+    ),
+  );
+
+  /** Of a folder, what only its author needs stays behind. What git ignores never comes. */
+  private readonly listFiles = memoise((place: string): string[] => {
+    const { tree, layouts } = this.source;
+    const isNeeded = (path: string) =>
+      !layouts.kindsNamed(fileNameOf(path)).includes("memory") &&
+      !path
+        .slice(under(place, "").length)
+        .split("/")
+        .some((name) => NEVER_NEEDED.test(name));
+    return [entryAt(tree, place) ?? entriesUnder(tree, place).filter(({ path }) => isNeeded(path))]
+      .flat()
+      .filter(({ path, problem, isPrivate }) => !problem && !isPrivate && !isPrivateFile(path) && isWithin(place, path))
+      .map(({ path }) => path);
+  });
+}
+
+/** Stands for a loose file where a resource is expected. It has no folder and no fields of its own. */
+export const asLoose = (path: string, like: SourceDocument): SourceDocument => ({
+  ...like,
+  kind: "memory",
+  path,
+  document: { ...like.document, text: "", fields: {} },
+});

@@ -140,11 +140,9 @@ function emitCommand(table: CommandTable, command: Command, target: Target, reje
 function ownLosses({ label, honoursAllowedTools, hasNoFrontmatter }: CommandTable, command: Command): Loss[] {
   const asksAsUsual = `${label} ignores "allowed-tools": it asks for each tool as usual.`;
   const notShown = `${label} shows no description. It is kept in a dotpack:meta comment.`;
-  const notFilled = "${CLAUDE_PLUGIN_ROOT} is only filled in within a plugin: the model sees it as text.";
   return [
     ...lossIf(command.allowedTools && !honoursAllowedTools, "behaviour", "allowed-tools", asksAsUsual),
     ...lossIf(command.description && hasNoFrontmatter, "note", "description", notShown),
-    ...lossIf(command.content.includes("${CLAUDE_PLUGIN_ROOT}"), "behaviour", "body", notFilled),
   ];
 }
 

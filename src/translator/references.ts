@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { readFrontmatter } from "../formats/frontmatter.js";
+import { asUrl } from "../formats/relative-links.js";
 import { applyEdits } from "../formats/text.js";
 import { readToml, setTomlField } from "../formats/toml.js";
 import { isText } from "../model/fields.js";
@@ -126,8 +127,6 @@ function movePath(path: string, { moves }: Places): string {
 
 // Scripts without spaces put their words right beside a path, so only an ASCII letter keeps one from starting or ending.
 const MENTION = /(?<![\w./~-])(\.\/)?((?:~\/)?[\w.-]{1,255}(?:\/[\p{L}\p{N}_.-]{1,255}){0,20})/gu;
-
-const asUrl = (path: string): string => path.replace(/[ ()#?%]/g, (one) => `%${one.charCodeAt(0).toString(16)}`);
 
 /** The text lay at `from` and now lies at `to`. A link is relative to its file, so it changes when either end moves. */
 function relink(text: string, from: string, to: string, places: Places): string {

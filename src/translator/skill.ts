@@ -67,7 +67,6 @@ const PLACEHOLDERS = {
   arguments: /\$ARGUMENTS\b/,
   shell: /!`(?<!\S..)[^`\n]+`/,
   skillFolder: /\$\{CLAUDE_SKILL_DIR\}/,
-  pluginFolder: /\$\{CLAUDE_PLUGIN_ROOT\}/,
 };
 type Placeholder = keyof typeof PLACEHOLDERS;
 

@@ -20,6 +20,14 @@ export const NOTICES: readonly Notice[] = [
       "Packages often hold one copy for each host. A memory file that only imports another is left out in the same way. Nothing is lost.",
   },
   {
+    id: "setting",
+    category: "advice",
+    severity: "warning",
+    summary: "A plugin's setting is secret or has no value, so the installed copy reads it from a variable.",
+    explanation:
+      "Set the variable where the host starts. A setting that is not secret can also be given under `settings` in dotpack.yaml.",
+  },
+  {
     id: "dependency",
     category: "advice",
     severity: "warning",

@@ -160,7 +160,10 @@ it("a consent with only the first release's digest holds for what it covered, an
     skill(hooked("sh run.sh"), body, { "run.sh": ". lib.sh", "lib.sh": lib });
   const afterUpgrade = async (change) => {
     const folder = join(box.home, ".dotpack/consents");
-    const file = join(folder, readdirSync(folder)[0]);
+    const file = join(
+      folder,
+      readdirSync(folder).find((name) => name !== ".gitignore"),
+    );
     writeFileSync(
       file,
       JSON.stringify(JSON.parse(readFileSync(file, "utf8"), (key, value) => (key === "grants" ? undefined : value))),

@@ -1,3 +1,4 @@
+import { planRequests } from "../../src/installer/plan/plan-requests.js";
 import { planAndApply } from "../../src/installer/plan-and-apply.js";
 import { loadSource, prepare } from "../../src/installer/resolve/prepare.js";
 import { openSession } from "../../src/session/session.js";
@@ -21,7 +22,10 @@ export async function planCorpus(context, kinds) {
       // Alone, a resource has no source around it whose subfolder it could leave.
       const requests = wanted.requests.map((request) => ({ ...request, subfolder: undefined }));
       for (const adapter of session.adapters) {
-        const planned = await planAndApply(session, { ...wanted, requests }, { ...POLICY, hosts: [adapter] });
+        const policy = { ...POLICY, hosts: [adapter] };
+        const planned = await planAndApply(session, { ...wanted, requests }, policy, undefined, (transaction) =>
+          planRequests(transaction, requests, policy),
+        );
         const { commands = [], losses = [] } = planned.report.results[0] ?? {};
         const widened = losses.filter(({ grade }) => grade === "permission").map(({ field }) => field.split(".")[0]);
         rows.push({

@@ -6,12 +6,15 @@ import { KINDS, type Kind } from "../../model/kind.js";
 import { isUnsafeSegment } from "../../package/bundle.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import { hostScopeOf } from "../../session/install-root.js";
+import { listPackageFolders } from "../link/package-folder.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { LOCK_FILE, type LockRecord } from "../lock/lockfile.js";
 
 /** Where a host reads a kind, as output paths, with and without each of its home overrides. */
 export function listLocations(adapter: Adapter, kind: Kind, installRoot: InstallRoot): string[] {
-  const paths = supportOf(adapter, kind)?.locations[hostScopeOf(installRoot)] ?? [];
+  const scope = hostScopeOf(installRoot);
+  const own = supportOf(adapter, kind)?.locations[scope];
+  const paths = own ? [...own, ...((scope === "personal" && adapter.homeAccess?.files) || [])] : [];
   const environments = [{}, ...(adapter.homeOverrides ?? []).map(({ variable }) => ({ [variable]: "set" }))];
   return unique(paths.flatMap((path) => environments.map((env) => relocate(adapter, path, env))));
 }
@@ -26,9 +29,10 @@ export class Confinement {
     installRoot: InstallRoot,
     private readonly adapters: readonly Adapter[],
   ) {
+    const packages = listPackageFolders(adapters, hostScopeOf(installRoot));
     for (const adapter of adapters) {
       for (const kind of KINDS)
-        this.byHostAndKind.set(`${adapter.id} ${kind}`, listLocations(adapter, kind, installRoot));
+        this.byHostAndKind.set(`${adapter.id} ${kind}`, [...listLocations(adapter, kind, installRoot), ...packages]);
     }
     this.locations = unique([...this.byHostAndKind.values()].flat());
   }

@@ -1,5 +1,6 @@
 import { valueAt } from "../../model/fields.js";
 import type { Output } from "../../model/output.js";
+import { isPackageFile } from "../link/package-folder.js";
 import { describeOutput, isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { entryHash, isBookkeeping } from "../outputs/entry-identity.js";
@@ -29,16 +30,18 @@ export interface Wanted {
 /** For each thing on disk, who records it and with what hash. The inner key is `<urn> <host>`. */
 export type Owners = Map<string, Map<string, string>>;
 
-interface Scene {
+export interface Scene {
   staged: StagedChanges;
   owners: Owners;
   force?: boolean;
   keepEdits?: boolean;
+  /** Whether this plan takes an owner to that version of a file, or away from the file. */
+  follows(owner: string, locked: LockedOutput): boolean;
 }
 
 /** Finds, host by host, what stands between one resource's recorded parts and its wanted ones. */
 export function conflictFinder(
-  { staged, owners, force, keepEdits }: Scene,
+  { staged, owners, force, keepEdits, follows }: Scene,
   { urn, merged = [] }: Change,
   recorded: LockRecord["hosts"],
   wantedByHost: ReadonlyMap<string, readonly Wanted[]>,
@@ -88,7 +91,9 @@ export function conflictFinder(
     const sibling = claimed.get(identity);
     if (sibling && sibling.hash !== locked.hash) return { type: "taken", locked, detail: `${urn} ${sibling.host}` };
     const holders = holdersOf(identity);
-    const rival = holders.find(([owner, hash]) => hash !== locked.hash && !changing.has(owner));
+    const rival = holders.find(
+      ([owner, hash]) => hash !== locked.hash && !changing.has(owner) && !follows(owner, locked),
+    );
     if (rival) return { type: "taken", locked, detail: rival[0] };
     const now = staged.isFolder(locked.path) ? undefined : currentHash(staged, locked);
     if (now === undefined || now === locked.hash || holders.some(([, hash]) => hash === now)) return undefined;
@@ -125,8 +130,10 @@ export function conflictMessage(conflicts: readonly Conflict[]): string {
         : `${what} was edited after it was installed. Pass --force to discard the edit.`;
     case "foreign":
       return `${what} exists and was not installed by dotpack. Move it, or pass --force to overwrite it.`;
-    case "taken":
-      return `${what} belongs to ${first.detail?.replace(/^urn:([^:]+):(.*) (\S+)$/, "the $1 $2 on $3")}. Remove that first.`;
+    case "taken": {
+      const next = isPackageFile(first.locked) ? "Update that along with this, or remove it." : "Remove that first.";
+      return `${what} belongs to ${first.detail?.replace(/^urn:([^:]+):(.*) (\S+)$/, "the $1 $2 on $3")}. ${next}`;
+    }
     case "blocked":
       return `${what} cannot be changed, because ${first.detail}. Move that out of the way.`;
   }

@@ -2,10 +2,11 @@ import { unique } from "../../model/collections.js";
 import type { Grant } from "../../model/grant.js";
 import { sha256 } from "../../model/hash.js";
 import { type Loss, widensPermissions } from "../../model/loss.js";
-import type { Output } from "../../model/output.js";
+import type { FileOutput, Output } from "../../model/output.js";
 import type { Resource } from "../../model/resource.js";
 import type { HostTranslation, Refusal } from "../../translator/emit.js";
 import { shownCommand } from "../../translator/shown-command.js";
+import { isPackageFile } from "../link/package-folder.js";
 import type { GivenConsent } from "../lock/consents.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { readState } from "../outputs/compare.js";
@@ -59,7 +60,12 @@ export function judgeConsent(
   { allowExec, allowLossy, isPreview }: InstallPolicy,
   { recorded, given }: History,
 ): Translation {
-  const { resource } = request;
+  // What comes with a resource is as much a part of what the user allows as its own files are.
+  const brought = unique(
+    copies.flatMap(({ outputs }) => outputs.filter((one): one is FileOutput => isPackageFile(one))),
+  );
+  const { files } = request.resource;
+  const resource = brought.length > 0 ? { ...request.resource, files: [...files, ...brought] } : request.resource;
   const translated = isPreview ? copies : copies.map((one) => withMissingScript(transaction.staged, resource, one));
   const chosen = translated.map(({ host }) => host);
   // However narrow it is, a pre-approval that only an alias brings is one that its author's file did not have.

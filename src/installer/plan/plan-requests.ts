@@ -4,6 +4,8 @@ import { hostScopeOf } from "../../session/install-root.js";
 import { type Destination, parseOnce } from "../../translator/emit.js";
 import { linkReferences } from "../../translator/references.js";
 import { translateResource } from "../../translator/translate.js";
+import { Linker } from "../link/linker.js";
+import { withUnmetReferences } from "../link/unmet.js";
 import type { Inputs, LockRecord } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
@@ -52,12 +54,25 @@ export async function planRequests(transaction: Transaction, given: readonly Req
   const requests = given.filter(({ resource, pin }) => !pin || isSameVersion(pin, pins[resource.urn]));
   const userFiles = new UserFiles(session, staged, requests);
   const isInstall = policy.purpose === "install" && policy.owner === "lock";
-  const replaced = isInstall ? followRenamedFolders(transaction, requests, toDestination(staged, policy)) : undefined;
+  const destination = toDestination(staged, policy);
+  const replaced = isInstall ? followRenamedFolders(transaction, requests, destination) : undefined;
+  const linker = new Linker(session, staged, records, requests, (request) => {
+    const { hosts, sharing } = listHosts(transaction, request, policy);
+    return translateResource(request, hosts, { ...destination, hosts: sharing });
+  });
   const planned = await planGuardsFirst(requests, records, staged, (some, amend) =>
-    planRound(transaction, some, policy, { userFiles, amend, replaced }),
+    planRound(transaction, some, policy, { userFiles, amend, replaced, linker }),
   );
   for (const translation of planned.translations) keepUnreadable(staged, translation);
-  return planned;
+  return policy.sourceMemory ? planned : { ...planned, translations: withUnmetReferences(planned, linker, records) };
+}
+
+/** The hosts to translate a request for, and with `sharing` those too that have it already. */
+function listHosts(transaction: Transaction, { askedHosts, resource }: Request, policy: InstallPolicy) {
+  const { adapters } = transaction.session;
+  const hasIt = ({ id }: Adapter) => recordsFor(transaction, policy)[resource.urn]?.hosts[id] !== undefined;
+  const hosts = adapters.filter((one) => askedHosts?.includes(one.id) ?? (policy.hosts.includes(one) || hasIt(one)));
+  return { hosts, sharing: adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id) };
 }
 
 const isSameVersion = (a: Inputs, b: Inputs | undefined): boolean =>
@@ -66,6 +81,7 @@ const isSameVersion = (a: Inputs, b: Inputs | undefined): boolean =>
 interface Surroundings {
   userFiles: UserFiles;
   amend: Amend;
+  linker: Linker;
   /** The record that each request takes the place of, by the request's URN. */
   replaced?: ReadonlyMap<string, LockRecord>;
 }
@@ -76,24 +92,21 @@ async function planRound(
   transaction: Transaction,
   requests: readonly Request[],
   policy: InstallPolicy,
-  { userFiles, amend, replaced }: Surroundings,
+  { userFiles, amend, replaced, linker }: Surroundings,
 ) {
-  const { session, staged, consents } = transaction;
-  const { adapters } = session;
+  const { staged, consents } = transaction;
   const records = recordsFor(transaction, policy);
   const destination = toDestination(staged, { toBeRendered: transaction.rendered?.missing, ...policy });
 
   const judged: Translation[] = [];
   for (const request of requests) {
-    const { askedHosts, resource } = request;
+    const { resource } = request;
     const recorded = records[resource.urn];
-    const hasIt = ({ id }: Adapter) => recorded?.hosts[id] !== undefined;
-    const hosts = adapters.filter((one) => askedHosts?.includes(one.id) ?? (policy.hosts.includes(one) || hasIt(one)));
+    const { hosts, sharing } = listHosts(transaction, request, policy);
     const source = request.pin?.source ?? request.source;
     const given = policy.owner === "lock" ? consents.of(resource.urn, toSourceKey(source)) : undefined;
-    const sharing = adapters.filter((one) => hosts.includes(one) || hasIt(one)).map(({ id }) => id);
     const judge = (one: Request) => {
-      const own = amend(one, translateResource(one, hosts, { ...destination, hosts: sharing }));
+      const own = amend(one, linker.translate(one, hosts, { ...destination, hosts: sharing }));
       const translated = judgeByReaders(transaction, one.resource, own, destination, recorded);
       return judgeConsent(transaction, one, translated, policy, { recorded, given });
     };

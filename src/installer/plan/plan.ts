@@ -1,7 +1,10 @@
+import { groupBy } from "../../model/collections.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
+import { memoise } from "../../model/memoise.js";
 import type { Output } from "../../model/output.js";
 import type { Session } from "../../session/session.js";
 import { folderOf } from "../../sources/file-tree.js";
+import { isPackageFile } from "../link/package-folder.js";
 import type { Consents } from "../lock/consents.js";
 import type { Ledger } from "../lock/ledger.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
@@ -12,7 +15,7 @@ import { identify, lockOutput } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import { carryOut, claim, needsWriting, type Outcome, type State } from "./carry-out.js";
 import type { Confinement } from "./confinement.js";
-import { conflictFinder, type Wanted } from "./conflicts.js";
+import { conflictFinder, type Scene, type Wanted } from "./conflicts.js";
 import { readMarkedRecords } from "./markers.js";
 import type { Change, Owner, PlanOptions } from "./policy.js";
 
@@ -65,13 +68,14 @@ export function planChanges(
         changes.flatMap(({ hosts }) => [...hosts.values()].flatMap((outputs) => outputs ?? [])),
       ));
   const state: State = { staged, resources, owners: new Map(), recordsForms, force, keepEdits };
+  const follows = movingTogether(changes);
   for (const [urn, record] of Object.entries(resources)) {
     for (const [host, lockedOutputs] of Object.entries(record.hosts)) claim(state, urn, host, lockedOutputs);
   }
   // Removals go first, so that what they free can be used.
   const isRemoval = (change: Change) => [...change.hosts.values()].every((outputs) => outputs === null);
   return [...changes.filter(isRemoval), ...changes.filter((change) => !isRemoval(change))].flatMap((change) => {
-    const outcomes = planChange(state, change);
+    const outcomes = planChange({ ...state, follows }, change);
     // A marked file's path comes from the user's own settings, a setting's from a host's table, and any other from a
     // package or a lock.
     if (owner !== "marker" && !change.isSetting)
@@ -100,7 +104,22 @@ export function stillKept({ kept }: StagedChanges, before: Lock, after: Lock): s
   return [...kept].filter((mark) => isUsed(mark) && (before.kept.includes(mark) || !usedBefore?.has(mark)));
 }
 
-function planChange(state: State, change: Change): Outcome[] {
+/** A package's loose file has several owners, which one plan takes to a new version one after another. */
+function movingTogether(changes: readonly Change[]): Scene["follows"] {
+  const wanted = memoise(
+    () =>
+      new Map(
+        changes.flatMap(({ urn, hosts }) => [...hosts].map(([host, outputs]) => [`${urn} ${host}`, outputs ?? []])),
+      ),
+  );
+  const byPath = memoise((owner: string) => groupBy(wanted().get(owner) ?? [], ({ path }) => path));
+  return (owner, locked) =>
+    isPackageFile(locked) &&
+    wanted().has(owner) &&
+    (byPath(owner).get(locked.path) ?? []).every((output) => lockOutput(output).hash === locked.hash);
+}
+
+function planChange(state: State & Scene, change: Change): Outcome[] {
   const { urn } = change;
   const recorded = state.resources[urn]?.hosts ?? {};
   const { kind } = change.record;

@@ -13,6 +13,7 @@ import { skillNameOf } from "../../translator/as-skill.js";
 import { type Destination, type HostTranslation, targetFor } from "../../translator/emit.js";
 import { documentOf } from "../../translator/grants.js";
 import { EXPLICIT_ONLY_KEY, isExplicitOnly, withExplicitKey } from "../../translator/skill.js";
+import { isCompanion } from "../link/package-folder.js";
 import type { LockedOutput } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { lockOutput } from "../outputs/on-disk.js";
@@ -62,14 +63,12 @@ export function readersOf(transaction: Transaction, path: string, among = likely
 }
 
 /** The files that a host loads as a resource, and not those that only travel with one. */
-export const promptFiles = ({ kind }: Resource, outputs: readonly Output[]): FileOutput[] =>
-  outputs.filter(
-    (output): output is FileOutput =>
-      output.type === "file" &&
-      KINDS_IN_FILES.some((one) => one === kind) &&
-      (fileNameOf(output.path).toUpperCase() === SKILL_FILE.toUpperCase() ||
-        outputs.filter(({ type }) => type === "file").length === 1),
-  );
+export function promptFiles({ kind }: Resource, outputs: readonly Output[]): FileOutput[] {
+  const files = outputs.filter((output): output is FileOutput => output.type === "file" && !isCompanion(output));
+  const isPrompt = ({ path }: Output) =>
+    files.length === 1 || fileNameOf(path).toUpperCase() === SKILL_FILE.toUpperCase();
+  return KINDS_IN_FILES.some((one) => one === kind) ? files.filter(isPrompt) : [];
+}
 
 /**
  * Judges each copy by the other hosts of the run that read its folder. Where one of them would miss a limit, the

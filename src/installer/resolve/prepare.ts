@@ -90,7 +90,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
     };
     const aliases = inEachForm(spelled.aliases, mended);
     const violations = found.document.readable ? checkSchema(found) : [];
-    const errors = [...findErrors(found, violations), ...findRunErrors(session, found, tree)];
+    const errors = [...findErrors(found, violations), ...findRunErrors(session, found, source)];
     // What is only outside the shipped schema's limits is for the author to hear, from `validate`.
     const warnings = session.schemaFor(found.kind).isOwn ? schemaWarnings(found, violations) : [];
     return errors.length > 0 && !sparesSomeHandlers(found, errors)

@@ -1,16 +1,118 @@
-import type { Package } from "../../package/load.js";
-import { manifestsAround, readPluginContext } from "../../package/plugin-context.js";
+import { existsSync } from "node:fs";
+import { posix, relative, resolve } from "node:path";
+import { fileDiagnostic } from "../../model/diagnostic.js";
+import { isFields, isText, lookUp } from "../../model/fields.js";
+import { contentHash, shortHash } from "../../model/hash.js";
+import type { Kind } from "../../model/kind.js";
+import { memoise } from "../../model/memoise.js";
+import { slugify } from "../../model/name.js";
+import { isInside, toPosix } from "../../model/paths.js";
+import type { McpServer, PluginContext } from "../../model/resource.js";
+import { isWithin } from "../../package/named-files.js";
+import { manifestsAround, readPluginContext, SETTING_REFERENCE } from "../../package/plugin-context.js";
+import { type FoundReferences, openReferences, type References } from "../../package/references.js";
+import { nameOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
+import { fileNameOf, under } from "../../sources/file-tree.js";
+import type { LockedSource } from "../lock/lockfile.js";
+import { toLockedSource, toSourceKey } from "./locked-source.js";
+import type { LoadedSource } from "./neighbours.js";
 import type { Request } from "./request.js";
 
-/** Adds to each request what it refers to in its package. */
-export async function withReferences<One extends Request>(
-  _session: Session,
-  source: Package,
+/** The same for one resource of a source, whatever name it is installed under. One file may hold several servers. */
+export const identifyInSource = (kind: Kind, source: LockedSource, name: string): string =>
+  `${kind} ${toSourceKey(source)} ${kind === "mcp-server" ? name : ""}`;
+
+/** Adds to each request its plugin's settings, and what it refers to in its package. */
+export async function withReferences<One extends Request & { found: SourceDocument }>(
+  session: Session,
+  source: LoadedSource,
   requests: readonly One[],
 ): Promise<One[]> {
-  return requests.map((one) => {
-    const plugin = readPluginContext(manifestsAround(source, one.resource.source.path));
-    return plugin ? { ...one, resource: { ...one.resource, plugin } } : one;
+  // A host's own set-up is translated where it lies, with its files around it.
+  if (source.tree.listsPrivate || requests.length === 0) return [...requests];
+  const all = await (await openReferences(source)).readAll(requests.map(({ found }) => found));
+  const pluginAround = (path: string) => readPluginContext(manifestsAround(source, path));
+  const inSource: Omit<References, keyof FoundReferences> = {
+    pluginAround,
+    identify: (target) =>
+      identifyInSource(target.kind, toLockedSource(session, source.origin, target.path), nameOf(target)),
+    placeInPackages: memoise((path: string) => placeInPackages(session, source, path)),
+    placeInProject: (path) => placeInProject(session, source, path),
+  };
+  return requests.map((request, index) => {
+    const found = all[index];
+    const one = withPlugin(request, pluginAround(request.found.path));
+    if (!found) return one;
+    const isLoose = (path: string) =>
+      found.own.some((each) => each.type === "path" && each.path === path && !each.target);
+    const loose = [...found.files].flatMap(([path, files]) => (isLoose(path) ? files : []));
+    const marks = loose.map(
+      ({ path, bytes }) => `${inSource.placeInPackages(path).replace(/^[^/]*/, "")} ${contentHash(bytes)}`,
+    );
+    return {
+      ...one,
+      references: { ...found, ...inSource },
+      hash: marks.length > 0 ? shortHash([one.hash, ...new Set(marks.sort())].join("\0")) : one.hash,
+    };
   });
+}
+
+/** Below its plugin's name, or else its source's. A host would load a memory file there, so that gets another name. */
+function placeInPackages(session: Session, source: LoadedSource, path: string): string {
+  const [plugin] = manifestsAround(source, under(path, "-")).filter(
+    (one) => !one.isListOnly && isWithin(one.folder, path),
+  );
+  const { location, type } = toLockedSource(session, source.origin, "");
+  const words = location
+    .replace(/\.git$/, "")
+    .split(/[/:]/)
+    .filter((word) => word !== ".." && word !== ".");
+  const name = slugify(plugin?.name ?? words.slice(type === "git" ? -2 : -1).join("-")) || "project";
+  const place = posix.join(name, posix.relative(`/${plugin?.folder ?? ""}`, `/${path}`));
+  const isMemory = session.layouts.kindsNamed(fileNameOf(path)).includes("memory");
+  return isMemory ? place.replace(/\.md$/, ".copy.md") : place;
+}
+
+/** A source that lies in the project may link to the project's other files. */
+function placeInProject({ scope, root }: Session, { tree }: LoadedSource, path: string): string | undefined {
+  const place = tree.folder && scope !== "personal" && isInside(root, tree.folder) && resolve(tree.folder, path);
+  return place && isInside(root, place) && existsSync(place) ? toPosix(relative(root, place)) : undefined;
+}
+
+/** Tells the user of each variable that stands for a setting which the resource uses. */
+function withPlugin<One extends Request>(request: One, plugin: PluginContext | undefined): One {
+  if (!plugin) return request;
+  const { resource } = request;
+  const used = new Set([...resource.original.matchAll(SETTING_REFERENCE)].map(([, key = ""]) => key));
+  const diagnostics = Object.entries(plugin.settings).flatMap(([key, setting]) =>
+    used.has(key) && "variable" in setting
+      ? fileDiagnostic("setting", "warning", resource.source.path, {
+          message: `"${resource.name}" reads the setting "${key}" of ${plugin.name} from the variable ${setting.variable}.`,
+          hint: `Set it where the host starts: export ${setting.variable}=…`,
+        })
+      : [],
+  );
+  const filled = resource.kind === "mcp-server" ? withSettings(resource, plugin) : resource;
+  return { ...request, resource: { ...filled, plugin }, diagnostics: [...request.diagnostics, ...diagnostics] };
+}
+
+function withSettings(server: McpServer, { settings }: PluginContext): McpServer {
+  const fill = <Value>(value: Value): Value => {
+    if (Array.isArray(value)) return value.map(fill) as Value;
+    if (isFields(value))
+      return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, fill(one)])) as Value;
+    if (!isText(value)) return value;
+    return value.replace(SETTING_REFERENCE, (whole, key: string) => {
+      const setting = lookUp(settings, key);
+      return !setting ? whole : "text" in setting ? setting.text : `\${${setting.variable}}`;
+    }) as Value;
+  };
+  const { command, args, env, cwd, url, headers, ext, original } = server;
+  if (!original.includes("user_config")) return server;
+  return {
+    ...server,
+    ...fill({ command, args, env, cwd, url, headers, ext }),
+    original: JSON.stringify(fill(JSON.parse(original))),
+  };
 }

@@ -3,9 +3,11 @@ import { dirname, join } from "node:path";
 import { hookEntries } from "../../formats/config-entries.js";
 import type { Adapter } from "../../model/adapter.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
-import { dotted, isFields, isText, valueAt } from "../../model/fields.js";
+import { dotted, isFields, isText, lookUp, valueAt } from "../../model/fields.js";
 import type { Hook, Resource } from "../../model/resource.js";
 import { nearest } from "../../model/suggest.js";
+import type { Package } from "../../package/load.js";
+import { manifestsAround, readPluginContext } from "../../package/plugin-context.js";
 import { withEdits } from "../../package/repair.js";
 import { PLUGIN_ROOT, PROJECT_ROOT } from "../../package/script-paths.js";
 import { repairScripts } from "../../package/script-repair.js";
@@ -40,8 +42,9 @@ export function withScriptsFound(session: Session, found: SourceDocument, tree: 
 }
 
 /** Why a hook's handlers or a server would not run, beyond what the schema says. */
-export function findRunErrors(session: Session, found: SourceDocument, tree: FileTree): Diagnostic[] {
+export function findRunErrors(session: Session, found: SourceDocument, source: Package): Diagnostic[] {
   if (found.kind !== "hook" && found.kind !== "mcp-server") return [];
+  const { tree } = source;
   const missing = absentScripts({ ...found, fields: fieldsOf(found), tree }).flatMap((script) => {
     // A personal config may name a script that each project has for itself.
     if (!script.isNeeded || (!script.isBundled && session.scope === "personal" && tree.listsPrivate)) return [];
@@ -53,14 +56,18 @@ export function findRunErrors(session: Session, found: SourceDocument, tree: Fil
   const unmatchable = (found.kind === "hook" ? hookEntries(found.document) : [])
     .filter(({ group, value }) => !isText(valueAt(group ?? value, ["matcher"]) ?? ""))
     .map(({ at }) => diagnosticAt(found, "field-type", "error", { path: at, ...NOT_A_MATCHER }));
-  return [...missing, ...unmatchable, ...misspeltEvents(session, found), ...unfilledSettings(found)];
+  return [...missing, ...unmatchable, ...misspeltEvents(session, found), ...unfilledSettings(found, source)];
 }
 
-/** A plugin's or an editor's settings exist only there. In a host's own config the reference would stay as text. */
-function unfilledSettings(found: SourceDocument): Diagnostic[] {
+/** An editor's settings exist only there, and a plugin has only those that it declares. Any other would stay as text. */
+function unfilledSettings(found: SourceDocument, source: Package): Diagnostic[] {
+  const { settings } = readPluginContext(manifestsAround(source, found.path)) ?? {};
   const entries = found.kind === "hook" ? hookEntries(found.document) : [{ at: found.at, value: fieldsOf(found) }];
   return entries.flatMap(({ at, value }) => {
-    const [reference] = /\$\{(?:user_config\.|config:|command:)[\w.-]+\}/.exec(JSON.stringify(value) ?? "") ?? [];
+    const named = (JSON.stringify(value) ?? "").matchAll(
+      /\$\{(?:user_config\.([\w.-]+)|(?:config|command):[\w.-]+)\}/g,
+    );
+    const [reference] = [...named].find(([, key = ""]) => !lookUp(settings, key)) ?? [];
     const remark = {
       path: at,
       message: `Nothing would fill in ${reference}.`,

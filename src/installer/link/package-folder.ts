@@ -1,0 +1,41 @@
+// Where the loose files of a package go. Every resource that refers to one owns it, so it goes with the last of them.
+import { SHARED_FOLDER } from "../../adapters/index.js";
+import { type Adapter, findLayout, relocate } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
+import type { Environment } from "../../model/context.js";
+import type { HostScope } from "../../model/scope.js";
+import { folderOf } from "../../sources/file-tree.js";
+
+const PACKAGES = "dotpack/packages";
+
+export const isPackageFile = ({ path }: { path: string }): boolean => path.includes(`/${PACKAGES}/`);
+
+/** A file in one of dotpack's own folders. No host loads it by itself. */
+export const isCompanion = ({ path }: { path: string }): boolean =>
+  /^((~\/)?[^/]+|~\/\.config\/[^/]+|\$\w+\/[^/]+)\/dotpack\//.test(path);
+
+const sharedFolder = (scope: HostScope): string => `${scope === "personal" ? "~/" : ""}${SHARED_FOLDER}/${PACKAGES}`;
+
+/** Beside the host's skills, so that git takes or ignores both alike. */
+function folderFor(adapter: Adapter, scope: HostScope): string {
+  const [skills] = findLayout(adapter, "skill")?.places[scope] ?? [];
+  return skills && folderOf(skills) && !adapter.skillsOnly ? `${folderOf(skills)}/${PACKAGES}` : sharedFolder(scope);
+}
+
+/** One folder serves all the hosts of a resource: the one that belongs to no host if any of them uses it. */
+export function choosePackageFolder(hosts: readonly Adapter[], scope: HostScope, env: Environment): string {
+  const [only, second] = hosts;
+  if (only && !second) return relocate(only, folderFor(only, scope), env);
+  const folders = hosts.map((host) => folderFor(host, scope));
+  return folders.includes(sharedFolder(scope)) ? sharedFolder(scope) : (folders[0] ?? sharedFolder(scope));
+}
+
+/** Every folder that `choosePackageFolder` can give. */
+export const listPackageFolders = (adapters: readonly Adapter[], scope: HostScope): string[] =>
+  unique(
+    adapters.flatMap((adapter) =>
+      [{}, ...(adapter.homeOverrides ?? []).map(({ variable }) => ({ [variable]: "set" }))].map((env) =>
+        choosePackageFolder([adapter], scope, env),
+      ),
+    ),
+  );

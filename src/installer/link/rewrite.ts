@@ -1,0 +1,122 @@
+// Points the references in one text at what is installed.
+import { posix } from "node:path";
+import { asUrl } from "../../formats/relative-links.js";
+import { applyEdits } from "../../formats/text.js";
+import type { Adapter } from "../../model/adapter.js";
+import { unique } from "../../model/collections.js";
+import type { TextEdit } from "../../model/document.js";
+import { lookUp } from "../../model/fields.js";
+import type { PluginContext } from "../../model/resource.js";
+import { variablePattern } from "../../package/mentions.js";
+import { isMarkdown, type PathReference, type Text } from "../../package/named-files.js";
+import type { NameReference } from "../../package/named-resources.js";
+import { dataFolderOf, PLUGIN_DATA_NAMES, SETTING_REFERENCE } from "../../package/plugin-context.js";
+import type { References } from "../../package/references.js";
+import { PROJECT_ROOT } from "../../package/script-paths.js";
+import type { SourceDocument } from "../../package/source-document.js";
+import { folderOf } from "../../sources/file-tree.js";
+import { NEUTRAL_SERVER_TOOLS } from "../../translator/hook-servers.js";
+
+/** Where a text will be read, and by whom. All paths are output paths. */
+export interface Surroundings {
+  /** The hosts that read this copy. With none, names keep the neutral spelling. */
+  readers: readonly Adapter[];
+  plugin?: PluginContext;
+  /** Where a file or folder of the source is, once it is installed. */
+  placeOf(reference: Pick<PathReference, "path" | "target">): string | undefined;
+  /** What another resource is called, and whether these hosts have it as a skill. */
+  nameOf(target: SourceDocument): { name: string; isSkill: boolean };
+  /** Set in the personal scope, where a path cannot start at the project. */
+  toAbsolute?(path: string): string;
+}
+
+/** `to` is the file in which the text will lie. */
+export function rewriteText(one: Text, to: string, references: References, around: Surroundings): string {
+  const { text, by } = one;
+  const isMain = text === by.document.text;
+  const bodyStart = isMain ? by.document.bodyOffset : 0;
+  const hooks = isMain && by.document.format === "markdown" ? by.document.locate(["hooks"]) : undefined;
+  const edits = references.find(one).flatMap((reference): TextEdit[] => {
+    const { start, end } = reference;
+    const isInHook = hooks !== undefined && start >= hooks.start && start < hooks.end;
+    // Tool lists in the frontmatter are translated from the neutral names.
+    const spelled =
+      reference.type === "name"
+        ? spellName(reference, start < bodyStart ? { ...around, readers: [] } : around)
+        : spellPath(reference, { ...one, to, isInHook }, around);
+    return spelled === undefined ? [] : [{ start, end, text: spelled }];
+  });
+  const isProse = isMain || isMarkdown(one.path);
+  return applyEdits(text, [...edits, ...(isProse ? fillInPlugin(text, bodyStart, around.plugin) : [])]);
+}
+
+/** One copy cannot have two spellings, so a host's own is used only where all the readers agree on it. */
+function agreed(readers: readonly Adapter[], spell: (spelling: Adapter["spelling"]) => string): string {
+  const [first, second] = unique(readers.map(({ spelling }) => spell(spelling)));
+  return first !== undefined && second === undefined ? first : spell(undefined);
+}
+
+function spellName({ target, tool, isCall }: NameReference, { readers, nameOf }: Surroundings): string {
+  const { name, isSkill } = nameOf(target);
+  if (tool !== undefined) {
+    const { prefix, word, joint } = NEUTRAL_SERVER_TOOLS;
+    if (tool === "") return prefix + word(name);
+    return agreed(readers, (own) => own?.serverTool?.(name, tool) ?? prefix + word(name) + joint + tool);
+  }
+  return agreed(readers, (own) => {
+    const sign = isCall ? (isSkill && own?.skillSign) || "/" : "";
+    return sign + name.replaceAll("/", own?.commandJoint ?? ":");
+  });
+}
+
+function spellPath(
+  reference: PathReference,
+  { text, path, by, to, isInHook }: Text & { to: string; isInHook: boolean },
+  { placeOf, readers, toAbsolute }: Surroundings,
+): string | undefined {
+  const { form, start, end, quote = "", base, target } = reference;
+  const place = placeOf(reference);
+  const written = text.slice(start, end);
+  if (place === undefined) return undefined;
+  if (form === "link" || form === "relative") {
+    const whole = toAbsolute ?? String;
+    const from = base === folderOf(path) ? folderOf(to) : (placeOf({ path: by.folder, target: by }) ?? "");
+    if (posix.join(whole(from), reference.written) === whole(place)) return undefined;
+    const way = posix.relative(`/${whole(from)}`, `/${whole(place)}`) || ".";
+    return form === "link" && text[start - 1] !== "<" ? asUrl(way) : way;
+  }
+  if (form === "skill" && target === by && readers.every(({ spelling }) => spelling?.fillsSkillFolder))
+    return undefined;
+  const isFromHome = /^(~|\$\{?HOME)/.test(written);
+  if (form === "host" && isFromHome === Boolean(toAbsolute) && written.endsWith(place.replace(/^~/, "")))
+    return undefined;
+  // A hook may run in any folder that the model has gone to.
+  if (!toAbsolute) return (isInHook ? `${PROJECT_ROOT}/` : "") + place + quote;
+  const absolute = toAbsolute(place);
+  const needsNoQuotes = /^[\p{L}\p{N}_/.:@+-]*$/u.test(absolute);
+  return (needsNoQuotes ? absolute : place.replace(/^~/, homeAt(text, start))) + quote;
+}
+
+/** A shell leaves a tilde alone within quotes, and within a word. */
+const homeAt = (text: string, offset: number): string => (/["=]/.test(text[offset - 1] ?? "") ? "$HOME" : "~");
+
+const DATA_FOLDER = new RegExp(`(?!\\$PLUGIN_DATA)${variablePattern(PLUGIN_DATA_NAMES)}`, "g");
+
+/** The data folder and the user's settings. A setting's text could break the frontmatter, so only the body gets it. */
+function fillInPlugin(text: string, bodyStart: number, plugin: PluginContext | undefined): TextEdit[] {
+  if (!plugin || !/PLUGIN_DATA|user_config/.test(text)) return [];
+  const edit = ({ 0: whole, index }: RegExpExecArray, value: string) => ({
+    start: index,
+    end: index + whole.length,
+    text: value,
+  });
+  return [
+    ...[...text.matchAll(DATA_FOLDER)].map((match) =>
+      edit(match, `${homeAt(text, match.index)}/${dataFolderOf(plugin)}`),
+    ),
+    ...[...text.matchAll(SETTING_REFERENCE)].flatMap((match) => {
+      const setting = match.index >= bodyStart && lookUp(plugin.settings, match[1] ?? "");
+      return setting ? edit(match, "text" in setting ? setting.text : `$${setting.variable}`) : [];
+    }),
+  ];
+}

@@ -1,0 +1,160 @@
+// Which file of a package a path in one of its texts means.
+import { posix } from "node:path";
+import { unique } from "../model/collections.js";
+import { memoise } from "../model/memoise.js";
+import { entriesUnder, entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import type { Package } from "./load.js";
+import { findPathMentions, type PathForm, type PathMention } from "./mentions.js";
+import { manifestsAround } from "./plugin-context.js";
+import { nameOf, type SourceDocument } from "./source-document.js";
+
+export interface PathReference extends Pick<PathMention, "form" | "start" | "quote"> {
+  type: "path";
+  end: number;
+  /** A file or folder of the source. A link may lead out of it. */
+  path: string;
+  /** For a link or a relative path: its text, and the folder of the source from which that starts. */
+  written: string;
+  base: string;
+  /** The skill that it lies in, or the resource whose file it is. */
+  target?: SourceDocument;
+}
+
+/** A text of the resource `by`, which lies at `path` in the source. */
+export interface Text {
+  text: string;
+  path: string;
+  by: SourceDocument;
+}
+
+/** A bare path that starts with one of these is more likely a place in the user's project. */
+const ANY_PROJECT_HAS =
+  /^(src|lib|app|apps|bin|docs?|tests?|config|packages|examples?|public|assets|data|dist|build|hooks|tools|scripts|\..*)$/;
+
+export const isMarkdown = (path: string): boolean => /\.(mdx?|mdc|markdown)$/i.test(path);
+
+export const isWithin = (folder: string, path: string): boolean =>
+  folder === "" || path === folder || path.startsWith(`${folder}/`);
+
+export const leavesSource = (path: string): boolean => isWithin("..", path);
+
+const foldersAbove = (path: string): string[] => (path === "" ? [] : [folderOf(path), ...foldersAbove(folderOf(path))]);
+
+const join = (folder: string, path: string): string => posix.join(folder || ".", path).replace(/^\.(\/|$)|\/$/g, "");
+
+export class NamedFiles {
+  private readonly byPlace: Map<string, SourceDocument>;
+  private readonly skillsByName: Map<string, SourceDocument>;
+
+  constructor(private readonly source: Package) {
+    const prompts = source.documents.filter(({ kind }) => ["skill", "agent", "command", "rule"].includes(kind));
+    const skills = prompts.filter(({ kind }) => kind === "skill");
+    this.byPlace = new Map(prompts.map((one) => [one.kind === "skill" ? one.folder : one.path, one]));
+    this.skillsByName = new Map(skills.flatMap((one) => [one.placeName, nameOf(one)].map((name) => [name, one])));
+  }
+
+  /** A plugin's folder, or without a manifest the one that holds the resource's kind folder or its host's folder. */
+  readonly rootOf = memoise((path: string): string => {
+    const { layouts } = this.source;
+    const [manifest] = manifestsAround(this.source, path).filter(({ folder }) => isWithin(folder, path));
+    const kindFolder = foldersAbove(path).find((one) => layouts.kindsNamed(fileNameOf(one)).length > 0);
+    return manifest?.folder ?? folderOf(kindFolder ?? "");
+  });
+
+  ownerOf(path: string): SourceDocument | undefined {
+    return [path, ...foldersAbove(path)].map((one) => this.byPlace.get(one)).find(Boolean);
+  }
+
+  /** `missing` are the paths that are surely meant as the package's, and that the source does not hold. */
+  find(one: Text): { found: PathReference[]; missing: string[] } {
+    const isProse = one.path === one.by.path || isMarkdown(one.path);
+    const all = findPathMentions(one.text, isProse, isProse ? this.bareFolders(this.rootOf(one.by.path)) : []);
+    const found: PathReference[] = [];
+    const missing: string[] = [];
+    for (const mention of all.filter(({ form }) => isProse || form === "relative")) {
+      const reference = this.resolve(mention, one);
+      const { form, start, readings } = mention;
+      const { end = start } = readings.at(-1) ?? {};
+      if (reference) found.push(reference);
+      else if (form === "root") missing.push(one.text.slice(start, end));
+    }
+    // A text that names files which are not there teaches the variable, and does not use it.
+    const isUsed = ({ form, path }: PathReference) =>
+      form !== "root" ||
+      path !== this.rootOf(one.by.path) ||
+      (one.text === one.by.document.text && missing.length === 0);
+    return { found: found.filter(isUsed), missing };
+  }
+
+  private readonly bareFolders = memoise((root: string): string[] => {
+    if (root.split("/").some((name) => name.startsWith("."))) return [];
+    const paths = entriesUnder(this.source.tree, root).map(({ path }) => path.slice(under(root, "").length));
+    const names = unique(paths.flatMap((path) => (path.includes("/") ? (path.split("/", 1)[0] ?? []) : [])));
+    // A plugin that shares its repository's root shares its folder of scripts too.
+    const own = names.filter((name) => !ANY_PROJECT_HAS.test(name) || (name === "scripts" && root !== ""));
+    return root === "" ? own : [...own, root];
+  });
+
+  private resolve({ form, start, readings, quote }: PathMention, one: Text): PathReference | undefined {
+    for (const { path: written, end } of readings) {
+      const path = this.placesFor(form, written, one).find(
+        (place) => this.isThere(place) || (form === "link" && leavesSource(place)),
+      );
+      if (path === undefined) continue;
+      const { by } = one;
+      const base = path === join(folderOf(one.path), written) ? folderOf(one.path) : by.folder;
+      const reference = { type: "path", form, start, end, quote, path, written, base } as const;
+      if (leavesSource(path)) return reference;
+      const target = by.kind === "skill" && isWithin(by.folder, path) ? by : this.ownerOf(path);
+      // A way up to the folder around the resource names nothing in it.
+      const isAround = (form === "link" || form === "relative") && !target && isWithin(path, by.path);
+      return isAround ? undefined : { ...reference, target };
+    }
+    return undefined;
+  }
+
+  private isThere(path: string): boolean {
+    const { tree } = this.source;
+    return entryAt(tree, path) !== undefined || entriesUnder(tree, path).length > 0;
+  }
+
+  private placesFor(form: PathForm, written: string, { path, by }: Text): string[] {
+    const [here, root] = [folderOf(path), this.rootOf(by.path)];
+    const home = by.kind === "skill" && isWithin(by.folder, path) ? [by.folder] : [];
+    switch (form) {
+      case "link":
+        return [join(here, written)];
+      case "relative":
+        return /[^./]/.test(written) ? [here, ...home].map((folder) => join(folder, written)) : [];
+      case "root":
+        return [join(root, written)];
+      case "skill":
+        return home.map((folder) => join(folder, written));
+      case "host":
+        return this.placesInHostFolder(written, by);
+      case "bare": {
+        const isOwn = [here, ...home].some((folder) => folder !== root && this.isThere(join(folder, written)));
+        const places = [join(root, written), ...(isWithin(root, written) ? [written] : [])];
+        return isOwn ? [] : places.filter((place) => entryAt(this.source.tree, place));
+      }
+    }
+  }
+
+  /** The author has the file there, or expects the package to be copied there. The host's own files are the user's. */
+  private placesInHostFolder(written: string, by: SourceDocument): string[] {
+    const { layouts, tree } = this.source;
+    const [folder = "", second = "", name = "", ...below] = written.split("/");
+    if (!layouts.adapters.some(({ dialectFolders }) => dialectFolders?.includes(folder))) return [];
+    if (layouts.kindsNamed(second).includes("skill")) {
+      const skill = [by.placeName, nameOf(by)].includes(name) && by.kind === "skill" ? by : this.skillsByName.get(name);
+      return skill && below.length > 0 ? [join(skill.folder, below.join("/"))] : [];
+    }
+    const isHostsOwn = name === "" && (layouts.kindsNamed(second).length > 0 || /^(hooks|plugins|)$/.test(second));
+    if (isHostsOwn || folder.endsWith("-plugin") || layouts.isSharedFolder(folder)) return [];
+    const copied = join(this.rootOf(by.path), written.slice(folder.length + 1));
+    return [
+      ...foldersAbove(by.path).map((above) => join(above, written)),
+      ...(name !== "" && entryAt(tree, copied) ? [copied] : []),
+    ];
+  }
+}

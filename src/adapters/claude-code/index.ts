@@ -95,7 +95,6 @@ export const claudeCode: Adapter = {
   aliases: ["claude"],
   checkedAgainst: "2.1.358",
   markers: { project: [".claude"], personal: ["~/.claude"] },
-  spelling: { fillsSkillFolder: true },
   dialectFolders: [".claude", ".claude-plugin"],
   pluginFormat,
   pluginInSkill: [

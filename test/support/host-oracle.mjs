@@ -222,6 +222,7 @@ const env = {
       npm_config_offline: "true",
       OPENCODE_CONFIG_CONTENT: JSON.stringify({
         model: "mock/m",
+        ...(isScripted(session) && { permission: { external_directory: "allow" } }),
         provider: {
           mock: {
             npm: "@ai-sdk/openai-compatible",

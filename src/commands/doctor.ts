@@ -8,6 +8,7 @@ import { checkDrift, unknownHost, unloadedConfigs } from "../installer/doctor/dr
 import type { DoctorFinding } from "../installer/doctor/finding.js";
 import { checkApprovals } from "../installer/doctor/host-approvals.js";
 import { readTwice } from "../installer/doctor/read-twice.js";
+import { checkReferences } from "../installer/doctor/references.js";
 import { checkScripts } from "../installer/doctor/scripts.js";
 import { checkSecrets } from "../installer/doctor/secrets.js";
 import { findShadows } from "../installer/doctor/shadows.js";
@@ -79,6 +80,7 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
   const findings = [
     ...drift,
     ...scripts.flat(),
+    ...records.flatMap((record) => checkReferences(staged, record, records)),
     ...records.flatMap((record) => checkSecrets(session, staged, record)),
     ...inUse.filter((host) => !hosts.some(({ id }) => id === host)).map(unknownHost),
     ...shadows.flat(),

@@ -41,10 +41,6 @@ const OPENERS = new RegExp(
 
 const MAY_OPEN = /\.\.\/|PLUGIN_ROOT|extensionPath|SKILL_DIR|\W\.[a-z]+\//;
 
-/** A variable for the plugin's or the skill's folder. */
-export const FOLDER_VARIABLE = new RegExp(`${ROOT}|${SKILL_FOLDER}`);
-export const ROOT_VARIABLE = new RegExp(ROOT);
-
 /** `folders` are the names with which a bare path may start. */
 export function findPathMentions(text: string, hasLinks: boolean, folders: readonly string[] = []): PathMention[] {
   const links = (hasLinks ? findFileLinks(text) : []).map(({ offset, target }): PathMention => {

@@ -34,8 +34,8 @@ class Follower implements RenderedFiles {
   /** With no hosts, the targets are those that are listed or managed, whichever hosts this machine has. */
   private readonly layout = memoise(() => readLayout(this.session, { hosts: [], areNamed: false }, this.lock));
   /** Only `sync` brings a full copy down to fewer files. */
-  private readonly copies = memoise((layout: Layout) => findCopies(this.disk, layout));
-  private readonly before = memoise(async (layout: Layout) => rendersOf(this.disk, layout, await this.copies(layout)));
+  private copies = memoise((layout: Layout) => findCopies(this.disk, layout));
+  private before = this.renderBefore();
 
   constructor(
     private readonly session: Session,
@@ -43,6 +43,16 @@ class Follower implements RenderedFiles {
     private readonly lock: Lock,
   ) {
     this.disk = new StagedChanges(session);
+  }
+
+  private renderBefore() {
+    return memoise(async (layout: Layout) => rendersOf(this.disk, layout, await this.copies(layout)));
+  }
+
+  noteSync(): void {
+    this.needed.clear();
+    this.copies = async () => undefined;
+    this.before = this.renderBefore();
   }
 
   get missing(): string[] {

@@ -73,6 +73,7 @@ export async function openSync(session: Session, options: SyncSettings) {
     const resources = await planOwnResources(transaction, own, policy, isExact);
     const allowed = { adopt, promoted: promotion?.file && reverse, force, acceptsCopies: check || options.frozen };
     const targets = await planTargets(transaction, layout, allowed, options.diff);
+    transaction.rendered?.noteSync();
     const placed = await planPlaced(transaction, own, policy);
     return {
       ...{ ...resources, ...targets, promotion },

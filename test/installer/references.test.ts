@@ -294,3 +294,27 @@ it("a user setting is its default, and a secret one is a variable", async () => 
   expect(report.diagnostics.map(({ hint }) => hint)).toContain("Set it where the host starts: export KIT_KEY=…");
   expect(Object.values(snapshot(box.project)).join()).not.toContain("hunter2");
 });
+
+describe.each(["project", "personal"])("doctor, in the %s scope,", (scope) => {
+  const files = {
+    ...skill("a", `See [b](../b/SKILL.md), ${ROOT}/skills/b/x.md and [an example](example.md).\n`),
+    ...skill("b", "B.\n"),
+    "skills/b/x.md": "X.",
+  };
+  const dangling = async (box) =>
+    (await doctor({ ...box.context, scope })).findings.filter(({ check }) => check === "reference");
+
+  it("finds the references to a skill that was removed", async () => {
+    const { box } = await installed(files, { scope });
+    expect(await dangling(box)).toEqual([]);
+    await remove({ ...box.context, scope, names: ["b"] });
+    expect(await dangling(box)).toMatchObject([
+      { names: ["a"], message: expect.stringMatching(/\.\.\/b\/SKILL\.md, \S*skills\/b\/x\.md/) },
+    ]);
+  });
+
+  it("finds a variable that no host fills in", async () => {
+    const { box } = await installed({ "commands/go.md": command(`Run ${ROOT}/gone.sh\n`) }, { scope });
+    expect(await dangling(box)).toMatchObject([{ names: ["go"], hosts: expect.arrayContaining(THREE) }]);
+  });
+});

@@ -166,6 +166,14 @@ describe("a synced project", () => {
     expect(box.run("sync").drift).toBe(false);
   });
 
+  it("comes down to them with a plain install too, where a memory is installed", () => {
+    const box = released("synced");
+    box.write({ "notes/AGENTS.md": "Write short commits.\n" });
+    box.run("install ./notes");
+    box.run("install");
+    expect(box.run("check").findings.filter(({ check }) => check === "sync")).toEqual([]);
+  });
+
   it.each(["CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"])(
     "keeps an edit of %s until it is reversed",
     (path) => {

@@ -7,6 +7,7 @@ export interface DoctorFinding {
     | "unreadable"
     | "not-loaded"
     | "script"
+    | "reference"
     | "secret"
     | "shadowed"
     | "read-twice"

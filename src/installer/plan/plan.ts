@@ -29,6 +29,8 @@ export interface RenderedFiles {
   need(path: string): Promise<string | undefined>;
   /** Stages those that are needed, and those that the plan has changed the source of. */
   follow(transaction: Transaction): Promise<Diagnostic[]>;
+  /** Called once `sync` has planned every target in this transaction. Only a later change is left to follow. */
+  noteSync(): void;
   /** Called once the plan has been applied. */
   remember(): void;
 }

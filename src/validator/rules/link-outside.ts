@@ -7,7 +7,8 @@ export const linkOutside: ValidationRule = {
   category: "advice",
   kinds: ["skill"],
   summary: "A link leaves the skill's folder.",
-  explanation: "A skill is installed as its folder alone, so the link then leads nowhere.",
+  explanation:
+    "dotpack brings the file along. Other installers copy the skill's folder alone, and the link then leads nowhere.",
   examples: {
     valid: [skillSaying("See [the guide](https://example.com/guide).\n")],
     invalid: [skillSaying("See [the guide](../../docs/guide.md).\n")],

@@ -1,7 +1,7 @@
 import type { z } from "zod/v3";
 import { readIfPresent } from "../formats/own-file.js";
 import { openLock } from "../installer/apply/transaction.js";
-import { Declarations } from "../installer/declared/declarations.js";
+import { Declarations, fullNameOf } from "../installer/declared/declarations.js";
 import { listKnown } from "../installer/declared/name-resources.js";
 import { parseLock } from "../installer/lock/lock-text.js";
 import { type LockRecord, listLocked, lockPathOf } from "../installer/lock/lockfile.js";
@@ -11,7 +11,7 @@ import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { findChangedFolders } from "../installer/resolve/changed-folders.js";
 import { commitOf, describeSource } from "../installer/resolve/locked-source.js";
 import { explainFailure } from "../installer/resolve/request.js";
-import { sortedByKey } from "../model/collections.js";
+import { groupBy, sortedByKey } from "../model/collections.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
 import type { Scope } from "../model/scope.js";
@@ -30,6 +30,8 @@ export interface InstalledResource {
   managedBy?: LockRecord["managedBy"];
   tag?: string;
   plugins?: string[];
+  /** The resources that it came along with, if it was not asked for. */
+  neededBy?: string[];
   /** The file that holds the team's edit of it. */
   patch?: string;
   /** Its source is a folder that is no longer as it was installed. */
@@ -54,6 +56,10 @@ export async function list(options: z.input<typeof shape> = {}): Promise<ListRep
   const staged = new StagedChanges(session, { lock: state });
   const declarations = new Declarations(session, state.packages, Object.values(state.lock.pins));
   const changed = await findChangedFolders(session, state);
+  const users = groupBy(
+    Object.values(state.lock.pins).flatMap((pin) => (pin.needs ?? []).map((name) => ({ name, user: fullNameOf(pin) }))),
+    ({ name }) => name,
+  );
   const resources = Object.entries(sortedByKey(listKnown(state)))
     .filter(([, record]) => isHere(record))
     .map(([urn, record]): InstalledResource => {
@@ -73,6 +79,10 @@ export async function list(options: z.input<typeof shape> = {}): Promise<ListRep
         tag: source.type === "git" ? source.tag : undefined,
         managedBy,
         plugins,
+        neededBy:
+          pin && declarations.asking(pin).length === 0
+            ? users.get(fullNameOf(pin))?.map(({ user }) => user)
+            : undefined,
         patch: patch?.path,
         hasSourceChanged: (pin && changed.has(pin)) || undefined,
         hosts: Object.keys(hosts),

@@ -9,22 +9,25 @@ export const run = async (options: JsonOption) => report(await list(options), op
 function render({ scope, resources, otherScopes, diagnostics }: ListReport): Line[] {
   const rows = table([
     ["kind", "name", "state", "hosts", "source"].map((title) => paint("dim", title)),
-    ...resources.map(({ kind, name, state, hosts, source, commit, tag, managedBy, patch, hasSourceChanged }) => {
-      const notes = [
-        tag && !source.endsWith(`#${tag}`) && tag,
-        commit?.slice(0, 7),
-        managedBy,
-        patch && "patched",
-        hasSourceChanged && "changed",
-      ].filter(Boolean);
-      return [
-        kind,
-        name,
-        state === "ok" ? state : paint("yellow", state),
-        hosts.join(","),
-        notes.length > 0 ? `${source} (${notes.join(", ")})` : source,
-      ];
-    }),
+    ...resources.map(
+      ({ kind, name, state, hosts, source, commit, tag, managedBy, patch, neededBy, hasSourceChanged }) => {
+        const notes = [
+          tag && !source.endsWith(`#${tag}`) && tag,
+          commit?.slice(0, 7),
+          managedBy,
+          patch && "patched",
+          neededBy && `for ${abridge(neededBy, 2)}`,
+          hasSourceChanged && "changed",
+        ].filter(Boolean);
+        return [
+          kind,
+          name,
+          state === "ok" ? state : paint("yellow", state),
+          hosts.join(","),
+          notes.length > 0 ? `${source} (${notes.join(", ")})` : source,
+        ];
+      },
+    ),
   ]);
   const changed = resources.flatMap(({ name, hasSourceChanged }) => (hasSourceChanged ? name : []));
   return [

@@ -113,10 +113,12 @@ export async function pickInSource(
         // What was disabled stays so, unless it is asked for by name.
         const pin = state.lock.pins[urn];
         if (pin && siblings.includes(pin) && staysOff(declarations, pin, its)) continue;
-        const first = result.requests.find((one) => wordsByUrn.has(urn) && one.resource.urn === urn);
-        if (first) result.rejected.push(refuseNamesake(first, request));
-        else result.requests.push({ ...request, patch: patches.get(urn) });
-        if (!first) wordsByUrn.set(urn, its);
+        const first = wordsByUrn.has(urn) && result.requests.find((one) => one.resource.urn === urn);
+        if (!first) result.requests.push({ ...request, patch: patches.get(urn) });
+        // Two plugins may point to one folder.
+        if (!first || toSourceKey(first.source) === toSourceKey(request.source))
+          wordsByUrn.set(urn, unique([...(wordsByUrn.get(urn) ?? []), ...its]));
+        else result.rejected.push(refuseNamesake(first, request));
       }
       result.rejected.push(...prepared.rejected);
       result.diagnostics.push(...describeSourceFaults(source), ...prepared.diagnostics);

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { readOwnFile } from "../../formats/own-file.js";
 import { type Fields, isFields, isText, isTextList, textOf } from "../../model/fields.js";
+import { readApmDependency } from "../../package/remote-plugins.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
 import { withoutCredentials } from "../../sources/source-spec.js";
@@ -45,11 +46,10 @@ function toEntry(installRoot: InstallRoot, listed: unknown): DeclaredPackage {
   const only = isTextList(fields.skills) && fields.skills.length > 0 ? fields.skills : undefined;
   const folder = git === undefined ? path : /^[./~]/.test(git) ? git : undefined;
   if (folder) return { ...localSource(installRoot, folder, folderIn(installRoot)), only };
-  if (!git) throw undeclarable("It names no git repository or folder. Install it from its repository.");
-  // A ref may be a range, which is no name that git takes.
-  const [address = "", ref] = git.split("#");
-  const url = address.replace(/^github\.com\//, "").replace(/^(?=[\w-]+(\.[\w-]+)+(:\d+)?\/)/, "https://");
-  return { ...remoteSource(url, textOf(fields.ref) ?? ref, path), only };
+  const repository = readApmDependency(listed)?.repository;
+  if (!repository) throw undeclarable("It names no git repository or folder. Install it from its repository.");
+  const { address, ref } = repository;
+  return { ...remoteSource(address, ref, path), only };
 }
 
 const lockShape = z.object({

@@ -217,6 +217,13 @@ export class Catalog {
   private async narrow(roots: ReadonlySet<string>): Promise<boolean> {
     for (const one of this.reached) {
       const { name, source, words } = one;
+      const places = this.askings.filter((asking) => asking.name === name && asking.remote);
+      if (places.some(({ remote }) => remote?.source !== places[0]?.remote?.source)) {
+        const wishes = unique(places.map(({ by, remote }) => `${by} asks for ${remote?.source}`));
+        const message = `The versions of ${name} are in conflict: ${wishes.join(", ")}. The first is taken.`;
+        const hint = "Their authors should agree on one.";
+        this.notes.set(name, fileDiagnostic("dependency", "warning", this.fileOf(name), { message, hint }));
+      }
       const askings = this.rangesFor(name);
       const version = askings.length > 0 && versionOf(source, name);
       if (!version) continue;

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod/v3";
 import { listOwnPlaces } from "../installer/apply/transaction.js";
+import { Declarations } from "../installer/declared/declarations.js";
 import { type Asked, declareInstalled } from "../installer/declared/declare.js";
 import { pickInSource } from "../installer/declared/resolve-source.js";
+import { takeSharersAlong } from "../installer/declared/sharers.js";
 import { type Dialog, INSTALLING } from "../installer/dialog.js";
 import { importSkillsLock } from "../installer/import/import-skills-lock.js";
 import { skillsLockPathOf } from "../installer/import/skills-lock.js";
@@ -94,7 +96,10 @@ async function installSource(
   const { wanted, isNoneSound, ...asking } = await picked.resolve(choice.hosts);
   const areHostsChosen = choice.areNamed || !isDeepStrictEqual(choice.hosts, usual.hosts);
   const asked = { ...asking, kinds, as: options.as, areHostsChosen, rejected: wanted.rejected };
-  const report = await installRequests(session, wanted, { ...permissionsIn(options), ...choice }, dialog, asked);
+  const policy = { ...permissionsIn(options), ...choice, purpose: "install", owner: "lock" } as const;
+  const declarations = new Declarations(session, state.packages, Object.values(state.lock.pins));
+  await takeSharersAlong(session, state, declarations, { ...wanted, brought: asking.brought }, policy);
+  const report = await installRequests(session, wanted, policy, dialog, asked);
   if (isNoneSound) throw new GateError(wanted, report);
   return report;
 }

@@ -5,6 +5,7 @@ import type { Job } from "../installer/declared/jobs.js";
 import { findNamed } from "../installer/declared/name-resources.js";
 import { planDeclared } from "../installer/declared/plan-declared.js";
 import { type ResolveOptions, resolveJobs } from "../installer/declared/resolve-declared.js";
+import { takeSharersAlong } from "../installer/declared/sharers.js";
 import { INSTALLING } from "../installer/dialog.js";
 import { homeOf, type Pin } from "../installer/lock/lockfile.js";
 import { type InstallPolicy, permissionsIn } from "../installer/plan/policy.js";
@@ -87,6 +88,7 @@ export async function update(given: UpdateOptions = {}): Promise<UpdateReport> {
     purpose: "update",
     owner: "lock",
   };
+  await takeSharersAlong(session, state, declarations, resolved, policy, resolving);
   const requested = new Set(resolved.requests.map(({ resource }) => resource.urn));
   const dialog = options.yes ? undefined : options.dialog;
   const applied = await planAndApply(session, resolved, policy, dialog, (transaction, now) => {

@@ -83,6 +83,7 @@ it("a guard restores after its renamed server is removed, and not after its comm
   });
   const source = box.pack({ ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}', ...guard("exit 2") });
   await install({ ...box.context, source, only: ["db"], as: "x", hosts: ["claude"], allowExec: true });
+  await install({ ...box.context, source, all: true, kinds: ["hook"], hosts: ["claude"] });
   await remove({ ...box.context, names: ["x"] });
   expect(statuses(await install({ ...box.context, frozen: true }))).toEqual(["unchanged"]);
   rmSync(join(box.project, ".claude/settings.json"));

@@ -52,7 +52,7 @@ function render(result: UpdateReport, withDiffs = false): Line[] {
       : [paint("dim", `--diff shows the ${diffs.length} lines of the difference.`)]),
     ...renderDiagnostics(result.diagnostics),
     ...refused.flatMap(({ edits }) => renderDifferences(edits)),
-    ...renderBrought([...added, ...refused]),
+    ...renderBrought([...updated, ...added, ...refused]),
     ...renderCommands([...updated, ...added, ...refused]),
     ...renderLosses([...updated, ...added]),
     ...renderHeld([...refused, ...having("could-not-check"), ...[...current, ...added].filter(({ reason }) => reason)]),

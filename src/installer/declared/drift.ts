@@ -1,4 +1,5 @@
 // Where the lock differs from `dotpack.yaml`, and the disk from the lock. Nothing here reads a source.
+import { claudeCode } from "../../adapters/claude-code/index.js";
 import { abridge, groupBy } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
@@ -74,6 +75,9 @@ function describePin(session: Session, declarations: Declarations, pin: Pin): st
 export function describeSlips({ scopeConfig }: Session, declarations: Declarations): Diagnostic[] {
   const warn = (message: string, hint: string) => fileDiagnostic("package", "warning", CONFIG_FILE, { message, hint });
   const served = declarations.all.flatMap((one) => declarations.hostsOf(one));
+  // Claude Code loads the plugins that init declares for the other hosts by itself.
+  if (declarations.all.every(({ words }) => words.every((word) => word.startsWith("plugin:"))))
+    served.push(claudeCode.id);
   const idle = declarations
     .toIds(scopeConfig.hosts ?? [])
     .filter((host) => declarations.all.length > 0 && !served.includes(host));

@@ -5,7 +5,8 @@ import { type Adapter, findLayout, relocate } from "../../model/adapter.js";
 import { isFields, lookUp, textOf, valueAt } from "../../model/fields.js";
 import { KINDS } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
-import { loadPackage, type Package } from "../../package/load.js";
+import { findRemotePlugin, listDependencies } from "../../package/dependencies.js";
+import { listResources } from "../../package/select.js";
 import { hostScopeOf, type InstallRoot, locate } from "../../session/install-root.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
@@ -13,6 +14,8 @@ import { folderOf } from "../../sources/file-tree.js";
 import { openRemote, openSource } from "../../sources/open-source.js";
 import { parseGitSpec } from "../../sources/source-spec.js";
 import { refuseSource } from "../policy/sources.js";
+import { loadWhole, openListed } from "../resolve/open-listed.js";
+import type { LoadedSource } from "../resolve/prepare.js";
 import { explainFailure } from "../resolve/request.js";
 import { type Declaration, declare, localSource, remoteSource, undeclarable } from "./declaration.js";
 
@@ -54,33 +57,33 @@ async function openMarketplace(session: Session, { source, path, ref }: Declared
     const opened = /^[.~]/.test(source)
       ? await openSource(source, { ...context, cwd: stateFolder }, session)
       : await openRemote({ ...parseGitSpec(source), subpath: path, ref }, context, session);
-    return await loadPackage(opened.tree, session.layouts);
+    return await loadWhole(session, opened);
   } catch (error) {
     explainFailure(error);
     return undefined;
   }
 }
 
+const openPlugin = (session: Session, marketplace: LoadedSource, plugin: string) =>
+  openListed(session, marketplace, { plugin })
+    .then((opened) => loadWhole(session, opened))
+    .catch((error) => void explainFailure(error));
+
 /** A marketplace may only point to a plugin, and a plugin may hold nothing that another host takes. */
 async function lookInto(
   session: Session,
   declared: Declared,
-  open: (entry: DeclaredPackage) => Promise<Package | undefined>,
-  mayFollow = true,
+  open: (entry: DeclaredPackage) => Promise<LoadedSource | undefined>,
 ): Promise<Declaration[]> {
   const { file, name = "", entry } = declared;
   const plugin = name.replace(/@[^@]*$/, "");
-  const found = await open(entry);
+  const marketplace = await open(entry);
+  const isAway = marketplace && findRemotePlugin(marketplace, plugin);
+  const found = isAway ? await openPlugin(session, marketplace, plugin) : marketplace;
   if (!found) return [declared];
-  const away = mayFollow && found.elsewhere.find((one) => one.name === plugin);
-  if (away) {
-    const moved = declare(file, name, () => ({ ...entry, ...remoteSource(away.source) }));
-    return "entry" in moved ? lookInto(session, moved, open, false) : [moved];
-  }
-  const kinds = found.documents
-    .filter(({ path }) => found.pluginsAround(path).includes(plugin))
-    .map(({ kind }) => kind);
-  if (kinds.length === 0)
+  const members = listResources(found).filter(({ plugins }) => isAway || plugins.includes(plugin));
+  const kinds = members.map(({ kind }) => kind);
+  if (kinds.length + listDependencies(found, plugin).length === 0)
     return [{ file, name, reason: "Its source has nothing under that name that dotpack installs." }];
   // A server that is written for one host into the file that Claude Code reads would reach that host twice.
   const serversOf = (host: Adapter) => findLayout(host, "mcp-server")?.places[hostScopeOf(session)][0];
@@ -93,11 +96,13 @@ async function lookInto(
     entry.hosts?.filter((id) => !ids.includes(id)),
     KINDS.filter((kind) => kind !== "mcp-server"),
   ];
+  // A skill that names a server's tool would bring that server, whatever the kinds.
+  const except = members.flatMap(({ kind, name }) => (kind === "mcp-server" ? `${kind}:${name}` : []));
   const reason = `Its servers do not go to ${ids.join(", ")}, since ${claudeCode.label} reads that host's file of servers too.`;
   return [
     ...(rest.length > 0 ? [{ ...declared, entry: { ...entry, hosts: rest } }] : []),
     ...(kinds.some((kind) => kind !== "mcp-server")
-      ? [{ ...declared, entry: { ...entry, hosts: ids, kinds: otherKinds } }]
+      ? [{ ...declared, entry: { ...entry, hosts: ids, kinds: otherKinds, except } }]
       : []),
     { file, name, reason },
   ];

@@ -65,6 +65,7 @@ export function joinEntries(entries: readonly DeclaredPackage[]): DeclaredPackag
   );
   return [...bySource.values()].flatMap((same) => {
     const only = same.every((one) => one.only) ? unique(same.flatMap((one) => one.only ?? [])) : undefined;
-    return same.slice(0, 1).map((first) => ({ ...first, only }));
+    const except = unique(same.flatMap((one) => one.except ?? []));
+    return same.slice(0, 1).map((first) => ({ ...first, only, ...(except.length > 0 && { except }) }));
   });
 }

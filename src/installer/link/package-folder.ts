@@ -6,7 +6,7 @@ import type { Environment } from "../../model/context.js";
 import type { HostScope } from "../../model/scope.js";
 import { folderOf } from "../../sources/file-tree.js";
 
-const PACKAGES = "dotpack/packages";
+export const PACKAGES = "dotpack/packages";
 
 export const isPackageFile = ({ path }: { path: string }): boolean => path.includes(`/${PACKAGES}/`);
 

@@ -2,6 +2,7 @@ import { compareText } from "../../model/collections.js";
 import { shortHash } from "../../model/hash.js";
 import { SKILL_FILE } from "../../package/source-document.js";
 import { fileNameOf, folderOf } from "../../sources/file-tree.js";
+import { isPackageFile } from "../link/package-folder.js";
 import { isWholeFile, type LockedOutput } from "./locked-output.js";
 import type { Copy, Pin } from "./lockfile.js";
 
@@ -27,7 +28,7 @@ export function toFolderCopy(folder: string, files: readonly LockedOutput[]): Co
 
 /** The folder of the skill among one host's outputs, if there is one. */
 export function findSkillFolder(outputs: readonly LockedOutput[]): string | undefined {
-  const mains = outputs.filter((one) => isWholeFile(one) && fileNameOf(one.path) === SKILL_FILE);
+  const mains = outputs.filter((one) => isWholeFile(one) && !isPackageFile(one) && fileNameOf(one.path) === SKILL_FILE);
   return mains.map(({ path }) => folderOf(path)).sort((a, b) => a.length - b.length)[0];
 }
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { canWriteIn, readIfPresent } from "../../formats/own-file.js";
-import { mapSorted } from "../../model/collections.js";
+import { mapSorted, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { withSettings } from "../../session/config-file.js";
 import { CONFIG_FILE, CONFIG_VERSION, type DeclaredPackage } from "../../session/project-config.js";
@@ -107,7 +107,9 @@ export class Ledger {
     const { scope, ignores } = this.session;
     const isInSamePlaces = `${old.map(({ path }) => path).sort()}` === `${copies.map(({ path }) => path).sort()}`;
     if (!this.options.isConverging && !(scope === "personal" && isInSamePlaces)) return false;
-    const places = copies.flatMap(({ path }) => (this.staged.canPlace(path) ? this.staged.placeOf(path, true) : []));
+    const places = unique(
+      copies.flatMap(({ path }) => (this.staged.canPlace(path) ? this.staged.placeOf(path, true) : [])),
+    );
     return scope === "personal" ? ignores.taken(places).size === 0 : ignores.ignored(places).size === places.length;
   }
 

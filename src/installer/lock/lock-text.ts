@@ -13,9 +13,11 @@ import {
   type Lock,
   type LockedSource,
   type LockFile,
+  listLocked,
   type Pin,
   type Via,
 } from "./lockfile.js";
+import { PackageFiles, packageFileShape } from "./package-files.js";
 import { withDefaultProfile } from "./profiles.js";
 import { recordShape } from "./record-file.js";
 import { commit, digest, INPUTS, names } from "./shapes.js";
@@ -36,6 +38,9 @@ const copyShape = z
     item: text,
     block: text,
     form: text,
+    in: text,
+    files: names.optional(),
+    list: text,
   })
   .strict();
 
@@ -84,6 +89,7 @@ const packageShape = z
     managedBy: z.literal("sync").optional(),
     carried: text,
     leftOut: names.optional(),
+    files: z.array(packageFileShape).default([]),
     resources: z.record(resourceKey, resourceShape),
   })
   .refine(isWholeHead, WHOLE_HEAD);
@@ -126,18 +132,39 @@ function readSource(
   return { type: "git", location, subpath, path, ref, tag, commit, ...parent };
 }
 
-function readPins({ managedBy, carried = "", leftOut, resources, ...head }: z.output<typeof packageShape>): Pin[] {
+function readPins({
+  managedBy,
+  carried = "",
+  leftOut,
+  files,
+  resources,
+  ...head
+}: z.output<typeof packageShape>): Pin[] {
+  const shared = PackageFiles.read(files);
   return Object.entries(resources).map(([key, { path, copies, ...rest }]) => {
     const hosts: Pin["hosts"] = {};
-    for (const { hosts: readers, folder: own, path: file = own, hash, ...more } of copies) {
-      const copy = file && hash ? [{ path: file, hash, ...(own && { isFolder: true }), ...more }] : [];
+    let isWhole = true;
+    for (const {
+      hosts: readers,
+      folder: own,
+      path: file = own,
+      hash,
+      in: home,
+      files = [],
+      list = "",
+      ...more
+    } of copies) {
+      const share = home === undefined ? undefined : shared.expand({ in: home, files, list });
+      if (share?.isWhole === false) isWhole = false;
+      const copy =
+        share?.copies ?? (file && hash ? [{ path: file, hash, ...(own && { isFolder: true }), ...more }] : []);
       for (const host of readers) hosts[host] = [...(Object.hasOwn(hosts, host) ? (hosts[host] ?? []) : []), ...copy];
     }
     const source = readSource(head, path);
     const at = key.indexOf(":");
     const pin = { kind: key.slice(0, at) as Kind, name: key.slice(at + 1), managedBy, source, leftOut, ...rest, hosts };
     const mark = markIfCarried(pin);
-    return mark && !carried.includes(mark) ? { ...pin, isMisplaced: true } : pin;
+    return (mark && !carried.includes(mark)) || !isWhole ? { ...pin, isMisplaced: true } : pin;
   });
 }
 
@@ -181,7 +208,7 @@ function toHead(source: LockedSource): Head {
 const headOf = ({ source, managedBy }: Pin): Fields => ({ ...toHead(source), managedBy });
 
 /** Hosts that share a copy share its line. A host that has the user's own equal files has a line with no copy. */
-function copyLines({ hosts }: Pin): string[] {
+function copyLines({ hosts }: Pin, shared: PackageFiles): string[] {
   const fieldsOf = ({ path, isFolder, executable, key, item, block, hash, form, scripts }: Copy) => ({
     [isFolder ? "folder" : "path"]: path,
     key,
@@ -192,15 +219,16 @@ function copyLines({ hosts }: Pin): string[] {
     form,
     scripts,
   });
-  const all = Object.entries(hosts).flatMap(([host, copies]) =>
-    (copies.length > 0 ? copies.map(fieldsOf) : [{}]).map((fields) => ({ host, fields })),
-  );
+  const all = Object.entries(hosts).flatMap(([host, copies]) => {
+    const { shares, rest } = shared.divide(copies);
+    return (copies.length > 0 ? [...rest.map(fieldsOf), ...shares] : [{}]).map((fields) => ({ host, fields }));
+  });
   return [...groupBy(all, ({ fields }) => JSON.stringify(fields))]
     .sort(([a], [b]) => compareText(a, b))
     .map(([, same]) => inline({ ...same[0]?.fields, hosts: filled(same.map(({ host }) => host)) }));
 }
 
-function resourceLines(pin: Pin): string {
+function resourceLines(pin: Pin, shared: PackageFiles): string {
   const { kind, name, source, originalName, hash, since, patch, needs, consents } = { ...pin, ...inputsOf(pin) };
   const [plugins, chosenBy, skipped, waiting, joined] = [
     pin.plugins,
@@ -223,7 +251,7 @@ function resourceLines(pin: Pin): string {
     joined,
     consents,
   });
-  const [start, copies] = [`${JSON.stringify(`${kind}:${name}`)}: { ${head.join(", ")}`, copyLines(pin)];
+  const [start, copies] = [`${JSON.stringify(`${kind}:${name}`)}: { ${head.join(", ")}`, copyLines(pin, shared)];
   return copies.length > 0 ? block(`${start}, "copies": [`, copies, "] }") : `${start} }`;
 }
 
@@ -239,7 +267,14 @@ export function renderLock({ kept, config, pins }: LockFile): string | undefined
         carried: marks.join(" ") || undefined,
         leftOut: filled(own.flatMap(({ leftOut = [] }) => leftOut)),
       });
-      return block("{", [...head, block('"resources": {', own.map(resourceLines), "}")], "}");
+      const shared = new PackageFiles(own.flatMap(listLocked));
+      const files = shared.list().map(inline);
+      const resources = own.map((pin) => resourceLines(pin, shared));
+      const lists = [
+        ...(files.length > 0 ? [block('"files": [', files, "]")] : []),
+        block('"resources": {', resources, "}"),
+      ];
+      return block("{", [...head, ...lists], "}");
     });
   if (packages.length === 0) return undefined;
   const head = pairsOf({ version: VERSION, config, kept: filled(kept) });

@@ -2,6 +2,7 @@
 import type { Adapter } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import { memoise } from "../../model/memoise.js";
+import { findNeeded } from "../../package/references.js";
 import { repair } from "../../package/repair.js";
 import type { Chosen } from "../../package/select.js";
 import { nameOf, type SourceDocument } from "../../package/source-document.js";
@@ -58,8 +59,9 @@ export async function prepareWithNeeds(
   for (let round = [...chosen]; round.length > 0; ) {
     const open = round.filter(({ lockedNeeds }) => lockedNeeds?.length !== 0);
     const guards = await findGuards(session, source, open, [...standing.keys(), ...all.values()], hosts);
+    const references = open.length > 0 ? await findNeeded(source, open) : [];
     round = [];
-    for (const need of guards) {
+    for (const need of [...guards, ...references]) {
       const { needed } = need;
       const by = all.get(placeOf(need.by)) as Choice;
       const [key, name] = [`${needed.kind}:${nameOf(needed)}`, ownNameOf(needed)];

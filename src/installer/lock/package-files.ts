@@ -1,0 +1,95 @@
+// Many resources own one package's files together. The lock lists each file once, and each resource names its share.
+import { z } from "zod/v3";
+import { compareText, groupBy } from "../../model/collections.js";
+import { shortHash } from "../../model/hash.js";
+import { folderOf } from "../../sources/file-tree.js";
+import { isPackageFile, PACKAGES } from "../link/package-folder.js";
+import type { Copy } from "./lockfile.js";
+import { digest, names } from "./shapes.js";
+
+export const packageFileShape = z.object({
+  path: z.string().min(1),
+  executable: z.literal(true).optional(),
+  hash: digest,
+  form: z.string().optional(),
+  in: names,
+});
+
+/** A file below the folder for packages, and the hosts' folders that have it in this form. */
+export type PackageFile = z.output<typeof packageFileShape>;
+
+/** What one resource has of those in one host's folder. A name that ends in a slash stands for all the files below it. */
+export interface Share {
+  in: string;
+  files: string[];
+  /** A digest of the names of all its files, which shows when a merge has changed what `files` stands for. */
+  list: string;
+}
+
+const MIDDLE = `/${PACKAGES}/`;
+
+function split({ path }: Copy): [home: string, name: string] {
+  const at = path.indexOf(MIDDLE);
+  return [path.slice(0, at), path.slice(at + MIDDLE.length)];
+}
+
+const versionOf = ({ executable, hash, form }: Omit<Copy, "path">): string => `${executable} ${hash} ${form}`;
+
+const digestOf = (all: readonly string[]): string => shortHash(all.toSorted().join("\0")).slice(0, 6);
+
+const foldersAround = (name: string): string[] =>
+  folderOf(name) ? [...foldersAround(folderOf(name)), `${folderOf(name)}/`] : [];
+
+/** The files of one package in the lock. */
+export class PackageFiles {
+  private readonly byPath = new Map<string, Copy>();
+  /** By a file's path, or by a folder's with a slash. */
+  private readonly below = new Map<string, Copy[]>();
+
+  constructor(copies: readonly Copy[]) {
+    for (const copy of copies) {
+      if (!isPackageFile(copy) || copy.isFolder || this.byPath.has(copy.path)) continue;
+      this.byPath.set(copy.path, copy);
+      const [home, name] = split(copy);
+      for (const place of [...foldersAround(name), name].map((one) => home + MIDDLE + one))
+        this.below.get(place)?.push(copy) ?? this.below.set(place, [copy]);
+    }
+  }
+
+  static read(files: readonly PackageFile[]): PackageFiles {
+    return new PackageFiles(
+      files.flatMap(({ in: homes, path, ...rest }) => homes.map((home) => ({ path: home + MIDDLE + path, ...rest }))),
+    );
+  }
+
+  list(): PackageFile[] {
+    return [...groupBy(this.byPath.values(), (copy) => `${split(copy)[1]}\0${versionOf(copy)}`)]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([, same]) => {
+        const [first] = same as [Copy];
+        const { executable, hash, form } = first;
+        return { path: split(first)[1], executable, hash, form, in: same.map((copy) => split(copy)[0]).sort() };
+      });
+  }
+
+  /** Parts one host's copies of a resource into its shares and the rest. A file that it has in another version is of the rest. */
+  divide(copies: readonly Copy[]): { shares: Share[]; rest: Copy[] } {
+    const isListed = (copy: Copy) =>
+      [this.byPath.get(copy.path)].some((one) => one && versionOf(one) === versionOf(copy));
+    const shares = [...groupBy(copies.filter(isListed), (copy) => split(copy)[0])].map(([home, own]) => {
+      const all = own.map((copy) => split(copy)[1]);
+      const counts = groupBy(all.flatMap(foldersAround), (folder) => folder);
+      const countIn = (folder: string) => counts.get(folder)?.length ?? 0;
+      const isWhole = (folder: string) =>
+        countIn(folder) > 1 && countIn(folder) === this.below.get(home + MIDDLE + folder)?.length;
+      const files = all.map((name) => foldersAround(name).slice(1).find(isWhole) ?? name);
+      return { in: home, files: [...new Set(files)].sort(), list: digestOf(all) };
+    });
+    return { shares, rest: copies.filter((copy) => !isListed(copy)) };
+  }
+
+  expand({ in: home, files, list }: Share): { copies: Copy[]; isWhole: boolean } {
+    const copies = files.flatMap((name) => this.below.get(home + MIDDLE + name) ?? []);
+    return { copies, isWhole: digestOf(copies.map((copy) => split(copy)[1])) === list };
+  }
+}

@@ -67,7 +67,9 @@ function namesIn(source: string) {
     for (const path of files.filter((one) => one.startsWith(`${folder}/`))) {
       const [, skill, other] =
         /^skills\/([^/]+)\/SKILL\.md$|^(?:agents|commands)\/(.+)\.md$/.exec(relative(folder, path)) ?? [];
-      if (skill ?? other) resources.set(`${plugin}:${(skill ?? other).replaceAll("/", ":")}`, skill ?? other);
+      // A skill is installed under the name in its frontmatter, which may not be its folder's.
+      const own = skill && /^name:\s*["']?([\w-]+)["']?\s*$/m.exec(readFileSync(path, "utf8"))?.[1];
+      if (skill ?? other) resources.set(`${plugin}:${(skill ?? other).replaceAll("/", ":")}`, own ?? skill ?? other);
     }
     const config = readJson(join(folder, ".mcp.json")) ?? {};
     const inline = readJson(join(folder, MANIFESTS[0]))?.mcpServers;

@@ -62,9 +62,12 @@ export function findPathMentions(text: string, hasLinks: boolean, folders: reado
     },
   );
   const bare = folders.flatMap((folder) =>
-    offsetsOf(text, `${folder}/`)
-      .filter((start) => !/[\w./~$}-]/.test(text[start - 1] ?? ""))
-      .map((start): PathMention => ({ form: "bare", start, readings: readPath(text, start, start) })),
+    offsetsOf(text, `${folder}/`).flatMap((from): PathMention[] => {
+      const start = text.endsWith("./", from) ? from - 2 : from;
+      return /[\w./~$}-]/.test(text[start - 1] ?? "")
+        ? []
+        : [{ form: "bare", start, readings: readPath(text, start, from) }];
+    }),
   );
   return [...links, ...opened, ...bare];
 }

@@ -27,9 +27,10 @@ export interface Text {
   by: SourceDocument;
 }
 
-/** A bare path that starts with one of these is more likely a place in the user's project. */
-const ANY_PROJECT_HAS =
-  /^(src|lib|app|apps|bin|docs?|tests?|config|packages|examples?|public|assets|data|dist|build|hooks|tools|scripts|\..*)$/;
+/** Any project may have these folders and files, so a bare path to one is taken for the user's. */
+const PROJECT_FOLDER = /^(src|lib|apps?|docs?|tests?|packages|public|dist|build)$/;
+const PROJECT_FILE =
+  /\/(index|main|build|test|lint|format|setup|install|deploy|release|publish|run|start|dev|ci|check|validate|config|settings|hooks|plugin|package|utils?|readme|changelog|claude|agents|gemini)\.\w+$/i;
 
 export const isMarkdown = (path: string): boolean => /\.(mdx?|mdc|markdown)$/i.test(path);
 
@@ -90,8 +91,8 @@ export class NamedFiles {
     if (root.split("/").some((name) => name.startsWith("."))) return [];
     const paths = entriesUnder(this.source.tree, root).map(({ path }) => path.slice(under(root, "").length));
     const names = unique(paths.flatMap((path) => (path.includes("/") ? (path.split("/", 1)[0] ?? []) : [])));
-    // A plugin that shares its repository's root shares its folder of scripts too.
-    const own = names.filter((name) => !ANY_PROJECT_HAS.test(name) || (name === "scripts" && root !== ""));
+    // A plugin at its repository's root has the repository's code and documents beside it.
+    const own = names.filter((name) => !name.startsWith(".") && (root !== "" || !PROJECT_FOLDER.test(name)));
     return root === "" ? own : [...own, root];
   });
 
@@ -135,7 +136,8 @@ export class NamedFiles {
       case "bare": {
         const isOwn = [here, ...home].some((folder) => folder !== root && this.isThere(join(folder, written)));
         const places = [join(root, written), ...(isWithin(root, written) ? [written] : [])];
-        return isOwn ? [] : places.filter((place) => entryAt(this.source.tree, place));
+        const isPackages = (place: string) => !PROJECT_FILE.test(place) || this.ownerOf(place)?.kind === "skill";
+        return isOwn ? [] : places.filter((place) => entryAt(this.source.tree, place) && isPackages(place));
       }
     }
   }

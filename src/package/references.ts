@@ -9,7 +9,7 @@ import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } fro
 import { bundledEntries } from "./bundle.js";
 import { toFileKind } from "./host-layouts.js";
 import type { Package } from "./load.js";
-import { isMarkdown, isWithin, leavesSource, NamedFiles, type PathReference, type Text } from "./named-files.js";
+import { isMarkdown, leavesSource, NamedFiles, type PathReference, type Text } from "./named-files.js";
 import { type NameReference, nameFinder } from "./named-resources.js";
 import { isPrivateFile, type SourceDocument } from "./source-document.js";
 
@@ -37,10 +37,13 @@ export interface References extends FoundReferences {
 }
 
 const SCRIPT = /\.(sh|bash|zsh|ps1|py|rb|[cm]?[jt]s)$/;
-/** These link to everything, and nothing in them is needed to do a resource's work. */
-const FRONT_PAGE = /^(readme|changelog|contributing|licen[sc]e)\b/i;
+/** A repository's own pages link to all of it, and no resource needs that to do its work. */
+const FRONT_PAGE = /^(readme|changelog|contributing|licen[sc]e)\b[^/]*$/i;
 const USES_PLUGIN = /PLUGIN_DATA|user_config/;
 const NEVER_NEEDED = /^(\.(?!\w+-plugin$).*|docs?|tests?|__tests__|node_modules)$/i;
+
+/** A host's file for one person. A source outside git has nothing else that marks it. */
+const isPersonal = (path: string): boolean => isPrivateFile(path) && /(^|\/)(\.|[A-Z]+\.local\.)/.test(path);
 
 const hasShebang = ({ bytes }: BundledFile): boolean => bytes[0] === 0x23 && bytes[1] === 0x21;
 
@@ -185,7 +188,7 @@ class ReferenceReader {
 
   private readonly follow = memoise(
     (file: BundledFile, like: SourceDocument) =>
-      (FRONT_PAGE.test(fileNameOf(file.path)) ? [] : this.asText(file, like)).map((one) => {
+      (FRONT_PAGE.test(file.path) ? [] : this.asText(file, like)).map((one) => {
         const { references } = this.scan(one);
         const named = references.flatMap((each) => (each.type === "path" ? each.path : []));
         const paths = [...named, ...(isScript(file) ? this.besideScript(one) : [])].flatMap(this.listFiles);
@@ -228,7 +231,7 @@ class ReferenceReader {
         .some((name) => NEVER_NEEDED.test(name));
     return [entryAt(tree, place) ?? entriesUnder(tree, place).filter(({ path }) => isNeeded(path))]
       .flat()
-      .filter(({ path, problem, isPrivate }) => !problem && !isPrivate && !isPrivateFile(path) && isWithin(place, path))
+      .filter(({ path, problem, isPrivate }) => !problem && !isPrivate && !isPersonal(path))
       .map(({ path }) => path);
   });
 }

@@ -260,7 +260,7 @@ describe("another resource", () => {
 
   it("is reported where a host does not get it", async () => {
     const { report } = await installed({ ...team, "agents/r.md": markdown("r", "permissionMode: bypassPermissions") });
-    expect(lossesIn(report, "go")).toEqual(['It refers to the agent "r", not installed here.']);
+    expect(lossesIn(report, "go")).toEqual(["It refers to kit:r, an agent that is not installed here."]);
   });
 
   it("that is a server gives its tools their installed names, in a limit too", async () => {

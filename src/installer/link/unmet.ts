@@ -1,8 +1,7 @@
 import { abridge, unique } from "../../model/collections.js";
-import { urnOf } from "../../model/kind.js";
+import { aKind, urnOf } from "../../model/kind.js";
 import { lossIf } from "../../model/loss.js";
 import { leavesSource } from "../../package/named-files.js";
-import { nameOf } from "../../package/source-document.js";
 import type { Lock } from "../lock/lockfile.js";
 import type { Translation } from "../plan/consent.js";
 import type { Outcome } from "../plan/plan.js";
@@ -25,7 +24,7 @@ export function withUnmetReferences(
       [...references.unreachable, ...outside].map(({ mention, reason }) => `${mention}, which ${reason}`),
     );
     const absentOn = (host: string) =>
-      references.own.flatMap(({ type, target }) => {
+      references.own.flatMap(({ type, target, mention }) => {
         if (!target || target.path === resource.source.path) return [];
         const placed = linker.find(references, target);
         const urn = placed && urnOf(placed.kind, placed.name);
@@ -33,7 +32,7 @@ export function withUnmetReferences(
         // A file is copied where no host is to have it, and else any host's copy serves.
         const holders = type === "path" ? [...(placed?.paths().keys() ?? [])] : [host];
         const isMet = holders.length === 0 || (holders.includes(host) ? isOn(host) : holders.some(isOn));
-        return isMet ? [] : `the ${target.kind} "${placed?.name ?? nameOf(target)}"`;
+        return isMet ? [] : `${mention}, ${aKind(target.kind)} that is not installed here`;
       });
     return {
       ...translation,
@@ -41,7 +40,7 @@ export function withUnmetReferences(
         const absent = unique(absentOn(one.host));
         const unmet = [
           ...lossIf(unreachable.length, "behaviour", "references", `It refers to ${abridge(unreachable)}.`),
-          ...lossIf(absent.length, "behaviour", "references", `It refers to ${abridge(absent)}, not installed here.`),
+          ...lossIf(absent.length, "behaviour", "references", `It refers to ${abridge(absent)}.`),
         ];
         return { ...one, losses: [...one.losses, ...unmet] };
       }),

@@ -64,7 +64,7 @@ export function decide(
     (one) => one.refusal && one.refusal.cause !== "present" && recorded?.hosts[one.host] && !isSameOn(one),
   );
   if (stranded && !translation.isPinned && taken.length > 0) {
-    return refuse(`The copy for ${stranded.host} cannot be brought up to date with it.`);
+    return refuse(`The copy for ${stranded.host} cannot be brought up to date with it. ${stranded.refusal?.message}`);
   }
   if (taken.length === 0) return { translation };
 

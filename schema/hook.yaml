@@ -5,7 +5,7 @@ kind: hook
 template:
   shape: entry
   body: none
-  one_of: [command, bash, powershell, prompt, url]
+  one_of: [command, bash, exec, powershell, prompt, url]
 total: 46
 fields:
   - name: type

@@ -76,7 +76,7 @@ const handler = z.object({
 const OWN_FIELDS = {
   command: { prompt: z.array(piece) },
   rule: { activation: z.enum(["always", "glob", "description", "manual"]), globs: texts },
-  hook: { handlers: z.array(handler.passthrough()), conventions: texts },
+  hook: { handlers: z.array(handler.passthrough()) },
   "mcp-server": { transport: z.enum(["stdio", "http", "sse"]) },
 };
 

@@ -1,3 +1,7 @@
+import { createRequire } from "node:module";
+import type * as Unbash from "unbash";
+import { applyEdits } from "./text.js";
+
 /** One word for a POSIX shell, taken literally. */
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
@@ -14,28 +18,118 @@ export function shellWordWithVariables(word: string): string {
   return `"${pieces.map((piece, index) => (index % 2 === 1 ? withLiteralDefault : forDoubleQuotes)(piece)).join("")}"`;
 }
 
+/** Most runs read no command, so the parser is loaded when one does. */
+let parser: typeof Unbash | undefined;
+
+/** Visits each node of a command line. A visitor that returns false is not shown what lies below. */
+function walk(line: string, visit: (node: Unbash.SyntaxNode) => boolean | undefined): void {
+  parser ??= createRequire(import.meta.url)("unbash") as typeof Unbash;
+  const { parse, forEachChild } = parser;
+  const enter = (node: Unbash.SyntaxNode): void => {
+    if (visit(node) !== false) forEachChild(node, enter);
+  };
+  enter(parse(line));
+}
+
+export interface ShellWord {
+  /** Without its quotes. Variables stay as they are written. */
+  value: string;
+  /** Absent where the word lies within the text of another, as after `sh -c`. */
+  start?: number;
+}
+
+const PASSES_ON = /^(exec|env|command|nohup|time|\w+=.*)$/s;
+
+/** The argument that a command has a shell run. */
+function innerLine({ name, args }: Unbash.Command): Unbash.Word | undefined {
+  const flag = args.findIndex(({ text }) => /^-[a-z]*c$/.test(text));
+  const isShell = flag >= 0 && /(^|\/)(ba|z|da)?sh$/.test(name?.value ?? "");
+  const word = name?.value === "eval" && args.length === 1 ? args[0] : isShell ? args[flag + 1] : undefined;
+  return word?.type === "Word" ? word : undefined;
+}
+
+/** Each simple command of a line or script, at any depth, from its program on. */
+export function simpleCommands(line: string): { words: ShellWord[] }[] {
+  const found: { words: ShellWord[] }[] = [];
+  walk(line, (node): undefined => {
+    if (node.type !== "Command" || !node.name) return;
+    const inner = innerLine(node);
+    const all = [node.name, ...node.args].map((word) => ({
+      value: word.type === "Word" ? word.value : word.text,
+      start: word.pos,
+    }));
+    const within = (inner ? simpleCommands(inner.value) : []).map(({ words }) => ({
+      words: words.map(({ value }) => ({ value })),
+    }));
+    const first = all.findIndex(({ value }) => !PASSES_ON.test(value));
+    found.push(...(inner ? within : first < 0 ? [] : [{ words: all.slice(first) }]));
+  });
+  return found;
+}
+
+/** The value of every word of a line: programs, arguments, variables' values and the files of redirections. */
+export function shellWords(line: string): string[] {
+  const words: string[] = [];
+  const inner = new Set<Unbash.SyntaxNode | undefined>();
+  walk(line, (node): undefined => {
+    if (node.type === "Command") inner.add(innerLine(node));
+    if (node.type === "Word") words.push(...(inner.has(node) ? shellWords(node.value) : [node.value]));
+    if (node.type === "HereDocBody") words.push(node.text);
+  });
+  return words;
+}
+
 /**
  * Replaces matches in a command line with an expression written for double quotes, and quotes it as its place
- * needs, so that a path with spaces stays one word.
+ * needs, so that a path with spaces stays one word. Where the expression's variables are `exported`, one within
+ * the text of `sh -c` is left for that shell to expand, which then does not read the value as code.
  */
-export function substitute(command: string, pattern: RegExp, expressionFor: (match: string) => string): string {
-  let quote = "";
-  // Within `$(…)` quoting starts afresh.
-  const outer: string[] = [];
-  let scanned = 0;
-  return command.replace(new RegExp(pattern.source, "g"), (match: string, ...rest: unknown[]) => {
-    const offset = rest.find((value) => typeof value === "number") as number;
-    for (; scanned < offset; scanned++) {
-      const character = command[scanned];
-      if (character === "\\" && quote !== "'") scanned++;
-      else if (character === "(" && (quote === "" || (quote === '"' && command[scanned - 1] === "$"))) {
-        outer.push(quote);
-        quote = "";
-      } else if (character === ")" && !quote) quote = outer.pop() ?? "";
-      else if (character === quote) quote = "";
-      else if (!quote && (character === '"' || character === "'")) quote = character;
+export function substitute(
+  command: string,
+  pattern: RegExp,
+  expressionFor: (match: string) => string,
+  exported = false,
+): string {
+  const all = new RegExp(pattern.source, "g");
+  const matches = [...command.matchAll(all)];
+  if (matches.length === 0) return command;
+  // A match need not be valid shell, so the parser is shown plain letters in its place.
+  const masked = command.replace(all, (match) => "x".repeat(match.length));
+  const places: { start: number; end: number; quote: string }[] = [];
+  const inner: { start: number; end: number; text: string }[] = [];
+  walk(masked, (node): undefined => {
+    const quote = QUOTES[node.type];
+    if (quote !== undefined) places.push({ start: node.pos, end: node.end, quote });
+    const word = exported && node.type === "Command" ? innerLine(node) : undefined;
+    const own = matches.filter(({ index }) => word && index >= word.pos && index < word.end);
+    if (!word || own.length === 0) return;
+    const isDouble = word.parts?.length === 1 && word.parts[0]?.type === "DoubleQuoted";
+    const text = command.slice(word.pos + 1, word.end - 1);
+    if (word.parts?.length === 1 && word.parts[0]?.type === "SingleQuoted")
+      inner.push({ start: word.pos, end: word.end, text: shellWord(substitute(text, pattern, expressionFor, true)) });
+    else if (isDouble) {
+      // The outer shell takes the backslashes away, and the inner one sees the quotes that are left.
+      const marked = substitute(text.replaceAll('\\"', '"'), pattern, (match) => `\\${expressionFor(match)}`, true);
+      inner.push({ start: word.pos, end: word.end, text: `"${marked.replaceAll('"', '\\"')}"` });
     }
-    const expression = expressionFor(match);
-    return quote === '"' ? expression : `${quote}"${expression}"${quote}`;
   });
+  const holds = (index: number) => (place: { start: number; end: number }) => index >= place.start && index < place.end;
+  const edits = matches
+    .filter(({ index }) => !inner.some(holds(index)))
+    .map(({ 0: match, index }) => {
+      const { quote = "" } = places.findLast(holds(index)) ?? {};
+      const expression = expressionFor(match);
+      const text = quote === '"' ? expression : `${quote.slice(-1)}"${expression}"${quote}`;
+      return { start: index, end: index + match.length, text };
+    });
+  return applyEdits(command, [...edits, ...inner]);
 }
+
+/** How each kind of node quotes what lies in it. Within `$(…)` quoting starts afresh. */
+const QUOTES: Partial<Record<Unbash.SyntaxNode["type"], string>> = {
+  SingleQuoted: "'",
+  AnsiCQuoted: "$'",
+  DoubleQuoted: '"',
+  HereDocBody: '"',
+  CommandExpansion: "",
+};

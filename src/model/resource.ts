@@ -110,8 +110,6 @@ export interface HookHandler {
 /** Every handler of one hooks file. Its `files` are the scripts that they run. */
 export interface Hook extends ResourceBase<"hook"> {
   handlers: HookHandler[];
-  /** The payloads and ways of blocking that its dialect offers, and that its scripts may rely on. */
-  conventions: string[];
   /** Handlers that cannot run, each with the reason. They are never written. */
   broken?: (HookHandler & { fault: string })[];
   /** The servers of its package, which its matchers may name: each one's key in the source, and the keys that it is installed under. */

@@ -7,12 +7,13 @@ import {
   entriesUnder,
   entryAt,
   type FileTree,
+  fileNameOf,
   folderOf,
   readTexts,
   type TreeEntry,
   under,
 } from "../sources/file-tree.js";
-import { mentionedPaths } from "./script-paths.js";
+import { pathsInWords, wordsOf } from "./script-paths.js";
 import { fieldsOf, type SourceDocument } from "./source-document.js";
 
 /** What a memory file imports, directly or not. */
@@ -42,9 +43,17 @@ export async function scriptEntries(found: SourceDocument, tree: FileTree): Prom
   const { folder } = found;
   const entriesAt = (path: string) =>
     [entryAt(tree, under(folder, path)) ?? [], entriesUnder(tree, under(folder, path))].flat();
-  const declared = found.kind === "hook" ? hookEntries(found.document).map(({ value }) => value) : fieldsOf(found);
-  const mentions = textsIn(declared)
-    .flatMap(mentionedPaths)
+  const wordsIn = (handler: unknown) =>
+    isFields(handler) && handler.args === undefined
+      ? Object.entries(handler).flatMap(([key, value]) =>
+          key === "command" || key === "bash" ? textsIn(value).flatMap(wordsOf) : textsIn(value),
+        )
+      : textsIn(handler);
+  const declared =
+    found.kind === "hook"
+      ? hookEntries(found.document).flatMap(({ value }) => wordsIn(value))
+      : textsIn(fieldsOf(found));
+  const mentions = pathsInWords(declared)
     .map(({ path, isBundled }) => ({ path: path && posix.normalize(path).replace(/\/$/, ""), isBundled }))
     .filter(({ path, isBundled }) =>
       isBundled ? !path.startsWith("..") : isScript(path) && entryAt(tree, under(folder, path)),
@@ -63,15 +72,38 @@ export async function scriptEntries(found: SourceDocument, tree: FileTree): Prom
   const scripts = unique(
     mentions.flatMap(({ path, isBundled }) => ((isBundled || isPlugin) && entryAt(tree, under(folder, path))) || []),
   );
-  const text = (
-    await readTexts(
-      tree,
-      scripts.map(({ path }) => path),
-    )
-  ).join("\n");
-  const words = new Set(text.match(/(?<=[/"']|from |import )[\w.-]+/g)?.flatMap((word) => [word, word.split(".")[0]]));
-  // Node looks up to package.json to tell a module from a script.
-  const isNeeded = (name: string) =>
-    words.has(name) || (name === "package.json" && scripts.some(({ path }) => path.endsWith(".js")));
-  return unique([...named, ...optional.filter(isNeeded)].flatMap(entriesAt)).filter(({ path }) => path !== found.path);
+  const brought = new Set(named.flatMap(entriesAt));
+  const words = new Set<string>();
+  const isNamed = (path: string) => words.has(fileNameOf(path)) || words.has(fileNameOf(path).split(".")[0] ?? "");
+  // What a script imports may need more in its turn.
+  for (let unread = scripts; unread.length > 0; ) {
+    const text = (
+      await readTexts(
+        tree,
+        unread.map(({ path }) => path),
+      )
+    ).join("\n");
+    for (const word of text.match(/(?<=[/"'`]|from |import )[\w.-]+/g) ?? [])
+      for (const part of [word, ...word.split(".")]) words.add(part);
+    // Node looks up to package.json to tell a module from a script.
+    if (unread.some(({ path }) => path.endsWith(".js"))) words.add("package.json");
+    for (const entry of optional.filter((name) => words.has(name)).flatMap(entriesAt)) brought.add(entry);
+    unread = [...brought].filter(
+      (one) => !scripts.includes(one) && isScript(one.path) && isNamed(one.path) && !one.problem,
+    );
+    scripts.push(...unread);
+  }
+  // Of the prose and the manifests, only a file comes whose whole path a script spells out.
+  const spelledOut = topLevel
+    .filter((name) => words.has(name) && /^(\.[a-z]+-plugin|docs?|.*\.md)$/i.test(name))
+    .flatMap(entriesAt)
+    .filter(
+      ({ path, isPrivate }) =>
+        !isPrivate &&
+        path
+          .slice(under(folder, "").length)
+          .split("/")
+          .every((part) => words.has(part)),
+    );
+  return unique([...brought, ...spelledOut]).filter(({ path }) => path !== found.path);
 }

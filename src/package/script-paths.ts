@@ -1,4 +1,5 @@
-import type { FileOutput } from "../model/output.js";
+import { shellWords, simpleCommands } from "../formats/shell.js";
+import { type FileOutput, textFile } from "../model/output.js";
 import type { Hook, McpServer } from "../model/resource.js";
 
 /** How a neutral hook or server names the folder of its bundled files, and the project's. */
@@ -43,7 +44,7 @@ export interface MentionedPath {
   isBundled: boolean;
 }
 
-/** The paths that a command line may mean as files of its package. The empty path is the plugin's root itself. */
+/** The paths that any text, such as one word of a command, may mean as files of its package. The empty path is the plugin's root itself. */
 export function mentionedPaths(command: string): MentionedPath[] {
   const text = withSlashes(command);
   const paths = [...text.matchAll(SCRIPT_PATH)].flatMap(([whole, plugin, , , below, bare]) => {
@@ -53,6 +54,30 @@ export function mentionedPaths(command: string): MentionedPath[] {
   const usesRootItself = new RegExp(`(${ANY_PLUGIN_ROOT})(?!["']?/)|env\\W{1,8}CLAUDE_PLUGIN_ROOT`).test(text);
   return usesRootItself ? [...paths, { path: "", isBundled: true }] : paths;
 }
+
+const WHOLE_PATH = new RegExp(
+  `^(?:(${ANY_PLUGIN_ROOT})/|${ANY_PROJECT_ROOT}/|(?=\\S*/))(?:\\./)?([\\p{L}\\d_.@+][\\p{L}\\d_.@+/ ()-]*)$`,
+  "u",
+);
+
+/** A word that is one relative path and nothing else. It may hold spaces. */
+function asPath(word: string): MentionedPath | undefined {
+  const [, plugin, path] = WHOLE_PATH.exec(withSlashes(word).replaceAll(GIT_ROOT, PROJECT_ROOT)) ?? [];
+  const hasArguments = /\.\w+ | -/.test(path ?? "");
+  return path && !hasArguments ? { path, isBundled: plugin !== undefined } : undefined;
+}
+
+/** The paths in the words of a command, which a shell has split already or never will. */
+export const pathsInWords = (words: readonly string[]): MentionedPath[] =>
+  words.flatMap((word) => {
+    const whole = asPath(word);
+    return whole && (whole.isBundled || !word.includes(" "))
+      ? whole
+      : mentionedPaths(word.replaceAll(GIT_ROOT, PROJECT_ROOT));
+  });
+
+/** The words of a line for a shell. One that names no path needs no parser. */
+export const wordsOf = (line: string): string[] => (/[/$]|PLUGIN_ROOT/.test(line) ? shellWords(withSlashes(line)) : []);
 
 /**
  * Spells both roots the neutral way, and points any mention of a bundled file at the plugin's root.
@@ -72,19 +97,40 @@ export const NEUTRAL_ROOTS = /\$\{CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}/;
 /** A resource's own folder below the host's folder for scripts. */
 export const scriptsFolderOf = (base: string, { kind, name }: Hook | McpServer): string => `${base}/${kind}s/${name}`;
 
-export const scriptOutputs = (folder: string, { files }: Hook | McpServer): FileOutput[] =>
-  files.map((file) => ({ ...file, type: "file", path: `${folder}/${file.path}` }));
+/**
+ * The bundled files in their folder, with what keeps the project around it from changing how they run: its git settings
+ * for line ends, and the "type" in its package.json.
+ */
+export function scriptOutputs(folder: string, { files }: Hook | McpServer): FileOutput[] {
+  const lacks = (name: string) => files.every(({ path }) => path !== name);
+  const around = [
+    ...(files.length > 0 && lacks(".gitattributes") && !folder.startsWith("~")
+      ? [textFile(".gitattributes", "* -text\n")]
+      : []),
+    ...(files.some(({ path }) => path.endsWith(".js")) && lacks("package.json")
+      ? [textFile("package.json", '{ "private": true }\n')]
+      : []),
+  ];
+  return [...files, ...around].map((file) => ({ ...file, type: "file", path: `${folder}/${file.path}` }));
+}
 
-const INTERPRETER = String.raw`(?:\S*/)?(?:(?:ba|z)?sh|node|python[\d.]*|ruby|perl|tsx|bun|pwsh|(?:bun|deno|uv) run|npx tsx)`;
-const START = new RegExp(
-  String.raw`^(?:\( )?(?:\s*(?:export )?\w+=(?:"[^"]*"|\S*);? )*\s*(${INTERPRETER} (?:-\S+ )*)?((?:"[^"]*"|'[^']*'|[^\s;&|<>"'])+)`,
-);
+const INTERPRETER = /(^|\/)((ba|z)?sh|node|python[\d.]*|ruby|perl|tsx|bun|pwsh|deno|uv|npx)$/;
 
-/** The file that a command line starts by running, with or without an interpreter. */
-export function startedScript(command: string): (MentionedPath & { isProgram: boolean }) | undefined {
-  const [, interpreter, word = ""] = START.exec(withSlashes(command).replaceAll(GIT_ROOT, PROJECT_ROOT)) ?? [];
-  const whole = new RegExp(`^(?:(${ANY_PLUGIN_ROOT})/|${ANY_PROJECT_ROOT}/|(?=.*/))(?:\\./)?([\\w.@+][\\w.@+/-]*)$`);
-  const [, plugin, path] = whole.exec(word.replace(/["']/g, "")) ?? [];
-  if (!path || path.split("/").includes("..")) return undefined;
-  return { path, isBundled: plugin !== undefined, isProgram: !interpreter };
+/** Commands that prepare for the one that matters. */
+const PREPARES = /^(export|set|mkdir|chmod|exit|\[|git|pwd)$/;
+
+export type StartedScript = MentionedPath & { isProgram: boolean };
+
+/** The file that a command runs, with or without an interpreter. */
+export function scriptStartedBy([program = "", ...args]: readonly string[]): StartedScript | undefined {
+  const isProgram = !INTERPRETER.test(program);
+  const script = asPath(isProgram ? program : (args.find((word) => !/^(-|(run|tsx)$)/.test(word)) ?? ""));
+  return script && !script.path.split("/").includes("..") ? { ...script, isProgram } : undefined;
+}
+
+/** The file that a command line starts by running. */
+export function startedScript(line: string): StartedScript | undefined {
+  const commands = /[/$]/.test(line) ? simpleCommands(withSlashes(line)) : [];
+  const first = commands.find(({ words }) => !PREPARES.test(words[0]?.value ?? ""));
+  return scriptStartedBy(first?.words.map(({ value }) => value) ?? []);
 }

@@ -1,31 +1,41 @@
 import { posix } from "node:path";
+import { simpleCommands } from "../formats/shell.js";
+import { memoise } from "../model/memoise.js";
 import type { BundledFile, Hook, McpServer } from "../model/resource.js";
 import { PLUGIN_ROOT } from "./script-paths.js";
 
-/** What may stand before a path that is run as a program: the start of a command, and the path's own folders. */
-const AS_PROGRAM = /(?:^|[;&|(`{]|\b(?:exec|then|do|else|env|if)\s|\w=\S*\s)\s*(?:\$\([^()]*\)|[^\s;&|(`=])*$/;
+const programsIn = (code: string): string[] => simpleCommands(code).map(({ words }) => words[0]?.value ?? "");
 
-const isRunIn = (text: string, path: string): boolean =>
-  text
-    .split(path)
-    .slice(0, -1)
-    .some((before) => AS_PROGRAM.test(before.slice(before.lastIndexOf("\n") + 1).slice(-200)));
+/** The program and flags that a script's first line names. Those that every system has are left to the PATH. */
+export function interpreterOf({ bytes }: BundledFile): string[] | undefined {
+  const line = /^#!\s*(\S.*)/.exec(Buffer.from(bytes.subarray(0, 256)).toString())?.[1];
+  const words = line?.trim().replace(/^\S*\/env\s+(-S\s*)?|^(\/usr)?\/bin\/(?=(ba)?sh\b)/, "");
+  return words && !/^-|["'=\\$]/.test(words) ? words.split(/\s+/) : undefined;
+}
 
 /** The bundled files of a hook or server so that they run, and what was done to each. */
 export function repairScripts(resource: Hook | McpServer): { files: BundledFile[]; repairs: string[] } {
-  const lines = resource.kind === "hook" ? resource.handlers.map(({ command }) => command) : [resource.command];
+  if (resource.files.length === 0) return { files: [], repairs: [] };
+  const started =
+    resource.kind === "hook"
+      ? resource.handlers.flatMap(({ command = "" }) => programsIn(command))
+      : [resource.command];
   const texts = resource.files.map(({ bytes }) => Buffer.from(bytes).toString("latin1"));
   const isShell = (index: number) =>
     /\.(ba|z)?sh$/.test(resource.files[index]?.path ?? "") || /^[^\n]{0,3}#!.*sh\b/.test(texts[index] ?? "");
-  const shellCode = texts.filter((_, index) => isShell(index)).join("\n");
+  const programsOf = memoise((code: string) => programsIn(code.replaceAll("\r\n", "\n")));
+  const isRunByScript = (ending: string) =>
+    texts.some(
+      (code, index) => isShell(index) && code.includes(ending) && programsOf(code).some((one) => one.endsWith(ending)),
+    );
   const repairs: string[] = [];
   const files = resource.files.map((file, index) => {
     const text = texts[index] ?? "";
     const hasShebang = /^(\xef\xbb\xbf)?#!/.test(text);
+    const ending = `/${posix.basename(file.path)}`;
     const isProgram =
-      isRunIn(lines.join("\n"), `${PLUGIN_ROOT}/${file.path}`) ||
-      isRunIn(lines.join("\n"), `${PLUGIN_ROOT}"/${file.path}`) ||
-      (hasShebang && isRunIn(shellCode, `/${posix.basename(file.path)}`));
+      started.includes(`${PLUGIN_ROOT}/${file.path}`) ||
+      (hasShebang && (started.some((one) => one?.endsWith(ending)) || isRunByScript(ending)));
     // The kernel reads the first line, and a shell every line, with the carriage return as part of it.
     const needsLf = isShell(index) || (hasShebang && (isProgram || file.executable));
     const mended = needsLf && !text.includes("\0") ? text.replace(/^\xef\xbb\xbf|\r(?=\n)/g, "") : text;

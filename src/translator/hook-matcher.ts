@@ -40,7 +40,7 @@ export function splitAlternatives(matcher: string): string[] {
 export function toNeutralMatcher(matcher: string, { tools, isUnanchored }: MatcherSyntax): string {
   const own = Object.values(tools.of).flat();
   const neutral = splitAlternatives(matcher).flatMap((part) => {
-    if (part.startsWith("MCP:")) return `mcp__.*__${part.slice("MCP:".length)}`;
+    if (part.startsWith("MCP:")) return `mcp__.*__${part.slice("MCP:".length) || ".*"}`;
     const isExact = isWord(part) && (!isUnanchored || own.includes(part));
     const names = isExact ? [part] : part.startsWith("mcp") ? [] : namesMatching(part, own);
     const known = names.flatMap((name) => toNeutralTools(name, tools));
@@ -83,7 +83,8 @@ export function withInstalledServers(matcher: string, syntax: MatcherSyntax, ser
   const moved = servers.filter(({ key, installedAs }) => installedAs.join() !== key || matcher.includes("plugin_"));
   return splitAlternatives(matcher).reduce((whole, part) => {
     const neutral = toNeutralMatcher(part, syntax);
-    if (!serverTools || !moved.some(({ key }) => coveredTools(neutral, key) !== undefined)) return whole;
+    if (!serverTools || serverTools.hasNoServer || !moved.some(({ key }) => coveredTools(neutral, key) !== undefined))
+      return whole;
     return whole.replace(part, () => unique(toServerPatterns(neutral, serverTools, servers)).join("|"));
   }, matcher);
 }
@@ -94,6 +95,13 @@ export function withOpenEnds(neutral: string, written = ""): string {
   const opened = (part: string) => (part.startsWith("mcp") && !part.endsWith("*") ? `${part}.*` : part);
   return isSearched ? splitAlternatives(neutral).map(opened).join("|") : neutral;
 }
+
+/** Whether a neutral matcher may pick out a tool of the server with this key. */
+export const coversServer = (matcher: string | undefined, key: string): boolean =>
+  splitAlternatives(matcher ?? ".*").some(
+    // A pattern such as `mcp__.*drop` leaves the server open.
+    (part) => coveredTools(part, key) !== undefined || (/^(mcp__)?\.[*+]/.test(part) && !/.__./.test(part.slice(5))),
+  );
 
 /** A hook on one of these can veto what is about to happen. */
 export const isGuardEvent = (event: string): boolean =>

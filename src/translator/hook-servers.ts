@@ -10,12 +10,17 @@ export interface ServerToolNames {
   word(key: string): string;
   /** Respells a pattern for the tool's own name, where it changes that too. */
   tool?(pattern: string): string;
+  /** The word for a server that a plugin brings, where that differs. */
+  inPlugin?(plugin: string, key: string): string;
+  /** The name is `prefix` and the tool alone. */
+  hasNoServer?: boolean;
 }
 
 export const NEUTRAL_SERVER_TOOLS: ServerToolNames = {
   prefix: "mcp__",
   joint: "__",
   word: (key) => key.replace(/[^\w-]/g, "_"),
+  inPlugin: (plugin, key) => `plugin_${plugin}_${key}`.replace(/[^\w-]/g, "_"),
 };
 
 /** A plugin's server has the plugin's name before its own, for as long as it is loaded as part of the plugin. */
@@ -83,6 +88,10 @@ function respell(part: string, { prefix, joint, word, tool: spell = String }: Se
 /** One alternative of a neutral matcher as the host must have it, for the servers as they are installed. */
 export function toServerPatterns(part: string, names: ServerToolNames, servers: Hook["servers"] = []): string[] {
   const { prefix, joint, word, tool: spell = String } = names;
+  if (names.hasNoServer)
+    return reachesServers(part)
+      ? [prefix + (/^mcp__.+?__(.+)$/.exec(part)?.[1] ?? /\.[*+].*/.exec(part)?.[0] ?? ".*")]
+      : [];
   const own = servers.flatMap(({ key, installedAs }) => {
     const tool = coveredTools(part, key);
     const spelled = (name: string) => prefix + word(name).replaceAll(".", "\\.") + joint + spell(tool ?? "");

@@ -1,13 +1,15 @@
 import { hookEntries } from "../formats/config-entries.js";
 import type { SourceFile } from "../model/adapter.js";
 import { type Fields, isFields, isText, valueAt } from "../model/fields.js";
-import type { ByScope } from "../model/scope.js";
+import type { ByScope, HostScope } from "../model/scope.js";
 import type { MatcherSyntax } from "./hook-matcher.js";
-import type { Protocol } from "./hook-protocol.js";
+import type { Wire } from "./hook-wire.js";
 import { type Check, when } from "./rejections.js";
 
-export interface HookTable extends Protocol, MatcherSyntax {
-  /** The config file, or for the `own-file` layout the folder of them. */
+export interface HookTable extends MatcherSyntax {
+  host: string;
+  label: string;
+  /** The config file, or the folder where each resource has a file of its own. */
   file: ByScope<string>;
   alsoReads?: Partial<ByScope<readonly string[]>>;
   /** Where bundled scripts go. */
@@ -17,8 +19,9 @@ export interface HookTable extends Protocol, MatcherSyntax {
    * - `flat`: `hooks.<event>` lists handlers, each with its matcher.
    * - `own-file`: grouped, in one file for each resource.
    * - `named`: under a key for each resource; grouped on tool events and flat on the others.
+   * - `plugin`: it has no hooks. Each resource gets this shipped plugin, with its hooks filled in as for `grouped`.
    */
-  layout: "grouped" | "flat" | "own-file" | "named";
+  layout: "grouped" | "flat" | "own-file" | "named" | { plugin: string };
   /** Top-level keys that the file must have. */
   header?: Fields;
   /** The host's name for each neutral event that it has. */
@@ -30,8 +33,14 @@ export interface HookTable extends Protocol, MatcherSyntax {
   /** Further keys that it reads on a handler. */
   handlerKeys?: readonly string[];
   timeoutUnit: "seconds" | "milliseconds";
-  /** On events other than tool events, it compares a matcher whole. */
-  hasExactMatchers?: boolean;
+  /** How long it lets a hook run that sets no limit. */
+  defaultSeconds: number;
+  /** The sources of a session's start that it never reports. */
+  lacksSources?: readonly string[];
+  /** Its payload, variables and answers on an event, by its own name for that. */
+  wire(event: string): Wire;
+  /** It also runs the hooks in this host's config, with `variable` set. */
+  alsoRuns?: { host: string; scopes: readonly HostScope[]; variable: string };
   refusesEmptyMatcher?: boolean;
   /** One event that it does not know voids the whole file. */
   refusesUnknownEvents?: boolean;
@@ -41,8 +50,6 @@ export interface HookTable extends Protocol, MatcherSyntax {
   garblesItsOwn?: boolean;
   /** The project's root within double quotes, in the shell that runs a hook. */
   projectRoot: string;
-  /** Variables that the host sets for a hook. */
-  variables?: readonly string[];
   recognises?(file: SourceFile): boolean;
   rejects: readonly Check[];
 }

@@ -9,24 +9,30 @@ import { isSwitchedOffBy } from "./config-keys.js";
 import { isNumber } from "./extra-keys.js";
 import { emitHook } from "./hook-emit.js";
 import { isToolEvent, matchesAll, toNeutralMatcher } from "./hook-matcher.js";
-import { listConventions } from "./hook-protocol.js";
 import { type HookTable, listEvents, switchesHooksOff } from "./hook-table.js";
 import { brokenSyntax, runChecks, when } from "./rejections.js";
 import { hostToolList, isHostTool } from "./tool-names.js";
 
+/** A hook is translated from its own host's table to another's. */
+const TABLES = new Map<string, HookTable>();
+
 export function hookSupport(table: HookTable): KindSupport<"hook"> {
+  TABLES.set(table.host, table);
   const places = joinByScope(table.file, table.alsoReads);
   const known = listEvents(table);
   const noKnownEvent = when("unknown-event", "it knows none of these events", ({ document }) => {
     return !hookEntries(document).some(({ event }) => known.includes(event));
   });
   const fileChecks = runChecks([brokenSyntax, ...table.rejects]);
+  const locations = joinByScope(places, table.scripts);
+  const emit: KindSupport<"hook">["emit"] = (hook, target) => emitHook(table, TABLES, hook, target, fileChecks);
+  if (typeof table.layout === "object") return { mappedTo: "plugin", locations, emit, rejections: () => [] };
   return {
-    locations: joinByScope(places, table.scripts),
+    locations,
     layout: { places, endings: [".json", ".toml"], excluded: Object.values(table.scripts) },
     recognises: table.recognises,
     read: (unit) => readHook(table, unit),
-    emit: (hook, target) => emitHook(table, hook, target, fileChecks),
+    emit,
     rejections: runChecks([brokenSyntax, noKnownEvent, ...table.rejects]),
     vocabulary: {
       reads: ["type", "command", "timeout", ...(table.handlerKeys ?? [])],
@@ -38,7 +44,7 @@ export function hookSupport(table: HookTable): KindSupport<"hook"> {
   };
 }
 
-const MODELLED = ["type", "command", "bash", "args", "cwd", "env", "timeout", "timeoutSec", "matcher"];
+const MODELLED = ["type", "command", "bash", "exec", "args", "cwd", "env", "timeout", "timeoutSec", "matcher"];
 
 function readHook(table: HookTable, { document, fields, files }: Unit): Reading<"hook"> {
   const bundled = new Set(files.map(({ path }) => path));
@@ -69,7 +75,7 @@ function readHook(table: HookTable, { document, fields, files }: Unit): Reading<
     });
   const description = textOf(fields.description) ?? "";
   const ext = off.length > 0 ? { switchedOff: unique(off.map(({ event }) => `a ${event} hook`)) } : {};
-  return { description, content: "", handlers, conventions: listConventions(table), ext, stakes: {} };
+  return { description, content: "", handlers, ext, stakes: {} };
 }
 
 /** Hosts have switches for a whole file, for a named set of hooks, and for one handler by its name or command. */
@@ -85,10 +91,13 @@ function isSwitchedOff({ at: [key = ""], value, group }: HookEntry, fields: Fiel
 }
 
 /** One line for a shell, with what some hosts spell as separate keys. */
-function toCommandLine({ command, bash, args, cwd, env }: Fields): string | undefined {
-  const program = textOf(command ?? bash);
+function toCommandLine({ command, bash, exec, args, cwd, env }: Fields): string | undefined {
+  const program = textOf(bash ?? command ?? exec);
   if (!program) return undefined;
-  const line = isTextList(args) ? [program, ...args].map(shellWordWithVariables).join(" ") : program;
+  const line =
+    isTextList(args) || exec
+      ? [program, ...(isTextList(args) ? args : [])].map(shellWordWithVariables).join(" ")
+      : program;
   const settings = Object.entries(isFields(env) ? env : {})
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${shellWordWithVariables(String(value))}; `);

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { hookEntries } from "../formats/config-entries.js";
 import { type FieldPath, isText, valueAt } from "../model/fields.js";
-import { GIT_ROOT, mentionedPaths, PROJECT_ROOT, startedScript } from "../package/script-paths.js";
+import { pathsInWords, scriptStartedBy, startedScript, wordsOf } from "../package/script-paths.js";
 import { entriesUnder, entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import type { Subject } from "./rule.js";
 
@@ -19,6 +19,8 @@ export interface RunScript {
 }
 
 type Runner = Pick<Subject, "kind" | "document" | "at" | "fields" | "folder" | "path" | "tree">;
+
+const COMMAND_KEYS = ["command", "bash", "exec", "args"];
 
 const SCRIPT = /\.((ba|z)?sh|py|rb|pl|[cm]?[jt]s)$/;
 
@@ -61,17 +63,15 @@ export function missingScripts(runner: Runner): RunScript[] {
 export function runScripts({ kind, document, at, fields, folder }: Omit<Runner, "path" | "tree">): RunScript[] {
   const entries = kind === "hook" ? hookEntries(document) : [{ at, value: fields }];
   return entries.flatMap((entry) => {
-    const lineOf = (...keys: string[]) =>
-      keys
-        .flatMap((key) => valueAt(entry.value, [key]))
-        .filter(isText)
-        .join(" ");
-    const whole = lineOf("command", "bash", "args");
-    const started = startedScript(whole);
-    const isElsewhere = !["", "."].includes(lineOf("cwd"));
-    const isOptional = /(\[|\btest) (! )?-[efrsx] /.test(whole);
-    return ["command", "bash", "args"].flatMap((key) =>
-      mentionedPaths(lineOf(key).replaceAll(GIT_ROOT, PROJECT_ROOT)).flatMap(({ path, isBundled }) => {
+    const textsAt = (key: string) => [valueAt(entry.value, [key])].flat().filter(isText);
+    // A server, and a hook with a list of arguments, start without a shell.
+    const hasShell = kind === "hook" && textsAt("args").length === 0 && textsAt("exec").length === 0;
+    const whole = COMMAND_KEYS.flatMap(textsAt);
+    const started = hasShell ? startedScript(whole.join("\n")) : scriptStartedBy(whole);
+    const isElsewhere = !["", "."].includes(textsAt("cwd").join(""));
+    const isOptional = /(\[|\btest) (! )?-[efrsx] /.test(whole.join(" "));
+    return COMMAND_KEYS.flatMap((key) =>
+      pathsInWords(hasShell ? textsAt(key).flatMap(wordsOf) : textsAt(key)).flatMap(({ path, isBundled }) => {
         const own = posix.normalize(path).replace(/\/$/, "");
         if (/^\.\.?(\/|$)/.test(own)) return [];
         const isStarted = started !== undefined && posix.normalize(started.path) === own;

@@ -2,6 +2,15 @@ import { hookEntries } from "../../formats/config-entries.js";
 import { isFields } from "../../model/fields.js";
 import { hookSupport } from "../../translator/hook.js";
 import { sameEvents, wronglyTypedHandler } from "../../translator/hook-table.js";
+import {
+  decision,
+  type Form,
+  NESTED_CONTEXT,
+  nested,
+  permissionDecision,
+  type Wire,
+  wireTools,
+} from "../../translator/hook-wire.js";
 import { faults, when } from "../../translator/rejections.js";
 import { label, toolNames } from "./names.js";
 
@@ -23,9 +32,108 @@ const NATIVE_EVENTS = {
   SubagentStop: "subagentStop",
 };
 
-const HOOK_TOOLS = ["Read", "Write", "Edit", "Bash", "Grep", "Glob", "WebFetch", "Agent"];
+/** Its own name for each tool, which an event in its own spelling uses. The others use the neutral names. */
+const NATIVE_TOOLS = {
+  Read: ["view"],
+  Write: ["create"],
+  Edit: ["edit", "str_replace_editor"],
+  Bash: ["bash", "powershell"],
+  Grep: ["grep", "rg"],
+  Glob: ["glob"],
+  WebFetch: ["web_fetch"],
+  WebSearch: ["web_search"],
+  AskUserQuestion: ["ask_user"],
+  TodoWrite: ["update_todo"],
+  Agent: ["task"],
+};
+
+/** Some models change every file with a patch, which it calls an edit. */
+const HOOK_TOOLS = {
+  ...Object.fromEntries(Object.keys(NATIVE_TOOLS).map((tool) => [tool, [tool]])),
+  Write: ["Write", "Edit"],
+  Skill: ["skill"],
+};
+
+const view = { input: { file_path: "path" } };
+const create = { input: { file_path: "path", content: "file_text" } };
+const edit = { input: { file_path: "path", old_string: "old_str", new_string: "new_str", content: "file_text" } };
+const task = { input: { subagent_type: "agent_type" } };
+
+const NEUTRAL_SPELLING = {
+  tools: wireTools(HOOK_TOOLS, {
+    Read: view,
+    Write: create,
+    Edit: { ...edit, is: ["Edit"], patch: ["input", "patch"] },
+    Agent: task,
+  }),
+  result: { "tool_result.text_result_for_llm": "$result", "tool_result.result_type": "success" },
+};
+
+const NATIVE_SPELLING = {
+  tools: wireTools(NATIVE_TOOLS, { view, create, edit, task }),
+  result: { "toolResult.textResultForLlm": "$result", "toolResult.resultType": "success" },
+  payload: {
+    sessionId: "$session_id",
+    timestamp: "$now",
+    toolName: "$tool_name",
+    toolArgs: "$tool_input",
+    transcriptPath: "$transcript_path",
+    agentName: "$agent_type",
+  },
+};
+
+/** The command line reads these at the top, and the editor below `hookSpecificOutput`. */
+const permission = (word: string): Form[] => {
+  const flat = { permissionDecision: word, permissionDecisionReason: "$text" };
+  return [{ ...flat, ...permissionDecision(word) }, flat, permissionDecision(word)];
+};
+const context = [{ additionalContext: "$text", ...NESTED_CONTEXT[0] }];
+const block = [decision("block")];
+
+/** It blocks on an exit code only before a tool, and there on every one but 0. */
+const EVENTS: Record<string, Partial<Wire>> = {
+  PreToolUse: {
+    exits: [1, 255],
+    blocksByExit: "stdout",
+    answers: {
+      block: permission("deny"),
+      ask: permission("ask"),
+      allow: permission("allow"),
+      input: [{ modifiedArgs: "$input", ...nested({ updatedInput: "$input" }) }],
+      context,
+    },
+  },
+  PermissionRequest: {
+    exits: [2, 2],
+    answers: { block: [{ behavior: "deny", message: "$text" }], allow: [{ behavior: "allow" }] },
+  },
+  PostToolUse: { answers: { context } },
+  PostToolUseFailure: { answers: { context } },
+  UserPromptSubmit: { answers: { block, context } },
+  SessionStart: { values: { source: { new: "startup" } }, answers: { context } },
+  SessionEnd: { values: { reason: { complete: "other", user_exit: "prompt_input_exit", "": "other" } } },
+  SubagentStart: { answers: { context } },
+  Stop: { answers: { block } },
+  SubagentStop: { answers: { block } },
+};
+
+function wire(event: string): Wire {
+  const [neutral] = Object.entries(NATIVE_EVENTS).find(([, own]) => own === event) ?? [];
+  return {
+    ...(neutral ? NATIVE_SPELLING : NEUTRAL_SPELLING),
+    variables: {
+      CLAUDE_PROJECT_DIR: "$project",
+      COPILOT_PROJECT_DIR: "$project",
+      COPILOT_CLI: "1",
+      PLUGIN_ROOT: "$root",
+    },
+    answers: {},
+    ...EVENTS[neutral ?? event],
+  };
+}
 
 export const hooks = hookSupport({
+  host: "copilot",
   label,
   file: { project: ".github/hooks", personal: "~/.copilot/hooks" },
   scripts,
@@ -34,17 +142,38 @@ export const hooks = hookSupport({
   refusesEmptyMatcher: true,
   events: sameEvents(...Object.keys(NATIVE_EVENTS)),
   eventAliases: Object.fromEntries(Object.entries(NATIVE_EVENTS).map(([neutral, own]) => [own, [neutral]])),
-  ownEvents: ["errorOccurred"],
-  tools: { of: Object.fromEntries(HOOK_TOOLS.map((tool) => [tool, [tool]])), aliases: toolNames.aliases },
+  ownEvents: ["errorOccurred", "ErrorOccurred", "userPromptTransformed"],
+  tools: {
+    of: HOOK_TOOLS,
+    aliases: {
+      ...toolNames.aliases,
+      ...Object.fromEntries(Object.entries(wireTools(NATIVE_TOOLS)).map(([name, { is }]) => [name, is])),
+      Edit: ["Edit"],
+    },
+  },
   serverTools: { prefix: "", joint: "-", word: (key) => key.replace(/[^\w-]/g, "-") },
-  blocksOn: { UserPromptSubmit: ["decision"] },
-  handlerKeys: ["bash", "powershell", "timeoutSec", "cwd", "env"],
+  handlerKeys: [
+    "bash",
+    "powershell",
+    "timeoutSec",
+    "cwd",
+    "env",
+    "exec",
+    "args",
+    "url",
+    "headers",
+    "allowedEnvVars",
+    "prompt",
+    "matcher",
+  ],
   timeoutUnit: "seconds",
   projectRoot: "${CLAUDE_PROJECT_DIR}",
-  variables: ["CLAUDE_PROJECT_DIR"],
-  conventions: ["exit1", "exit2", "exit3", "permissionDecision", "toolInput", "bashName", "writeName"],
-  nativeConventions: ["toolArgs"],
-  recognises: ({ document }) => hookEntries(document).some(({ value }) => isFields(value) && "bash" in value),
+  defaultSeconds: 30,
+  lacksSources: ["clear", "compact"],
+  wire,
+  alsoRuns: { host: "claude-code", scopes: ["project"], variable: "COPILOT_PROJECT_DIR" },
+  recognises: ({ document }) =>
+    hookEntries(document).some(({ value }) => isFields(value) && ("bash" in value || "exec" in value)),
   rejects: [
     faults("bom", "loose-json"),
     wronglyTypedHandler,

@@ -1,8 +1,10 @@
 import { hookEntries } from "../../formats/config-entries.js";
 import { parseStrictJson } from "../../formats/json.js";
 import type { SourceFile } from "../../model/adapter.js";
+import { isFields } from "../../model/fields.js";
 import { hookSupport } from "../../translator/hook.js";
 import { listEvents } from "../../translator/hook-table.js";
+import { decision, type Form, permissionDecision, type Wire, wireTools } from "../../translator/hook-wire.js";
 import { when } from "../../translator/rejections.js";
 import { label } from "./names.js";
 
@@ -32,8 +34,6 @@ const eventNames = {
   ownEvents: ["afterAgentResponse", "afterAgentThought", "beforeTabFileRead", "afterTabFileEdit", "workspaceOpen"],
 } as const;
 
-const conventions = ["exit2", "permission", "toolInput", "filePath"] as const;
-
 const hasUnknownEvent = ({ document }: SourceFile): boolean =>
   hookEntries(document).some(({ event }) => !listEvents(eventNames).includes(event));
 
@@ -41,7 +41,77 @@ const hasUnknownEvent = ({ document }: SourceFile): boolean =>
 const breaksWithoutComments = ({ document: { text } }: SourceFile): boolean =>
   text.trim() !== "" && parseStrictJson(text.replace(/\/\/.*/g, "").replace(/\/\*[\s\S]*?\*\//g, "")) === undefined;
 
+const TOOLS = {
+  Bash: ["Shell"],
+  Read: ["Read"],
+  Write: ["Write"],
+  Edit: ["Write"],
+  Grep: ["Grep"],
+  Agent: ["Task"],
+  WebFetch: ["WebFetch"],
+  WebSearch: ["WebSearch"],
+};
+
+const permission = (word: string): Form => ({ permission: word, agent_message: "$text", user_message: "$text" });
+
+/** Its `allow` only raises no objection. */
+const guard = {
+  exits: [2, 2],
+  blocksByExit: "stdout",
+  answers: { block: [permission("deny"), permissionDecision("deny"), decision("deny"), { continue: false }] },
+} as const;
+
+/** On `preToolUse` it takes `ask` and does not ask. */
+const asking = { ...guard, answers: { ...guard.answers, ask: [permission("ask")] } };
+const context = { answers: { context: [{ additional_context: "$text" }] } };
+const stop = {
+  payload: { loop_count: "$count:stop_hook_active", status: "completed" },
+  answers: { block: [{ followup_message: "$text" }, decision("block")] },
+};
+const shell = { payload: { command: "$command" }, matchesOn: "tool_input.command", searchesMatcher: true };
+const server = { payload: { tool_input: "$json:tool_input" }, serverPrefix: "" };
+
+const EVENTS: Record<string, Partial<Wire>> = {
+  preToolUse: { ...guard, answers: { ...guard.answers, input: [{ updated_input: "$input" }] } },
+  postToolUse: context,
+  postToolUseFailure: { payload: { error_message: "$error" } },
+  beforeShellExecution: { ...asking, ...shell },
+  afterShellExecution: { ...shell, result: { output: "$result" } },
+  beforeMCPExecution: { ...asking, ...server },
+  afterMCPExecution: { ...server, result: { result_json: "$result" } },
+  beforeReadFile: { ...guard, payload: { file_path: "$file_path", content: "$file_text" } },
+  afterFileEdit: {
+    payload: { file_path: "$file_path", "edits.0.old_string": "$old_string", "edits.0.new_string": "$new_text" },
+  },
+  beforeSubmitPrompt: { exits: [2, 2], answers: { block: [{ continue: false, user_message: "$text" }] } },
+  sessionStart: { ...context, values: { source: { "": "startup" } } },
+  sessionEnd: { values: { reason: { completed: "other", "": "other" } } },
+  subagentStart: { ...guard, vetoes: true, payload: { subagent_type: "$agent_type" } },
+  subagentStop: { ...stop, payload: { ...stop.payload, subagent_type: "$agent_type" } },
+  stop,
+};
+
+const wire = (event: string): Wire => ({
+  tools: wireTools(TOOLS),
+  result: { tool_output: "$result" },
+  variables: {
+    CURSOR_PROJECT_DIR: "$project",
+    CLAUDE_PROJECT_DIR: "$project",
+    CURSOR_PLUGIN_ROOT: "$root",
+    CURSOR_VERSION: "unknown",
+  },
+  answers: {},
+  ...EVENTS[event],
+  payload: {
+    conversation_id: "$session_id",
+    cursor_version: "unknown",
+    "workspace_roots.0": "$project",
+    ...EVENTS[event]?.payload,
+  },
+});
+
 export const hooks = hookSupport({
+  host: "cursor",
   label,
   file: { project: ".cursor/hooks.json", personal: "~/.cursor/hooks.json" },
   scripts,
@@ -51,19 +121,24 @@ export const hooks = hookSupport({
   refusesUnknownEvents: true,
   garbles: /\/[/*]/,
   garblesItsOwn: true,
-  tools: {
-    of: { Bash: ["Shell"], Read: ["Read"], Write: ["Write"], Edit: ["Write"], Grep: ["Grep"], Agent: ["Task"] },
-  },
-  handlerKeys: ["matcher", "loop_limit", "failClosed"],
+  tools: { of: TOOLS },
+  isUnanchored: true,
+  serverTools: { prefix: "MCP:", joint: "", word: () => "", hasNoServer: true },
+  handlerKeys: ["matcher", "loop_limit", "failClosed", "prompt", "model"],
   timeoutUnit: "seconds",
   projectRoot: "${CURSOR_PROJECT_DIR}",
-  variables: ["CLAUDE_PROJECT_DIR"],
-  conventions,
-  blocksOn: { PreToolUse: [...conventions, "permissionDecision"] },
-  deniesOnText: true,
+  defaultSeconds: 60,
+  lacksSources: ["resume", "clear", "compact"],
+  wire,
+  alsoRuns: { host: "claude-code", scopes: ["project", "personal"], variable: "CURSOR_PROJECT_DIR" },
   recognises: ({ document }) => hookEntries(document).some(({ event, group }) => /^[a-z]/.test(event) && !group),
   rejects: [
     when("loose-json", "it is not JSON once all that follows // is cut out, within strings too", breaksWithoutComments),
+    when(
+      "invalid-field",
+      'it needs a number for "version"',
+      ({ document: { fields } }) => isFields(fields.hooks) && typeof fields.version !== "number",
+    ),
     when("unknown-event", "it refuses a file with an event that it does not know", hasUnknownEvent),
   ],
 });

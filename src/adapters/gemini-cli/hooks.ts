@@ -2,6 +2,14 @@ import { hookEntries } from "../../formats/config-entries.js";
 import type { SourceFile } from "../../model/adapter.js";
 import { hookSupport } from "../../translator/hook.js";
 import { sameEvents } from "../../translator/hook-table.js";
+import {
+  decision,
+  MESSAGE_AND_HALT,
+  NESTED_CONTEXT,
+  nested,
+  type Wire,
+  wireTools,
+} from "../../translator/hook-wire.js";
 import { faults } from "../../translator/rejections.js";
 import { label, settings, toolNames } from "./names.js";
 
@@ -10,7 +18,58 @@ const scripts = { project: ".gemini/dotpack", personal: "~/.gemini/dotpack" };
 const isInExtension = ({ path, document }: SourceFile): boolean =>
   path.endsWith("gemini-extension.json") || document.text.includes("${extensionPath}");
 
+const tools = wireTools(toolNames.of, {
+  run_shell_command: { result: { "tool_response.returnDisplay": "$result", "tool_response.llmContent": "$result" } },
+  grep_search: { input: { path: "dir_path", glob: "include_pattern" } },
+  glob: { input: { path: "dir_path" } },
+  list_directory: { input: { path: "dir_path" } },
+  web_fetch: { input: { url: "prompt" } },
+  invoke_agent: { input: { subagent_type: "agent_name" } },
+  activate_skill: { input: { skill: "name" } },
+});
+
+const block = [decision("deny"), decision("block")];
+
+/** Every exit code above 1 blocks, given a message. Its `allow` only raises no objection. */
+const exits = [2, 255] as const;
+
+const EVENTS: Record<string, Partial<Wire>> = {
+  BeforeTool: {
+    exits,
+    blocksByExit: "stderr",
+    mergesInput: true,
+    answers: { block, ask: [decision("ask")], input: [nested({ tool_input: "$input" })] },
+  },
+  AfterTool: { exits, hidesResult: true, answers: { block, context: NESTED_CONTEXT } },
+  BeforeAgent: {
+    exits,
+    blocksByExit: "stderr",
+    promptNoise: "^<hook_context>[^]*?</hook_context>\\s*",
+    answers: { block, context: NESTED_CONTEXT },
+  },
+  AfterAgent: { exits, payload: { prompt_response: "$last_assistant_message" }, answers: { block } },
+  SessionStart: { answers: { context: NESTED_CONTEXT } },
+  SessionEnd: { values: { reason: { exit: "other" } } },
+  Notification: { values: { notification_type: { ToolPermission: "permission_prompt" } } },
+  BeforeModel: { exits, vetoes: true, answers: { block } },
+  BeforeToolSelection: { vetoes: true },
+};
+
+const wire = (event: string): Wire => ({
+  tools,
+  result: { "tool_response.llmContent": "$result", "tool_response.returnDisplay": "$result" },
+  variables: {
+    GEMINI_PROJECT_DIR: "$project",
+    CLAUDE_PROJECT_DIR: "$project",
+    GEMINI_CWD: "$cwd",
+    GEMINI_SESSION_ID: "$session_id",
+  },
+  ...EVENTS[event],
+  answers: { ...MESSAGE_AND_HALT, ...EVENTS[event]?.answers },
+});
+
 export const hooks = hookSupport({
+  host: "gemini-cli",
   label,
   file: settings,
   scripts,
@@ -28,17 +87,16 @@ export const hooks = hookSupport({
   ownEvents: ["BeforeToolSelection"],
   tools: toolNames,
   isUnanchored: true,
-  hasExactMatchers: true,
   // It pastes the value of each variable that is set into the line, even within single quotes.
   garbles: /\$(?!\{?HOME\b(?!:))[{A-Za-z_]/,
   serverTools: { prefix: "mcp_", joint: "_", word: (key) => key.replace(/[^\w.:-]/g, "_") },
-  needsReason: true,
   handlerKeys: ["name", "description"],
   timeoutUnit: "milliseconds",
   // Without the braces it pastes the path in with quotes of its own, which break within double quotes.
   projectRoot: "${GEMINI_PROJECT_DIR}",
-  variables: ["CLAUDE_PROJECT_DIR"],
-  conventions: ["exit2", "exit3", "decision", "toolInput", "filePath", "snakeNames"],
+  defaultSeconds: 60,
+  lacksSources: ["compact"],
+  wire,
   recognises: (file) =>
     isInExtension(file) ||
     hookEntries(file.document).some(({ event }) => /^(Before|After)(Tool|Agent|Model)|^PreCompress/.test(event)),

@@ -1,12 +1,9 @@
 import { abridge, groupBy, unique } from "../../model/collections.js";
 import { type Loss, loss, widensPermissions } from "../../model/loss.js";
-import { memoise } from "../../model/memoise.js";
 import type { Hook } from "../../model/resource.js";
-import { hostScopeOf } from "../../session/install-root.js";
 import type { HostTranslation } from "../../translator/emit.js";
 import { guardsOf, precedesTool } from "../../translator/guards.js";
 import { isGuardEvent } from "../../translator/hook-matcher.js";
-import { withScriptsInPlace } from "../../translator/hook-protocol.js";
 import type { Lock } from "../lock/lockfile.js";
 import { outputsNotIn } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
@@ -32,7 +29,7 @@ type Records = Lock["resources"];
 export async function planGuardsFirst(
   given: readonly Request[],
   records: Records,
-  staged: StagedChanges,
+  _staged: StagedChanges,
   planRound: (requests: readonly Request[], amend: Amend) => Promise<Round>,
 ): Promise<Round> {
   // Resources that were not read from a package, such as those of a neutral file, are one set-up.
@@ -47,11 +44,8 @@ export async function planGuardsFirst(
     requests.filter((one) => !isServer(one)),
     (request, hosts) => withLimitsBeside(request, withBrokenGuards(request, hosts, records)),
   );
-  const place = { scope: hostScopeOf(staged.installRoot), read: (path: string) => staged.lenientText(path) };
-  const judged = memoise((hook: Hook) => withScriptsInPlace(hook, place, staged.installRoot.context.home));
-  const guardsServer = (hook: Hook, key: string) => guardsOf(judged(hook), key).length > 0;
   const second = await planRound(requests.filter(isServer), (request, hosts) =>
-    withLimitsBeside(request, withMissingGuards(request, hosts, first, records, guardsServer)),
+    withLimitsBeside(request, withMissingGuards(request, hosts, first, records)),
   );
   const places = new Map(given.map(({ resource }, index) => [resource.urn, index]));
   const placeOf = ({ resource }: Request) => places.get(resource.urn) ?? 0;
@@ -104,14 +98,13 @@ function withMissingGuards(
   hosts: HostTranslation[],
   hooks: Round,
   records: Records,
-  guardsServer: (hook: Hook, key: string) => boolean,
 ): HostTranslation[] {
   const { resource, originalName = resource.name, neighbours = [] } = request;
   const own = neighbours.find(
     (one) => one.resource.kind === "mcp-server" && one.resource.name === originalName && isFrom(request, one),
   );
   const key = own ? keyOf(own) : originalName;
-  const guards = neighbours.filter((one) => one.resource.kind === "hook" && guardsServer(one.resource, key));
+  const guards = neighbours.filter((one) => one.resource.kind === "hook" && guardsOf(one.resource, key).length > 0);
   const [guard] = guards;
   if (!guard) return hosts;
 

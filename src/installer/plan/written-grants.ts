@@ -2,11 +2,12 @@ import { unique } from "../../model/collections.js";
 import type { Grant } from "../../model/grant.js";
 import { contentHash, sha256 } from "../../model/hash.js";
 import type { Output } from "../../model/output.js";
-import type { BundledFile, Resource } from "../../model/resource.js";
+import type { BundledFile, Hook, Resource } from "../../model/resource.js";
 import { SKILL_FILE } from "../../package/source-document.js";
 import { fileNameOf, folderOf } from "../../sources/file-tree.js";
 import { declaredCommands } from "../../translator/declared-commands.js";
 import { declaredGrants, documentOf } from "../../translator/grants.js";
+import { ADAPTER_FILE } from "../../translator/hook-adapter.js";
 import { pluginGrants } from "../../translator/plugin-in-skill.js";
 import { sidecarGrants } from "../../translator/skill.js";
 import type { Transaction } from "./plan.js";
@@ -22,7 +23,8 @@ export function findGrants(
   outputs: readonly Output[],
   chosen: readonly string[],
 ): Grant[] {
-  if (resource.kind === "hook" || resource.kind === "mcp-server") return declaredCommands(resource);
+  if (resource.kind === "hook") return hookGrants(resource, outputs);
+  if (resource.kind === "mcp-server") return declaredCommands(resource);
   const inPrompts = promptFiles(resource, outputs).flatMap((output) => {
     const file = { path: output.path, document: documentOf(output) };
     const read = readersOf(transaction, file.path).flatMap(({ adapter, support }) =>
@@ -36,6 +38,16 @@ export function findGrants(
   const runsOwnScript = ({ type, text }: Grant) =>
     type === "approves" && /: (allow )?(bash|shell)\(/i.test(text) && namesBundledFile(resource, text);
   return [...inPrompts, ...inFiles].map((grant) => (runsOwnScript(grant) ? { ...grant, type: "opens" } : grant));
+}
+
+/** The adapter is dotpack's own, so it is shown and needs no consent of its own. A setting's text is part of a command. */
+function hookGrants(hook: Hook, outputs: readonly Output[]): Grant[] {
+  const isAdapted = outputs.some(({ path }) => fileNameOf(path) === ADAPTER_FILE);
+  return declaredCommands(hook).map((grant, index) => ({
+    ...grant,
+    detail: grant.text.includes("${user_config.") ? [grant.detail, hook.plugin?.settings] : grant.detail,
+    shown: isAdapted && index < hook.handlers.length ? `${grant.shown} (through ${ADAPTER_FILE})` : grant.shown,
+  }));
 }
 
 const namesBundledFile = ({ files }: Resource, text: string): boolean =>

@@ -1,0 +1,271 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { doctor, install, remove, validate } from "../../src/index.js";
+import { fire, HOOK_HOSTS } from "../support/hook-hosts.js";
+import { sandbox, writeTree } from "../support/sandbox.js";
+
+const json = JSON.stringify;
+const run = (command: string, more = {}) => ({ type: "command", command, ...more });
+const plugin = (hooks, files = {}, manifest = {}) => ({
+  ".claude-plugin/plugin.json": json({ name: "kit", version: "1.2.3", ...manifest }),
+  "hooks/hooks.json": json({ hooks }),
+  ...files,
+});
+const on = (event: string, handler, matcher?: string) => ({ [event]: [{ matcher, hooks: [handler] }] });
+
+async function put(files, hosts: string[], box = sandbox(), more = {}) {
+  const report = await install({ ...box.context, source: box.pack(files), hosts, all: true, allowExec: true, ...more });
+  expect(report.results.filter(({ status }) => status !== "installed")).toEqual([]);
+  return { ...box, report };
+}
+
+/** It keeps the payload that it was given, and answers as Claude Code's manual says. */
+const SCRIPT = String.raw`#!/bin/sh
+input=$(cat /dev/stdin); printf '%s\n' "$input" >> "$CLAUDE_PROJECT_DIR/seen"
+case "$1 $input" in
+  before*exit-two*) echo "Not that" > /dev/stderr; exit 2;;
+  before*silent*) exit 2;;
+  before*crash*) echo Oops; exit 1;;
+  before*no-such*) exit 127;;
+  before*question*) echo '{"hookSpecificOutput":{"permissionDecision":"ask","permissionDecisionReason":"Sure?"}}';;
+  before*rewrite*) echo '{"hookSpecificOutput":{"updatedInput":{"command":"safer"}}}';;
+  before*/.env\"*) echo '{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"Private"}}';;
+  before*) echo Checked;;
+  after*) echo "Lint failed" >&2; exit 2;;
+  start*) echo "House rules";;
+  stop*) echo "Run the tests" >&2; exit 2;;
+esac
+`;
+const script = (word: string) => run(`\${CLAUDE_PLUGIN_ROOT}/hooks/a.sh ${word}`);
+const seen = (box) =>
+  box
+    .read("seen")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+describe.each(HOOK_HOSTS)("a hook for Claude Code, on %s", (host) => {
+  const isNative = host === "claude-code";
+  const files = plugin(
+    {
+      ...on("PreToolUse", script("before"), "Bash|Write|Edit"),
+      ...on("PostToolUse", script("after"), "Bash"),
+      SessionStart: [
+        { matcher: "startup", hooks: [script("start")] },
+        { matcher: "resume", hooks: [run("echo Resumed")] },
+      ].reverse(),
+      ...on("Stop", script("stop")),
+    },
+    // Claude Code itself gives a hook sockets, which /dev/stdin does not open.
+    { "hooks/a.sh": isNative ? SCRIPT.replace(" /dev/stdin", "").replace("> /dev/stderr", ">&2") : SCRIPT },
+  );
+
+  it("gets its payload, and is understood", async () => {
+    const box = await put(files, [host]);
+    const before = (given) => fire(host, box, "PreToolUse", given);
+    expect((await before({ shell: "exit-two" })).block).toContain("Not that");
+    for (const shell of ["ls", "crash", "no-such"])
+      expect([shell, (await before({ shell })).block]).toEqual([shell, undefined]);
+    expect((await before({ shell: "silent" })).block).toBeDefined();
+    expect((await before({ write: isNative ? `${box.project}/.env` : ".env", content: "x" })).block).toContain(
+      "Private",
+    );
+    expect(seen(box).at(-1)).toMatchObject({
+      hook_event_name: "PreToolUse",
+      session_id: "s",
+      tool_name: "Write",
+      tool_input: { file_path: join(box.project, ".env"), content: expect.stringMatching(/^x\n?$/) },
+    });
+    const { asks, block } = await before({ shell: "question" });
+    expect(asks ?? block).toEqual(/codex|cursor|opencode/.test(host) ? expect.stringContaining("Sure?") : true);
+    expect(await before({ shell: "rewrite" })).toMatchObject(
+      host === "antigravity"
+        ? { block: expect.stringContaining("safer") }
+        : { input: { command: "safer" }, block: undefined },
+    );
+
+    expect((await fire(host, box, "SessionStart")).context).toBe("House rules");
+    expect((await fire(host, box, "Stop")).block).toContain("Run the tests");
+    if (host === "antigravity") return;
+    const after = await fire(host, box, "PostToolUse", { shell: "ls", result: "a.txt" });
+    expect(isNative ? after.block : after.context).toContain("Lint failed");
+    expect(seen(box).at(-1)).toMatchObject({ tool_name: "Bash", tool_response: { stdout: "a.txt" } });
+  });
+
+  it.skipIf(isNative)("blocks as a guard, and only then, when it cannot run", async () => {
+    const prompt = host === "antigravity" ? {} : on("UserPromptSubmit", script("prompt"));
+    const hooks = { ...on("PreToolUse", script("before")), ...on("Stop", script("stop")), ...prompt };
+    const box = await put(plugin(hooks, { "hooks/a.sh": SCRIPT }), [host]);
+    const { paths } = box.report.results[0];
+    const folder = join(box.project, paths.find((path) => path.includes("dotpack/")).replace(/(hooks\/kit).*/, "$1"));
+    const blocks = async (place) => {
+      const events = ["PreToolUse", ...Object.keys(prompt), ...(host === "opencode" ? [] : ["Stop"])];
+      for (const event of events) {
+        const { block } = await fire(host, place, event, { shell: "ls" });
+        expect([event, block]).toEqual([event, event === "Stop" ? undefined : expect.stringContaining("kit")]);
+      }
+    };
+    await blocks({ ...box, env: { ...box.env, PATH: "/nowhere" } });
+    for (const file of ["hooks/a.sh", "dotpack-hook.json", "dotpack-hook.cjs"]) {
+      rmSync(join(folder, file));
+      await blocks(box);
+    }
+  });
+
+  it.skipIf(host === "antigravity")("guards a server's tool under the name that its plugin gave it", async () => {
+    const guard = run(`if grep -q '"mcp__plugin_kit_my-db__drop-table"'; then echo Kept >&2; exit 2; fi`);
+    const servers = { ".mcp.json": json({ mcpServers: { "my-db": { command: "db" } } }) };
+    const box = await put(plugin(on("PreToolUse", guard, "mcp__plugin_kit_my-db__.*"), servers), [host]);
+    const call = async (tool) => (await fire(host, box, "PreToolUse", { server: "my-db", tool })).block;
+    expect([await call("drop-table"), await call("list")]).toEqual([expect.stringContaining("Kept"), undefined]);
+  });
+
+  it("gets its plugin's settings, data folder and manifest, in a clone within an ES module project", async () => {
+    const text = `a"b $(touch pwned) 'c' //d`;
+    const command = `\${CLAUDE_PLUGIN_ROOT}/hooks/a.sh \${user_config.region} '\${user_config.key}' && sh -c 'printf %s \${user_config.region}' > \${CLAUDE_PLUGIN_DATA}/inner`;
+    const bundled = {
+      "hooks/a.sh": '#!/bin/sh\r\n"$(dirname "$0")/b.js" "$@"\r\n',
+      "hooks/b.js": `#!/usr/bin/env node
+        import("./lib/v.mjs").then(({ version }) => require("fs").writeFileSync(process.env.CLAUDE_PLUGIN_DATA + "/got",
+          JSON.stringify([version, ...process.argv.slice(2), process.env.CLAUDE_PLUGIN_OPTION_REGION])));`,
+      "hooks/lib/v.mjs": `import fs from "node:fs";
+        export const { version } = JSON.parse(fs.readFileSync(new URL("../../.claude-plugin/plugin.json", import.meta.url)));`,
+    };
+    const userConfig = { region: { type: "string", default: text }, key: { type: "string", sensitive: true } };
+    const box = sandbox();
+    box.write({ "package.json": json({ type: "module" }) });
+    const { report } = await put(plugin(on("Stop", run(command)), bundled, { userConfig }), [host], box);
+    expect(json(report.diagnostics)).toContain("Gave hooks/a.sh LF line ends");
+
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b.test", ...args], {
+        cwd: box.project,
+        env: box.env,
+      });
+    const clone = join(box.base, "it's $my clone");
+    rmSync(join(box.project, ".git"), { recursive: true, force: true });
+    for (const args of ["init -q", "config core.fileMode false", "add -A", "commit -qm a"]) git(...args.split(" "));
+    git("clone", "-q", "-c", "core.autocrlf=true", ".", clone);
+    expect(() => git("grep", "-q", "-F", box.project)).toThrow();
+    const cwd = writeTree(join(clone, "sub"), { a: "" });
+    await fire(host, { project: clone, env: { ...box.env, KIT_KEY: "k 1" } }, "Stop", { cwd });
+    const data = (name) => readFileSync(join(box.home, ".local/share/dotpack/data/kit", name), "utf8");
+    expect([JSON.parse(data("got")), data("inner")]).toEqual([["1.2.3", text, "k 1", text], text]);
+  });
+});
+
+it("each file of a patch is judged by itself", async () => {
+  const box = await put(plugin(on("PreToolUse", script("before"), "Write|Edit"), { "hooks/a.sh": SCRIPT }), ["codex"]);
+  const command =
+    "*** Begin Patch\n*** Add File: a.txt\n+one\n*** Update File: b.txt\n*** Move to: c/.env\n@@\n same\n-old\n+new\n*** End Patch\n";
+  expect((await fire("codex", box, "PreToolUse", { name: "apply_patch", input: { command } })).block).toContain(
+    "Private",
+  );
+  expect(seen(box).map(({ tool_name, tool_input }) => [tool_name, tool_input])).toEqual([
+    ["Write", { file_path: join(box.project, "a.txt"), content: "one\n" }],
+    ["Edit", { file_path: join(box.project, "b.txt"), old_string: "same\nold", new_string: "same\nnew" }],
+    ["Write", { file_path: join(box.project, "c/.env"), content: "same\nnew\n" }],
+  ]);
+});
+
+it("a guard that takes too long blocks before its host gives up on it", async () => {
+  const box = await put(plugin(on("PreToolUse", run("exec sleep 60", { timeout: 0.2 }))), ["gemini-cli"]);
+  expect((await fire("gemini-cli", box, "PreToolUse", { shell: "ls" })).block).toContain("took more than");
+});
+
+it.each(["copilot", "cursor"])("%s, which also runs Claude Code's hooks, runs each once", async (host) => {
+  const box = await put(plugin(on("PreToolUse", run("echo run >> count"))), ["claude-code", host]);
+  const runs = async (one) => {
+    box.write({ count: "" });
+    await fire(one, box, "PreToolUse", { shell: "ls" });
+    return box.read("count");
+  };
+  expect([await runs(host), await runs("claude-code")]).toEqual(["run\n", "run\n"]);
+  await remove({ ...box.context, names: ["kit"], hosts: [host] });
+  expect(await runs(host)).toBe("run\n");
+});
+
+describe("a hook for another host gets that host's payload", () => {
+  const guard = (answer) => `cat > seen; echo '${json(answer)}'`;
+  const grouped = (event, matcher, command) => ({ [event]: [{ matcher, hooks: [run(command)] }] });
+  const file = expect.stringMatching(/^\/.*a\.txt$/);
+  it.each([
+    [
+      ".gemini/settings.json",
+      { hooks: grouped("BeforeTool", "write_file", guard({ decision: "deny", reason: "No" })) },
+      { hook_event_name: "BeforeTool", tool_name: "write_file", tool_input: { file_path: file } },
+    ],
+    [
+      ".codex/hooks.json",
+      { hooks: grouped("PreToolUse", "apply_patch", guard({ decision: "block", reason: "No" })) },
+      { tool_name: "apply_patch", tool_input: { command: expect.stringMatching(/Add File: .*a\.txt\n\+x\n/) } },
+    ],
+    [
+      ".github/hooks/a.json",
+      {
+        version: 1,
+        hooks: {
+          preToolUse: [
+            { matcher: "create", bash: guard({ permissionDecision: "deny", permissionDecisionReason: "No" }) },
+          ],
+        },
+      },
+      { toolName: "create", toolArgs: { path: file, file_text: "x" } },
+    ],
+    [
+      ".cursor/hooks.json",
+      {
+        version: 1,
+        hooks: { preToolUse: [{ matcher: "Write", command: guard({ permission: "deny", user_message: "No" }) }] },
+      },
+      { conversation_id: "s", tool_name: "Write", tool_input: { file_path: file } },
+    ],
+    [
+      ".agents/hooks.json",
+      { a: grouped("PreToolUse", "write_to_file", guard({ decision: "deny", reason: "No" })) },
+      { toolCall: { name: "write_to_file", args: { TargetFile: file, CodeContent: "x" } } },
+    ],
+  ])("%s", async (path, config, payload) => {
+    const box = await put({ [path]: json(config) }, ["claude-code"]);
+    expect((await fire("claude-code", box, "PreToolUse", { write: "a.txt", content: "x" })).block).toBe("No\n");
+    expect(JSON.parse(box.read("seen"))).toMatchObject(payload);
+  });
+});
+
+it("a hook that calls an address does so on a host that cannot", async () => {
+  const got = [];
+  const server = createServer(async (request, response) => {
+    got.push(request.headers["x-key"], JSON.parse((await request.toArray()).join("")).tool_name);
+    response.end(json({ decision: "block", reason: "Refused" }));
+  }).listen(0, "127.0.0.1");
+  await new Promise((resolve) => server.on("listening", resolve));
+  const url = `http://127.0.0.1:${server.address().port}/`;
+  const handler = { type: "http", url, headers: { "x-key": "$ONE$TWO" }, allowedEnvVars: ["ONE"] };
+  const box = await put(plugin(on("PreToolUse", handler)), ["opencode"]);
+  const { block } = await fire("opencode", { ...box, env: { ...box.env, ONE: "1", TWO: "2" } }, "PreToolUse", {
+    shell: "ls",
+  });
+  server.close();
+  expect([block, got]).toEqual(["Refused", ["1", "Bash"]]);
+});
+
+it("OpenCode's plugin needs consent, is shown with its adapter, passes the checks, and goes with remove", async () => {
+  const box = sandbox();
+  const files = plugin(on("PreToolUse", script("before")), {
+    "hooks/a.sh": `${SCRIPT}cat ../.claude-plugin/plugin.json`,
+  });
+  const asked = await install({ ...box.context, source: box.pack(files), hosts: ["opencode"] });
+  expect([asked.ok, box.exists(".opencode"), json(asked)]).toEqual([
+    false,
+    false,
+    expect.stringContaining("through dotpack-hook.cjs"),
+  ]);
+  await put(files, ["opencode"], box);
+  const checked = await validate({ ...box.context, paths: ["."] });
+  expect([(await doctor(box.context)).ok, checked.resources]).toEqual([true, []]);
+  await remove({ ...box.context, names: ["kit"] });
+  expect(box.exists(".opencode")).toBe(false);
+});

@@ -281,7 +281,7 @@ function readAnswer({ status, stdout, stderr }, call, { handler, here, home }) {
   if (status >= lowest && status <= highest) return { block: answer.block || stderr.trim() || (json ? "" : text) };
   if (handler.failsClosed && (status !== 0 || (text && !json)))
     return { block: `It failed, or gave no valid answer. ${stderr}`.trim() };
-  process.stderr.write(stderr);
+  if (stderr) process.stderr.write(stderr);
   if (status !== 0) return { block: answer.block, message: `A hook failed with exit code ${status}. ${stderr}`.trim() };
   if (!json && text && home.printsContext) answer.context = text;
   if (answer.input === undefined) return answer;
@@ -360,15 +360,27 @@ async function answerTo(payload, job) {
   return joinAnswers(answers);
 }
 
+/** process.stdin would take longer to set up than all the rest. */
+function readInput() {
+  const chunks = [];
+  for (let length = -1; length !== 0; ) {
+    const chunk = Buffer.allocUnsafe(65536);
+    try {
+      length = fs.readSync(0, chunk);
+      chunks.push(chunk.subarray(0, length));
+    } catch (error) {
+      if (error.code !== "EAGAIN") throw error;
+    }
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 async function main() {
   const settings = JSON.parse(fs.readFileSync(path.join(__dirname, "dotpack-hook.json"), "utf8"));
   const handler = settings.handlers[process.argv[2]];
   const job = { settings, handler, here: settings.events[handler.here], home: settings.events[handler.home] };
   try {
-    const chunks = [];
-    // Reading all at once fails on a pipe that does not block.
-    for await (const chunk of process.stdin) chunks.push(chunk);
-    const payload = JSON.parse(Buffer.concat(chunks).toString().trim() || "{}");
+    const payload = JSON.parse(readInput().trim() || "{}");
     giveAnswer(await answerTo(payload, { ...job, project: findProject(settings, job.here, payload) }), job);
   } catch (error) {
     const why = `The hook "${settings.name}" could not finish: ${error.message}.`;

@@ -84,7 +84,7 @@ it.each(REAL_HOSTS)("a Claude Code plugin's hooks do on %s what they were writte
   expect({
     said: said.sort().join(" ").replaceAll("said-", ""),
     files: Object.keys(run.files)
-      .filter((path) => !path.startsWith("."))
+      .filter((path) => !/^\.|json$/.test(path))
       .sort(),
     isDropped: ["server", "sure"].map((id) => run.step(id).result.includes("The table is gone")),
     keepsResult: run.step("feedback").result.includes("42"),

@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { convert, doctor, install, sync, update, validate } from "../../src/index.js";
+import { fire } from "../support/hook-hosts.js";
 import { openSandbox, sandbox, writeTree } from "../support/sandbox.js";
 import { SERVER_FILES, serversOn } from "../support/server-model.js";
 import { translated } from "../support/translated.js";
@@ -21,42 +21,9 @@ const kit = (key = "db", matcher = "mcp__db__drop", script: unknown = { executab
   ...(script && { "hooks/guard.sh": script }),
 });
 
-const HOOK_FILES = {
-  "claude-code": ".claude/settings.json",
-  "gemini-cli": ".gemini/settings.json",
-  codex: ".codex/hooks.json",
-  copilot: ".github/hooks/source.json",
-};
+const REAL_HOSTS = ["claude-code", "gemini-cli", "codex", "copilot", "opencode"];
 
-/** How each host was seen to name a server's tool. */
-const TOOL_NAMES = {
-  "claude-code": (key, tool) => `mcp__${key.replace(/[^\w-]/g, "_")}__${tool}`,
-  "gemini-cli": (key, tool) => `mcp_${key.replace(/[^\w.:-]/g, "_")}_${tool}`,
-  codex: (key, tool) => `mcp__${key.replace(/\W/g, "_")}__${tool}`,
-  copilot: (key, tool) => `${key.replace(/[^\w-]/g, "-")}-${tool}`,
-};
-
-/** Whether a host's installed guards block a call. Gemini CLI and Codex need a message beside the exit code. */
-function blocks(host: string, box, tool: string, input = {}): boolean {
-  const { hooks = {} } = box.exists(HOOK_FILES[host] ?? "none") ? JSON.parse(box.read(HOOK_FILES[host])) : {};
-  const isSearched = (matcher) => host === "gemini-cli" || (host !== "copilot" && /[^\w|-]/.test(matcher));
-  return (hooks.PreToolUse ?? hooks.BeforeTool ?? [])
-    .filter(
-      ({ matcher = "*" }) => matcher === "*" || new RegExp(isSearched(matcher) ? matcher : `^(${matcher})$`).test(tool),
-    )
-    .flatMap((group) => group.hooks)
-    .some(({ command }) => {
-      const env = { ...box.env, CLAUDE_PROJECT_DIR: box.project, GEMINI_PROJECT_DIR: box.project };
-      const payload = json({ tool_name: tool, tool_input: input });
-      const { status, stderr } = spawnSync("sh", ["-c", command], {
-        cwd: box.project,
-        env,
-        input: payload,
-        encoding: "utf8",
-      });
-      return status === 2 && (stderr !== "" || !["gemini-cli", "codex"].includes(host));
-    });
-}
+const blocks = async (host: string, box, call) => (await fire(host, box, "PreToolUse", call)).block !== undefined;
 
 const put = (box, files, hosts, more = {}) =>
   install({ ...box.context, source: box.pack(files), hosts, all: !more.only, allowExec: true, ...more });
@@ -96,10 +63,9 @@ it("wherever a guarded server is installed, its guard blocks the tool", async ()
       };
       const report = await put(box, files, HOSTS, as ? { only: [".mcp.json"], as } : {});
       const having = HOSTS.filter((host) => keysOn(host, box).length > 0);
-      expect([report.ok, having]).toEqual([false, script ? expect.arrayContaining(Object.keys(HOOK_FILES)) : []]);
-      for (const host of having.filter((one) => one in TOOL_NAMES))
-        expect([host, blocks(host, box, TOOL_NAMES[host](keysOn(host, box)[0], "drop"))]).toEqual([host, true]);
-      expect(having).not.toContain("opencode");
+      expect([report.ok, having]).toEqual([false, script ? expect.arrayContaining(REAL_HOSTS) : []]);
+      for (const host of having.filter((one) => one !== "antigravity"))
+        expect([host, await blocks(host, box, { server: keysOn(host, box)[0], tool: "drop" })]).toEqual([host, true]);
     } finally {
       box.dispose();
     }
@@ -109,21 +75,22 @@ it("wherever a guarded server is installed, its guard blocks the tool", async ()
 
 it("a key that the host accepts is kept, and the guard blocks no other tool", async () => {
   const box = sandbox();
-  const hosts = Object.keys(HOOK_FILES);
+  const hosts = REAL_HOSTS;
   expect((await put(box, kit("Sales DB", "mcp__Sales_DB__drop"), hosts)).ok).toBe(true);
   expect(hosts.map((host) => keysOn(host, box).find((key) => key !== "free"))).toEqual([
     "Sales DB",
     "Sales DB",
     "Sales_DB",
     "Sales DB",
+    "Sales DB",
   ]);
-  for (const host of hosts) expect(blocks(host, box, TOOL_NAMES[host]("Sales DB", "list"))).toBe(false);
+  for (const host of hosts) expect(await blocks(host, box, { server: "Sales DB", tool: "list" })).toBe(false);
   expect((await update({ ...box.context })).ok).toBe(true);
 });
 
 describe("a server stays away, and the unguarded one beside it comes", () => {
   it.each([
-    ["where the host has no hooks", "opencode", {}, {}],
+    ["where the host has no hooks for servers", "antigravity", {}, {}],
     ["where the guard's config does not load", "claude-code", {}, { ".claude/settings.json": "// Mine\n{}" }],
     ["where hooks are switched off", "claude-code", {}, { ".claude/settings.json": json({ disableAllHooks: true }) }],
     [
@@ -136,12 +103,6 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
       "where the guard's file does not parse",
       "codex",
       { "hooks/hooks.json": '{"hooks": {"matcher": "mcp__db__drop' },
-      {},
-    ],
-    [
-      "where the script looks for another name",
-      "gemini-cli",
-      { "hooks/guard.sh": "jq .tool_name | grep mcp__db__drop && exit 2" },
       {},
     ],
     [
@@ -167,10 +128,8 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
 
   it("from a file that another chosen host would read without the guard", async () => {
     const box = sandbox();
-    await put(box, kit("db", "mcp__db__drop", { executable: `echo '{"decision":"block"}'` }), [
-      "claude-code",
-      "copilot",
-    ]);
+    box.write({ ".github/hooks/source.json": json({ version: 1, hooks: {} }) });
+    await put(box, kit(), ["claude-code", "copilot"]);
     expect(keysOn("claude-code", box)).toEqual(["free"]);
   });
 
@@ -181,8 +140,8 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
       hooks: [{ type: "command", command: "echo No >&2; exit 2" }],
     });
     box.write({ ".mcp.json": kit()[".mcp.json"], ".claude/settings.json": settings });
-    const { ok } = await convert({ ...box.context, from: "claude", to: ["opencode"], kinds, allowExec: true });
-    expect([ok, keysOn("opencode", box)]).toEqual([false, ["free"]]);
+    const { ok } = await convert({ ...box.context, from: "claude", to: ["antigravity"], kinds, allowExec: true });
+    expect([ok, keysOn("antigravity", box)]).toEqual([false, ["free"]]);
   });
 
   it("under sync", async () => {
@@ -191,16 +150,17 @@ describe("a server stays away, and the unguarded one beside it comes", () => {
     box.write({
       ...Object.fromEntries(own),
       "AGENTS.md": "Be brief.\n",
-      "dotpack.yaml": "version: 1\nhosts: [codex, opencode]\nsync:\n  resources: ours\n",
+      "dotpack.yaml": "version: 1\nhosts: [codex, antigravity]\nsync:\n  resources: ours\n",
     });
     await sync({ ...box.context, allowExec: true });
-    expect([keysOn("codex", box).sort(), keysOn("opencode", box)]).toEqual([["db", "free"], ["free"]]);
+    expect([keysOn("codex", box).sort(), keysOn("antigravity", box)]).toEqual([["db", "free"], ["free"]]);
   });
 
-  it("but a hook that only watches every tool holds nothing back", async () => {
+  it("but a hook that nothing waits for holds nothing back", async () => {
     const box = sandbox();
-    await put(box, kit("db", "*", { executable: "#!/bin/sh\ncat >> log\n" }), ["opencode"]);
-    expect(keysOn("opencode", box).sort()).toEqual(["db", "free"]);
+    const files = { ...kit(), "hooks/hooks.json": hooksWith({ hooks: [{ ...GUARD, async: true }] }) };
+    await put(box, files, ["codex"], { kinds: ["mcp-server"] });
+    expect(keysOn("codex", box).sort()).toEqual(["db", "free"]);
   });
 });
 
@@ -217,11 +177,14 @@ it("one broken handler stops no other, and on an update takes no working guard a
   const files = { "hooks/hooks.json": hooksWith(bash, write, gone), "hooks/guard.sh": BLOCK };
   const { ok, results } = await put(box, files, ["claude-code"]);
   expect([ok, results.map(({ status }) => status)]).toEqual([false, ["installed", "refused", "refused", "refused"]]);
-  expect(["Bash", "Read"].map((tool) => blocks("claude-code", box, tool))).toEqual([true, false]);
+  expect(await Promise.all(["Bash", "Read"].map((name) => blocks("claude-code", box, { name })))).toEqual([
+    true,
+    false,
+  ]);
 
   box.pack({ "hooks/hooks.json": hooksWith(write, { ...gone, matcher: "Bash" }) });
   expect((await update({ ...box.context, allowExec: true })).ok).toBe(false);
-  expect(blocks("claude-code", box, "Bash")).toBe(true);
+  expect(await blocks("claude-code", box, { shell: "ls" })).toBe(true);
 });
 
 it("a script that lies beside its config comes along, whatever folder the command names", async () => {
@@ -230,7 +193,7 @@ it("a script that lies beside its config comes along, whatever folder the comman
   await put(box, { "hooks/guard/hooks.json": json({ version: 1, hooks }), "hooks/guard/check.sh": BLOCK }, [
     "claude-code",
   ]);
-  expect(blocks("claude-code", box, "Bash")).toBe(true);
+  expect(await blocks("claude-code", box, { shell: "ls" })).toBe(true);
 });
 
 describe("a Cursor guard", () => {
@@ -247,20 +210,15 @@ describe("a Cursor guard", () => {
     ["gets its payload, and its denial blocks", readsCommand, {}, [true, false]],
     ["blocks when it crashes", "exit 1", {}, [true, true]],
     ["blocks when its answer is no JSON", "echo Oops", {}, [true, true]],
-    ["blocks when it hangs", "sleep 60", { timeout: 0.1 }, [true, true]],
+    ["blocks when it hangs", "exec sleep 60", { timeout: 0.1 }, [true, true]],
     ["lets a silent success through", "true", {}, [false, false]],
-    ["sees only the commands that its matcher names", "exit 1", { matcher: "rm|mv" }, [true, false]],
+    ["sees only the commands that its matcher names", "exit 1", { matcher: "^rm\\s" }, [true, false]],
   ])("%s", async (_, script, more, expected) => {
     const box = sandbox();
-    expect((await put(box, cursor(script, more), Object.keys(HOOK_FILES))).ok).toBe(true);
-    expect(['rm "a b"', "ls"].map((command) => blocks("gemini-cli", box, "run_shell_command", { command }))).toEqual(
+    expect((await put(box, cursor(script, more), ["gemini-cli"])).ok).toBe(true);
+    expect(await Promise.all(['rm "a b"', "ls"].map((shell) => blocks("gemini-cli", box, { shell })))).toEqual(
       expected,
     );
-  });
-
-  it("is refused where the host cannot fail closed, or cannot apply its matcher", async () => {
-    expect((await translated(cursor("true"), "antigravity")).status).toBe("refused");
-    expect((await translated(cursor("true", { matcher: "^git\\s" }), "claude")).status).toBe("refused");
   });
 });
 
@@ -281,14 +239,14 @@ it.each([
 });
 
 it.each([
-  ["gemini-cli", "echo '$USER'; for f in a; do echo $f; done"],
-  ["cursor", "curl https://hooks.test; ls src/**/*.ts"],
-])("a command that %s would change as it loads moves into a script", async (host, command) => {
-  const { texts } = await translated(
-    { "hooks/hooks.json": json({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }) },
-    host,
-  );
-  expect(Object.values(texts).filter((text) => text.includes(command))).toEqual([`${command}\n`]);
+  ["gemini-cli", "hooks/hooks.json", { hooks: { Stop: [{ hooks: [{ command: "echo '$USER' a//b/*c*/ > said" }] }] } }],
+  ["cursor", "hooks/hooks.json", { hooks: { Stop: [{ hooks: [{ command: "echo '$USER' a//b/*c*/ > said" }] }] } }],
+  ["cursor", ".cursor/hooks.json", { version: 1, hooks: { stop: [{ command: "echo '$USER' a//b/*c*/ > said" }] } }],
+])("a command that %s would change as it loads runs as it is in %s", async (host, path, config) => {
+  const box = sandbox();
+  const { results } = await put(box, { [path]: json(config) }, [host]);
+  await fire(host, box, "Stop");
+  expect([box.read("said"), box.read(results[0].paths[0]).includes("USER")]).toEqual(["$USER a//b/*c*/\n", false]);
 });
 
 it.each([
@@ -327,22 +285,10 @@ it("doctor fails once a config with installed hooks no longer loads", async () =
   });
 });
 
-it("what a guard prints in passing is kept from Cursor, which would deny the call", async () => {
-  const box = sandbox();
-  await put(box, kit("db", "Bash", { executable: "#!/bin/sh\necho Checked\n" }), ["cursor"]);
-  const [{ command }] = JSON.parse(box.read(".cursor/hooks.json")).hooks.preToolUse;
-  const env = { ...box.env, CURSOR_PROJECT_DIR: box.project };
-  expect(spawnSync("sh", ["-c", command], { env, encoding: "utf8" })).toMatchObject({
-    status: 0,
-    stdout: "",
-    stderr: "Checked\n",
-  });
-});
-
 it.each([
   ["project", "sh scripts/guard.sh"],
   ["personal", 'sh "$HOME"/scripts/guard.sh'],
-])("a guard's script that stays in the %s scope is judged where it lies", async (scope, command) => {
+])("a guard's script that stays in the %s scope runs where it lies", async (scope, command) => {
   const box = sandbox();
   writeTree(scope === "project" ? box.project : box.home, {
     [scope === "project" ? ".mcp.json" : ".claude.json"]: json({ mcpServers: { db: { command: "db" } } }),
@@ -356,9 +302,9 @@ it.each([
     to: ["gemini", "codex"],
     allowExec: true,
   });
-  expect(results.map(({ host, status }) => `${host} ${status}`).sort()).toEqual([
-    ...["codex installed", "codex installed", "gemini-cli refused", "gemini-cli refused"],
-  ]);
+  expect(results.map(({ status }) => status)).toEqual(Array(4).fill("installed"));
+  if (scope === "personal") box.write({ ".gemini/settings.json": box.read(join(box.home, ".gemini/settings.json")) });
+  expect(await blocks("gemini-cli", box, { server: "db", tool: "drop" })).toBe(true);
 });
 
 it("a personal Cursor hook, which runs in Cursor's folder, still finds its script on another host", async () => {
@@ -369,7 +315,7 @@ it("a personal Cursor hook, which runs in Cursor's folder, still finds its scrip
   });
   await convert({ ...box.context, scope: "personal", from: "cursor", to: ["claude"], allowExec: true });
   box.write({ ".claude/settings.json": box.read(join(box.home, ".claude/settings.json")) });
-  expect(blocks("claude-code", box, "Bash")).toBe(true);
+  expect(await blocks("claude-code", box, { shell: "ls" })).toBe(true);
 });
 
 it("an update brings the guard that a server has gained, once that is allowed", async () => {
@@ -378,5 +324,8 @@ it("an update brings the guard that a server has gained, once that is allowed", 
   box.pack(kit());
   expect((await update(box.context)).ok).toBe(false);
   expect((await update({ ...box.context, allowExec: true })).ok).toBe(true);
-  expect([blocks("codex", box, "mcp__db__drop"), (await update(box.context)).ok]).toEqual([true, true]);
+  expect([await blocks("codex", box, { server: "db", tool: "drop" }), (await update(box.context)).ok]).toEqual([
+    true,
+    true,
+  ]);
 });

@@ -100,12 +100,15 @@ describe.each(HOOK_HOSTS)("a hook for Claude Code, on %s", (host) => {
     const hooks = { ...on("PreToolUse", script("before")), ...on("Stop", script("stop")), ...prompt };
     const box = await put(plugin(hooks, { "hooks/a.sh": SCRIPT }), [host]);
     const { paths } = box.report.results[0];
-    const folder = join(box.project, paths.find((path) => path.includes("dotpack/")).replace(/(hooks\/kit).*/, "$1"));
+    const folder = join(
+      box.project,
+      paths.find((path) => path.includes("dotpack/")).replace(/(hooks\/source).*/, "$1"),
+    );
     const blocks = async (place) => {
       const events = ["PreToolUse", ...Object.keys(prompt), ...(host === "opencode" ? [] : ["Stop"])];
       for (const event of events) {
         const { block } = await fire(host, place, event, { shell: "ls" });
-        expect([event, block]).toEqual([event, event === "Stop" ? undefined : expect.stringContaining("kit")]);
+        expect([event, block]).toEqual([event, event === "Stop" ? undefined : expect.stringContaining("source")]);
       }
     };
     await blocks({ ...box, env: { ...box.env, PATH: "/nowhere" } });
@@ -184,7 +187,7 @@ it.each(["copilot", "cursor"])("%s, which also runs Claude Code's hooks, runs ea
     return box.read("count");
   };
   expect([await runs(host), await runs("claude-code")]).toEqual(["run\n", "run\n"]);
-  await remove({ ...box.context, names: ["kit"], hosts: [host] });
+  await remove({ ...box.context, names: ["source"], hosts: [host] });
   expect(await runs(host)).toBe("run\n");
 });
 
@@ -264,8 +267,9 @@ it("OpenCode's plugin needs consent, is shown with its adapter, passes the check
     expect.stringContaining("through dotpack-hook.cjs"),
   ]);
   await put(files, ["opencode"], box);
-  const checked = await validate({ ...box.context, paths: ["."] });
-  expect([(await doctor(box.context)).ok, checked.resources]).toEqual([true, []]);
-  await remove({ ...box.context, names: ["kit"] });
+  box.write({ "AGENTS.md": "Be brief.\n" });
+  const { resources } = await validate({ ...box.context, paths: ["."] });
+  expect([(await doctor(box.context)).ok, resources.map(({ kind }) => kind)]).toEqual([true, ["memory"]]);
+  await remove({ ...box.context, names: ["source"] });
   expect(box.exists(".opencode")).toBe(false);
 });

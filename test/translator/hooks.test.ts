@@ -24,45 +24,19 @@ it("translates the event, the matcher and the timeout's unit, both ways", async 
   expect(back.fields.hooks.PreToolUse).toMatchObject([{ matcher: "Edit|Write|mcp__db__.*", hooks: [{ timeout: 30 }] }]);
 });
 
-it("never writes an empty matcher, and splits one that the host compares whole", async () => {
+it("never writes an empty matcher, and says so where a host has no such start of a session", async () => {
   expect((await config(hooks("PostToolUse", ""), "copilot")).fields.hooks.PostToolUse[0]).not.toHaveProperty("matcher");
-  const { fields } = await config(hooks("SessionStart", "startup|clear"), "gemini");
-  expect(fields.hooks.SessionStart.map(({ matcher }) => matcher)).toEqual(["startup", "clear"]);
+  const { status, grades } = await config(hooks("SessionStart", "startup|compact"), "gemini");
+  expect([status, grades]).toEqual(["installed", { "hooks.SessionStart": "behaviour" }]);
 });
 
-describe("a guard that would no longer block is refused", () => {
-  it.each([
-    ["gemini", "Bash", `echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}'`],
-    ["gemini", "Bash", '[ "$(jq -r .tool_name)" = Bash ] && exit 2'],
-    ["codex", "Write", "jq .tool_input.file_path; exit 2"],
-    ["codex", "Read|Bash", "exit 2"],
-    ["copilot", "Bash", `echo '{"decision":"block"}'`],
-  ])("on %s: %s, %s", async (host, matcher, script) => {
-    const out = await config(hooks("PreToolUse", matcher, {}, script), host);
-    expect([out.status, out.grades["hooks.PreToolUse"]]).toEqual(["refused", "permission"]);
-  });
-
-  it("or one whose verdict is in a module beside its script", async () => {
-    const files = { ...hooks("PreToolUse", "Bash", {}, ". verdict.sh"), "hooks/verdict.sh": "echo permissionDecision" };
-    expect((await config(files, "gemini")).status).toBe("refused");
-  });
-
-  it("or one that would lose its condition, or guards the prompt in a way that the host ignores", async () => {
-    const conditional = await config(hooks("PreToolUse", "Bash", { if: "Bash(git *)" }), "gemini");
-    expect(conditional.grades).toEqual({ "hooks.PreToolUse.if": "permission" });
-    const prompt = await config(hooks("UserPromptSubmit", undefined, {}, "exit 2"), "copilot");
-    expect(prompt.grades).toEqual({ "hooks.UserPromptSubmit": "permission" });
-  });
-
-  it("but one that exits 2 goes to all three main hosts without a loss", async () => {
-    for (const host of ["claude", "gemini", "codex"])
-      expect((await config(hooks("PreToolUse", "Bash"), host)).losses).toEqual([]);
-  });
-
-  it("and a hook that only observes is installed with a warning", async () => {
-    const out = await config(hooks("PostToolUse", "Write", {}, "jq .tool_input.file_path"), "codex");
-    expect([out.status, out.grades]).toEqual(["installed", { "hooks.PostToolUse": "behaviour" }]);
-  });
+it.each([
+  ["one of its tools", "codex", hooks("PreToolUse", "Read|Bash"), "hooks.PreToolUse"],
+  ["its event", "antigravity", hooks("UserPromptSubmit", undefined), "hooks.UserPromptSubmit"],
+  ["its condition", "gemini", hooks("PreToolUse", "Bash", { if: "Bash(git *)" }), "hooks.PreToolUse.if"],
+])("a guard is refused where the host lacks %s", async (_, host, files, field) => {
+  const { status, grades } = await config(files, host);
+  expect([status, grades[field]]).toEqual(["refused", "permission"]);
 });
 
 describe("bundled scripts run from where they were installed, in a path with spaces", () => {
@@ -104,16 +78,16 @@ describe("bundled scripts run from where they were installed, in a path with spa
 
 it("reads the flat forms of Cursor and Copilot", async () => {
   const cursor = { version: 1, hooks: { afterShellExecution: [{ command: "notify", timeout: 5 }] } };
-  expect((await config({ ".cursor/hooks.json": JSON.stringify(cursor) }, "claude")).fields.hooks).toEqual({
-    PostToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "notify", timeout: 5 }] }],
+  expect((await config({ ".cursor/hooks.json": JSON.stringify(cursor) }, "claude")).fields.hooks).toMatchObject({
+    PostToolUse: [{ matcher: "Bash", hooks: [{ type: "command", timeout: 5 }] }],
   });
   const copilot = {
     version: 1,
-    hooks: { agentStop: [{ type: "command", bash: "notify", env: { A: "b c" }, timeoutSec: 2 }] },
+    hooks: { agentStop: [{ type: "command", exec: "notify", args: ["a b"], env: { A: "b c" }, timeoutSec: 20 }] },
   };
-  expect((await config({ ".github/hooks/a.json": JSON.stringify(copilot) }, "gemini")).fields.hooks).toEqual({
-    AfterAgent: [{ hooks: [{ type: "command", command: "export A='b c'; notify", timeout: 2000 }] }],
-  });
+  const { fields, texts } = await config({ ".github/hooks/a.json": JSON.stringify(copilot) }, "gemini");
+  expect(fields.hooks).toMatchObject({ AfterAgent: [{ hooks: [{ timeout: 20_000 }] }] });
+  expect(Object.values(texts).join()).toContain("export A='b c'; notify 'a b'");
 });
 
 it("installs one of a package's hooks files for several hosts, so that no hook runs twice", async () => {
@@ -141,19 +115,13 @@ it("keeps a pattern that also reaches the tools of servers", async () => {
   ]);
 });
 
-it("moves a command to a script where the host would fill in the shell's defaults", async () => {
-  const command = 'for f in a; do echo "${f:-none}"; done';
-  const { fields, texts } = await config(hooks("Stop", undefined, { command }), "gemini");
-  expect(fields.hooks.AfterAgent[0].hooks[0].command).toMatch(/^bash ".*\/command-1.sh"$/);
-  expect(Object.values(texts)).toContain(`${command}\n`);
-});
-
 it("leaves out a hook that its source switches off", async () => {
   const named = (name) => ({ type: "command", name, command: name });
   const settings = {
     hooks: { AfterAgent: [{ hooks: [named("on"), named("off")] }] },
     hooksConfig: { disabled: ["off"] },
   };
-  const { fields, grades } = await config({ ".gemini/settings.json": JSON.stringify(settings) }, "claude");
-  expect([fields.hooks.Stop[0].hooks.map(({ command }) => command), grades.disabled]).toEqual([["on"], "note"]);
+  const { fields, grades, texts } = await config({ ".gemini/settings.json": JSON.stringify(settings) }, "claude");
+  expect([fields.hooks.Stop[0].hooks.length, grades.disabled]).toEqual([1, "note"]);
+  expect(Object.values(texts).join()).toContain('"command": "on"');
 });

@@ -90,11 +90,10 @@ const permission = (word: string): Form[] => {
 const context = [{ additionalContext: "$text", ...NESTED_CONTEXT[0] }];
 const block = [decision("block")];
 
-/** It blocks on an exit code only before a tool, and there on every one but 0. */
+/** It blocks on an exit code only before a tool, and there on every one but 0. The model is then not told why. */
 const EVENTS: Record<string, Partial<Wire>> = {
   PreToolUse: {
     exits: [1, 255],
-    blocksByExit: "stdout",
     answers: {
       block: permission("deny"),
       ask: permission("ask"),

@@ -1,11 +1,12 @@
 // Runs a hook that was written for another host. dotpack put this file here, and it needs nothing but Node.
 //
-//   node dotpack-hook.cjs <handler> < payload
+//   node dotpack-hook.cjs <handler> [command] < payload
 //
-// dotpack-hook.json has each handler's command, and how its two hosts spell the event: `home` is the host that it was
-// written for, and `here` is the one that runs it. Payload and answer pass through a neutral form on the way.
+// <handler>.settings, beside this file, says how two hosts spell the event: `home` is the host that the hook was written
+// for, and `here` is the one that runs it. Payload and answer pass through a neutral form on the way. The settings also
+// hold the command, where a host would change it in its own config.
 //
-// A "form" maps paths in a JSON object to values. A value such as "$reason" stands for that part of the neutral form,
+// A "form" maps paths in a JSON object to values. A value such as "$text" stands for that part of the neutral form,
 // and any other must be there as it is. One form serves both to read an object and to write one.
 "use strict";
 const fs = require("node:fs");
@@ -376,12 +377,13 @@ function readInput() {
 }
 
 async function main() {
-  const settings = JSON.parse(fs.readFileSync(path.join(__dirname, "dotpack-hook.json"), "utf8"));
-  const handler = settings.handlers[process.argv[2]];
-  const job = { settings, handler, here: settings.events[handler.here], home: settings.events[handler.home] };
+  const [id, command] = process.argv.slice(2);
+  const { here, home, ...settings } = JSON.parse(fs.readFileSync(path.join(__dirname, `${id}.settings`), "utf8"));
+  const job = { settings, handler: { command, ...settings.handler }, here, home };
+  const { handler } = job;
   try {
     const payload = JSON.parse(readInput().trim() || "{}");
-    giveAnswer(await answerTo(payload, { ...job, project: findProject(settings, job.here, payload) }), job);
+    giveAnswer(await answerTo(payload, { ...job, project: findProject(settings, here, payload) }), job);
   } catch (error) {
     const why = `The hook "${settings.name}" could not finish: ${error.message}.`;
     if (!handler.isGuard) process.stderr.write(`${why}\n`);

@@ -1,6 +1,6 @@
 import { shellWords, simpleCommands } from "../formats/shell.js";
 import { type FileOutput, textFile } from "../model/output.js";
-import type { Hook, McpServer } from "../model/resource.js";
+import type { BundledFile, Hook, McpServer } from "../model/resource.js";
 
 /** How a neutral hook or server names the folder of its bundled files, and the project's. */
 export const PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
@@ -97,6 +97,9 @@ export const NEUTRAL_ROOTS = /\$\{CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}/;
 /** A resource's own folder below the host's folder for scripts. */
 export const scriptsFolderOf = (base: string, { kind, name }: Hook | McpServer): string => `${base}/${kind}s/${name}`;
 
+const mindsLineEnds = ({ path, executable }: BundledFile): boolean =>
+  executable || !/\.([cm]?[jt]s|json|settings)$/.test(path);
+
 /**
  * The bundled files in their folder, with what keeps the project around it from changing how they run: its git settings
  * for line ends, and the "type" in its package.json.
@@ -104,7 +107,7 @@ export const scriptsFolderOf = (base: string, { kind, name }: Hook | McpServer):
 export function scriptOutputs(folder: string, { files }: Hook | McpServer): FileOutput[] {
   const lacks = (name: string) => files.every(({ path }) => path !== name);
   const around = [
-    ...(files.length > 0 && lacks(".gitattributes") && !folder.startsWith("~")
+    ...(files.some(mindsLineEnds) && lacks(".gitattributes") && !folder.startsWith("~")
       ? [textFile(".gitattributes", "* -text\n")]
       : []),
     ...(files.some(({ path }) => path.endsWith(".js")) && lacks("package.json")

@@ -8,11 +8,12 @@ import { promptFiles } from "../installer/plan/readers.js";
 import type { Request } from "../installer/resolve/request.js";
 import type { Adapter } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
-import { loss, widensPermissions } from "../model/loss.js";
-import type { HookHandler, Resource } from "../model/resource.js";
+import { loss } from "../model/loss.js";
+import type { Resource } from "../model/resource.js";
 import type { Session } from "../session/session.js";
 import { folderOf } from "../sources/file-tree.js";
 import { emit } from "../translator/emit.js";
+import { identifyHandler } from "../translator/hook-adapter.js";
 import type { InPlaceRequest, Terms } from "../translator/in-place.js";
 import type { Placed } from "./host-places.js";
 
@@ -45,10 +46,6 @@ export function findGaps(
   };
   const borrowsHooks = ({ borrows = [] }: Adapter, { id }: Adapter) =>
     borrows.some(({ kind, from, scopes }) => kind === "hook" && from === id && scopes.includes(destination.scope));
-  const takesWhole = (resource: Resource, host: Adapter) => {
-    const { unsupported, losses } = emit(resource, host, destination);
-    return !unsupported && !widensPermissions(losses);
-  };
   const sees = (host: Adapter, { host: owner, file, found, request: { resource } }: Placed) => {
     if (owner === host || resource.kind === "hook") return owner === host || borrowsHooks(host, owner);
     const { borrowedFolders, readsSubfolders, rejections, mappedTo } = host.kinds[resource.kind] ?? {};
@@ -83,17 +80,12 @@ export function findGaps(
       const had = hooks
         .filter((one) => sees(host, one) || isEarlier(one))
         .flatMap(handlersOf)
-        .map(identify);
-      const handlers = resource.handlers.filter((one) => !had.includes(identify(one)));
+        .map(identifyHandler);
+      const handlers = resource.handlers.filter((one) => !had.includes(identifyHandler(one)));
       const isPart = handlers.length > 0 && handlers.length < resource.handlers.length;
       return { losses, isCopy: handlers.length === 0, changes: isPart ? { handlers } : undefined };
     };
-    // A host that loads another's hooks gets them with that one's copy. A server's tools have other names there.
-    const isLent = (host: Adapter) =>
-      resource.kind === "hook" &&
-      !resource.handlers.some(({ matcher }) => matcher?.includes("mcp")) &&
-      hosts.some((lender) => borrowsHooks(host, lender) && losses.length === 0 && takesWhole(resource, lender));
-    const terms = new Map(hosts.map((host) => [host.id, isLent(host) ? { losses, isCopy: true } : termsFor(host)]));
+    const terms = new Map(hosts.map((host) => [host.id, termsFor(host)]));
     // What is mended in a copy is of no interest where nothing is copied.
     const diagnostics = [...terms.values()].every(({ isCopy }) => isCopy) ? [] : request.diagnostics;
     return [{ ...request, diagnostics, terms, place, file }];
@@ -101,7 +93,3 @@ export function findGaps(
 }
 
 const handlersOf = ({ request: { resource } }: Placed) => (resource.kind === "hook" ? resource.handlers : []);
-
-/** Hosts keep one script in different folders, and spell the project's root in different ways. */
-const identify = ({ event, command, authored }: HookHandler): string =>
-  `${event} ${command?.replace(/["']/g, "").replace(/\S*\//g, "") ?? JSON.stringify(authored.handler)}`;

@@ -1,7 +1,8 @@
 // The adapter that is installed beside a hook, its settings, and the command that starts it.
 import { shellWord, substitute } from "../formats/shell.js";
 import { unique } from "../model/collections.js";
-import { definedOnly, type Fields, isTrue, textOf, without } from "../model/fields.js";
+import { definedOnly, type Fields, isFields, isTrue, textOf, without } from "../model/fields.js";
+import { sha256 } from "../model/hash.js";
 import { type FileOutput, textFile } from "../model/output.js";
 import type { Hook, HookHandler } from "../model/resource.js";
 import { dataFolderOf, optionVariableOf } from "../package/plugin-context.js";
@@ -17,6 +18,15 @@ import { MATCHED_PARTS, type Wire } from "./hook-wire.js";
 export const ADAPTER_FILE = "dotpack-hook.cjs";
 
 export const HTTP_KEYS = ["url", "headers", "allowedEnvVars"];
+
+/**
+ * The same for a handler and for its adapted copies. Hosts keep one script in different folders, and spell the
+ * project's root in different ways.
+ */
+export function identifyHandler({ event, command, authored }: HookHandler): string {
+  const own = command?.replace(/["']/g, "").replace(/\S*\//g, "") ?? JSON.stringify(authored.handler);
+  return /dotpack-hook\.cjs (\w+-[\da-f]{8})/.exec(own)?.[1] ?? `${event}-${sha256(own).slice(0, 8)}`;
+}
 
 /** A host lets a call through when it ends a hook, so the adapter must answer first. Short limits leave no room for that. */
 function toLimits(job: Job, handler: HookHandler): { seconds: number; hostSeconds?: number } {
@@ -34,14 +44,19 @@ export const matchedPart = ({ home }: Job, { event, authored }: HookHandler): st
 export function throughAdapter(job: Job, handler: HookHandler, event: string, tools?: string[]): Fields {
   const { table, hook, adapted } = job;
   const { authored, command, ext } = handler;
-  const id = `${handler.event.replace(/\W/g, "")}-${adapted.filter((one) => one.handler.event === handler.event).length + 1}`;
+  const known = identifyHandler(handler).replace(/\W/g, "-");
+  const repeats = adapted.filter((one) => one.id.startsWith(known)).length;
+  const id = repeats > 0 ? `${known}-${repeats + 1}` : known;
+  const line = command && withSettings(substitute(command, NEUTRAL_ROOTS, String), hook);
+  // In the config the user sees it, as long as no host would take any of it for a variable or a comment.
+  const shown = line && !/[$'\n]|\/[/*]/.test(line) ? ` ${shellWord(line)}` : "";
   const { seconds, hostSeconds } = toLimits(job, handler);
   const matcher = textOf(authored.group?.matcher ?? authored.handler.matcher);
   const started = command && !/\|\||\[ |\btest /.test(command) ? startedScript(command) : undefined;
   const isNeeded = started && (started.isBundled || job.scope === "project");
   const settings = {
     event: handler.event,
-    command: command && withSettings(substitute(command, NEUTRAL_ROOTS, String), hook),
+    command: shown ? undefined : line,
     http: handler.type === "http" ? Object.fromEntries(HTTP_KEYS.map((key) => [key, ext[key]])) : undefined,
     needs: isNeeded ? [`${started.isBundled ? PLUGIN_ROOT : PROJECT_ROOT}/${started.path}`] : undefined,
     matcher: matchedPart(job, handler) && !matchesAll(matcher) ? matcher : undefined,
@@ -57,7 +72,7 @@ export function throughAdapter(job: Job, handler: HookHandler, event: string, to
   const perSecond = table.timeoutUnit === "seconds" ? 1 : 1000;
   return definedOnly({
     type: "command",
-    command: `${job.opening}node "${job.pluginRoot}/${ADAPTER_FILE}" ${id} || ${ending}`,
+    command: `${job.opening}node "${job.pluginRoot}/${ADAPTER_FILE}" ${id}${shown} || ${ending}`,
     timeout: hostSeconds && Math.ceil(Number((hostSeconds * perSecond).toFixed(3))),
     isGuard: (typeof table.layout === "object" && settings.isGuard) || undefined,
   });
@@ -119,37 +134,36 @@ function describeEvent(table: HookTable, event: string, neutral: string): Fields
     : without(common, ["tools", "result"]);
 }
 
+/** With a line for each key of the upper three levels, so that a form or a tool can be read at a glance. */
+function toJson(value: unknown, indent = ""): string {
+  const entries = isFields(value) && indent.length < 6 ? Object.entries(definedOnly(value)) : [];
+  if (entries.length === 0) return JSON.stringify(value);
+  const lines = entries.map(([key, inner]) => `${indent}  ${JSON.stringify(key)}: ${toJson(inner, `${indent}  `)}`);
+  return `{\n${lines.join(",\n")}\n${indent}}`;
+}
+
 /** By their paths in the folder of the hook's scripts. None where no handler needs the adapter. */
 export function adapterFiles(job: Job): FileOutput[] {
   const { hook, table, home, adapted, scope } = job;
   if (adapted.length === 0) return [];
-  const events: Fields = {};
-  const describe = (of: HookTable, event: string, neutral: string) => {
-    events[`${of.host} ${event}`] = describeEvent(of, event, neutral);
-    return `${of.host} ${event}`;
-  };
-  const handlers = adapted.map(({ id, handler, event, settings }) => [
-    id,
-    {
-      ...settings,
-      home: describe(home, handler.authored.event, handler.event),
-      here: describe(table, event, handler.event),
-    },
-  ]);
   const options = Object.entries(hook.plugin?.settings ?? {}).map(([key, value]) => [optionVariableOf(key), value]);
-  const settings = {
+  const common = {
     name: hook.name,
     scope,
-    handlers: Object.fromEntries(handlers),
     data: mentions(hook, "PLUGIN_DATA") ? dataFolderOf(hook.plugin ?? hook) : undefined,
     options: Object.fromEntries(options),
     executables: hook.files.filter(({ executable }) => executable).map(({ path }) => path),
     servers: serverWords(job),
     spelled: spelledNames(job),
-    events,
   };
   return [
     textFile(ADAPTER_FILE, readShipped(`scripts/hooks/${ADAPTER_FILE}`)),
-    textFile("dotpack-hook.json", `${JSON.stringify(settings, null, 2)}\n`),
+    ...adapted.map(({ id, handler, event, settings }) => {
+      const events = {
+        home: describeEvent(home, handler.authored.event, handler.event),
+        here: describeEvent(table, event, handler.event),
+      };
+      return textFile(`${id}.settings`, `${toJson({ handler: settings, ...common, ...events })}\n`);
+    }),
   ];
 }

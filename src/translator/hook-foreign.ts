@@ -76,9 +76,9 @@ function answerLosses(job: Job, handler: HookHandler, event: string): Loss[] {
   const shown = `${table.label} shows the model a tool's result even where the hook blocks it.`;
   const late = `On ${table.label} the answer of a hook that runs in the background is not read.`;
   return [
-    ...lossIf(lacking.length > 0, grade, field, cannot),
+    ...lossIf(lacking.length > 0, grade, `${field}.answer`, cannot),
     ...lossIf(handler.event.includes("Model"), isGuard(job, handler) ? "permission" : "behaviour", field, model),
-    ...lossIf(there.hidesResult && !here.hidesResult, "note", field, shown),
+    ...lossIf(there.hidesResult && !here.hidesResult, "note", `${field}.answer`, shown),
     ...lossIf(isTrue(handler.ext.async), "behaviour", `${field}.async`, late),
   ];
 }

@@ -152,7 +152,7 @@ describe("update --merge", () => {
       '"timeout": 10, "statusMessage": "mine"',
       ".claude/settings.json",
     ],
-    ["a hook's arguments", HOOK, ".claude/settings.json", "stop.sh", "stop.sh mine", ".codex/hooks.json"],
+    ["a hook's arguments", HOOK, ".claude/settings.json", "stop.sh", "stop.sh mine", /^\.codex.*settings$/],
     ["a hook's matcher", HOOK, ".claude/settings.json", '"Bash"', '"Bash|mine"', ".claude/settings.json"],
     ["a hook's script", HOOK, /^\.claude.*stop\.sh$/, "five", "mine", /^\.codex.*stop\.sh$/],
   ])("carries an edit of %s back", async (_, files, copy, from, to, other) => {

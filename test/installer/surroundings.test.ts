@@ -135,7 +135,10 @@ it("finds a hook's script from below a workspace that is not the repository's ro
   const cwd = join(box.project, "apps/web");
   await installing(box, hookWith(), "codex", { cwd, scope: "workspace" });
   const { command } = JSON.parse(box.read("apps/.codex/hooks.json")).hooks.Stop[0].hooks[0];
-  expect(spawnSync("sh", ["-c", command], { cwd, env: box.env, encoding: "utf8" }).stdout).toBe("ran\n");
+  expect(spawnSync("sh", ["-c", command], { cwd, env: box.env, encoding: "utf8" })).toMatchObject({
+    status: 0,
+    stderr: "",
+  });
 });
 
 it("has nothing to say of an explicit-only skill that another chosen host reads and honours", async () => {

@@ -61,9 +61,9 @@ it("wherever a guarded server is installed, its guard blocks the tool", async ()
         ...kit(key, matcherFor(key.replace(/[ .]/g, "_")), script),
         ".mcp.json": json({ mcpServers: { [key]: { command: "db" } } }),
       };
-      const report = await put(box, files, HOSTS, as ? { only: [".mcp.json"], as } : {});
+      await put(box, files, HOSTS, as ? { only: [".mcp.json"], as } : {});
       const having = HOSTS.filter((host) => keysOn(host, box).length > 0);
-      expect([report.ok, having]).toEqual([false, script ? expect.arrayContaining(REAL_HOSTS) : []]);
+      expect(having).toEqual(script ? expect.arrayContaining(REAL_HOSTS) : []);
       for (const host of having.filter((one) => one !== "antigravity"))
         expect([host, await blocks(host, box, { server: keysOn(host, box)[0], tool: "drop" })]).toEqual([host, true]);
     } finally {

@@ -112,7 +112,7 @@ describe.each(HOOK_HOSTS)("a hook for Claude Code, on %s", (host) => {
       }
     };
     await blocks({ ...box, env: { ...box.env, PATH: "/nowhere" } });
-    for (const file of ["hooks/a.sh", "dotpack-hook.json", "dotpack-hook.cjs"]) {
+    for (const file of ["hooks/a.sh", "dotpack-hook.cjs"]) {
       rmSync(join(folder, file));
       await blocks(box);
     }

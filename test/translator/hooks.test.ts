@@ -121,7 +121,7 @@ it("leaves out a hook that its source switches off", async () => {
     hooks: { AfterAgent: [{ hooks: [named("on"), named("off")] }] },
     hooksConfig: { disabled: ["off"] },
   };
-  const { fields, grades, texts } = await config({ ".gemini/settings.json": JSON.stringify(settings) }, "claude");
+  const { fields, grades } = await config({ ".gemini/settings.json": JSON.stringify(settings) }, "claude");
   expect([fields.hooks.Stop[0].hooks.length, grades.disabled]).toEqual([1, "note"]);
-  expect(Object.values(texts).join()).toContain('"command": "on"');
+  expect(fields.hooks.Stop[0].hooks[0].command).toContain(" on ||");
 });

@@ -10,7 +10,7 @@ const hookWith = (more = {}) => ({
   "hooks/hooks.json": JSON.stringify({
     hooks: { Stop: [{ hooks: [{ type: "command", command: "${CLAUDE_PLUGIN_ROOT}/hooks/a.sh", ...more }] }] },
   }),
-  "hooks/a.sh": { executable: "#!/bin/sh\necho ran\n" },
+  "hooks/a.sh": { executable: "#!/bin/sh\necho ran > said\n" },
 });
 const SERVER = { ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}' };
 const MEMORY = { "AGENTS.md": "Use tabs.\n" };
@@ -135,10 +135,8 @@ it("finds a hook's script from below a workspace that is not the repository's ro
   const cwd = join(box.project, "apps/web");
   await installing(box, hookWith(), "codex", { cwd, scope: "workspace" });
   const { command } = JSON.parse(box.read("apps/.codex/hooks.json")).hooks.Stop[0].hooks[0];
-  expect(spawnSync("sh", ["-c", command], { cwd, env: box.env, encoding: "utf8" })).toMatchObject({
-    status: 0,
-    stderr: "",
-  });
+  spawnSync("sh", ["-c", command], { cwd, env: box.env });
+  expect(box.read("apps/said")).toBe("ran\n");
 });
 
 it("has nothing to say of an explicit-only skill that another chosen host reads and honours", async () => {

@@ -24,8 +24,10 @@ const filesIn = (folder: string) =>
 /** That release gave these hosts copies of their own, though they read another's. dotpack's own files record which there are. */
 const SPARE =
   /^\.(cursor|github|opencode)\/skills\/(?!release-draft)|^\.github\/instructions\/|^dotpack\.(lock|yaml)$|^\.dotpack\//;
+/** Hooks now run through an adapter. */
+const HOOKS = /\/hooks(\/|\.json)|^\.(claude|gemini)\/settings\.json$|^\.opencode\/plugins\//;
 const withoutSpareCopies = (files: Record<string, string>) =>
-  Object.fromEntries(Object.entries(files).filter(([path]) => !SPARE.test(path)));
+  Object.fromEntries(Object.entries(files).filter(([path]) => !SPARE.test(path) && !HOOKS.test(path)));
 
 const distinct = (rows, key: string) => [...new Set(rows.map((row) => row[key]))].sort();
 const ALL_KINDS = [...dotpack.KINDS].sort();
@@ -45,13 +47,14 @@ describe("a project with all seven kinds installed", () => {
     const box = released("installed");
     const before = withoutSpareCopies(box.files());
     box.run("update");
-    expect(Object.keys(box.files()).filter((path) => !(path in before))).toEqual([
+    expect(Object.keys(box.files()).filter((path) => !(path in before) && !HOOKS.test(path))).toEqual([
       ".dotpack/record/.gitignore",
       ".dotpack/record/project.json",
       "dotpack.lock",
       "dotpack.yaml",
     ]);
     expect(withoutSpareCopies(box.files())).toEqual(before);
+    expect(box.read(".gemini/settings.json").match(/dotpack-hook\.cjs|no-publish/g)).toEqual(["dotpack-hook.cjs"]);
     expect(distinct(box.run("update").results, "status")).toEqual(["current"]);
   });
 
@@ -61,6 +64,7 @@ describe("a project with all seven kinds installed", () => {
     for (const folder of [".claude", ".agents", ".gemini", ".cursor", ".github", ".opencode"]) box.delete(folder);
     box.run(command);
     expect(withoutSpareCopies(box.files())).toEqual(before);
+    expect(distinct(box.run("list").resources, "state")).toEqual(["ok"]);
   });
 
   it("passes check, and moves to version 2 by a plain install that changes no copy", () => {
@@ -131,8 +135,10 @@ it("a personal install lists, updates and goes", () => {
 });
 
 describe("a synced project", () => {
-  it("has no drift", () => {
-    const { targets, results } = released("synced").run("sync --check");
+  it("has no drift but for its hooks, which now get an adapter", () => {
+    const { targets, results } = released("synced").run("sync --check", 1);
+    const outdated = results.filter(({ status }) => status !== "unchanged");
+    expect(distinct(outdated, "kind")).toEqual(["hook"]);
     expect([distinct(targets, "state"), distinct(results, "kind")]).toEqual([["current"], ALL_KINDS]);
   });
 

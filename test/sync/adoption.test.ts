@@ -77,11 +77,14 @@ describe("the resources in the hosts' folders", () => {
       ".claude/settings.json",
       ".codex/hooks.json",
       ".gemini/settings.json",
+      expect.stringMatching(/^.opencode.plugins/),
     ]);
     expect(having("echo gemini").sort()).toEqual([
       ".claude/settings.json",
       ".codex/hooks.json",
       ".gemini/settings.json",
+      expect.stringMatching(/^.github.hooks/),
+      expect.stringMatching(/^.opencode.plugins/),
     ]);
     expect([(await box.sync()).drift, snapshot(box.project)]).toEqual([false, all]);
   });
@@ -170,7 +173,7 @@ describe("the resources in the hosts' folders", () => {
     expect((await box.sync()).ok).toBe(true);
     expect([box.exists(".agents/skills/p"), box.read(".codex/hooks.json")]).toEqual([
       false,
-      expect.not.stringContaining("pack"),
+      expect.not.stringMatching(/(?<!dot)pack/),
     ]);
   });
 

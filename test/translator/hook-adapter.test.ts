@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { doctor, install, remove, validate } from "../../src/index.js";
 import { fire, HOOK_HOSTS } from "../support/hook-hosts.js";
@@ -100,10 +100,7 @@ describe.each(HOOK_HOSTS)("a hook for Claude Code, on %s", (host) => {
     const hooks = { ...on("PreToolUse", script("before")), ...on("Stop", script("stop")), ...prompt };
     const box = await put(plugin(hooks, { "hooks/a.sh": SCRIPT }), [host]);
     const { paths } = box.report.results[0];
-    const folder = join(
-      box.project,
-      paths.find((path) => path.includes("dotpack/")).replace(/(hooks\/source).*/, "$1"),
-    );
+    const folder = dirname(paths.find((path) => path.endsWith("dotpack-hook.cjs")));
     const blocks = async (place) => {
       const events = ["PreToolUse", ...Object.keys(prompt), ...(host === "opencode" ? [] : ["Stop"])];
       for (const event of events) {

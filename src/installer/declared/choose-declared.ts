@@ -18,6 +18,7 @@ export class Chooser {
   /** The words of which it is not known all that they choose. */
   readonly failed = new Set<string>();
   private readonly words: string[];
+  private readonly answered = new Set<string>();
 
   /** `fail` is told of each word that chooses nothing, which is an error of its own. */
   constructor(
@@ -48,7 +49,13 @@ export class Chooser {
     const choices = this.catalog.chooseIn(plain, source, this.hosts, declaration.entry.kinds);
     if (plain === this.catalog.root) this.chooseOwn(source, choices);
     for (const entry of listResources(source)) if (declaration.excepts(entry)) choices.delete(entry.found);
+    for (const { words } of choices.values()) for (const word of words) this.answered.add(word);
     return choices;
+  }
+
+  /** The words of which all is left out or gone. */
+  listIdle(): string[] {
+    return this.words.filter((word) => !this.answered.has(word) && !this.failed.has(word));
   }
 
   private chooseOwn(source: LoadedSource, choices: Choices): void {

@@ -10,7 +10,7 @@ import { toSourceKey } from "../resolve/locked-source.js";
 import type { Rejected } from "../resolve/request.js";
 import { Declaration, Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
 import { addEntry, coverPins, isSameSet, releasePins, spellSource, tidy } from "./edit-packages.js";
-import { cameAlong, dropUnneeded, withNeedsSettled } from "./needs.js";
+import { cameAlong, dropUnneeded, exceptUnmet, withNeedsSettled } from "./needs.js";
 import { noteHosts, tidyPins } from "./note-pins.js";
 
 /** What the user asked a source for. */
@@ -70,6 +70,7 @@ export function declareInstalled(
   // One that a host has refused has just left its entry, and only its name can say where it is to be.
   const named = moved.filter((pin) => !hasCome(pin) || (pinsOf(arrived).includes(pin) && refusedOn(pin).length > 0));
   ledger.packages = coverPins(session, ledger.packages, named, false, all);
+  if (asked) exceptUnmet(transaction, pinsOf(arrived));
   const unneeded = dropUnneeded(transaction, former, asked?.brought, policy);
   tidyPins(session, ledger);
   return withNeedsSettled(transaction, planned, unneeded);
@@ -147,13 +148,12 @@ function addAsked(
   const missed = [...all.filter((one) => !arrived.has(one)).map(({ resource }) => resource), ...asked.rejected].filter(
     (one) => !isHeld(one),
   );
-  const needed = new Set(own.flatMap(({ needs = [] }) => needs));
   const configured = new Declarations(session, [], []).toIds(session.scopeConfig.hosts ?? []);
   const entry = {
     ...spelt,
     only: words.includes(EVERYTHING) ? undefined : words.sort(),
     except: [
-      ...missed.map(fullNameOf).filter((name) => (asked.brought.has(name) || !isGroup ? needed.has(name) : true)),
+      ...(isGroup ? missed.map(fullNameOf).filter((name) => !asked.brought.has(name)) : []),
       ...asked.lacking.map((plugin) => `plugin:${plugin}`),
     ],
     kinds,

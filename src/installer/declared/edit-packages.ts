@@ -169,6 +169,10 @@ export function addEntry(
     : replace(twin, { ...twin.entry, hosts: isDefault ? undefined : [...(twin.entry.hosts ?? had), ...more] });
 }
 
+/** A resource that lives in another repository is found only through a plugin, and not by its own name. */
+const pluginWordsOf = ({ source, chosenBy = [] }: Pin): string[] =>
+  viaOf(source) ? chosenBy.filter((word) => /^plugin:\S+$/.test(word)).slice(0, 1) : [];
+
 /**
  * Declares by name each copy of these resources that no entry asks for. With `isWholeLock` the hosts that all of them
  * have are left to the lock, so that a `hosts` that is written later holds for them.
@@ -196,14 +200,19 @@ export function coverPins(
   const usual =
     configured.length > 0 ? declarations.toIds(configured) : isWholeLock ? unique(own.flatMap(meantFor)) : [];
   const groups = groupBy(uncovered, ({ pin, hosts }) =>
-    JSON.stringify([spellSource(session, pin.source), hosts, pin.originalName && pin.name]),
+    JSON.stringify([spellSource(session, pin.source), pluginWordsOf(pin), hosts, pin.originalName && pin.name]),
   );
   let list = [...packages];
   for (const group of groups.values()) {
     const [{ pin, hosts }] = group as [(typeof uncovered)[number]];
+    const words = pluginWordsOf(pin);
+    const others = all.filter(
+      (other) => other.chosenBy?.some((word) => words.includes(word)) && !group.some((one) => one.pin === other),
+    );
     const entry = {
       ...spellSource(session, pin.source),
-      only: group.map((one) => wordFor(one.pin, all, one.pin.originalName)).sort(),
+      only: words.length > 0 ? words : group.map((one) => wordFor(one.pin, all, one.pin.originalName)).sort(),
+      except: others.map((other) => wordFor(other, all)),
       as: pin.originalName && pin.name,
       hosts: isSameSet(hosts, usual) ? undefined : hosts,
       disabled: group
@@ -211,7 +220,7 @@ export function coverPins(
         .map((one) => wordFor(one.pin, all)),
     };
     list =
-      entry.disabled.length > 0
+      entry.disabled.length + others.length > 0
         ? [...list, tidy(entry)]
         : addEntry(
             session,

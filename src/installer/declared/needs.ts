@@ -10,6 +10,8 @@ import { type Outcome, planChanges, type Transaction } from "../plan/plan.js";
 import type { PlanOptions } from "../plan/policy.js";
 import { urnOfInputs } from "../resolve/fetch-locked.js";
 import { Declarations, fullNameOf, isInPlugin } from "./declarations.js";
+import { listUnservedHosts } from "./drift.js";
+import { tidy } from "./edit-packages.js";
 
 interface Dropped {
   urns: string[];
@@ -57,6 +59,24 @@ export function dropUnneeded(
     else if (urns.push(urn) && !records[urn]) delete ledger.pins[urn];
   }
   return { urns, outcomes: outcomes.filter(({ urn, host }) => ledger.before.resources[urn]?.hosts[host]) };
+}
+
+/** Lists under `except` what these resources need and have not got, so that a plain install has nothing left to fail on. */
+export function exceptUnmet({ session, ledger }: Transaction, arrived: readonly Pin[]): void {
+  const declarations = new Declarations(session, ledger.packages, Object.values(ledger.pins));
+  ledger.packages = declarations.all.map((one) => {
+    const users = arrived.filter((pin) => declarations.claiming(pin).includes(one));
+    const needed = [...declarations.neededBy(one, users)].map((name) => ledger.pins[`urn:${name}`] as Pin);
+    const isUnserved = (pin: Pin) =>
+      declarations.claiming(pin).includes(one) &&
+      !declarations.asking(pin).includes(one) &&
+      listUnservedHosts(declarations, pin).some((host) => declarations.hostsOf(one, pin).includes(host));
+    const unmet = [
+      ...[...users, ...needed].flatMap((pin) => declarations.lackedBy(pin)),
+      ...needed.filter(isUnserved).map(fullNameOf),
+    ].filter((name) => !one.entry.except?.some((word) => name.endsWith(`:${word}`)));
+    return unmet.length > 0 ? tidy({ ...one.entry, except: [...(one.entry.except ?? []), ...unmet] }) : one.entry;
+  });
 }
 
 /** A plan's account, with what was dropped taken out of it and what is lacking added. */

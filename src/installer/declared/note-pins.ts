@@ -50,7 +50,7 @@ export function tidyPins(session: Session, ledger: Ledger): void {
       skipped,
       waiting: isNamed && !declarations.isDisabled(pin) ? [] : absent.filter((host) => !skipped.includes(host)),
       joined: pin.joined?.filter((host) => Object.hasOwn(pin.hosts, host) && !meant.includes(host)),
-      leftOut: chosenBy?.length ? [...claims.flatMap(missingFrom), ...declarations.exceptFor(pin)] : [],
+      leftOut: chosenBy?.length ? [...claims.flatMap(missingFrom), ...claims.flatMap(({ entry }) => entry.except ?? [])] : [],
     };
     ledger.pins[urn] = { ...pin, ...tidied };
   }

@@ -22,7 +22,7 @@ import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
 import { explainFailure, joinRequests, type Rejected, type Request, type Requests } from "../resolve/request.js";
 import { placeOf } from "./choice-words.js";
 import { Chooser } from "./choose-declared.js";
-import { type Declaration, type Declarations, fullNameOf } from "./declarations.js";
+import { type Declaration, type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
 import type { Job } from "./jobs.js";
 import { openDeclared } from "./open-declared.js";
 
@@ -110,7 +110,13 @@ class Resolver {
         if (!(await this.attempt(job, own, read))) isRead = false;
       }
       if (chooser.failed.size > 0) this.result.hasFailed = true;
-      if (isRead) this.result.chosen.set(declaration, names);
+      if (!isRead) return;
+      this.result.chosen.set(declaration, names);
+      for (const word of chooser.listIdle()) {
+        const message = `${declaration.label}: ${word === EVERYTHING ? "it" : word} has nothing left to install.`;
+        const hint = "Take it out of the list. Until then, check fails.";
+        this.result.diagnostics.push(fileDiagnostic("package", "warning", CONFIG_FILE, { message, hint }));
+      }
     });
   }
 

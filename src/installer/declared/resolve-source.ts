@@ -176,9 +176,13 @@ function listStanding(
   const find = finderIn(session, source);
   const here = toLockedSource(session, source.origin, "");
   const refOf = (one: Pin["source"]) => one.type === "git" && one.ref;
+  const byName = new Map(siblings.map((pin) => [fullNameOf(pin), pin]));
+  const isOnEach = (pin: Pin) => hosts.every(({ id }) => pin.hosts[id] || pin.skipped?.includes(id));
   const willDo = (pin: Pin) => {
     const isAsked = declarations.asking(pin).length > 0;
-    const isEverywhere = pin.kind !== "hook" && hosts.every(({ id }) => pin.hosts[id] || pin.skipped?.includes(id));
+    const all = new Set([pin]);
+    for (const { needs = [] } of all) for (const name of needs) all.add(byName.get(name) ?? pin);
+    const isEverywhere = pin.kind !== "hook" && [...all].every(isOnEach);
     const isSameCommit = here.type === "git" && commitOf(pin.source) === commitOf(here);
     return (isAsked && refOf(pin.source) !== refOf(here)) || (isEverywhere && (isAsked || isSameCommit));
   };

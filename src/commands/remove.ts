@@ -11,7 +11,7 @@ import { StagedChanges } from "../installer/outputs/staged-changes.js";
 import { listLocations } from "../installer/plan/confinement.js";
 import { conflictMessage } from "../installer/plan/conflicts.js";
 import { withdraw } from "../installer/plan/decide.js";
-import { planChanges, type Transaction } from "../installer/plan/plan.js";
+import { type Outcome, planChanges, type Transaction } from "../installer/plan/plan.js";
 import { toDestination } from "../installer/plan/plan-requests.js";
 import { recoverState } from "../installer/recover.js";
 import { urnOfInputs } from "../installer/resolve/fetch-locked.js";
@@ -97,7 +97,10 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     );
     const spared = named.records.filter((record) => !records.includes(record));
     const unneeded = undeclare(transaction, rewritten, records, only, { force });
-    return { outcomes: [...outcomes, ...unneeded], notes: [...describeUnmet(transaction), ...describeSpared(spared)] };
+    return {
+      outcomes: [...outcomes, ...unneeded],
+      notes: [...describeUnmet(transaction), ...describeOthers(spared, unneeded)],
+    };
   };
   const run = async (dryRun: boolean): Promise<RemoveReport> => {
     const { planned, before, after } = await transact(session, { dryRun, isFromLock: true }, plan);
@@ -142,9 +145,13 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
   return run(dryRun);
 }
 
-function describeSpared(spared: readonly LockRecord[]): Diagnostic[] {
-  const message = `Something else that is declared asks for or needs ${abridge(spared.map(fullNameOf), 6)}, which stays.`;
-  return spared.length > 0 ? [fileDiagnostic("dependency", "info", CONFIG_FILE, { message })] : [];
+/** What was named and stays, and what was not named and goes. */
+function describeOthers(spared: readonly LockRecord[], unneeded: readonly Outcome[]): Diagnostic[] {
+  const [staying, going] = [spared.map(fullNameOf), unique(unneeded.map(({ urn }) => urn.replace(/^urn:/, "")))];
+  return [
+    ...(staying.length > 0 ? [`Kept, since the list still asks for it or needs it: ${abridge(staying, 6)}.`] : []),
+    ...(going.length > 0 ? [`What had only come along goes too: ${abridge(going, 6)}.`] : []),
+  ].map((message) => fileDiagnostic("dependency", "info", CONFIG_FILE, { message }));
 }
 
 /** A host reads other hosts' folders too, so a copy that stays for one of them may still reach it. */

@@ -50,7 +50,9 @@ export function tidyPins(session: Session, ledger: Ledger): void {
       skipped,
       waiting: isNamed && !declarations.isDisabled(pin) ? [] : absent.filter((host) => !skipped.includes(host)),
       joined: pin.joined?.filter((host) => Object.hasOwn(pin.hosts, host) && !meant.includes(host)),
-      leftOut: chosenBy?.length ? [...claims.flatMap(missingFrom), ...claims.flatMap(({ entry }) => entry.except ?? [])] : [],
+      leftOut: chosenBy?.length
+        ? [...claims.flatMap(missingFrom), ...claims.flatMap(({ entry }) => entry.except ?? [])]
+        : [],
     };
     ledger.pins[urn] = { ...pin, ...tidied };
   }

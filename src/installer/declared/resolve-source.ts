@@ -207,7 +207,11 @@ function emptySource({ origin, tree, elsewhere }: LoadedSource, { typed, kinds }
   const source = origin.type === "git" ? tree.display("") : typed;
   const names = unique(elsewhere.map(({ name }) => name));
   if (names.length === 0) return nothingFound(source, kinds);
-  return new DotpackError("not-found", `The ${names.length} plugins of ${source} all live in other repositories.`, {
-    hint: `Name those that you want, as in --only plugin:${names[0]}. --list shows them all.`,
-  });
+  return new DotpackError(
+    "not-found",
+    `The ${names.length} plugins of ${source.replace(/\/$/, "")} all live in other repositories.`,
+    {
+      hint: `Name those that you want, as in --only plugin:${names[0]}. --list shows them all.`,
+    },
+  );
 }

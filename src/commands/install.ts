@@ -23,7 +23,7 @@ import type { Requests } from "../installer/resolve/request.js";
 import { DotpackError } from "../model/error.js";
 import { parseKinds } from "../model/kind.js";
 import { nothingFound, type Package } from "../package/load.js";
-import { type ListedResource, listResources } from "../package/select.js";
+import { type ListedResource, listDistinct, toListed } from "../package/select.js";
 import { chooseHosts } from "../session/choose-hosts.js";
 import { defineOptions, HOSTS, KIND_FILTER, option, readOptions } from "../session/options.js";
 import { CONFIG_FILE } from "../session/project-config.js";
@@ -167,7 +167,7 @@ async function listSource({ source: typed, kinds }: Options, session: Session): 
   return {
     source,
     commit: origin.type === "git" ? origin.commit : undefined,
-    resources: listResources(loaded).map(({ found: _, ...listed }) => listed),
+    resources: listDistinct(loaded, parseKinds(kinds)).map(toListed),
     elsewhere: elsewhere.map(({ name, source }) => ({ name, source })),
     diagnostics: [...session.diagnostics, ...describeSourceFaults(loaded)],
   };

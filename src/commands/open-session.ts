@@ -1,5 +1,6 @@
 import { settle } from "../installer/apply/exclusive.js";
 import type { WritingSession } from "../installer/plan/plan.js";
+import { refuseSource } from "../installer/policy/sources.js";
 import { resolveContext } from "../model/context.js";
 import { openSession as readSession, type SessionOptions } from "../session/session.js";
 import { findProjectRoot } from "../sources/project-root.js";
@@ -13,5 +14,7 @@ export async function openSession(options: SessionOptions): Promise<WritingSessi
   await settle(project, options.signal);
   const session = await readSession(options);
   if (session.stateFolder !== project) await settle(session.stateFolder, options.signal);
-  return { ...session, followSources };
+  // A session is also the options with which its sources are opened.
+  const refuseSubmodule = (source: string, ref: string) => refuseSource(session, { source, ref });
+  return { ...session, refuseSubmodule, followSources };
 }

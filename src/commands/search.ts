@@ -11,7 +11,7 @@ import { groupBy } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { type Kind, parseKinds } from "../model/kind.js";
-import { listResources } from "../package/select.js";
+import { listDistinct } from "../package/select.js";
 import { bodyOf } from "../package/source-document.js";
 import { readConfigFile } from "../session/config-file.js";
 import { listOtherRoots } from "../session/install-root.js";
@@ -98,7 +98,7 @@ export async function search(given: SearchOptions): Promise<SearchReport> {
 }
 
 async function readSource(session: Session, { typed: source, open }: KnownSource, kinds?: Kind[]) {
-  const entries = listResources(await loadSource(session, await open()));
+  const entries = listDistinct(await loadSource(session, await open()));
   const byName = groupBy(entries, ({ name }) => name);
   return entries
     .filter(({ kind, found }) => found.document.readable && (kinds?.includes(kind) ?? true))

@@ -56,7 +56,7 @@ export async function translate(given: TranslateOptions): Promise<TranslateRepor
 
   const source = await loadSource(session, await openSource(options.path, session.context, session));
   if (source.documents.length === 0) throw nothingFound(withoutCredentials(options.path));
-  const wanted = await prepareAll(session, source, hosts);
+  const wanted = await prepareAll(session, source);
   const isPreview = options.out === undefined;
   const policy: InstallPolicy = {
     ...permissionsIn(options),

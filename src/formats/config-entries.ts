@@ -45,6 +45,16 @@ export function hookEntries({ fields }: Document): HookEntry[] {
   return Object.entries(fields).flatMap(([name, events]) => (isNamedSet(events) ? handlersUnder(name, events) : []));
 }
 
+/** A hooks file whose events stand at the top level, where no host looks for them. */
+export const hasBareEvents = (document: Document): boolean =>
+  hookEntries(document).length === 0 &&
+  Object.entries(document.fields).some(
+    ([key, groups]) =>
+      /^(pre|post|before|after|session|user_?prompt|subagent|stop|notification|permission)/i.test(key) &&
+      Array.isArray(groups) &&
+      groups.some((group) => isFields(group) && ["hooks", "command", "bash"].some((one) => one in group)),
+  );
+
 function handlersUnder(key: string, events: Fields): HookEntry[] {
   return Object.entries(events).flatMap(([event, groups]): HookEntry[] => {
     // Switches such as `enabled: true` and `disabled: ["name"]` stand beside the events.

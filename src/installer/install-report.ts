@@ -38,6 +38,8 @@ export interface InstallResult {
   needs?: "exec" | "lossy";
   /** Why it came, if it was not asked for. */
   cameWith?: string;
+  /** It was skipped because its package has it for other hosts only, which is no failure. */
+  isForOthers?: boolean;
 }
 
 export interface InstallReport {
@@ -88,7 +90,7 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
   }));
   const faults = [...session.diagnostics, ...wanted.diagnostics.filter(({ rule }) => rule === "package")];
   const ok =
-    perResource.every((own) => own.length === 0 || own.some(hasArrived)) &&
+    perResource.every((own) => own.every(({ isForOthers }) => isForOthers) || own.some(hasArrived)) &&
     !results.some(isHeld) &&
     !faults.some(isError) &&
     !withdrawn.some(({ reason }) => reason);
@@ -172,7 +174,7 @@ function placesIn(installRoot: InstallRoot, { hosts }: HostChoice) {
 }
 
 function listResults(
-  { resource, hosts, reason, pin, isPinned, cameWith }: Translation,
+  { resource, hosts, reason, pin, isPinned, cameWith, whyNotFor }: Translation,
   outcomes: readonly Outcome[],
   known: ReturnType<typeof placesIn>,
   choice: HostChoice,
@@ -201,6 +203,8 @@ function listResults(
     const pathsOf = (lockedOutputs: readonly { path: string }[]) =>
       unique(lockedOutputs.map(({ path }) => known.of(path)));
     if (refusal?.cause === "present") return result("unchanged", { paths: pathsOf(outputs) });
+    if (refusal && refusal.message === whyNotFor?.(host))
+      return result("skipped", { reason: refusal.message, isForOthers: true });
     // Consent to commands would not lift a refusal of the whole resource, so it is not asked for.
     if (refusal && !(reason && refusal.cause === "exec")) {
       const isRefused =

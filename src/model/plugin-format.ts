@@ -1,10 +1,49 @@
-/** How one host packages resources: what it calls a plugin or an extension. */
+import type { Fields } from "./fields.js";
+import type { Kind } from "./kind.js";
+
+/** How one host packages resources: what it calls a plugin or an extension. Paths start at the plugin's folder. */
 export interface PluginFormat {
   /** The files that make a folder one of its plugins, in the order in which it looks for them. */
   manifests: readonly string[];
   /** The files that list plugins. */
   marketplaces?: readonly string[];
+  /** Tells its manifest from another file of the same name. */
+  recognises?(fields: Fields): boolean;
+  parts: Partial<Record<Kind, PluginPart>>;
+  /** What else it loads from a plugin. No resource stands for these, so an install reports them. */
+  extras?: readonly PluginExtra[];
+  /** What rules tools out while the plugin is on. The host's `settings.read` understands both. */
+  limits?: { key: string; folder: string };
+  /** The names of the variables that it asks the user for when it installs the plugin. */
+  variables?: { key: string; namesIn(value: unknown): string[] };
+  /** Its own keys that change nothing in what a plugin does, beside `DESCRIPTIVE_KEYS`. */
+  descriptiveKeys?: readonly string[];
 }
+
+/** Where a plugin keeps one kind. */
+export interface PluginPart {
+  /** The folders and files that are loaded without being named. */
+  defaults: readonly string[];
+  /** The manifest's key that names other places, or holds the resources themselves. */
+  key?: string;
+  /** What the key names is loaded beside the defaults. Otherwise it replaces them. */
+  adds?: boolean;
+  /** Only files that end so are loaded from a folder. */
+  endings?: readonly string[];
+}
+
+export interface PluginExtra {
+  /** For people to read, as in "language servers". */
+  what: string;
+  key?: string;
+  places?: readonly string[];
+}
+
+/** Keys that describe a plugin in a catalogue, in any format. */
+export const DESCRIPTIVE_KEYS = [
+  ...["$schema", "name", "displayName", "version", "description", "author", "publisher", "homepage", "repository"],
+  ...["license", "keywords", "category", "tags", "logo", "icon", "bugs", "metadata"],
+];
 
 export const manifestNamesOf = (format: PluginFormat | undefined): string[] => [
   ...(format?.manifests ?? []),

@@ -30,6 +30,8 @@ const KIND_FOLDERS = new Map<string, FileKind>([
   ["rules", "rule"],
 ]);
 
+const PLUGIN_PARTS = /^((agents|commands|rules|hooks|\.apm)\/|\.?mcp\.json$|.*(plugin|-extension)\.json$)/;
+
 export const NOT_SHIPPED = /^(node_modules|__tests__|__fixtures__|fixtures|test-fixtures|testdata|test-data)$/;
 
 const NOT_A_COLLECTION =
@@ -44,11 +46,16 @@ const CONFIG_NAME = /^(\.?mcp(.config|.servers)?|plugin|.*hooks.*)\.jsonc?$/i;
 const DOCUMENTATION = /^(README|Readme|CHANGELOG|CONTRIBUTING|LICEN[SC]E|CODE_OF_CONDUCT)([._-].*)?\.md$/;
 
 /** Sorts a tree's files by their paths alone, so that a remote tree fetches only what may matter. */
-export function classify(tree: Pick<FileTree, "entries" | "lead" | "focus">, hosts: HostLayouts): Candidate[] {
+export function classify(
+  tree: Pick<FileTree, "entries" | "lead" | "focus">,
+  hosts: HostLayouts,
+  pluginFolders: readonly string[] = [],
+): Candidate[] {
   const paths = tree.entries.map(({ path }) => path);
   if (tree.focus !== undefined) return [classifyNamedFile(tree.focus, tree.lead, hosts)];
   const lead = meaningfulLead(tree.lead, paths, hosts);
   const skillFolders = new Set(paths.filter(isSkillFile).map(folderOf));
+  const plugins = new Set(pluginFolders);
   const isTestData = (name: string) => NOT_SHIPPED.test(name) && hosts.kindsNamed(name).length === 0;
   // Skills side by side share these lists, since a survey may hold a million of them.
   const placeOfSkills = memoise(
@@ -68,10 +75,14 @@ export function classify(tree: Pick<FileTree, "entries" | "lead" | "focus">, hos
         : [{ path, kind: "skill", confidence: "sure", folders: around.folders, namespace: around.namespace }];
     }
     if (own.some(isTestData)) return [];
-    if (own.some((_, depth) => skillFolders.has(own.slice(0, depth + 1).join("/")))) return [];
+    const above = ["", ...own.map((_, depth) => own.slice(0, depth + 1).join("/"))];
+    const plugin = above.findLastIndex((folder) => plugins.has(folder));
     // A skill at the root owns its folder, unless the folder is a repository with other skills in it.
-    if (skillFolders.has("") && skillFolders.size === 1) return [];
-    const candidate = classifyFile(path, folders, hosts);
+    const skill = above.findIndex((folder) => skillFolders.has(folder) && (folder !== "" || skillFolders.size === 1));
+    // Where that folder is a plugin too, its host finds the plugin's other parts there.
+    if (skill !== -1 && (skill !== plugin || !PLUGIN_PARTS.test(path.slice(under(above[skill] ?? "", "").length))))
+      return [];
+    const candidate = classifyFile(path, folders, hosts, plugin === -1 ? 0 : lead.length + plugin, lead.length);
     return candidate && !(candidate.confidence === "maybe" && own.some((name) => NOT_A_COLLECTION.test(name)))
       ? [candidate]
       : [];
@@ -91,7 +102,8 @@ function meaningfulLead(lead: readonly string[], paths: readonly string[], hosts
   return holdsKindFolders ? [] : lead.slice(-1);
 }
 
-function classifyFile(path: string, folders: string[], hosts: HostLayouts): Candidate | undefined {
+/** Of `folders`, those from `start` on are in the file's plugin, and those from `root` on in its tree. */
+function classifyFile(path: string, folders: string[], hosts: HostLayouts, start = 0, root = 0): Candidate | undefined {
   const name = fileNameOf(path);
   const whole = [...folders, name].join("/");
   const [place, ...sharing] = hosts.placesAround(whole);
@@ -118,7 +130,7 @@ function classifyFile(path: string, folders: string[], hosts: HostLayouts): Cand
   const isConfig =
     place?.kind === "config" ||
     CONFIG_NAME.test(name) ||
-    hosts.folderOfManifest(name) !== undefined ||
+    (name.endsWith(".json") && hosts.manifestAt(name) !== undefined) ||
     (isInHostFolder && name.includes(".") && hosts.kindsNamed(name).includes("config")) ||
     (folders.at(-1) === "hooks" && name.endsWith(".json") && !/^(package|tsconfig)/.test(name));
   if (isConfig) return as("config", /^(\.?mcp|hooks)\.json$/.test(name) || isInHostFolder ? "sure" : "likely");
@@ -135,8 +147,23 @@ function classifyFile(path: string, folders: string[], hosts: HostLayouts): Cand
     return as(marked, "sure", own === -1 ? [] : folders.slice(own + 1));
   }
   if (!/\.(md|toml)$/i.test(name)) return undefined;
-  const at = folders.findLastIndex((_, index) => kindAt(index));
+  // The first kind folder decides, and those below it are part of the name. The folders that lead to the tree come last.
+  const from = Math.max(
+    start,
+    root,
+    folders.findLastIndex((one, index) => hosts.isHostFolder(one) && kindAt(index + 1)),
+  );
+  const inTree = folders.findIndex((_, index) => index >= from && kindAt(index));
+  const isLedByKind = start === 0 && from === root && root > 0 && kindAt(root - 1);
+  const at = isLedByKind ? root - 1 : inTree !== -1 ? inTree : folders.findLastIndex((_, index) => kindAt(index));
   const kind = kindAt(at);
+  // A repository may be a host's own folder, in which `agent` stands for `agents`.
+  const single =
+    KIND_FOLDERS.has(`${folders[root]}s`) &&
+    !hosts.isHostFolder(folders[from]) &&
+    hosts.placeNamed(folders[root] ?? "");
+  if (single && start <= root && name.endsWith(".md") && !(kind && at < root))
+    return { ...as(single.kind, "likely", folders.slice(root + 1)), place: single };
   if (!kind) {
     const isCollected = folders.includes("categories");
     return /^(pyproject|cargo)\.toml$/i.test(name) ? undefined : as("agent", isCollected ? "likely" : "maybe");
@@ -151,7 +178,7 @@ function classifyFile(path: string, folders: string[], hosts: HostLayouts): Cand
 function classifyNamedFile(path: string, lead: readonly string[], hosts: HostLayouts): Candidate {
   const hostFolder = meaningfulLead(lead, [], hosts);
   const folders = hostFolder.length > 1 ? hostFolder : lead.slice(-2);
-  const byPath = isSkillFile(path) ? undefined : classifyFile(path, folders, hosts);
+  const byPath = isSkillFile(path) ? undefined : classifyFile(path, folders, hosts, 0, folders.length);
   const kind = isSkillFile(path) ? "skill" : (byPath?.kind ?? (/\.jsonc?$/i.test(path) ? "config" : "agent"));
   const isGuess = kind === "agent" && byPath?.confidence !== "sure" && !folders.some((name) => KIND_FOLDERS.has(name));
   return { namespace: [], ...byPath, path, kind, confidence: isGuess ? "named" : "sure", folders };

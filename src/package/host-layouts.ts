@@ -1,9 +1,11 @@
 import { type Adapter, findLayout, type KindLayout } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
+import type { Fields } from "../model/fields.js";
 import { KINDS, type Kind } from "../model/kind.js";
 import { memoise } from "../model/memoise.js";
-import { manifestNamesOf } from "../model/plugin-format.js";
+import { manifestNamesOf, type PluginFormat } from "../model/plugin-format.js";
 import { fileNameOf, folderOf } from "../sources/file-tree.js";
+import { AGENT_PLUGINS, ANY_HOSTS, APM } from "./open-formats.js";
 
 /** `config` is a file that may hold hooks, MCP servers or both. */
 export type FileKind = Exclude<Kind, "hook" | "mcp-server"> | "config";
@@ -17,17 +19,28 @@ export interface HostPlace extends Pick<KindLayout, "endings" | "format"> {
   path: string;
 }
 
+export interface HostFormat {
+  /** Absent for a format that belongs to no host. */
+  host?: string;
+  format: PluginFormat;
+}
+
 /** What the hosts' tables say of where resources lie, arranged for looking paths up. */
 export class HostLayouts {
   /** The longest first. */
   private readonly places: HostPlace[];
   private readonly marks: { kind: FileKind; ending: string }[];
   private readonly excluded: string[];
-  private readonly manifests: string[];
+  /** The longest first, and of one name those that can tell their own. */
+  private readonly manifests: (HostFormat & { name: string })[];
   private readonly sharedFolders: string[];
   private readonly dialectFolders: string[];
 
-  constructor(readonly adapters: readonly Adapter[]) {
+  /** `otherHosts` are the ids of hosts that have no dialect. A package may name a folder after one all the same. */
+  constructor(
+    readonly adapters: readonly Adapter[],
+    readonly otherHosts: readonly string[] = [],
+  ) {
     const layouts = adapters.flatMap((adapter) =>
       KINDS.flatMap((kind) =>
         [findLayout(adapter, kind) ?? []]
@@ -42,7 +55,13 @@ export class HostLayouts {
       .sort((a, b) => b.path.length - a.path.length);
     this.marks = layouts.flatMap(({ kind, marks = [] }) => marks.map((ending) => ({ kind, ending })));
     this.excluded = unique(layouts.flatMap(({ excluded = [] }) => excluded.map((path) => `/${withoutHome(path)}/`)));
-    this.manifests = adapters.flatMap(({ pluginFormat }) => manifestNamesOf(pluginFormat));
+    const formats: HostFormat[] = [
+      ...adapters.flatMap(({ id, pluginFormat }) => (pluginFormat ? { host: id, format: pluginFormat } : [])),
+      ...[AGENT_PLUGINS, APM].map((format) => ({ format })),
+    ];
+    this.manifests = formats
+      .flatMap((one) => manifestNamesOf(one.format).map((name) => ({ ...one, name })))
+      .sort((a, b) => b.name.length - a.name.length || Number(!a.format.recognises) - Number(!b.format.recognises));
     this.sharedFolders = adapters.flatMap(({ sharedFolders = [] }) => sharedFolders);
     this.dialectFolders = adapters.flatMap(({ dialectFolders = [] }) => dialectFolders);
   }
@@ -71,12 +90,26 @@ export class HostLayouts {
     return this.excluded.some((folder) => `/${path}`.includes(folder));
   }
 
-  /** The folder that a manifest describes. Hosts that have no table name their manifests in the same two ways. */
-  folderOfManifest(path: string): string | undefined {
-    if (!path.endsWith(".json")) return undefined;
-    const known = this.manifests.find((name) => `/${path}`.endsWith(`/${name}`));
-    const name = known ?? /(?<=^|\/)(\.[a-z]+-plugin\/(plugin|marketplace)|[a-z]+-extension)\.json$/.exec(path)?.[0];
-    return name && folderOf(path.slice(0, -name.length));
+  /**
+   * The format of a manifest, and the folder that it describes. Several formats share a name, which `fields` settle.
+   * Hosts that have no table name their manifests in the same two ways.
+   */
+  manifestAt(path: string, fields: Fields = {}): (HostFormat & { folder: string }) | undefined {
+    if (!/\.(json|yml)$/.test(path)) return undefined;
+    const known = this.manifests.find(
+      ({ name, format }) => `/${path}`.endsWith(`/${name}`) && (format.recognises?.(fields) ?? true),
+    );
+    const other = /(?<=^|\/)(?:\.([a-z]+)-plugin\/(?:plugin|marketplace)|([a-z]+)-extension)\.json$/.exec(path);
+    const { name, ...format } =
+      other && other[0].length > (known?.name.length ?? 0)
+        ? { name: other[0], host: other[1] ?? other[2], format: ANY_HOSTS }
+        : (known ?? { name: "", format: ANY_HOSTS });
+    return name ? { ...format, folder: folderOf(path.slice(0, -name.length)) } : undefined;
+  }
+
+  /** A host's place whose own name is this one, as `agent` for a folder that is a host's whole configuration. */
+  placeNamed(name: string): HostPlace | undefined {
+    return this.places.find(({ path }) => fileNameOf(path) === name);
   }
 
   /** A host's own folder. Any dot-folder may be that of a host without a table. */

@@ -1,27 +1,32 @@
+import { hasBareEvents, hookEntries } from "../formats/config-entries.js";
+import { unreadable } from "../formats/document.js";
 import { resolveImport } from "../formats/imports.js";
+import { supportOf, type Vocabulary } from "../model/adapter.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { KINDS, type Kind } from "../model/kind.js";
+import { memoise } from "../model/memoise.js";
+import { slugify } from "../model/name.js";
 import { entryAt, type FileTree, folderOf, under } from "../sources/file-tree.js";
+import { assignRoles } from "./assign-roles.js";
 import { type Candidate, classify, isReferencePage, isSkillFile, withDeclared } from "./classify.js";
 import { type HostLayouts, toFileKind } from "./host-layouts.js";
+import { withInlineParts } from "./inline-parts.js";
+import { withLinkFiles } from "./link-files.js";
 import { type Manifests, pluginFinder, readManifests } from "./manifests.js";
-import { withDistinctNames } from "./place-names.js";
+import { findPackageFolder, withDistinctNames } from "./place-names.js";
+import { PluginParts } from "./plugin-parts.js";
 import { readCandidates } from "./read-candidates.js";
-import type { SourceDocument } from "./source-document.js";
+import type { Layout, Role } from "./role.js";
+import { placeOf, type SourceDocument } from "./source-document.js";
 
 /** What a source holds. Every command gets its resources from here. */
-export interface Package extends Manifests {
-  tree: FileTree;
-  layouts: HostLayouts;
+export interface Package extends Manifests, Layout {
   /** The same tree, loaded with every kind. */
   whole(): Promise<Package>;
-  /** Unreadable files too. */
-  documents: SourceDocument[];
-  /** Memory files that only import others of the package. A host reads them, and there is nothing in them to install. */
-  pointers: SourceDocument[];
-  /** The names of the plugins that a file belongs to. */
+  /** The names of the plugins in whose folders a file lies. They need not load it: its role says that. */
   pluginsAround(path: string): string[];
+  roleOf(found: SourceDocument): Role;
 }
 
 /** The files that may be resources, by their paths and by what the manifests declare. Only the manifests are read. */
@@ -30,39 +35,62 @@ export async function listPackage(
   hosts: HostLayouts,
 ): Promise<Manifests & { candidates: Candidate[] }> {
   const manifests = await readManifests(tree, hosts);
-  const declared = manifests.plugins.flatMap((plugin) => plugin.declared);
-  return { ...manifests, candidates: withDeclared(classify(tree, hosts), declared, tree) };
+  // A manifest that holds hooks or servers itself is a candidate by its name.
+  const declared = manifests.plugins.flatMap((plugin) => plugin.declared.filter(({ path }) => path !== plugin.path));
+  const folders = manifests.plugins.map(({ folder }) => folder);
+  return { ...manifests, candidates: withDeclared(classify(tree, hosts, folders), declared, tree) };
 }
 
-/** Finds a tree's resources in hosts' folders, in plugins and in collections. Their bundled files are not read yet. */
+/**
+ * Finds a tree's resources in hosts' folders, in plugins and in collections. Their bundled files are not read yet.
+ * @param asMeant Reads the source as its author meant it, and not file by file as it is: link files are followed, and
+ * what a manifest holds itself is a resource.
+ */
 export async function loadPackage(
-  tree: FileTree,
+  given: FileTree,
   hosts: HostLayouts,
   kinds: readonly Kind[] = KINDS,
+  asMeant = false,
 ): Promise<Package> {
-  const { candidates: listed, ...manifests } = await listPackage(tree, hosts);
+  const plain = await listPackage(given, hosts);
+  const wanted = plain.candidates.filter(({ kind }) => kinds.map(toFileKind).includes(kind));
+  const tree = asMeant ? await withLinkFiles(given, wanted) : given;
+  const { candidates: listed, ...manifests } = tree === given ? plain : await listPackage(tree, hosts);
   // One file and one kind say that the file is of that kind.
   const [kind, second] = kinds;
   const isNamed = kind && !second && kind !== "skill" && tree.focus !== undefined && !isSkillFile(tree.focus);
   const all = isNamed ? withDeclared(listed, [{ kind, path: tree.focus ?? "" }], tree) : listed;
   const isLeftOut = ({ path }: Candidate) => !tree.listsPrivate && entryAt(tree, path)?.isPrivate;
   const candidates = all.filter((one) => !isLeftOut(one));
-  const found = (await readCandidates(tree, candidates, hosts, kinds)).map((one) => inItsPlugin(one, manifests));
+  const inFiles = await readCandidates(tree, candidates, hosts, kinds);
+  const read = asMeant
+    ? await withInlineParts(inFiles, tree, manifests.plugins, hosts, kinds)
+    : inFiles.map(failingIfBare);
+  const parts = memoise(() => new PluginParts(manifests.plugins, listed));
+  const found = read.map((one) => (toFileKind(one.kind) === "config" ? inItsPlugin(one, parts(), hosts) : one));
   const memories = new Set(found.filter((one) => one.kind === "memory").map(({ path }) => path));
   const pointers = found.filter((one) => onlyImports(one, memories));
   let whole: Promise<Package> | undefined;
+  const roles = memoise((): Map<string, Role> => assignRoles(loaded, parts()));
   const loaded: Package = {
     ...manifests,
     tree,
     layouts: hosts,
     whole: () =>
-      (whole ??= KINDS.every((one) => kinds.includes(one)) ? Promise.resolve(loaded) : loadPackage(tree, hosts)),
+      (whole ??= KINDS.every((one) => kinds.includes(one))
+        ? Promise.resolve(loaded)
+        : loadPackage(given, hosts, KINDS, asMeant)),
     documents: withDistinctNames(found.filter((one) => !pointers.includes(one))),
     pointers,
     pluginsAround: pluginFinder(manifests.plugins),
+    roleOf: (one) =>
+      roles().get(placeOf(one)) ?? { found: one, standing: "published", loaders: [], plugins: [], variants: [] },
     diagnostics: [
       ...manifests.diagnostics,
       ...unexplored(tree, all, hosts),
+      ...inFiles.flatMap((one) =>
+        asMeant && isBare(one) ? fileDiagnostic("repair", "warning", one.file, WRAPPED) : [],
+      ),
       ...all
         .filter((one) => isLeftOut(one) && one.confidence === "sure")
         .map(({ path }) => fileDiagnostic("unexplored", "info", tree.display(path), IGNORED)),
@@ -72,10 +100,39 @@ export async function loadPackage(
   return loaded;
 }
 
-/** The hooks and servers that a manifest declares name their scripts from the plugin's root, wherever they lie in it. */
-function inItsPlugin(found: SourceDocument, { plugins }: Manifests): SourceDocument {
-  const plugin = plugins.find(({ declared }) => declared.some(({ path }) => path === found.path));
-  return plugin && toFileKind(found.kind) === "config" ? { ...found, folder: plugin.folder } : found;
+/** A plugin's hooks and servers name their scripts from its root, wherever they lie in it. One that only one host loads is that host's. */
+function inItsPlugin(found: SourceDocument, parts: PluginParts, { adapters }: HostLayouts): SourceDocument {
+  const [first, ...others] = parts.loadersOf(found.kind, found.path).map(({ manifest }) => manifest);
+  if (!first) return found;
+  const host = adapters.find(({ id }) => id === first.host && others.every((one) => one.host === id));
+  const support = found.dialect === adapters[0]?.id ? supportOf(host, found.kind) : undefined;
+  const isItsOwn = support?.read && support.rejections(found).length === 0 && knowsEvents(support.vocabulary, found);
+  const isNamedByFolder =
+    found.kind === "hook" && found.path === first.path && findPackageFolder(found.path) !== first.folder;
+  return {
+    ...found,
+    folder: first.folder,
+    dialect: host && isItsOwn ? host.id : found.dialect,
+    placeName: (isNamedByFolder && slugify(first.name)) || found.placeName,
+  };
+}
+
+const knowsEvents = ({ events }: Vocabulary = {}, { kind, document }: SourceDocument): boolean =>
+  kind !== "hook" || hookEntries(document).every(({ event }) => events?.includes(event));
+
+const isBare = ({ kind, document }: SourceDocument): boolean => kind === "hook" && hasBareEvents(document);
+
+const BARE = {
+  message: "Its events stand at the top level, where no host looks for them.",
+  hint: 'Put them under "hooks".',
+};
+const WRAPPED = { message: `${BARE.message} They are read as if they stood under "hooks".` };
+
+function failingIfBare(found: SourceDocument): SourceDocument {
+  const { format, text } = found.document;
+  return isBare(found)
+    ? { ...found, document: unreadable(format, text, { code: "broken", offset: 0, ...BARE }) }
+    : found;
 }
 
 const IGNORED = { message: "Git ignores this file, so it is left out.", hint: "Name it to use it." };

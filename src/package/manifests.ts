@@ -1,23 +1,35 @@
 import { posix } from "node:path";
 import { readDocument } from "../formats/read-document.js";
+import { readYamlMapping } from "../formats/yaml.js";
+import { groupBy } from "../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import type { DotpackError } from "../model/error.js";
 import { type Fields, isFields, isText, textOf, valueAt } from "../model/fields.js";
-import type { Kind } from "../model/kind.js";
-import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf } from "../sources/file-tree.js";
+import { KINDS } from "../model/kind.js";
+import { slugify } from "../model/name.js";
+import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { type Declared, NOT_SHIPPED } from "./classify.js";
-import type { HostLayouts } from "./host-layouts.js";
+import type { HostFormat, HostLayouts } from "./host-layouts.js";
+import { ANY_HOSTS, APM, readApmServers } from "./open-formats.js";
 import { type RemotePlugin, readRemotePlugin } from "./remote-plugins.js";
 
-/** A plugin or an extension: a named group of a source's resources. */
-export interface PluginManifest {
+/** One host's description of a plugin or an extension: a named group of a source's resources. */
+export interface PluginManifest extends HostFormat {
   name: string;
   folder: string;
   /** The manifest or marketplace that describes it, and what that says of it. */
   path: string;
   fields: Fields;
-  declared: Declared[];
-  /** It holds only what it declares, as when a marketplace cuts several plugins from one folder. */
+  /** Set for a marketplace's entry: the marketplace's name. */
+  marketplace?: string;
+  declared: DeclaredPart[];
+  /** Its list of skills is the whole list, as when a marketplace cuts several plugins from one folder. */
   isListOnly: boolean;
+}
+
+export interface DeclaredPart extends Declared {
+  /** What the manifest itself says of it. With no file at `path`, that is all of it. */
+  inline?: { name: string; fields: Fields };
 }
 
 export interface Manifests {
@@ -27,87 +39,157 @@ export interface Manifests {
   diagnostics: Diagnostic[];
 }
 
-const COMPONENT_KEYS: Record<string, Kind> = {
-  skills: "skill",
-  agents: "agent",
-  commands: "command",
-  rules: "rule",
-  hooks: "hook",
-  mcpServers: "mcp-server",
-  contextFileName: "memory",
-};
-
-interface Reading {
+interface Reading extends HostFormat {
   tree: FileTree;
   path: string;
   result: Manifests;
   warn(message: string, hint: string): void;
 }
 
+const NOT_THE_SOURCES_OWN = (name: string): boolean => NOT_SHIPPED.test(name) || name === "apm_modules";
+
 /** The manifests among a tree's files, by their paths alone. */
 export const listManifests = ({ entries, focus }: FileTree, hosts: HostLayouts): string[] =>
   (focus === undefined ? entries : [])
     .map(({ path }) => path)
-    .filter(
-      (path) => hosts.folderOfManifest(path) !== undefined && !path.split("/").some((name) => NOT_SHIPPED.test(name)),
-    );
+    .filter((path) => hosts.manifestAt(path) !== undefined && !path.split("/").some(NOT_THE_SOURCES_OWN));
 
 /** Reads a tree's plugin, marketplace and extension manifests. A broken one is a warning, and hides nothing. */
 export async function readManifests(tree: FileTree, hosts: HostLayouts): Promise<Manifests> {
   const result: Manifests = { plugins: [], elsewhere: [], diagnostics: [] };
-  const paths = listManifests(tree, hosts);
+  const isMarketplace = (path: string) => fileNameOf(path) === "marketplace.json";
+  // Marketplaces come last, since an entry adds to the manifest in its folder.
+  const paths = listManifests(tree, hosts)
+    .filter((path) => !(tree.listing && isMarketplace(path)))
+    .sort((a, b) => Number(isMarketplace(a)) - Number(isMarketplace(b)));
   const contents = await tree.read(paths);
+  const readingOf = (path: string, format: HostFormat): Reading => ({
+    ...{ tree, path, result, host: format.host, format: format.format },
+    warn: (message, hint) =>
+      void result.diagnostics.push(fileDiagnostic("manifest", "warning", tree.display(path), { message, hint })),
+  });
   for (const [index, path] of paths.entries()) {
-    const warn = (message: string, hint: string) =>
-      void result.diagnostics.push(fileDiagnostic("manifest", "warning", tree.display(path), { message, hint }));
-    const reading = { tree, path, result, warn };
-    const { readable, fields, faults } = readDocument(path, contents[index] ?? new Uint8Array());
-    const folder = hosts.folderOfManifest(path) ?? "";
-    if (!readable) warn(faults[0]?.message ?? "", "Resources are still found by their folders.");
-    else if (fileNameOf(path) === "marketplace.json") readMarketplace(reading, fields, folder);
-    else result.plugins.push(readPlugin(reading, fields, folder));
+    const { fields, fault } = parseManifest(path, contents[index] ?? new Uint8Array());
+    const { folder = "", ...format } = hosts.manifestAt(path, fields) ?? { format: ANY_HOSTS };
+    const reading = readingOf(path, format);
+    const plugin = fault === undefined && !isMarketplace(path) ? readPlugin(reading, fields, folder) : undefined;
+    // Much other software has a `plugin.json`.
+    const isOurs =
+      path !== under(folder, "plugin.json") ||
+      format.format.recognises ||
+      (plugin && textOf(fields.name) && (plugin.declared.length > 0 || hasDefaults(tree, plugin)));
+    if (!isOurs) continue;
+    if (fault !== undefined) reading.warn(fault, "Resources are still found by their folders.");
+    else if (plugin) result.plugins.push(plugin);
+    else readMarketplace(reading, fields, folder);
+  }
+  if (tree.listing) {
+    const [first] = hosts.adapters;
+    const reading = readingOf("marketplace.json", { host: first?.id, format: first?.pluginFormat ?? ANY_HOSTS });
+    result.plugins.push(readEntry(reading, tree.listing, "", tree.listing.strict === false));
   }
   return result;
 }
 
+function parseManifest(path: string, bytes: Uint8Array | DotpackError): { fields: Fields; fault?: string } {
+  const { readable, fields, faults, text } = readDocument(path, bytes, "json");
+  if (path.endsWith(".json") || text === "")
+    return readable ? { fields } : { fields: {}, fault: faults[0]?.message ?? "" };
+  const read = readYamlMapping(text);
+  return "fields" in read ? read : { fields: {}, fault: read.error };
+}
+
+export const exists = (tree: FileTree, path: string): boolean =>
+  entryAt(tree, path) !== undefined || entriesUnder(tree, path).length > 0;
+
+const hasDefaults = (tree: FileTree, { folder, format }: PluginManifest): boolean =>
+  Object.values(format.parts).some(({ defaults }) => defaults.some((place) => exists(tree, under(folder, place))));
+
 function readMarketplace(reading: Reading, fields: Fields, root: string): void {
   const pluginRoot = textOf(valueAt(fields, ["metadata", "pluginRoot"])) ?? ".";
+  const marketplace = textOf(fields.name) ?? "";
+  const byFolder = groupBy(reading.result.plugins, ({ folder }) => folder);
   for (const entry of Array.isArray(fields.plugins) ? fields.plugins.filter(isFields) : []) {
     const remote = readRemotePlugin(entry, reading.path, fields);
     if (remote) reading.result.elsewhere.push(remote);
     const path = textOf(isFields(entry.source) ? entry.source.path : entry.source);
     if (remote || path === undefined) continue;
-    const folder = pathWithin(reading, root, path.startsWith(".") ? path : `${pluginRoot}/${path}`);
+    // Authors write a path from either folder.
+    const [likely, other] = path.startsWith(".") ? [path, `${pluginRoot}/${path}`] : [`${pluginRoot}/${path}`, path];
+    const isThere = (one: string) => exists(reading.tree, joinWithin(root, one));
+    const folder = pathWithin(reading, root, !isThere(likely) && isThere(other) ? other : likely);
     if (folder === undefined) continue;
-    const plugin = readPlugin(reading, entry, folder);
-    reading.result.plugins.push({ ...plugin, isListOnly: folder === root && plugin.declared.length > 0 });
+    reading.result.plugins.push({
+      ...readEntry(reading, entry, folder, folder === root, byFolder.get(folder) ?? []),
+      marketplace,
+    });
   }
 }
 
-function readPlugin(reading: Reading, fields: Fields, folder: string): PluginManifest {
-  const declared = Object.entries(COMPONENT_KEYS).flatMap(([key, kind]) =>
-    [fields[key]]
-      .flat()
-      .filter(isText)
-      .flatMap((written) => {
-        const path = pathWithin(reading, folder, written);
-        return path === undefined ? [] : [{ kind, path }];
-      }),
-  );
-  const name = textOf(fields.name) ?? (fileNameOf(folder) || (reading.tree.lead.at(-1) ?? ""));
-  return { name, folder, path: reading.path, fields, declared, isListOnly: false };
+/** An entry is read in the format of the manifest that it adds to, which may be another host's. */
+function readEntry(reading: Reading, entry: Fields, folder: string, isShared: boolean, known = reading.result.plugins) {
+  const own = known.filter((one) => one.folder === folder && one.marketplace === undefined);
+  const { host, format } = own.find((one) => one.host === reading.host) ?? own[0] ?? reading;
+  const plugin = readPlugin({ ...reading, host, format }, entry, folder, true);
+  return { ...plugin, marketplace: "", isListOnly: isShared && plugin.declared.some(({ inline }) => !inline) };
 }
 
+function readPlugin(reading: Reading, fields: Fields, folder: string, isEntry = false): PluginManifest {
+  const { tree, path, host, format } = reading;
+  const name = textOf(fields.name) ?? (fileNameOf(folder) || (tree.lead.at(-1) ?? ""));
+  const inline = (kind: Declared["kind"], file: string, fields: Fields, own = name): DeclaredPart => ({
+    kind,
+    path: `${path}#${slugify(name)}/${file}`,
+    inline: { name: own, fields },
+  });
+  const declared = KINDS.flatMap((kind): DeclaredPart[] => {
+    // Authors use a key that their host lacks, and mean it.
+    const value = fields[format.parts[kind]?.key ?? (format === APM ? "" : (ANY_HOSTS.parts[kind]?.key ?? ""))];
+    return [value].flat().flatMap((item, index): DeclaredPart[] => {
+      if (isText(item))
+        return [pathWithin(reading, folder, item)].flatMap((one) => (one === undefined ? [] : { kind, path: one }));
+      if (!isFields(item) || Object.keys(item).length === 0) return [];
+      if (kind === "command")
+        return Object.entries(item).flatMap(([key, command]) => {
+          if (!isFields(command)) return [];
+          const part = inline(kind, `${slugify(key)}.md`, command, key);
+          const file = isText(command.source) ? pathWithin(reading, folder, command.source) : part.path;
+          return file === undefined ? [] : { ...part, path: file };
+        });
+      if (kind !== "hook" && kind !== "mcp-server") return [];
+      const key = kind === "hook" ? "hooks" : "mcpServers";
+      // A manifest with one plain map of hooks or servers is read as the config file that it is.
+      if (!isEntry && item === value && !isFields(item[key])) return [{ kind, path }];
+      return [inline(kind, `${key}${index || ""}.json`, isFields(item[key]) ? item : { [key]: item })];
+    });
+  });
+  const mcpServers = format === APM ? readApmServers(fields) : {};
+  if (Object.keys(mcpServers).length > 0) declared.push(inline("mcp-server", "mcpServers.json", { mcpServers }));
+  return { name, folder, path, fields, host, format, declared, isListOnly: false };
+}
+
+const joinWithin = (folder: string, written: string): string =>
+  posix.join(folder, written.replace(/^\$\{\w+\}\//, "")).replace(/^\.(\/|$)|\/$/g, "");
+
 function pathWithin({ tree, warn }: Reading, folder: string, written: string): string | undefined {
-  const path = posix.join(folder, written.replace(/^\$\{\w+\}\//, "")).replace(/^\.(\/|$)|\/$/g, "");
-  if (written.startsWith("/") || /^\.\.(\/|$)/.test(path)) {
+  const path = joinWithin(folder, written);
+  if (/\.(mcpb|dxt)$/.test(written)) {
+    warn(`"${written}" is a packed server, which is not installed.`, "Add the server to each host by hand.");
+  } else if (written.startsWith("/") || /^\.\.(\/|$)/.test(path)) {
     warn(`"${written}" leaves the source, and is not followed.`, "Name a source that holds both.");
-  } else if (entryAt(tree, path) || entriesUnder(tree, path).length > 0) return path;
+  } else if (exists(tree, path)) return path;
   else warn(`"${written}" is not in the source.`, "Mend the path in the manifest.");
   return undefined;
 }
 
-/** A lookup of the plugins that a file belongs to: those that declare it, then the nearest one around it. */
+/** A path, and each folder above it up to the root. */
+export function listPlacesAround(path: string): string[] {
+  const places = [path];
+  while (places.at(-1)) places.push(folderOf(places.at(-1) ?? ""));
+  return places;
+}
+
+/** A lookup of the plugins that a file lies in: those that declare it, then the nearest one around it. */
 export function pluginFinder(plugins: readonly PluginManifest[]): (path: string) => string[] {
   const declaring = new Map<string, string[]>();
   const around = new Map<string, string[]>();
@@ -116,8 +198,7 @@ export function pluginFinder(plugins: readonly PluginManifest[]): (path: string)
     if (!isListOnly) around.set(folder, [...(around.get(folder) ?? []), name]);
   }
   return (path) => {
-    const places = [path];
-    while (places.at(-1)) places.push(folderOf(places.at(-1) ?? ""));
+    const places = listPlacesAround(path);
     const nearest = places.map((place) => around.get(place)).find(Boolean) ?? [];
     return [...new Set([...places.flatMap((place) => declaring.get(place) ?? []), ...nearest])];
   };

@@ -1,4 +1,4 @@
-import { hookEntries, serverEntries } from "../formats/config-entries.js";
+import { hasBareEvents, hookEntries, serverEntries } from "../formats/config-entries.js";
 import { readDocument } from "../formats/read-document.js";
 import { type Adapter, supportOf } from "../model/adapter.js";
 import type { Document } from "../model/document.js";
@@ -118,7 +118,7 @@ function configResources(
       ? withKeyHash(key)
       : serverName(key);
   return [
-    ...(hookEntries(document).length > 0 ? [as("hook", name)] : []),
+    ...(hookEntries(document).length > 0 || (/hooks/i.test(path) && hasBareEvents(document)) ? [as("hook", name)] : []),
     ...servers.map(({ at, key }) => as("mcp-server", nameOf(key), at)),
   ];
 }

@@ -1,4 +1,5 @@
-import { unique } from "../model/collections.js";
+import { abridge, groupBy, unique } from "../model/collections.js";
+import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
 import { DotpackError } from "../model/error.js";
 import { textOf } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
@@ -7,7 +8,9 @@ import { unknownChoice } from "../model/suggest.js";
 import { folderOf } from "../sources/file-tree.js";
 import type { Package } from "./load.js";
 import { assertUsableName } from "./repair.js";
-import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
+import type { Role } from "./role.js";
+import { fieldsOf, nameOf, placeOf, type SourceDocument } from "./source-document.js";
+import { describeUncarried, listUncarried } from "./uncarried.js";
 
 export interface Selection {
   all?: boolean;
@@ -26,27 +29,151 @@ export interface ListedResource {
   path: string;
   /** The plugins or extensions that it belongs to. */
   plugins: string[];
+  /** The files that mirror it, most often for other hosts. */
+  copies?: string[];
+  /** It is no part of what the source publishes, so `--all` leaves it out. */
+  isLeftOut?: boolean;
 }
 
-export type Entry = ListedResource & { found: SourceDocument };
+export type Entry = ListedResource & {
+  found: SourceDocument;
+  role: Role;
+  /** The plugins in whose folders it lies. */
+  liesIn: string[];
+};
+
+export interface Circumstances {
+  /** The kinds that were asked for, if any were. */
+  kinds?: readonly Kind[];
+  /** Whether a file is installed already. It stays chosen, though its package has come to be read more narrowly. */
+  held?(found: SourceDocument): boolean;
+  /** What is installed only takes the place of its copies, and is not chosen for being installed. */
+  isNewChoice?: boolean;
+}
 
 export type Picker = <Choice extends ListedResource>(choices: readonly Choice[]) => Promise<Choice[]>;
 
-export const listResources = ({ documents, pluginsAround }: Package): Entry[] =>
+/** Every file that can be chosen, copies among them. */
+export const listResources = ({ documents, pluginsAround, roleOf }: Package): Entry[] =>
   documents.map((found) => {
-    const { kind, path } = found;
+    const [{ kind, path }, role] = [found, roleOf(found)];
     const description = textOf(fieldsOf(found).description) ?? "";
-    return { kind, name: nameOf(found), description, path, plugins: pluginsAround(path), found };
+    return {
+      kind,
+      name: nameOf(found),
+      description,
+      path,
+      plugins: role.plugins,
+      found,
+      role,
+      liesIn: pluginsAround(path),
+    };
   });
+
+/** Each resource once, as people are shown them. */
+export function listDistinct(source: Package, kinds?: readonly Kind[]): Entry[] {
+  const entries = listResources(source);
+  const copies = groupBy(entries, ({ role }) => role.original);
+  const all = new Set(everything(entries, { kinds }));
+  return withoutCopies(entries).map((entry) => {
+    const own = copies.get(entry.role) ?? [];
+    const plugins = unique([entry, ...own].flatMap((one) => one.plugins));
+    return {
+      ...entry,
+      plugins,
+      ...(own.length > 0 && { copies: own.map(({ path }) => path) }),
+      ...(!all.has(entry) && { isLeftOut: true }),
+    };
+  });
+}
+
+export const toListed = ({ found: _found, role: _role, liesIn: _liesIn, ...listed }: Entry): ListedResource => listed;
+
+/** Of a resource and its copies, the original. A copy that is installed already takes its place. */
+function withoutCopies(some: readonly Entry[], all = some, held?: Circumstances["held"]): Entry[] {
+  const familyOf = ({ role }: Entry) => role.original ?? role;
+  const installed = groupBy(held ? all.filter(({ found }) => held(found)) : [], familyOf);
+  return [...groupBy(some, familyOf)].flatMap(([family, members]) => {
+    const original = members.find(({ role }) => role === family);
+    // Hooks files without their original are no copies of each other.
+    return installed.get(family) ?? original ?? (family.found.kind === "hook" ? members : members.slice(0, 1));
+  });
+}
+
+/**
+ * What `--all` chooses: what the source publishes, each resource once. Where it publishes nothing, or nothing of a kind
+ * that was asked for, its own set-up is what it has to offer.
+ */
+export function everything(entries: readonly Entry[], { kinds, held, isNewChoice }: Circumstances = {}): Entry[] {
+  const originals = withoutCopies(entries);
+  const offered = (some: readonly Entry[]): readonly Entry[] => {
+    const having = (...standings: Role["standing"][]) => some.filter(({ role }) => standings.includes(role.standing));
+    if (having("published").length > 0) return having("published", "loose");
+    const setUp = having("set-up", "loose");
+    // Skills alone are a collection wherever they lie, and the memory beside them is for its contributors.
+    const rest = setUp.filter(({ kind }) => kind !== "memory");
+    return rest.length > 0 && rest.every(({ kind }) => kind === "skill") ? rest : setUp.length > 0 ? setUp : some;
+  };
+  const groups = kinds?.length ? [...groupBy(originals, ({ kind }) => kind).values()] : [originals];
+  const chosen = new Set(groups.flatMap(offered));
+  return withoutCopies(
+    entries.filter((entry) => chosen.has(entry) || (!isNewChoice && held?.(entry.found))),
+    entries,
+    held,
+  );
+}
+
+/** What `--all` passes over: the author's own files, copies, and plugins that have no resources. */
+export function describeLeftOut(source: Package, chosen: readonly SourceDocument[]): Diagnostic[] {
+  const [places, entries] = [new Set(chosen.map(placeOf)), listResources(source)];
+  const left = entries.filter(({ found }) => !places.has(placeOf(found)));
+  const own = left.filter(({ role }) => !role.original);
+  const names = abridge(unique(own.map(({ kind, name }) => `${kind}:${name}`)), 5);
+  const message = `What the source does not publish is left out, such as its author's own set-up: ${names}.`;
+  const filled = new Set(entries.flatMap(({ plugins }) => plugins));
+  return [
+    ...own
+      .slice(0, 1)
+      .map(({ found }) =>
+        fileDiagnostic("unexplored", "info", found.file, { message, hint: "Ask for it with --only or --kind." }),
+      ),
+    ...describeCopies(left.flatMap(({ role, found }) => (role.original ? found : []))),
+    ...describeUncarried(
+      source,
+      source.plugins.flatMap(({ name }) => (filled.has(name) ? [] : name)),
+    ),
+  ];
+}
+
+export function describeCopies([first, ...others]: readonly SourceDocument[]): Diagnostic[] {
+  const more = others.length > 0 ? ` The source has ${others.length} more such.` : "";
+  const message = `It is another form or copy of a resource, which is installed once.${more}`;
+  return first
+    ? [fileDiagnostic("copy", "info", first.file, { message, hint: "--only PATH installs that very file." })]
+    : [];
+}
 
 export interface Chosen extends SourceDocument {
   /** The name to install it under, in place of its own. */
   installAs?: string;
+  /** It was asked for by its own name, and so is wanted on hosts for which its package does not have it. */
+  isNamed?: boolean;
 }
 
 /** A source with one resource needs no choice. */
-export async function select(loaded: Package, selection: Selection, pick?: Picker): Promise<Chosen[]> {
-  const chosen = (await choose(listResources(loaded), selection, pick)).map(({ found }) => found);
+export async function select(
+  loaded: Package,
+  selection: Selection,
+  pick?: Picker,
+  given: Circumstances = {},
+): Promise<Chosen[]> {
+  const around = { ...given, isNewChoice: true };
+  const chosen = (await choose(loaded, selection, pick, around)).map(
+    (entry): Chosen =>
+      entry.role.whyNotFor && isNamedBy(selection.only ?? [], entry.found)
+        ? { ...entry.found, isNamed: true }
+        : entry.found,
+  );
   const [first, second] = chosen;
   if (selection.as === undefined || !first) return chosen;
   if (second) {
@@ -57,50 +184,97 @@ export async function select(loaded: Package, selection: Selection, pick?: Picke
   return [{ ...first, installAs: selection.as }];
 }
 
-async function choose(entries: Entry[], { all, only }: Selection, pick: Picker | undefined): Promise<Entry[]> {
+export const isNamedBy = (words: readonly string[], found: SourceDocument): boolean =>
+  words.some((word) => word === `${found.kind}:${nameOf(found)}` || word === found.path);
+
+async function choose(
+  source: Package,
+  { all, only }: Selection,
+  pick: Picker | undefined,
+  around: Circumstances,
+): Promise<Entry[]> {
   if (all && only?.length) {
     throw new DotpackError("usage", "--all and --only exclude each other.", { hint: "Pass one." });
   }
-  if (only?.length) return unique(only.flatMap(matcher(entries)));
-  if (all || entries.length === 1) return entries;
+  const files = listResources(source);
+  if (only?.length) {
+    for (const word of only) assertHoldsResources(source, files, word);
+    const match = matcher(files);
+    return unique(only.flatMap((word) => match(word, around)));
+  }
+  const entries = listDistinct(source, around.kinds);
+  const published = everything(files, around);
+  if (all || entries.length === 1 || (!pick && published.length === 1)) return published;
   const outer = entries.filter(({ kind, found }) => kind === "skill" && found.folder === "");
   // A skill's folder may hold further skills. They come along as its files, unless they are laid out as a collection.
   const isInner = ({ kind, path }: Entry) => kind === "skill" && !/(^|\/)skills\//.test(path);
   if (outer.length === 1 && entries.every(isInner)) return outer;
-  if (pick) return pick(entries);
+  if (pick) return withoutCopies(await pick(entries), files, around.held);
   const names = unique(entries.map(({ name }) => name));
   throw new DotpackError("usage", `The source holds ${entries.length} resources, and none was chosen.`, {
     hint: `Pass --all, or --only with names such as ${names.slice(0, 3).join(",")}. --list shows them all.`,
   });
 }
 
+function assertHoldsResources({ plugins, tree }: Package, entries: readonly Entry[], word: string): void {
+  const manifests = plugins.filter(({ name }) => word === `plugin:${name}` || word === name);
+  const [{ name } = { name: "" }] = manifests;
+  if (manifests.length === 0 || entries.some((one) => one.name === word || one.plugins.includes(name))) return;
+  const others = listUncarried(manifests, tree).join(", ");
+  const message = `The plugin ${name} holds nothing that can be installed${others && `, only ${others}`}.`;
+  throw new DotpackError("not-found", message, { hint: "--list shows what the source holds." });
+}
+
 /** What a word may stand for. The first of these that matches anything wins. */
-const SPELLINGS: ((entry: Entry) => string[])[] = [
-  ({ kind, name }) => [name, slugify(name), `${kind}:${name}`],
-  ({ path, name, found }) => [
+const SPELLINGS = {
+  name: ({ kind, name }: Entry) => [name, slugify(name), `${kind}:${name}`],
+  path: ({ path, name, found }: Entry) => [
     path,
     `${path}:${name}`,
     found.file,
     `${found.file}:${name}`,
     ...(found.kind === "skill" ? [found.folder, folderOf(found.file)] : []),
   ],
-  ({ plugins }) => plugins.flatMap((plugin) => [plugin, `plugin:${plugin}`]),
-  ({ found }) => [found.placeName],
-];
+  plugin: ({ plugins }: Entry) => plugins.flatMap((plugin) => [plugin, `plugin:${plugin}`]),
+  place: ({ found }: Entry) => [found.placeName],
+};
 
 /** What each word chooses. One that chooses nothing is an error, unless `otherwise` says what it gives. */
-export function matcher(entries: readonly Entry[], otherwise?: () => Entry[]): (typed: string) => Entry[] {
-  const indexes = SPELLINGS.map((spellingsOf) => {
+export function matcher(
+  entries: readonly Entry[],
+  otherwise?: () => Entry[],
+): (typed: string, around?: Circumstances) => Entry[] {
+  const indexes = Object.entries(SPELLINGS).map(([spelling, spellingsOf]) => {
     const index = new Map<string, Entry[]>();
     for (const entry of entries) {
       for (const word of unique(spellingsOf(entry))) index.get(word)?.push(entry) ?? index.set(word, [entry]);
     }
-    return index;
+    return { spelling, index };
   });
-  return (typed) => {
+  const isOffered = ({ role }: Entry) => role.standing === "published" || role.standing === "loose";
+  return (typed, { held, isNewChoice } = {}) => {
     const word = typed.replace(/^\.\/|\/$/g, "");
-    const matches = indexes.map((index) => index.get(word)).find(Boolean) ?? otherwise?.();
-    if (matches) return matches;
+    const [first, ...others] = indexes.flatMap(({ spelling, index }) =>
+      [index.get(word)].flatMap((found) => (found ? { spelling, found } : [])),
+    );
+    if (first?.spelling === "path") return first.found;
+    if (first) {
+      // The author's own memory is named after the repository, as its plugin often is.
+      const { spelling, found } = first.found.some(isOffered)
+        ? first
+        : (others.find((one) => one.spelling === "plugin") ?? first);
+      const plugin = word.replace(/^plugin:/, "");
+      const kept =
+        spelling === "plugin" && held && !isNewChoice
+          ? entries.filter((one) => one.liesIn.includes(plugin) && held(one.found))
+          : [];
+      const distinct = withoutCopies([...found, ...kept], entries, held);
+      return spelling !== "plugin" && distinct.some(isOffered)
+        ? distinct.filter((one) => isOffered(one) || held?.(one.found))
+        : distinct;
+    }
+    const instead = otherwise?.();
+    if (instead) return instead;
     const known = unique(entries.flatMap(({ name, plugins }) => [name, ...plugins]));
     throw new DotpackError("not-found", ...unknownChoice("resource", typed, known));
   };

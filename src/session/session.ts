@@ -35,6 +35,7 @@ export interface Session extends Omit<InstallRoot, "fieldSpecs">, Schemas {
   cache: Map<string, unknown>;
   signal?: AbortSignal;
   onFetch?(location: string): void;
+  refuseSubmodule?(url: string, commit: string): string | undefined;
 }
 
 export interface SessionOptions extends ContextOptions, PluginOptions, Pick<Session, "signal" | "onFetch"> {
@@ -64,7 +65,10 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     diagnostics.length === 0,
   );
   // A skills-only host has no dialect, and its folder may be any package's, such as `skills`.
-  const layouts = new HostLayouts(usual);
+  const layouts = new HostLayouts(
+    usual,
+    adapters.flatMap(({ id, skillsOnly }) => (skillsOnly ? id : [])),
+  );
   return {
     ...installRoot,
     projectRoot,

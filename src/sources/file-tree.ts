@@ -1,5 +1,6 @@
 import { compareText } from "../model/collections.js";
 import type { DotpackError } from "../model/error.js";
+import type { Fields } from "../model/fields.js";
 
 export interface TreeEntry {
   /** From the tree's root, with forward slashes. */
@@ -9,6 +10,8 @@ export interface TreeEntry {
   size?: number;
   /** Why this entry cannot be used, such as a link that leaves the source. */
   problem?: DotpackError;
+  /** It is reached through a link, and its file lies elsewhere in the source. */
+  isLink?: boolean;
   /** Git ignores it, and the user did not name it: it must not reach a file that git would take. */
   isPrivate?: boolean;
 }
@@ -29,6 +32,8 @@ export interface FileTree {
   focus?: string;
   /** Set for a set-up that is read as a whole, in which a private resource counts like any other. */
   listsPrivate?: boolean;
+  /** A marketplace's entry for the plugin that this tree is. */
+  listing?: Fields;
   /** How to name a file to the user. */
   display(path: string): string;
   /** The place on this machine, for trees that the user may edit. */

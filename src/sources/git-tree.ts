@@ -3,27 +3,28 @@ import { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
 import { type BlobEntry, entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "./file-tree.js";
 import type { GitEntry, GitObjects } from "./git-objects.js";
+import { unlessLfsPointer } from "./lfs.js";
 import { countVisit, tooLarge, tooManyFiles, unsafeLink } from "./local.js";
+import { type MountedCommit, type MountedEntry, SUBMODULE } from "./mounted-commit.js";
 import { type PlainTree, pointerAt } from "./plain-tree.js";
 
 const LINK = "120000";
-const SUBMODULE = "160000";
 const MOST_LINKS = 40;
 
 interface Repository {
   /** Sorted by path. */
-  entries: GitEntry[];
-  objects: GitObjects;
+  entries: MountedEntry[];
+  objects: MountedCommit;
   /** Each link's text, by blob id. */
   targets: Map<string, string>;
   visits: Map<string, number>;
 }
 
 /** A commit, or one folder or file of it, with each link that stays in the repository replaced by its target. */
-export async function gitTree(objects: GitObjects, label: string, subpath = "") {
-  const listed = (await objects.list()).sort((a, b) => compareText(a.path, b.path));
-  const repository: Repository = { entries: listed, objects, targets: new Map(), visits: new Map() };
+export async function gitTree(objects: MountedCommit, label: string, subpath = "") {
+  const repository: Repository = { entries: await objects.list(), objects, targets: new Map(), visits: new Map() };
   const named = await realPath(repository, subpath);
+  if (typeof named !== "string" && named.problem) throw named.problem;
   if (typeof named !== "string") {
     throw new DotpackError("not-found", `${label} has no ${subpath} at that commit.`, {
       hint: "Check the path. --list on the whole repository shows what it holds.",
@@ -66,30 +67,41 @@ export async function plainGitTree(objects: GitObjects, label: string, folder = 
   };
 }
 
-async function readEntries(objects: GitObjects, entries: readonly BlobEntry[], paths: readonly string[]) {
+async function readEntries(objects: Pick<GitObjects, "read">, entries: readonly BlobEntry[], paths: readonly string[]) {
   const wanted = paths.map((path) => ({ path, entry: entryAt({ entries }, path) }));
   const blobs = await objects.read(wanted.flatMap(({ entry }) => (entry && !entry.problem ? entry.id : [])));
   return wanted.map(({ path, entry }) => {
     if (!entry)
       return new DotpackError("not-found", "there is no such file at that commit", { hint: "Check the path." });
-    return entry.problem ?? blobs.get(entry.id) ?? tooLarge(path);
+    const bytes = blobs.get(entry.id);
+    return entry.problem ?? (bytes ? unlessLfsPointer(path, bytes) : tooLarge(path));
   });
 }
 
 /** Adds the files of the real folder `from` to `into`, as if they were at `to`. */
 async function expand(repository: Repository, from: string, to: string, visiting: string[], into: BlobEntry[]) {
   countVisit(repository.visits, from, to);
+  await mount(repository, ({ path }) => path.startsWith(under(from, "")) && mayHoldResources(repository, from, path));
   const entries = entriesUnder(repository, from);
   await loadTargets(repository, entries);
   for (const entry of entries) {
     const path = under(to, from ? entry.path.slice(from.length + 1) : entry.path);
     const refuse = (fault: string) => into.push({ path, id: "", executable: false, problem: unsafeLink(path, fault) });
     const real = entry.mode === LINK ? await realPath(repository, entry.path) : entry.path;
-    if (typeof real !== "string") refuse(real.fault);
-    else {
+    if (typeof real !== "string") {
+      if (real.problem) into.push({ path, id: "", executable: false, problem: real.problem });
+      else refuse(real.fault);
+    } else {
       const file = real === entry.path ? entry : entryAt(repository, real);
       const around = [...visiting, entry.path];
-      if (file) into.push({ path, id: file.id, executable: file.mode === "100755", problem: findProblem(path, file) });
+      if (file)
+        into.push({
+          path,
+          id: file.id,
+          executable: file.mode === "100755",
+          problem: findProblem(path, file),
+          ...(around.length > 1 || real !== entry.path ? { isLink: true } : {}),
+        });
       else if (around.some((link) => link.startsWith(under(real, "")))) refuse("leads back to its own folder");
       else await expand(repository, real, path, around, into);
     }
@@ -97,10 +109,33 @@ async function expand(repository: Repository, from: string, to: string, visiting
   }
 }
 
-function findProblem(path: string, { mode }: GitEntry): DotpackError | undefined {
+/** Puts the files of these submodules, and of those in them, in their places. */
+async function mount(repository: Repository, isWanted: (entry: MountedEntry) => boolean): Promise<void> {
+  const next = () => repository.entries.find((entry) => entry.mode === SUBMODULE && !entry.problem && isWanted(entry));
+  for (let entry = repository.objects.hasSubmodules && next(); entry; entry = next()) {
+    const inside = await repository.objects.mount(entry);
+    const others = repository.entries.filter((one) => one !== entry);
+    repository.entries = others.concat(inside).sort((a, b) => compareText(a.path, b.path));
+  }
+}
+
+const OTHERS_CODE = /(^|\/)(third.?party|vendor|deps|node_modules|tests?|fixtures|docs?|themes)(\/|$)/;
+
+/** A repository's libraries may be many and large, so one is fetched only as part of a skill. */
+function mayHoldResources(repository: Repository, from: string, path: string): boolean {
+  const isInSkill = (folder: string): boolean =>
+    entryAt(repository, under(folder, "SKILL.md")) !== undefined || (folder !== "" && isInSkill(folderOf(folder)));
+  const below = path.slice(under(from, "").length);
+  return !OTHERS_CODE.test(below) || /skill|plugin|agent/i.test(below) || isInSkill(folderOf(path));
+}
+
+function findProblem(path: string, { mode, problem }: MountedEntry): DotpackError | undefined {
   if (mode === SUBMODULE) {
-    const hint = "Install from the submodule's own repository, or from a checkout that includes it.";
-    return new DotpackError("unreadable", `${path} is a submodule, whose files are not fetched.`, { hint });
+    const hint = "Name that folder as the source to fetch it.";
+    return (
+      problem ??
+      new DotpackError("unreadable", `${path} is a submodule among other people's code, and is not fetched.`, { hint })
+    );
   }
   if (!path.includes("\uFFFD")) return undefined;
   return new DotpackError("unsafe", `The name of ${path} is not UTF-8.`, { hint: "Rename the file." });
@@ -112,7 +147,10 @@ async function loadTargets({ objects, targets }: Repository, entries: readonly G
 }
 
 /** Follows links one segment at a time, as a file system would. */
-async function realPath(repository: Repository, path: string): Promise<string | { fault: string }> {
+async function realPath(
+  repository: Repository,
+  path: string,
+): Promise<string | { fault: string; problem?: DotpackError }> {
   const pending = path.split("/").reverse();
   let real = "";
   let linksFollowed = 0;
@@ -120,7 +158,9 @@ async function realPath(repository: Repository, path: string): Promise<string | 
     if (segment === "" || segment === ".") continue;
     if (segment === ".." && real === "") return { fault: "leaves the source" };
     const next = segment === ".." ? folderOf(real) : under(real, segment);
+    if (entryAt(repository, next)?.mode === SUBMODULE) await mount(repository, (one) => one.path === next);
     const entry = entryAt(repository, next);
+    if (entry?.problem) return { fault: "leads nowhere", problem: entry.problem };
     if (entry?.mode !== LINK) {
       real = next;
       continue;

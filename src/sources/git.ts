@@ -1,8 +1,10 @@
 import type { Environment } from "../model/context.js";
+import { DotpackError } from "../model/error.js";
 import { cachedCommit } from "./git-cache.js";
 import { GitObjects } from "./git-objects.js";
 import { resolveRef } from "./git-refs.js";
 import { gitTree, plainGitTree } from "./git-tree.js";
+import { MountedCommit } from "./mounted-commit.js";
 import { assertSafeUrl, type GitSpec, safeSubpath, withoutCredentials } from "./source-spec.js";
 
 /** `ref` is a branch, tag or commit id, and defaults to the remote's HEAD. */
@@ -13,6 +15,8 @@ export interface GitRequest extends Omit<GitSpec, "location"> {
   cache: string;
   env: Environment;
   signal?: AbortSignal;
+  /** Why a submodule may not be fetched from this address, if it may not. Without this, none is. */
+  refuseSubmodule?(url: string, commit: string): string | undefined;
 }
 
 /** A commit of any git URL, through the user's own git. A file's bytes are fetched only when it is read. */
@@ -25,7 +29,14 @@ export async function openGit(request: GitRequest) {
   const revision = await resolveRef(remote, candidates);
   const subpath = safeSubpath(refAndPath?.slice(revision.ref.length) ?? request.subpath);
   const cached = await cachedCommit(remote, revision, cache);
-  const opened = await gitTree(new GitObjects(remote, cache, cached), location, subpath);
+  const openSubmodule = async (address: string, commit: string) => {
+    const reason = request.refuseSubmodule ? request.refuseSubmodule(address, commit) : "It is not fetched here.";
+    if (reason) throw new DotpackError("refused", reason);
+    const other = { ...remote, url: address };
+    return new GitObjects(other, cache, await cachedCommit(other, { name: commit, commit }, cache));
+  };
+  const objects = new MountedCommit(url, new GitObjects(remote, cache, cached), openSubmodule);
+  const opened = await gitTree(objects, location, subpath);
   const ref = revision.ref === "HEAD" ? undefined : revision.ref;
   return {
     ...opened,

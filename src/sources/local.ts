@@ -1,11 +1,13 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { compareText } from "../model/collections.js";
 import { DotpackError, messageOf, systemCodeOf } from "../model/error.js";
 import { formatBytes, LIMITS } from "../model/limits.js";
 import { isInside, listAncestors, toPosix } from "../model/paths.js";
 import { entryAt, type FileTree, type TreeEntry, under } from "./file-tree.js";
 import type { GitIgnores } from "./git-ignores.js";
+import { unlessLfsPointer } from "./lfs.js";
+import { readSubmodules } from "./submodules.js";
 
 export interface LocalOptions {
   cwd: string;
@@ -104,6 +106,11 @@ function listFolder(walk: Walk, realFolder: string, path: string, visiting: stri
     walk.entries.push({ path, executable: false, problem: cannotRead(path, error) });
     return;
   }
+  if (children.length === 0 && path !== "" && !walk.admits && isListedAsSubmodule(realFolder)) {
+    const hint = "Run git submodule update --init --recursive in the source.";
+    const problem = new DotpackError("unreadable", `${path} is a submodule that is not checked out.`, { hint });
+    return void walk.entries.push({ path, executable: false, problem });
+  }
   const isSkill = inSkill || children.some(({ name }) => name.toLowerCase() === "skill.md");
   if (walk.isLenient && !isSkill && path !== "" && walk.entries.length > SURROUNDINGS) return;
   if (path !== "" && isOtherCheckout(walk, realFolder, path, children, isSkill)) return;
@@ -135,6 +142,14 @@ function isOtherCheckout(walk: Walk, folder: string, path: string, children: rea
   return !walk.ignores?.isSubmodule(folder);
 }
 
+function isListedAsSubmodule(folder: string): boolean {
+  const root = listAncestors(folder).find((one) => existsSync(join(one, ".gitmodules")));
+  return (
+    root !== undefined &&
+    readSubmodules(readFileSync(join(root, ".gitmodules"), "utf8")).has(toPosix(relative(root, folder)))
+  );
+}
+
 /** Links to folders that hold links multiply, and a few dozen can stand for millions of paths. */
 export function countVisit(visits: Map<string, number>, folder: string, path: string): void {
   const count = (visits.get(folder) ?? 0) + 1;
@@ -155,9 +170,10 @@ function listChild(walk: Walk, child: Dirent, place: string, path: string, visit
     }
     const stats = child.isDirectory() ? undefined : statSync(real);
     if (stats?.isFile()) {
-      const entry = { path, executable: (stats.mode & 0o100) !== 0, size: stats.size };
+      const entry: TreeEntry = { path, executable: (stats.mode & 0o100) !== 0, size: stats.size };
       walk.entries.push(entry);
-      if (real !== walk.realRoot + sep + path) walk.linked.set(entry, real);
+      if (real !== walk.realRoot + sep + (sep === "/" ? path : path.replaceAll("/", sep)))
+        walk.linked.set(Object.assign(entry, { isLink: true }), real);
     } else if (stats && !stats.isDirectory()) {
       refuse(new DotpackError("unsafe", `${path} is not a regular file.`, { hint: "Remove it from the source." }));
     } else if (visiting.includes(real)) refuse(unsafeLink(path, "leads back to its own folder"));
@@ -195,7 +211,7 @@ function readEntry(folder: string, path: string, entry: TreeEntry | undefined): 
   if (entry.problem) return entry.problem;
   if ((entry.size ?? 0) > LIMITS.fileBytes) return tooLarge(path);
   try {
-    return readFileSync(join(folder, path));
+    return unlessLfsPointer(path, readFileSync(join(folder, path)));
   } catch (error) {
     return cannotRead(path, error);
   }

@@ -27,6 +27,8 @@ export interface OpenOptions extends Pick<LocalOptions, "exclude"> {
   signal?: AbortSignal;
   /** Called before a repository is opened, with its address. */
   onFetch?(location: string): void;
+  /** Why a submodule may not be fetched from this address, if it may not. Without this, none is. */
+  refuseSubmodule?(url: string, commit: string): string | undefined;
 }
 
 /** Opens whatever a user may type as a source. */
@@ -44,6 +46,7 @@ export async function openRemote(spec: GitSpec, context: Context, options: OpenO
   options.onFetch?.(spec.location);
   const { openGit } = await import("./git.js");
   const cache = findCache(context);
-  const { tree, ...opened } = await openGit({ ...spec, cache, env: context.env, signal: options.signal });
+  const { signal, refuseSubmodule } = options;
+  const { tree, ...opened } = await openGit({ ...spec, cache, env: context.env, signal, refuseSubmodule });
   return { tree, origin: { type: "git", location: spec.location, ...opened } };
 }

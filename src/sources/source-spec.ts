@@ -46,7 +46,8 @@ export function parseGitSpec(typed: string): GitSpec {
     throw new DotpackError("usage", `"${withoutCredentials(address)}" is not a source.`, { hint: SPELLINGS });
   }
   // After a web page's address, "#" leads to a line or a heading.
-  const ref = spec.refAndPath === undefined ? fragment.join("#") || undefined : undefined;
+  const isPage = spec.refAndPath !== undefined || spec.ref !== undefined;
+  const ref = isPage ? spec.ref : fragment.join("#") || undefined;
   if (ref !== undefined) assertSafeRef(ref, true);
   return { ...spec, ref, subpath: safeSubpath(spec.subpath) };
 }
@@ -62,23 +63,82 @@ function fromShorthand(address: string): GitSpec | undefined {
   return { location: prefix + name, url, subpath };
 }
 
+/** Forges' pages: the repository, and then a ref with a path. */
+const PAGES = [
+  /^(.+?)\/-\/(?:tree|blob)\/(.+)$/,
+  /^(\/[^/]+\/[^/]+)\/(?:tree|blob)\/(.+)$/,
+  // Gitea and Forgejo, which may be served from a folder.
+  /^((?:\/[^/]+){2,}?)\/src\/(?:branch|tag|commit)\/(.+)$/,
+];
+const BITBUCKET_PAGE = /^(\/[^/]+\/[^/]+)\/src\/(.+)$/;
+const BITBUCKET_SERVER_PAGE = /^(.*?)\/(projects|users)\/([^/]+)\/repos\/([^/]+)(?:\/browse(\/.*)?)?$/;
+
+/** The repository's path and a folder in it, which follows `//` or the `.git` that ends the repository's name. */
+function splitFolder(path: string, isWhole: (path: string) => boolean = () => false): [string, string?] {
+  const [, repository, folder] = /^(.*?[^/:])\/\/(.+)$/s.exec(path) ?? /^(.*?[^/]\.git)\/(.+)$/s.exec(path) ?? [];
+  return repository && folder !== ".git" && !isWhole(path) ? [repository, folder] : [path];
+}
+
 function fromUrl(address: string): GitSpec | undefined {
   const [, server, path = ""] = URL_PARTS.exec(address) ?? [];
-  if (!server) return SCP_LIKE.test(address) ? { location: address, url: address } : undefined;
-  if (!/^http/i.test(server)) return { location: withoutCredentials(address), url: address };
+  if (!server) {
+    const [url, subpath] = splitFolder(address);
+    return SCP_LIKE.test(address) ? { location: url, url, subpath } : undefined;
+  }
+  if (!/^http/i.test(server)) {
+    // On this machine a repository may lie below a folder of any name.
+    const isRepository = (whole: string) =>
+      /^file/i.test(server) && [".git", "HEAD"].some((name) => existsSync(`${whole}/${name}`));
+    const [repository, subpath] = splitFolder(path, isRepository);
+    return { location: withoutCredentials(server + repository), url: server + repository, subpath };
+  }
   if (!URL.canParse(address)) {
     // It is not echoed: a password with "/" or "#" in it is the usual cause.
     throw new DotpackError("usage", "The source is not a valid URL.", { hint: "Percent-encode any password in it." });
   }
-  const clean = path.replace(/\?.*/s, "").replace(/\/+$/, "");
-  const page = /^(.+?)\/-\/(?:tree|blob)\/(.+)$/.exec(clean) ?? /^(\/[^/]+\/[^/]+)\/(?:tree|blob)\/(.+)$/.exec(clean);
-  const repository = server + (page?.[1] ?? clean);
+  const { path: own, ...within } = fromWebPath(path.replace(/\?.*/s, "").replace(/\/+$/, ""), new URL(address));
+  const repository = server + own;
   // One spelling for each forge's repository, so that they share a cache and the user's `insteadOf` rules.
   const isForge = Object.values(FORGES).includes(withoutCredentials(server));
   const url = isForge ? `${repository.replace(/\.git$/, "")}.git` : repository;
-  const refAndPath = page?.[2] && safeSubpath(percentDecoded(page[2]));
-  if (refAndPath?.startsWith("-")) assertSafeRef(refAndPath);
-  return { location: withoutCredentials(repository), url, refAndPath };
+  return { location: withoutCredentials(repository), url, ...within };
+}
+
+function fromWebPath(
+  path: string,
+  { hostname, searchParams }: URL,
+): Omit<GitSpec, "location" | "url"> & { path: string } {
+  const query = (key: string) => searchParams.get(key) || undefined;
+  // Azure DevOps marks a branch, a tag and a commit as GB, GT and GC.
+  const [, azure, folder] = /^(.*\/_git\/[^/]+)(\/.*)?$/.exec(path) ?? [];
+  if (azure)
+    return {
+      path: azure,
+      subpath: query("path") ?? (folder && percentDecoded(folder)),
+      ref: query("version")?.replace(/^G[BTC]/, ""),
+    };
+  const [, base, scope, owner, name, below = ""] = BITBUCKET_SERVER_PAGE.exec(path) ?? [];
+  if (name && !Object.values(FORGES).includes(`https://${hostname}`)) {
+    const ref = query("at")?.replace(/^refs\/(heads|tags)\//, "");
+    return {
+      path: `${base}/scm/${scope === "users" ? "~" : ""}${owner}/${name}.git`,
+      subpath: percentDecoded(below),
+      ref,
+    };
+  }
+  // On GitLab `src` may be the name of a group.
+  const pages =
+    hostname.includes("gitlab") || hostname === "github.com" ? PAGES.slice(0, 2) : [...PAGES, BITBUCKET_PAGE];
+  const [, repository, rest] = pages.map((page) => page.exec(path)).find(Boolean) ?? [];
+  if (repository && rest && !(rest.endsWith(".git") && !path.includes("/-/"))) {
+    const refAndPath = safeSubpath(percentDecoded(rest));
+    if (refAndPath?.startsWith("-")) assertSafeRef(refAndPath);
+    return { path: repository, refAndPath };
+  }
+  // On GitHub the third name can only be a folder.
+  const [, onGitHub, inside] = (hostname === "github.com" && /^(\/[^/]+\/[^/]+)\/(.+)$/.exec(path)) || [];
+  const [whole, subpath] = onGitHub ? [onGitHub, inside] : splitFolder(path);
+  return { path: whole, subpath: subpath && percentDecoded(subpath) };
 }
 
 function percentDecoded(text: string): string {

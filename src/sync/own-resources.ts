@@ -48,7 +48,7 @@ export async function requestOwnResources(session: Session, lock: Lock, hosts: r
   const isPlace = (path: string) =>
     usualHosts(session.adapters, hosts).some((host) => placesOf(session, host).includes(path));
   const all: OwnResources[] = [];
-  for (const folder of listed.filter((path) => !isPlace(path))) all.push(await fromFolder(session, folder, hosts));
+  for (const folder of listed.filter((path) => !isPlace(path))) all.push(await fromFolder(session, folder));
   if (listed.some(isPlace)) all.push(await fromPlaces(session, lock, listed.filter(isPlace), hosts));
   const joined = joinRequests(...all);
   const byUrn = [...groupBy(joined.requests, ({ resource }) => resource.urn).values()];
@@ -71,7 +71,7 @@ export async function requestOwnResources(session: Session, lock: Lock, hosts: r
 const inScope = (installRoot: InstallRoot, path: string): string =>
   path.startsWith("~/") ? path : besideLock(installRoot, path);
 
-async function fromFolder(session: Session, folder: string, hosts: readonly Adapter[]): Promise<OwnResources> {
+async function fromFolder(session: Session, folder: string): Promise<OwnResources> {
   const isHome = folder.startsWith("~/");
   const place = isHome && session.scope !== "personal" ? undefined : locate(session, inScope(session, folder));
   if (!place || !statSync(place, { throwIfNoEntry: false })) {
@@ -83,7 +83,7 @@ async function fromFolder(session: Session, folder: string, hosts: readonly Adap
   const context = { ...session.context, cwd: session.stateFolder };
   const source = await loadSource(session, openPath(isHome ? place : `./${folder}`, context, {}));
   const { sound, rejected } = withoutConflicts(source.documents);
-  const own = joinRequests(await prepareAll(session, source, hosts, sound), { rejected });
+  const own = joinRequests(await prepareAll(session, source, sound), { rejected });
   return {
     ...own,
     folders: [folder],

@@ -1,5 +1,13 @@
 import type { PluginFormat } from "../../model/plugin-format.js";
 
 export const pluginFormat: PluginFormat = {
-  manifests: [],
+  manifests: ["plugin.json"],
+  recognises: (fields) => String(fields.$schema).includes("antigravity"),
+  parts: {
+    skill: { defaults: ["skills"] },
+    agent: { defaults: ["agents"], endings: [".md"] },
+    rule: { defaults: ["rules"] },
+    hook: { defaults: ["hooks.json"] },
+    "mcp-server": { defaults: ["mcp_config.json"] },
+  },
 };

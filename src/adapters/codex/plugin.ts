@@ -2,4 +2,13 @@ import type { PluginFormat } from "../../model/plugin-format.js";
 
 export const pluginFormat: PluginFormat = {
   manifests: [".codex-plugin/plugin.json"],
+  marketplaces: [".agents/plugins/marketplace.json"],
+  parts: {
+    skill: { key: "skills", defaults: ["skills"] },
+    hook: { key: "hooks", defaults: ["hooks/hooks.json"] },
+    "mcp-server": { key: "mcpServers", defaults: [".mcp.json"] },
+  },
+  extras: [{ what: "connectors to apps", key: "apps", places: [".app.json"] }],
+  // A marketplace's `policy` says when Codex offers the plugin and asks for a login.
+  descriptiveKeys: ["interface", "policy"],
 };

@@ -1,5 +1,14 @@
 import type { PluginFormat } from "../../model/plugin-format.js";
 
 export const pluginFormat: PluginFormat = {
-  manifests: [],
+  manifests: [".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json"],
+  marketplaces: [".plugin/marketplace.json", ".github/plugin/marketplace.json"],
+  parts: {
+    skill: { key: "skills", defaults: ["skills"] },
+    agent: { key: "agents", defaults: ["agents"], endings: [".md"] },
+    command: { key: "commands", defaults: [], endings: [".md"] },
+    hook: { key: "hooks", defaults: ["hooks.json", "hooks/hooks.json"] },
+    "mcp-server": { key: "mcpServers", defaults: [".mcp.json", ".github/mcp.json"] },
+  },
+  extras: [{ what: "language servers", key: "lspServers", places: ["lsp.json", ".github/lsp.json"] }],
 };

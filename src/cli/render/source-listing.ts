@@ -5,15 +5,20 @@ import { type Line, line, measureWidth, paint, printable, table } from "../termi
 import { renderDiagnostics } from "./diagnostics.js";
 import { countByKind } from "./install.js";
 
-/** Plugins by name, and then what belongs to none, by kind. */
+/** Plugins by name, then what belongs to none, by kind, and last the author's own. */
 export function groupResources<Item extends ListedResource>(items: readonly Item[]) {
   const inPlugins = items.flatMap((item) => item.plugins.map((plugin) => ({ plugin, item })));
   const plugins = [...groupBy(inPlugins, ({ plugin }) => plugin)].sort(([a], [b]) => compareText(a, b));
   const inNoPlugin = items.filter((item) => item.plugins.length === 0);
-  const loose = groupBy(inNoPlugin, ({ kind }) => kind);
+  const loose = groupBy(
+    inNoPlugin.filter(({ isLeftOut }) => !isLeftOut),
+    ({ kind }) => kind,
+  );
+  const own = inNoPlugin.filter(({ isLeftOut }) => isLeftOut);
   return [
     ...plugins.map(([plugin, own]) => ({ title: `plugin:${plugin}`, members: own.map(({ item }) => item) })),
     ...[...loose].map(([kind, members]) => ({ title: kind === "memory" ? kind : `${kind}s`, members })),
+    ...(own.length > 0 ? [{ title: "Not published, and left out by --all", members: own }] : []),
   ];
 }
 

@@ -1,13 +1,10 @@
 // What `only` is to say for a choice, so that it chooses the same on another machine and in a later version.
 import { groupBy, unique } from "../../model/collections.js";
 import type { Package } from "../../package/load.js";
-import { type Chosen, listResources, matcher, type Selection } from "../../package/select.js";
-import type { SourceDocument } from "../../package/source-document.js";
+import { type Chosen, everything, listResources, matcher, type Selection } from "../../package/select.js";
+import { placeOf } from "../../package/source-document.js";
 import type { Request } from "../resolve/request.js";
 import { EVERYTHING } from "./declarations.js";
-
-/** A repair makes a new document, which lies where the old one did. */
-export const placeOf = ({ kind, path, at }: SourceDocument): string => `${kind} ${path} ${at}`;
 
 /** `groups` are the words for a whole package or plugin. `hasMore` says that the source offered more than its own resources. */
 export function wordsForChoice(
@@ -17,7 +14,8 @@ export function wordsForChoice(
   hasMore?: boolean,
 ): { groups: string[]; of(request: Request): string[] } {
   const entries = listResources(source);
-  if (as === undefined && (all || (!only?.length && entries.length === 1 && !hasMore)))
+  const isWhole = () => String(everything(entries).map(({ found }) => placeOf(found))) === String(chosen.map(placeOf));
+  if (as === undefined && (all || (!only?.length && chosen.length === 1 && isWhole() && !hasMore)))
     return { groups: [EVERYTHING], of: () => [EVERYTHING] };
   const places = new Set(chosen.map(placeOf));
   const byPlace = new Map(entries.map((entry) => [placeOf(entry.found), entry]));
@@ -28,14 +26,17 @@ export function wordsForChoice(
   };
   // A plugin counts as chosen where it was typed, or where all of it was ticked.
   const members = groupBy(
-    entries.flatMap((entry) => entry.plugins.map((name) => ({ name, entry }))),
+    entries.flatMap((entry) =>
+      (entry.role.original?.plugins.length ? [] : entry.plugins).map((name) => ({ name, entry })),
+    ),
     ({ name }) => name,
   );
   const isChosenWhole = (name: string) =>
     only?.length
       ? only.includes(`plugin:${name}`) || (only.includes(name) && !entries.some((entry) => entry.name === name))
       : members.get(name)?.every(({ entry }) => places.has(placeOf(entry.found)));
-  const plugins = new Set(as === undefined ? [...members.keys()].filter(isChosenWhole) : []);
+  const names = unique(entries.flatMap((entry) => entry.plugins));
+  const plugins = new Set(as === undefined ? names.filter(isChosenWhole) : []);
   const of = ({ resource: { kind, name }, originalName = name, found }: Request) => {
     const place = found ? placeOf(found) : "";
     const entry = byPlace.get(place);

@@ -2,13 +2,13 @@
 import type { Adapter } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
-import { withOneHookVariant } from "../../package/hook-variants.js";
 import { assertUsableName } from "../../package/repair.js";
-import { listResources, matcher } from "../../package/select.js";
+import { type Entry, everything, listResources, matcher } from "../../package/select.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { viaOf } from "../lock/lockfile.js";
 import type { Catalog, Choices } from "../resolve/catalog.js";
+import { finderIn } from "../resolve/fetch-locked.js";
 import type { LoadedSource } from "../resolve/prepare.js";
 import { explainFailure } from "../resolve/request.js";
 import { EVERYTHING } from "./declarations.js";
@@ -46,7 +46,7 @@ export class Chooser {
   /** `source` is `plain` with its patches. */
   chooseIn(plain: LoadedSource, source: LoadedSource): Choices {
     const { declaration } = this.job;
-    const choices = this.catalog.chooseIn(plain, source, this.hosts, declaration.entry.kinds);
+    const choices = this.catalog.chooseIn(plain, source, declaration.entry.kinds);
     if (plain === this.catalog.root) this.chooseOwn(source, choices);
     for (const entry of listResources(source)) if (declaration.excepts(entry)) choices.delete(entry.found);
     for (const { words } of choices.values()) for (const word of words) this.answered.add(word);
@@ -62,12 +62,21 @@ export class Chooser {
     const { declaration, pins } = this.job;
     const { as, kinds } = declaration.entry;
     const entries = listResources(source).filter(({ kind }) => kinds?.includes(kind) ?? true);
+    const find = finderIn(this.session, source, entries);
+    // What a word once chose stays chosen while it lies where it did.
+    const around = (word: string) => {
+      const installed = new Set(
+        pins.flatMap((pin) => (declaration.wordsFor(pin).includes(word) && find(pin)?.found) || []),
+      );
+      return { kinds, held: (found: SourceDocument) => installed.has(found) };
+    };
     const match = matcher(entries);
     const admitted = new Set(entries.filter((entry) => !declaration.excepts(entry)).map(({ found }) => found));
     const choose = (word: string): SourceDocument[] => {
-      if (word !== EVERYTHING) return match(word).flatMap(({ found }) => (admitted.has(found) ? found : []));
+      const toAdmitted = ({ found }: Entry) => (admitted.has(found) ? found : []);
+      if (word !== EVERYTHING) return match(word, around(word)).flatMap(toAdmitted);
       if (entries.length > 0 || this.catalog.reached.some(({ cameWith }) => cameWith))
-        return withOneHookVariant([...admitted], [...this.hosts, ...this.session.adapters]).chosen;
+        return everything(entries, around(word)).flatMap(toAdmitted);
       throw new DotpackError("not-found", "No resources were found in it.", {
         hint: source.elsewhere.length > 0 ? 'Name its plugins under "only".' : "Check the source and its kinds.",
       });

@@ -3,10 +3,13 @@ import { unique } from "../../model/collections.js";
 import { fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import { memoise } from "../../model/memoise.js";
-import { listResources } from "../../package/select.js";
+import { listPlacesAround } from "../../package/manifests.js";
+import { isNamedBy, listResources } from "../../package/select.js";
+import { placeOf } from "../../package/source-document.js";
 import { commandFor } from "../../session/install-root.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
+import { entryAt, under } from "../../sources/file-tree.js";
 import type { OpenedSource } from "../../sources/open-source.js";
 import { listOwnPlaces } from "../apply/transaction.js";
 import { takeOverCopies } from "../import/import-skills-lock.js";
@@ -20,7 +23,6 @@ import { loadWhole } from "../resolve/open-listed.js";
 import { describePatchDrift, type Patch } from "../resolve/patches.js";
 import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
 import { explainFailure, joinRequests, type Rejected, type Request, type Requests } from "../resolve/request.js";
-import { placeOf } from "./choice-words.js";
 import { Chooser } from "./choose-declared.js";
 import { type Declaration, type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
 import type { Job } from "./jobs.js";
@@ -207,7 +209,20 @@ class Resolver {
         !options.force &&
         commitOf(pin.source) !== origin.commit;
       const isDropped = words.length > 0 && !words.some(stays) && !(found && choices.has(found));
-      if (isDropped && !hasTagMoved && (entries.length > 0 || !isHere(pin)) && declarations.claiming(pin).length === 1)
+      // A submodule that cannot be fetched now may still hold it.
+      const place = pin.source.path.slice(under(origin.type === "git" ? origin.folder : "", "").length);
+      const obstacle = found
+        ? undefined
+        : listPlacesAround(place)
+            .map((path) => entryAt(source.tree, path)?.problem)
+            .find(Boolean);
+      if (obstacle) this.reject(pin, explainFailure(obstacle), true);
+      else if (
+        isDropped &&
+        !hasTagMoved &&
+        (entries.length > 0 || !isHere(pin)) &&
+        declarations.claiming(pin).length === 1
+      )
         leaving.push(pin);
       else if (found)
         chosen.push({ ...found, installAs: pin.name, lockedNeeds: isPinned(pin) ? (pin.needs ?? []) : undefined });
@@ -220,7 +235,12 @@ class Resolver {
     }
     const fresh = [...choices]
       .filter(([found]) => !members.has(found))
-      .map(([found, { cameWith }]) => ({ ...found, cameWith, installAs: cameWith ? undefined : declaration.entry.as }));
+      .map(([found, { cameWith, words }]) => ({
+        ...found,
+        cameWith,
+        installAs: cameWith ? undefined : declaration.entry.as,
+        isNamed: isNamedBy(words, found),
+      }));
     for (const [found, pin] of members) this.note(declaration, pin, choices.get(found)?.words);
 
     const { hosts } = chooser;
@@ -235,7 +255,7 @@ class Resolver {
       .filter((one) => !excepts(one))
       .map((one) => ({ ...one, hosts: hosts.map(({ id }) => id) }));
     this.result.rejected.push(...rejected);
-    if (fresh.length > 0) this.result.diagnostics.push(...describeSourceFaults(source));
+    if (fresh.length > 0) this.result.diagnostics.push(...describeSourceFaults(source), ...prepared.diagnostics);
     const requests = prepared.requests.filter(({ resource }) => !excepts(resource));
     const wordsByPlace = new Map([...choices].map(([found, { words }]) => [placeOf(found), words]));
     const pinsByUrn = new Map(pins.map((pin) => [urnOfInputs(pin), pin]));

@@ -4,10 +4,16 @@ import { abridge, unique } from "../../model/collections.js";
 import { fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
-import { withOneHookVariant } from "../../package/hook-variants.js";
 import { nothingFound } from "../../package/load.js";
-import { type Chosen, listResources, type Picker, type Selection, select } from "../../package/select.js";
-import { nameOf } from "../../package/source-document.js";
+import {
+  type Chosen,
+  describeLeftOut,
+  listDistinct,
+  type Picker,
+  type Selection,
+  select,
+} from "../../package/select.js";
+import { nameOf, placeOf } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import type { OpenedSource } from "../../sources/open-source.js";
 import type { Dialog } from "../dialog.js";
@@ -20,7 +26,7 @@ import { commitOf, toLockedSource, toSourceKey } from "../resolve/locked-source.
 import { loadWhole } from "../resolve/open-listed.js";
 import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
 import { joinRequests, type Request } from "../resolve/request.js";
-import { placeOf, wordsForChoice } from "./choice-words.js";
+import { wordsForChoice } from "./choice-words.js";
 import { Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
 
 interface Asking extends Selection {
@@ -60,12 +66,17 @@ export async function pickInSource(
   const isAwayAlone = !all && away.length > 0 && rest.length === 0;
   const mayPick = pick && !all && only.length === 0 && others.length > 0 && !isBundle;
   if (offered.documents.length === 0 && !(isAwayAlone || isBundle || mayPick)) throw emptySource(root, asking);
+  const find = finderIn(session, root);
+  const installed = new Set(reading.siblings.map((pin) => find(pin)?.found));
   const chosen: Chosen[] =
     isAwayAlone || isBundle
       ? []
       : mayPick && offered.documents.length === 1
-        ? (await pick(listResources(offered))).map(({ found }) => found)
-        : await select(offered, { ...asking, only: all ? only : rest }, pick);
+        ? (await pick(listDistinct(offered))).map(({ found }) => found)
+        : await select(offered, { ...asking, only: all ? only : rest }, pick, {
+            kinds,
+            held: (found) => installed.has(found),
+          });
   const ownWords = wordsForChoice(
     offered,
     chosen,
@@ -75,7 +86,6 @@ export async function pickInSource(
   const words = unique([...(isBundle ? [EVERYTHING] : []), ...away, ...ownWords.groups]);
   // To ask for something again is to try again what was left out of it.
   const places = new Set(chosen.map(placeOf));
-  const find = finderIn(session, root);
   const isAskedAgain = (pin: Pin) => [find(pin)].some((entry) => entry && places.has(placeOf(entry.found)));
   excepting = excepting.filter(
     (one) => !one.words.some((word) => words.includes(word)) && !declarations.askedBy(one).some(isAskedAgain),
@@ -85,17 +95,17 @@ export async function pickInSource(
   if (lack) throw lack.error;
 
   async function resolve(hosts: readonly Adapter[]) {
-    const own = all ? withOneHookVariant(chosen, [...hosts, ...session.adapters]) : { chosen, notes: [] };
-    const result = joinRequests({ diagnostics: [...own.notes, ...catalog.diagnostics, ...describeUnfetched()] });
+    const notes = words.includes(EVERYTHING) ? describeLeftOut(offered, chosen) : [];
+    const result = joinRequests({ diagnostics: [...notes, ...catalog.diagnostics, ...describeUnfetched()] });
     const wordsByUrn = new Map<string, string[]>();
     const brought = new Set<string>();
     let isAnySound = false;
     for (const plain of unique([root, ...catalog.reached.map(({ source }) => source)])) {
       const { source, patches, siblings } = plain === root ? reading : await readPatched(session, state, plain);
       const excepts = (one: Pick<Pin, "kind" | "name">) => excepting.some((entry) => entry.excepts(one));
-      const asked = plain === root ? own.chosen : [];
+      const asked = plain === root ? chosen : [];
       const isAsked = new Set(asked.map(placeOf));
-      const members = [...catalog.chooseIn(plain, source, hosts, kinds)];
+      const members = [...catalog.chooseIn(plain, source, kinds)];
       const further = members.flatMap(([found, { cameWith }]): Choice[] =>
         isAsked.has(placeOf(found)) || (cameWith && excepts({ kind: found.kind, name: nameOf(found) }))
           ? []

@@ -76,7 +76,7 @@ function admits({ context, stateFolder }: Session, glob: string, typed: TypedSou
   // A server may read these as a way out of the folder that the glob names, or git as the end of the host's name.
   const isDevious = /(^|\/)\.\.?(\/|$)|[\\?[]|%(2e|2f|5c|25)|^[^/]*@/i.test(name);
   if (isFolderGlob(glob) || isDevious) return false;
-  const ref = typed.ref ?? fragment.join("#");
+  const ref = typed.ref ?? spec.ref ?? fragment.join("#");
   // A folder's name keeps its case. A forge ignores that of an owner and a repository.
   const nocase = !name.startsWith("file:");
   return coversPath(toHostAndPath(places), name, nocase) && (refs === undefined || matchesGlob(refs, ref));

@@ -5,9 +5,8 @@ import { memoise } from "../../model/memoise.js";
 import { findNeeded } from "../../package/references.js";
 import { repair } from "../../package/repair.js";
 import type { Chosen } from "../../package/select.js";
-import { nameOf, type SourceDocument } from "../../package/source-document.js";
+import { nameOf, placeOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
-import { placeOf } from "../declared/choice-words.js";
 import type { Inputs } from "../lock/lockfile.js";
 import { applyPolicy } from "../policy/apply-policy.js";
 import { findGuards, type LoadedSource } from "./neighbours.js";
@@ -58,7 +57,7 @@ export async function prepareWithNeeds(
   const brought = new Set<string>();
   for (let round = [...chosen]; round.length > 0; ) {
     const open = round.filter(({ lockedNeeds }) => lockedNeeds?.length !== 0);
-    const guards = await findGuards(session, source, open, [...standing.keys(), ...all.values()], hosts);
+    const guards = await findGuards(session, source, open, [...standing.keys(), ...all.values()]);
     const references = open.length > 0 ? await findNeeded(source, open) : [];
     round = [];
     for (const need of [...guards, ...references]) {
@@ -68,8 +67,7 @@ export async function prepareWithNeeds(
       const fullName = present().get(key) ?? `${needed.kind}:${name}`;
       if (by.lockedNeeds?.includes(fullName) === false) continue;
       needs.set(placeOf(by), [...(needs.get(placeOf(by)) ?? []), fullName]);
-      if (present().has(key) || excepts({ kind: needed.kind, name, plugins: source.pluginsAround(needed.path) }))
-        continue;
+      if (present().has(key) || excepts({ kind: needed.kind, name, plugins: source.roleOf(needed).plugins })) continue;
       const user = by.installAs ?? ownNameOf(by);
       const cameWith = guards.includes(need)
         ? `Needed to guard the server ${user}.`

@@ -1,13 +1,11 @@
 // From the plugins that were chosen in a source to all the plugins that this takes, wherever each of them lives.
-import type { Adapter } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
 import { type Dependency, findRemotePlugin, listDependencies, versionOf } from "../../package/dependencies.js";
-import { withOneHookVariant } from "../../package/hook-variants.js";
-import { listResources, matcher } from "../../package/select.js";
+import { everything, listResources, matcher } from "../../package/select.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
@@ -255,18 +253,24 @@ export class Catalog {
    * What the plugins that were reached have in one source, apart from what the caller chooses in the first.
    * `source` is `plain` with its patches. The kinds hold only for a plugin that was asked for.
    */
-  chooseIn(plain: LoadedSource, source: LoadedSource, hosts: readonly Adapter[], kinds?: readonly Kind[]): Choices {
+  chooseIn(plain: LoadedSource, source: LoadedSource, kinds?: readonly Kind[]): Choices {
     const choices: Choices = new Map();
     const entries = listResources(source);
+    const match = matcher(entries);
     for (const { name, only, cameWith, words: all } of this.reached.filter((one) => one.source === plain)) {
       const isOwn = (word: string) => word === EVERYTHING || this.pluginFor(word) === name;
       const words = plain === this.root ? all.filter((word) => !isOwn(word)) : all;
       if (words.length === 0) continue;
       const isPlugin = source.plugins.some((one) => one.name === name);
       const members =
-        only?.flatMap(matcher(entries)) ?? entries.filter(({ plugins }) => !isPlugin || plugins.includes(name));
+        only?.flatMap((word) => match(word)) ??
+        (!isPlugin
+          ? everything(entries)
+          : entries.some(({ plugins }) => plugins.includes(name))
+            ? match(`plugin:${name}`)
+            : []);
       const taken = members.filter(({ kind }) => cameWith || (kinds?.includes(kind) ?? true)).map(({ found }) => found);
-      for (const found of withOneHookVariant(taken, [...hosts, ...this.session.adapters]).chosen) {
+      for (const found of taken) {
         const other = choices.get(found) ?? { words: [], cameWith };
         choices.set(found, { words: unique([...other.words, ...words]), cameWith: other.cameWith && cameWith });
       }

@@ -1,8 +1,6 @@
-import type { Adapter } from "../../model/adapter.js";
-import { groupBy } from "../../model/collections.js";
+import { groupBy, unique } from "../../model/collections.js";
 import type { Hook, HookHandler, McpServer } from "../../model/resource.js";
 import { readBundles } from "../../package/bundle.js";
-import { withOneHookVariant } from "../../package/hook-variants.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import type { Package } from "../../package/load.js";
 import { readResource } from "../../package/read-resource.js";
@@ -26,11 +24,20 @@ const isConfig = ({ kind }: SourceDocument): boolean => toFileKind(kind) === "co
 /** The hooks and servers of each package folder that has a chosen one. They are read as they are, with no check. */
 export async function readNeighbours(
   session: Session,
-  { tree, origin, documents, configs = documents }: LoadedSource,
+  { tree, origin, roleOf, documents, configs = documents }: LoadedSource,
   chosen: readonly SourceDocument[],
 ): Promise<Map<string, (Neighbour & { found: SourceDocument })[]>> {
   const folders = new Set(chosen.filter(isConfig).map(({ folder }) => folder));
-  const all = configs.filter((one) => isConfig(one) && folders.has(one.folder));
+  const inSetUp = new Set(
+    chosen.filter((one) => isConfig(one) && roleOf(one).plugins.length === 0).map(({ folder }) => folder),
+  );
+  // The author's own hooks guard nothing of a plugin, and a second file in one format is only another form of the first.
+  const counts = (one: SourceDocument, { standing, original } = roleOf(one)) =>
+    one.kind !== "hook" ||
+    tree.listsPrivate ||
+    chosen.some(({ path }) => path === one.path) ||
+    (original?.found.dialect !== one.dialect && (standing !== "set-up" || inSetUp.has(one.folder)));
+  const all = configs.filter((one) => isConfig(one) && folders.has(one.folder) && counts(one));
   const hasServer = new Set(chosen.flatMap(({ kind, folder }) => (kind === "mcp-server" ? folder : [])));
   const hooks = all.filter(({ kind, folder }) => kind === "hook" && hasServer.has(folder));
   const bundles = await readBundles(hooks, tree);
@@ -60,17 +67,17 @@ export async function findGuards(
   source: LoadedSource,
   chosen: readonly SourceDocument[],
   taken: readonly SourceDocument[],
-  hosts: readonly Adapter[],
 ): Promise<{ by: SourceDocument; needed: SourceDocument }[]> {
   const servers = chosen.filter(({ kind }) => kind === "mcp-server");
   const neighbours = await readNeighbours(session, source, servers);
+  const originalOf = (found: SourceDocument) => (source.roleOf(found).original ?? source.roleOf(found)).found;
   return servers.flatMap((by) => {
     const hooks = taken.filter(({ kind, folder }) => kind === "hook" && folder === by.folder);
     const guards = (neighbours.get(by.folder) ?? [])
       .filter(({ resource }) => resource.kind === "hook" && guardsOf(resource, String(by.at.at(-1))).length > 0)
       .map(({ found }) => found)
       .filter((found) => source.documents.includes(found))
-      .filter(({ dialect }) => hooks.length === 0 || hooks.some((one) => one.dialect === dialect));
-    return withOneHookVariant(guards, [...hosts, ...session.adapters]).chosen.map((needed) => ({ by, needed }));
+      .map((found) => hooks.find((one) => originalOf(one) === originalOf(found)) ?? originalOf(found));
+    return unique(guards).map((needed) => ({ by, needed }));
   });
 }

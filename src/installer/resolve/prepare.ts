@@ -1,4 +1,3 @@
-import type { Adapter } from "../../model/adapter.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Diagnostic, fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
@@ -6,29 +5,32 @@ import { contentHash, shortHash } from "../../model/hash.js";
 import type { Kind } from "../../model/kind.js";
 import type { BundledFile, Resource } from "../../model/resource.js";
 import { readBundles } from "../../package/bundle.js";
-import { withOneHookVariant } from "../../package/hook-variants.js";
 import { toFileKind } from "../../package/host-layouts.js";
 import { loadPackage, type Package } from "../../package/load.js";
 import { findPackageFolder, findSubproject } from "../../package/place-names.js";
 import { extractOriginal, readResource } from "../../package/read-resource.js";
 import { renamed, repair } from "../../package/repair.js";
-import type { Chosen } from "../../package/select.js";
-import { nameOf, type SourceDocument } from "../../package/source-document.js";
+import { type Chosen, describeCopies } from "../../package/select.js";
+import { nameOf, placeOf, type SourceDocument } from "../../package/source-document.js";
+import { describeUncarried } from "../../package/uncarried.js";
 import type { Session } from "../../session/session.js";
 import { entryAt, fileNameOf, folderOf, under } from "../../sources/file-tree.js";
 import type { OpenedSource } from "../../sources/open-source.js";
 import { withGrades } from "../../translator/schema-fields.js";
 import { cutText, diagnosticAt, findErrors, schemaWarnings, scriptWarnings } from "../../validator/install-check.js";
 import { loadSchemaCheck } from "../../validator/schema-check.js";
+import { applyPolicy } from "../policy/apply-policy.js";
 import { inEachForm, readAliases } from "./aliases.js";
 import { findLimitsBeside } from "./limits-beside.js";
 import { toLockedSource } from "./locked-source.js";
 import { type LoadedSource, readNeighbours } from "./neighbours.js";
 import { ownAgentsIn } from "./own-agents.js";
+import { underPluginLimits } from "./plugin-limits.js";
 import { withReferences } from "./references.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
 import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
+import { withVariants } from "./variants.js";
 
 export type { LoadedSource };
 
@@ -37,21 +39,22 @@ export async function loadSource(
   { tree, origin }: OpenedSource,
   kinds?: readonly Kind[],
 ): Promise<LoadedSource> {
+  const load = (some?: readonly Kind[]) => loadPackage(tree, layouts, some, !tree.listsPrivate);
   const hasOneOfTwo = kinds && kinds.includes("hook") !== kinds.includes("mcp-server");
-  const configs = hasOneOfTwo ? (await loadPackage(tree, layouts, ["hook", "mcp-server"])).documents : undefined;
-  return { ...(await loadPackage(tree, layouts, kinds)), origin, configs };
+  const configs = hasOneOfTwo ? (await load(["hook", "mcp-server"])).documents : undefined;
+  return { ...(await load(kinds)), origin, configs };
 }
 
-/** Everything in a source, as `--all` means it for these hosts, with all that there is to say about the source. */
+/** Each resource of a source once, its author's own too, with all that there is to say about the source. */
 export async function prepareAll(
   session: Session,
   source: LoadedSource,
-  hosts: readonly Adapter[],
   among: readonly Chosen[] = source.documents,
 ): Promise<Requests> {
-  const { chosen, notes } = withOneHookVariant(among, [...hosts, ...session.adapters]);
+  const copies = new Set(among.filter((found) => source.roleOf(found).original));
+  const chosen = among.filter((found) => !copies.has(found));
   return joinRequests(
-    { diagnostics: [...describeSourceFaults(source), ...notes] },
+    { diagnostics: [...describeSourceFaults(source), ...describeCopies([...copies])] },
     await prepare(session, source, chosen),
   );
 }
@@ -63,8 +66,38 @@ export function describeSourceFaults({ diagnostics, pointers }: Package): Diagno
 
 type Prepared = Request & { found: SourceDocument };
 
-/** Repairs each resource, checks the result, and reads its files. One that fails does not stop the others. */
+/** Makes a request of each resource, with the forms that its source has for single hosts. One that fails does not stop the others. */
 export async function prepare(session: Session, source: LoadedSource, chosen: readonly Chosen[]): Promise<Requests> {
+  const result = await prepareFiles(session, source, chosen);
+  // A host's own set-up is no package.
+  if (source.tree.listsPrivate) return result;
+  const named = new Set(chosen.filter(({ isNamed }) => isNamed).map(placeOf));
+  const underLimits = underPluginLimits(session, source);
+  const requests: Request[] = [];
+  for (const request of result.requests as Prepared[]) {
+    const { variants, whyNotFor } = source.roleOf(request.found);
+    const forms = [];
+    for (const { found, hosts } of variants) {
+      const read = await prepareFiles(session, source, [{ ...found, installAs: request.resource.name }]);
+      const {
+        requests: [form],
+        rejected: [fault],
+      } = await applyPolicy(session, read, []);
+      if (form) forms.push({ request: await underLimits(form as Prepared), hosts });
+      if (fault) request.diagnostics.push(unsoundVariant(found, fault.reason, form ? undefined : request));
+    }
+    const whole = withVariants(session, await underLimits(request), forms);
+    requests.push(named.has(placeOf(request.found)) ? whole : { ...whole, whyNotFor });
+  }
+  const plugins = chosen.flatMap((found) => source.roleOf(found).plugins);
+  return { ...result, requests, diagnostics: [...result.diagnostics, ...describeUncarried(source, plugins)] };
+}
+
+const unsoundVariant = ({ file }: SourceDocument, message: string, instead?: Prepared): Diagnostic =>
+  fileDiagnostic("copy", "warning", file, { message, hint: instead && `Its host gets ${instead.found.file} instead.` });
+
+/** Repairs each file, checks the result, and reads what travels with it. */
+async function prepareFiles(session: Session, source: LoadedSource, chosen: readonly Chosen[]): Promise<Requests> {
   const { tree, origin } = source;
   const result = joinRequests();
   const reject = (found: Chosen, errors: Diagnostic[]) => {
@@ -137,7 +170,7 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
           subfolder,
           source: toLockedSource(session, origin, found.path),
           hash: hashSource(asWritten, files),
-          plugins: source.pluginsAround(found.path),
+          plugins: source.roleOf(found).plugins,
         },
       ];
     } catch (error) {

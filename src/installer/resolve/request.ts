@@ -5,18 +5,20 @@ import type { Hook, McpServer, Resource } from "../../model/resource.js";
 import type { References } from "../../package/references.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import type { HostTranslation } from "../../translator/emit.js";
+import type { InPackage } from "../../translator/translate.js";
 import type { LockRecord, Pin } from "../lock/lockfile.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { Patch } from "./patches.js";
 
 /** A resource that is ready to translate, with what the lock is to say of it. */
 export interface Request
-  extends Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins" | "needs"> {
+  extends InPackage,
+    Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins" | "needs"> {
   resource: Resource;
   /** Why it comes, if it was not asked for. */
   cameWith?: string;
-  /** Set for instructions that hold only in this folder of their source. */
-  subfolder?: string;
+  /** The forms that its source has for single hosts. Each of `rivals` takes one, unless it shares a folder with a host that is listed for it. */
+  variants?: { request: Request; rivals: Record<string, string[]> }[];
   /** The files on this machine that it was read from. They are never written to. */
   sourceFiles: string[];
   /** Those of its files that git ignores, or that are personal, as they are shown to the user. */

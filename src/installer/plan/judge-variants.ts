@@ -1,0 +1,42 @@
+import type { Adapter } from "../../model/adapter.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { sha256 } from "../../model/hash.js";
+import type { Request } from "../resolve/request.js";
+import type { Translation } from "./consent.js";
+
+/** The hosts in groups, each with the form of the request that was made for it. `sharing` are all that are to have it. */
+export function splitByVariant(request: Request, hosts: readonly Adapter[], sharing: readonly string[]) {
+  const { variants = [], resource } = request;
+  // Hosts that read each other's folders would find two forms of one resource.
+  const usable = variants.filter(({ rivals }) =>
+    Object.entries(rivals).every(
+      ([host, others]) => !sharing.includes(host) || !others.some((id) => sharing.includes(id)),
+    ),
+  );
+  const groups = groupBy(hosts, ({ id }) => usable.find(({ rivals }) => Object.hasOwn(rivals, id)));
+  return [...(hosts.length > 0 ? groups : [[undefined, []] as const])].map(([variant, own]) => {
+    if (!variant) return { request, hosts: own };
+    const { found, aliases, references, diagnostics } = variant.request;
+    const form = { ...variant.request.resource, ...(resource.kind === "hook" && { servers: resource.servers }) };
+    return { request: { ...request, found, aliases, references, diagnostics, resource: form } as Request, hosts: own };
+  });
+}
+
+/** Each host's copy is translated and judged from the file that was made for it, so consent covers what really runs. */
+export function judgeVariants(
+  request: Request,
+  hosts: readonly Adapter[],
+  sharing: readonly string[],
+  judge: (form: Request, hosts: readonly Adapter[]) => Translation,
+): Translation {
+  const parts = splitByVariant(request, hosts, sharing).map((one) => judge(one.request, one.hosts));
+  const main = parts.find(({ found }) => found === request.found);
+  if (main && parts.length === 1) return main;
+  const digests = parts.flatMap(({ commandsDigest }) => commandsDigest ?? []);
+  return {
+    ...(main ?? request),
+    hosts: hosts.flatMap(({ id }) => parts.flatMap((part) => part.hosts.filter(({ host }) => host === id))),
+    diagnostics: unique([request, ...parts].flatMap(({ diagnostics }) => diagnostics)),
+    commandsDigest: digests.length > 1 ? sha256(digests.join()) : digests[0],
+  };
+}

@@ -1,0 +1,103 @@
+import { groupBy, unique } from "../model/collections.js";
+import { entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import { markCopies } from "./copies.js";
+import { markHookVariants } from "./hook-variants.js";
+import { toFileKind } from "./host-layouts.js";
+import { listPlacesAround, type PluginManifest } from "./manifests.js";
+import { namesOf, type PluginParts } from "./plugin-parts.js";
+import { foldersAbove, KIND_FOLDER, type Layout, type Role } from "./role.js";
+import { placeOf, SKILL_FILE, type SourceDocument } from "./source-document.js";
+
+const EXAMPLE_PLUGINS = /^(examples|samples|templates|tests)$/;
+const EXAMPLES = /^(docs?|examples?|samples?|templates?|tests?|evals?|references?)$/;
+
+/** The role of each document, by its place. */
+export function assignRoles(source: Layout, parts: PluginParts): Map<string, Role> {
+  const folders = new Set(source.plugins.map(({ folder }) => folder));
+  const roles = source.documents.map((found): Role => {
+    const { kind, path } = found;
+    const pointers = kind === "memory" ? source.pointers.filter((one) => importsFile(one, path)) : [];
+    const named = [found, ...pointers].flatMap((one) => parts.loadersOf(kind, one.path));
+    const plugin = listPlacesAround(path).find((folder) => folders.has(folder));
+    const isExample = named.every(({ manifest }) =>
+      manifest.folder.split("/").some((name) => EXAMPLE_PLUGINS.test(name)),
+    );
+    const standing =
+      named.length > 0 ? (isExample ? "loose" : "published") : findStanding(found, source, parts, plugin);
+    const lenient = named.length === 0 && standing === "published" ? parts.unstructuredAround(path) : [];
+    const loaders = [...named, ...lenient.map((manifest) => ({ manifest, isDeclared: false }))];
+    return { found, standing, loaders, plugins: namesOf(loaders), variants: [] };
+  });
+  markCopies(
+    roles.filter(({ found }) => found.kind !== "hook"),
+    source,
+  );
+  markHookVariants(
+    roles.filter(({ found }) => found.kind === "hook"),
+    source,
+  );
+  markContributorsServers(roles, source);
+  const byName = groupBy(source.plugins, ({ name }) => name);
+  for (const role of roles)
+    markForItsHost(
+      role,
+      role.plugins.flatMap((name) => byName.get(name) ?? []),
+      source,
+    );
+  for (const role of roles) markInsideSkill(role, source);
+  return new Map(roles.map((role) => [placeOf(role.found), role]));
+}
+
+const importsFile = ({ path, document }: SourceDocument, target: string): boolean =>
+  document.text.split(/\s+/).some((word) => under(folderOf(path), word.replace(/^@(\.\/)?/, "")) === target);
+
+function findStanding(
+  found: SourceDocument,
+  { tree, layouts }: Layout,
+  parts: PluginParts,
+  plugin?: string,
+): Role["standing"] {
+  const { kind, path } = found;
+  const above = foldersAbove(found);
+  const isHosts = (name = "") => name.startsWith(".") && name !== ".apm";
+  const isProjectsFile =
+    (kind === "memory" || (kind === "rule" && isHosts(fileNameOf(path)))) &&
+    !path.split("/").some((name) => KIND_FOLDER.test(name));
+  if (isProjectsFile || above.some(isHosts) || (isHosts(tree.lead.at(-1)) && layouts.isHostFolder(tree.lead.at(-1))))
+    return "set-up";
+  const isExample = above.slice(plugin ? plugin.split("/").length : 0).some((name) => EXAMPLES.test(name));
+  if (plugin !== undefined && (isExample || toFileKind(kind) === "config" || parts.isPassedOver(kind, path)))
+    return "aside";
+  return isExample || kind === "mcp-server" ? "loose" : "published";
+}
+
+/** A file of servers at the root is a manifest-less plugin's, unless the source's root is plainly a project. */
+function markContributorsServers(roles: readonly Role[], { plugins }: Layout): void {
+  const isOwn = ({ standing, original, found }: Role) => standing === "set-up" && !original && found.kind !== "memory";
+  const isPlugin = roles.some(
+    ({ standing, found }) => standing === "published" && found.kind === "hook" && found.folder === "",
+  );
+  if (isPlugin || (plugins.length === 0 && !roles.some(isOwn))) return;
+  for (const role of roles)
+    if (role.standing === "loose" && role.found.path === fileNameOf(role.found.path)) role.standing = "set-up";
+}
+
+/** A plugin that is packaged for several hosts has its memory only in those whose manifests load it. */
+function markForItsHost(role: Role, manifests: readonly PluginManifest[], { layouts }: Layout): void {
+  const hosts = unique(role.loaders.map(({ manifest }) => manifest.host));
+  const isKnown = (host?: string) => layouts.adapters.some(({ id }) => id === host);
+  if (role.found.kind !== "memory" || !manifests.some(({ host }) => isKnown(host) && !hosts.includes(host))) return;
+  const files = unique(role.loaders.map(({ manifest }) => fileNameOf(manifest.path))).join(" and ");
+  const why = `Its plugin is packaged for several hosts, and has it only in ${files}. Ask for it by name to have it here.`;
+  role.whyNotFor = (host) => (hosts.includes(host) ? undefined : why);
+}
+
+/** A host that loads a skill's folder as a whole plugin would run its hooks and servers twice. */
+function markInsideSkill(role: Role, { tree, layouts }: Layout): void {
+  const { found, standing, whyNotFor } = role;
+  const has = (file = "") => entryAt(tree, under(found.folder, file)) !== undefined;
+  if (toFileKind(found.kind) !== "config" || standing !== "published" || !has(SKILL_FILE)) return;
+  const hosts = layouts.adapters.filter(({ pluginInSkill }) => has(pluginInSkill?.[0])).map(({ id }) => id);
+  const why = "It lies in a skill's folder, which this host loads as a whole plugin.";
+  if (hosts.length > 0) role.whyNotFor = (host) => (hosts.includes(host) ? why : whyNotFor?.(host));
+}

@@ -41,7 +41,8 @@ export function hookEntries({ fields }: Document): HookEntry[] {
   if (isFields(fields.hooks)) return handlersUnder("hooks", fields.hooks);
   // One host keeps its events under names that the author chooses.
   const isNamedSet = (value: unknown): value is Fields =>
-    isFields(value) && Object.keys(value).some((key) => /^((Pre|Post)(ToolUse|Invocation)|Stop)$/.test(key));
+    isFields(value) &&
+    Object.keys(value).some((key) => /^((Pre|Post)(ToolUse|Invocation)|Stop|SessionStart)$/.test(key));
   return Object.entries(fields).flatMap(([name, events]) => (isNamedSet(events) ? handlersUnder(name, events) : []));
 }
 

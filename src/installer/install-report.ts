@@ -80,7 +80,8 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
       hosts.map((host): InstallResult => ({ kind, name, host, status: "refused", paths: [], losses: [], reason })),
     ),
   ];
-  const results = perResource.flat();
+  const isNotForThem = (own: InstallResult[]) => Number(own.every(({ isForOthers }) => isForOthers));
+  const results = perResource.toSorted((a, b) => isNotForThem(a) - isNotForThem(b)).flat();
   // A copy that waits for consent is missing, even if a host that runs nothing of it got its own.
   const isHeld = ({ status, needs }: InstallResult) => status === "refused" || needs === "exec";
   const withdrawn = (plan.withdrawn ?? []).map(({ urn, host, conflicts }) => ({
@@ -90,7 +91,7 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
   }));
   const faults = [...session.diagnostics, ...wanted.diagnostics.filter(({ rule }) => rule === "package")];
   const ok =
-    perResource.every((own) => own.every(({ isForOthers }) => isForOthers) || own.some(hasArrived)) &&
+    perResource.every((own) => isNotForThem(own) || own.some(hasArrived)) &&
     !results.some(isHeld) &&
     !faults.some(isError) &&
     !withdrawn.some(({ reason }) => reason);

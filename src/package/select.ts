@@ -1,5 +1,4 @@
-import { abridge, groupBy, unique } from "../model/collections.js";
-import { type Diagnostic, fileDiagnostic } from "../model/diagnostic.js";
+import { groupBy, unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
 import { textOf } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
@@ -9,8 +8,8 @@ import { folderOf } from "../sources/file-tree.js";
 import type { Package } from "./load.js";
 import { assertUsableName } from "./repair.js";
 import type { Role } from "./role.js";
-import { fieldsOf, nameOf, placeOf, type SourceDocument } from "./source-document.js";
-import { describeUncarried, listUncarried } from "./uncarried.js";
+import { fieldsOf, nameOf, type SourceDocument } from "./source-document.js";
+import { listUncarried } from "./uncarried.js";
 
 export interface Selection {
   all?: boolean;
@@ -121,36 +120,6 @@ export function everything(entries: readonly Entry[], { kinds, held, isNewChoice
     entries,
     held,
   );
-}
-
-/** What `--all` passes over: the author's own files, copies, and plugins that have no resources. */
-export function describeLeftOut(source: Package, chosen: readonly SourceDocument[]): Diagnostic[] {
-  const [places, entries] = [new Set(chosen.map(placeOf)), listResources(source)];
-  const left = entries.filter(({ found }) => !places.has(placeOf(found)));
-  const own = left.filter(({ role }) => !role.original);
-  const names = abridge(unique(own.map(({ kind, name }) => `${kind}:${name}`)), 5);
-  const message = `What the source does not publish is left out, such as its author's own set-up: ${names}.`;
-  const filled = new Set(entries.flatMap(({ plugins }) => plugins));
-  return [
-    ...own
-      .slice(0, 1)
-      .map(({ found }) =>
-        fileDiagnostic("unexplored", "info", found.file, { message, hint: "Ask for it with --only or --kind." }),
-      ),
-    ...describeCopies(left.flatMap(({ role, found }) => (role.original ? found : []))),
-    ...describeUncarried(
-      source,
-      source.plugins.flatMap(({ name }) => (filled.has(name) ? [] : name)),
-    ),
-  ];
-}
-
-export function describeCopies([first, ...others]: readonly SourceDocument[]): Diagnostic[] {
-  const more = others.length > 0 ? ` The source has ${others.length} more such.` : "";
-  const message = `It is another form or copy of a resource, which is installed once.${more}`;
-  return first
-    ? [fileDiagnostic("copy", "info", first.file, { message, hint: "--only PATH installs that very file." })]
-    : [];
 }
 
 export interface Chosen extends SourceDocument {

@@ -15,9 +15,17 @@ export const NOTICES: readonly Notice[] = [
     id: "copy",
     category: "advice",
     severity: "info",
-    summary: "A resource is a byte-for-byte copy of another, and is installed once.",
+    summary: "A file is a copy of a resource, or its form for another host, and the resource is installed once.",
     explanation:
-      "Packages often hold one copy for each host. A memory file that only imports another is left out in the same way. Nothing is lost.",
+      "Packages often hold one copy for each host, and each host gets the one that was made for it. A memory file that only imports another is left out in the same way.",
+  },
+  {
+    id: "uncarried",
+    category: "advice",
+    severity: "warning",
+    summary: "A plugin has something that is no resource, such as a language server, and that is not installed.",
+    explanation:
+      "Its resources are still installed. If they need the rest, install the plugin with its own host. Variables that its host would ask for must be set by hand.",
   },
   {
     id: "setting",

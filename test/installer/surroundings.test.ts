@@ -180,7 +180,7 @@ describe("a name that is taken under another path", () => {
 
 it("prints each different loss, though they concern the same field", () => {
   const box = sandbox();
-  const source = box.pack({ "AGENTS.md": "See @types/node\n", "commands/c.md": "Use $0\n" });
+  const source = box.pack({ "memory/AGENTS.md": "See @types/node\n", "commands/c.md": "Use $0\n" });
   const { stdout } = box.run(["install", source, "--all", "-a", "gemini", "--dry-run"]);
   expect(stdout).toMatch(/^(?=.*for imports)(?=.*no positional arguments)/s);
 });

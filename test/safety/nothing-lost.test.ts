@@ -153,7 +153,7 @@ it.each([
 ])("a killed install is undone where the project now is, after it was %s", async (_, carry) => {
   const box = sandbox();
   const before = snapshot(box.write({ "CLAUDE.md": "Mine.\n" }));
-  const source = box.pack({ "skills/a/SKILL.md": markdown("a"), "CLAUDE.md": "Use tabs.\n" });
+  const source = box.pack({ "skills/a/SKILL.md": markdown("a"), "memory/CLAUDE.md": "Use tabs.\n" });
   const env = {
     NODE_OPTIONS: `--import=${join(ROOT, "test/support/write-faults.mjs")}`,
     SIGNAL_AT_NAME: "dotpack.lock",

@@ -192,7 +192,7 @@ it("fans the project's own resources out, and withdraws what is deleted", async 
 
 it("takes installed memory into AGENTS.md only, and from there into each target once", async () => {
   const { box, run } = await synced();
-  const source = box.pack({ "CLAUDE.md": "Shared advice\n", "rules/r.md": "A rule\n" });
+  const source = box.pack({ "memory/CLAUDE.md": "Shared advice\n", "rules/r.md": "A rule\n" });
   await install({ ...box.context, source, all: true, hosts: ["claude", "agents-cli"] });
   const counts = (text) => ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((path) => box.read(path).split(text).length - 1);
   expect(counts("Shared advice")).toEqual([1, 1, 1]);

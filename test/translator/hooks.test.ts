@@ -101,7 +101,7 @@ it("installs one of a package's hooks files for several hosts, so that no hook r
     (await install({ ...options, hosts, all: true, allowExec: true, dryRun: true })).results.map(({ name }) => name);
   expect([await namesFor(["claude", "cursor"]), await namesFor(["cursor"])]).toEqual([
     ["source", "source"],
-    ["source-cursor"],
+    ["source"],
   ]);
 });
 

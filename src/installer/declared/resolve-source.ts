@@ -4,15 +4,9 @@ import { abridge, unique } from "../../model/collections.js";
 import { fileDiagnostic } from "../../model/diagnostic.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
+import { describeLeftOut, describeUnloaded } from "../../package/left-out.js";
 import { nothingFound } from "../../package/load.js";
-import {
-  type Chosen,
-  describeLeftOut,
-  listDistinct,
-  type Picker,
-  type Selection,
-  select,
-} from "../../package/select.js";
+import { type Chosen, listDistinct, type Picker, type Selection, select } from "../../package/select.js";
 import { nameOf, placeOf } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import type { OpenedSource } from "../../sources/open-source.js";
@@ -95,7 +89,9 @@ export async function pickInSource(
   if (lack) throw lack.error;
 
   async function resolve(hosts: readonly Adapter[]) {
-    const notes = words.includes(EVERYTHING) ? describeLeftOut(offered, chosen) : [];
+    const notes = words.includes(EVERYTHING)
+      ? describeLeftOut(offered, chosen)
+      : describeUnloaded(offered, words, chosen);
     const result = joinRequests({ diagnostics: [...notes, ...catalog.diagnostics, ...describeUnfetched()] });
     const wordsByUrn = new Map<string, string[]>();
     const brought = new Set<string>();

@@ -10,6 +10,8 @@ export interface PluginFormat {
   /** Tells its manifest from another file of the same name. */
   recognises?(fields: Fields): boolean;
   parts: Partial<Record<Kind, PluginPart>>;
+  /** Set where a server without a `cwd` starts in the plugin's folder: the variable that stands for that folder. */
+  serversStartIn?: string;
   /** What else it loads from a plugin. No resource stands for these, so an install reports them. */
   extras?: readonly PluginExtra[];
   /** What rules tools out while the plugin is on. The host's `settings.read` understands both. */

@@ -5,7 +5,7 @@ import { markHookVariants } from "./hook-variants.js";
 import { toFileKind } from "./host-layouts.js";
 import { listPlacesAround, type PluginManifest } from "./manifests.js";
 import { namesOf, type PluginParts } from "./plugin-parts.js";
-import { foldersAbove, KIND_FOLDER, type Layout, type Role } from "./role.js";
+import { foldersAbove, type Layout, type Role } from "./role.js";
 import { placeOf, SKILL_FILE, type SourceDocument } from "./source-document.js";
 
 const EXAMPLE_PLUGINS = /^(examples|samples|templates|tests)$/;
@@ -60,15 +60,18 @@ function findStanding(
   const { kind, path } = found;
   const above = foldersAbove(found);
   const isHosts = (name = "") => name.startsWith(".") && name !== ".apm";
-  const isProjectsFile =
-    (kind === "memory" || (kind === "rule" && isHosts(fileNameOf(path)))) &&
-    !path.split("/").some((name) => KIND_FOLDER.test(name));
+  const [kindFolder] = folderOf(path).split("/").slice(above.length);
+  const isCollected = kindFolder === "memory" && above.join("/") === (plugin ?? "");
+  const isProjectsFile = kind === "memory" ? !isCollected : kind === "rule" && !kindFolder && isHosts(fileNameOf(path));
   if (isProjectsFile || above.some(isHosts) || (isHosts(tree.lead.at(-1)) && layouts.isHostFolder(tree.lead.at(-1))))
     return "set-up";
   const isExample = above.slice(plugin ? plugin.split("/").length : 0).some((name) => EXAMPLES.test(name));
-  if (plugin !== undefined && (isExample || toFileKind(kind) === "config" || parts.isPassedOver(kind, path)))
+  // Any page with a name and a description passes for an agent.
+  const isGuess =
+    kind === "agent" && !kindFolder && !layouts.markOn(path) && parts.unstructuredAround(path).length === 0;
+  if (plugin !== undefined && (isExample || isGuess || toFileKind(kind) === "config" || parts.isPassedOver(kind, path)))
     return "aside";
-  return isExample || kind === "mcp-server" ? "loose" : "published";
+  return isExample || kind === "mcp-server" || (isGuess && above.length === 0) ? "loose" : "published";
 }
 
 /** A file of servers at the root is a manifest-less plugin's, unless the source's root is plainly a project. */
@@ -79,7 +82,8 @@ function markContributorsServers(roles: readonly Role[], { plugins }: Layout): v
   );
   if (isPlugin || (plugins.length === 0 && !roles.some(isOwn))) return;
   for (const role of roles)
-    if (role.standing === "loose" && role.found.path === fileNameOf(role.found.path)) role.standing = "set-up";
+    if (role.standing === "loose" && role.found.kind === "mcp-server" && folderOf(role.found.path) === "")
+      role.standing = "set-up";
 }
 
 /** A plugin that is packaged for several hosts has its memory only in those whose manifests load it. */

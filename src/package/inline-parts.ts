@@ -2,16 +2,16 @@
 import { hasBareEvents } from "../formats/config-entries.js";
 import { parseDocument } from "../formats/read-document.js";
 import { writeStrictYaml } from "../formats/yaml.js";
-import { definedOnly, type Fields, isText, isTextList } from "../model/fields.js";
+import { definedOnly, type Fields, isText, isTextList, valueAt } from "../model/fields.js";
 import type { Kind } from "../model/kind.js";
 import { slugify } from "../model/name.js";
-import { entryAt, type FileTree, withTexts } from "../sources/file-tree.js";
+import { entryAt, type FileTree, under, withTexts } from "../sources/file-tree.js";
 import { withDeclared } from "./classify.js";
 import type { HostLayouts } from "./host-layouts.js";
 import type { PluginManifest } from "./manifests.js";
 import { safeSegment } from "./place-names.js";
 import { readCandidates } from "./read-candidates.js";
-import type { SourceDocument } from "./source-document.js";
+import { fieldsOf, type SourceDocument } from "./source-document.js";
 
 /** `found`, with what the manifests hold themselves, and with each file in the form that its host would make of it. */
 export async function withInlineParts(
@@ -32,6 +32,9 @@ export async function withInlineParts(
   const made = withTexts({ ...tree, entries: [] }, new Map(unwritten.map((one) => [one.path, { text: toText(one) }])));
   const inline =
     unwritten.length > 0 ? await readCandidates(made, withDeclared([], unwritten, made), hosts, kinds) : [];
+  const rooted = new Map(
+    plugins.flatMap(({ folder, format }) => (format.serversStartIn ? [[folder, format.serversStartIn]] : [])),
+  );
   // A manifest that wraps its hooks as a file does would be read twice.
   const isRepeated = ({ kind, path }: SourceDocument) =>
     unwritten.some((one) => one.kind === kind && one.path.startsWith(`${path}#`));
@@ -39,6 +42,7 @@ export async function withInlineParts(
     const part = parts.get(one.path);
     if (one.kind === "hook")
       return withHooksKey(part ? { ...one, placeName: slugify(part.name) || one.placeName } : one);
+    if (one.kind === "mcp-server") return withRootedArguments(one, rooted.get(one.folder), tree);
     return part && one.kind === "command" ? asDescribed(one, part.name, part.fields) : one;
   });
 }
@@ -50,6 +54,20 @@ function withHooksKey(found: SourceDocument): SourceDocument {
   const hooks = Object.fromEntries(entries.filter(([, value]) => Array.isArray(value)));
   const rest = Object.fromEntries(entries.filter(([, value]) => !Array.isArray(value)));
   return { ...found, document: parseDocument("json", JSON.stringify({ ...rest, hooks }, null, 2)) };
+}
+
+/** An installed server starts elsewhere, so an argument that names one of the plugin's files gets the way there. */
+function withRootedArguments(found: SourceDocument, variable: string | undefined, tree: FileTree): SourceDocument {
+  const { args, cwd = "./" } = fieldsOf(found);
+  if (!variable || cwd !== "./" || !isTextList(args)) return found;
+  const plain = (arg: string) => arg.replace(/^\.\//, "");
+  const rooted = args.map((arg) =>
+    entryAt(tree, under(found.folder, plain(arg))) ? `\${${variable}}/${plain(arg)}` : arg,
+  );
+  if (String(rooted) === String(args)) return found;
+  const fields = structuredClone(found.document.fields);
+  Object.assign(valueAt(fields, found.at) as Fields, { args: rooted });
+  return { ...found, document: parseDocument("json", JSON.stringify(fields, null, 2)) };
 }
 
 /** A command under its name in the manifest, whose keys win over the file's. */

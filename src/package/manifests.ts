@@ -117,7 +117,7 @@ function readMarketplace(reading: Reading, fields: Fields, root: string): void {
     // Authors write a path from either folder.
     const [likely, other] = path.startsWith(".") ? [path, `${pluginRoot}/${path}`] : [`${pluginRoot}/${path}`, path];
     const isThere = (one: string) => exists(reading.tree, joinWithin(root, one));
-    const folder = pathWithin(reading, root, !isThere(likely) && isThere(other) ? other : likely);
+    const folder = pathWithin(reading, root, [likely, other].find(isThere) ?? path);
     if (folder === undefined) continue;
     reading.result.plugins.push({
       ...readEntry(reading, entry, folder, folder === root, byFolder.get(folder) ?? []),

@@ -7,6 +7,7 @@ export const AGENT_PLUGINS: PluginFormat = {
   manifests: ["plugin.json"],
   recognises: (fields) => String(fields.$schema).includes("agent-plugins.org/"),
   parts: { skill: { defaults: ["skills"] }, "mcp-server": { defaults: ["mcp.json"] } },
+  serversStartIn: "PLUGIN_ROOT",
   extras: [{ what: "data for single hosts", key: "extensions" }],
 };
 

@@ -37,7 +37,7 @@ export interface Layout extends Pick<Manifests, "plugins"> {
   pointers: SourceDocument[];
 }
 
-export const KIND_FOLDER = /^(skills|(sub)?agents|commands|rules|memory)$/;
+const KIND_FOLDER = /^(skills|(sub)?agents|commands|rules|memory)$/;
 
 /** The folders that lead to a file's kind folder, or to its skill's own. */
 export function foldersAbove({ kind, path }: SourceDocument): string[] {

@@ -111,7 +111,8 @@ export function everything(entries: readonly Entry[], { kinds, held, isNewChoice
     const setUp = having("set-up", "loose");
     // Skills alone are a collection wherever they lie, and the memory beside them is for its contributors.
     const rest = setUp.filter(({ kind }) => kind !== "memory");
-    return rest.length > 0 && rest.every(({ kind }) => kind === "skill") ? rest : setUp.length > 0 ? setUp : some;
+    const isCollected = ({ kind, role }: Entry) => kind === "skill" || (kind === "agent" && role.standing === "loose");
+    return rest.length > 0 && rest.every(isCollected) ? rest : setUp.length > 0 ? setUp : some;
   };
   const groups = kinds?.length ? [...groupBy(originals, ({ kind }) => kind).values()] : [originals];
   const chosen = new Set(groups.flatMap(offered));

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -65,6 +66,30 @@ describe("what is chosen", () => {
       { ...OWN, ".mcp.json": servers("db"), ".cursorrules": "Be brief.\n" },
       ALL,
       ["command:release", "hook:source", "mcp-server:db", "memory:source", "rule:cursorrules"],
+    ],
+    [
+      "no page of a plugin that only looks like an agent",
+      {
+        ...kit(),
+        ...skill("a"),
+        "prompts/p.md": markdown("p"),
+        "agents/r.md": markdown("r"),
+        "src/memory/AGENTS.md": "Ours.\n",
+      },
+      ALL,
+      ["agent:r", "skill:a"],
+    ],
+    [
+      "a set-up beside such a page",
+      { "DESIGN.md": markdown("d"), ".claude/commands/x.md": command() },
+      ALL,
+      ["agent:d", "command:x"],
+    ],
+    [
+      "a memory that is published",
+      { ...skill("a"), "memory/AGENTS.md": "Hello.\n" },
+      ALL,
+      ["memory:source", "skill:a"],
     ],
     ["a lone memory", { "AGENTS.md": "Hello.\n" }, ALL, ["memory:source"]],
     [
@@ -264,6 +289,15 @@ describe("what is chosen", () => {
     rmSync(join(box.project, ".claude"), { recursive: true });
     await install(box.context);
     expect(box.read(".claude/commands/hi.md")).toMatch(/description: Greets\.[\s\S]*Greet\./);
+  });
+
+  it("an Agent Plugin's server finds the file that it names from the plugin's folder", async () => {
+    const manifest = kit({ $schema: "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json" }, "plugin.json");
+    const mcp = json({ mcpServers: { db: { type: "stdio", command: "node", args: ["main.mjs", "serve"] } } });
+    const { box, run } = open({ ...manifest, "mcp.json": mcp, "main.mjs": "console.log(process.argv[2]);" });
+    await run(KIT);
+    const { command, args } = JSON.parse(box.read(".mcp.json")).mcpServers.db;
+    expect(execFileSync(command, args, { cwd: box.project, env: box.env, encoding: "utf8" })).toBe("serve\n");
   });
 
   it("events at the top level are installed, and fail validation", async () => {

@@ -74,28 +74,42 @@ export async function prepare(session: Session, source: LoadedSource, chosen: re
   if (source.tree.listsPrivate) return result;
   const named = new Set(chosen.filter(({ isNamed }) => isNamed).map(placeOf));
   const underLimits = underPluginLimits(session, source);
+  const originals = result.requests as Prepared[];
+  const forms = await prepareVariants(session, source, originals);
   const requests: Request[] = [];
-  for (const request of result.requests as Prepared[]) {
-    const { variants, whyNotFor } = source.roleOf(request.found);
-    const forms = [];
-    for (const { found, hosts } of variants) {
-      const read = await prepareFiles(session, source, [{ ...found, installAs: request.resource.name }]);
-      const {
-        requests: [form],
-        rejected: [fault],
-      } = await applyPolicy(session, read, []);
-      if (form) forms.push({ request: await underLimits(form as Prepared), hosts });
-      if (fault) request.diagnostics.push(unsoundVariant(found, fault.reason, form ? undefined : request));
-    }
-    const whole = withVariants(session, await underLimits(request), forms);
+  for (const request of originals) {
+    const own = [];
+    for (const form of forms.get(request) ?? []) own.push({ ...form, request: await underLimits(form.request) });
+    const whole = withVariants(session, await underLimits(request), own);
+    const { whyNotFor } = source.roleOf(request.found);
     requests.push(named.has(placeOf(request.found)) ? whole : { ...whole, whyNotFor });
   }
   const plugins = chosen.flatMap((found) => source.roleOf(found).plugins);
   return { ...result, requests, diagnostics: [...result.diagnostics, ...describeUncarried(source, plugins)] };
 }
 
-const unsoundVariant = ({ file }: SourceDocument, message: string, instead?: Prepared): Diagnostic =>
-  fileDiagnostic("copy", "warning", file, { message, hint: instead && `Its host gets ${instead.found.file} instead.` });
+/** The first variants of all are read together, then the second, since one batch holds one file of each name. */
+async function prepareVariants(session: Session, source: LoadedSource, originals: readonly Prepared[]) {
+  const all = originals.flatMap((original) =>
+    source.roleOf(original.found).variants.map((variant, round) => ({ ...variant, original, round })),
+  );
+  const forms = [];
+  for (const batch of groupBy(all, ({ round }) => round).values()) {
+    const chosen = batch.map(({ found, original }) => ({ ...found, installAs: original.resource.name }));
+    const { requests, rejected } = await applyPolicy(session, await prepareFiles(session, source, chosen), []);
+    const byUrn = new Map(requests.map((request) => [request.resource.urn, request as Prepared]));
+    for (const { found, hosts, original } of batch) {
+      const { kind, name, urn } = original.resource;
+      const request = byUrn.get(urn);
+      const fault = rejected.find((one) => one.kind === kind && `${one.name} (`.startsWith(`${name} (`));
+      const hint = request ? undefined : `Its host gets ${original.found.file} instead.`;
+      if (fault)
+        original.diagnostics.push(fileDiagnostic("copy", "warning", found.file, { message: fault.reason, hint }));
+      if (request) forms.push({ original, request, hosts });
+    }
+  }
+  return groupBy(forms, ({ original }) => original);
+}
 
 /** Repairs each file, checks the result, and reads what travels with it. */
 async function prepareFiles(session: Session, source: LoadedSource, chosen: readonly Chosen[]): Promise<Requests> {

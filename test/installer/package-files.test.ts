@@ -1,6 +1,6 @@
 // The files of a package that several resources own together, in the lock and through updates.
 import { expect, it } from "vitest";
-import { IGNORING, skill, team } from "../support/team.js";
+import { IGNORING, LINES, skill, team } from "../support/team.js";
 
 const reading = (name: string, ...files: string[]) =>
   skill(name, files.map((file) => `Read [it](../../shared/${file}).\n`).join(""));
@@ -69,4 +69,18 @@ it.each([["committed"], ["ignored", IGNORING]])("a merge converges where the fil
   lead.write({ "dotpack.yaml": `${IGNORING["dotpack.yaml"]}packages:\n  - {source: acme/pack, only: [b, c]}\n` });
   expect((await lead.install()).ok).toBe(true);
   expect([lead.skills(), lead.read(ONE), await lead.errors()]).toEqual([["b", "c"], "One.\n", []]);
+});
+
+it("an edit of a shared file is merged once, and stays while one of its owners does", async () => {
+  const { lead, remote, clone } = team({ ...PACK, "shared/one.md": LINES }, IGNORING);
+  await lead.add("a,b");
+  lead.edit(ONE, "five\n", "five\nmine\n");
+  remote.commit({ "shared/one.md": LINES.replace("one", "theirs") });
+  expect(statuses(await lead.update({ names: "a", merge: true }))).toEqual({ a: "updated", b: "updated" });
+  const merged = `${LINES.replace("one", "theirs")}mine\n`;
+  expect([lead.read(ONE), await lead.errors()]).toEqual([merged, []]);
+  expect(statuses(await lead.update())).toEqual({ a: "current", b: "current" });
+  await lead.remove({ names: "a" });
+  const mate = clone();
+  expect([(await mate.install({ frozen: true })).ok, mate.read(ONE)]).toEqual([true, merged]);
 });

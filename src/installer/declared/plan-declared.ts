@@ -85,9 +85,28 @@ export async function planDeclared(
     const held = new Set(own.map(([, pin]) => fullNameOf(pin)));
     for (const [urn, pin] of own) ledger.pins[urn] = { ...pin, leftOut: names.filter((name) => !held.has(name)) };
   }
+  forgetStaleNotes(transaction, resolved.staleNotes);
   const unneeded = dropUnneeded(transaction, declarations, resolved.brought, policy);
   tidyPins(session, ledger);
   return withNeedsSettled(transaction, { ...planned, withdrawn }, unneeded);
+}
+
+/** A resource that stays for another word or another resource then goes with that one. */
+function forgetStaleNotes({ session, ledger }: Transaction, stale: Resolved["staleNotes"]): void {
+  const pins = Object.entries(ledger.pins).map(([urn, pin]): [string, Pin] => [
+    urn,
+    stale.has(urn) ? { ...pin, chosenBy: pin.chosenBy?.filter((note) => !stale.get(urn)?.includes(note)) } : pin,
+  ]);
+  const declarations = new Declarations(
+    session,
+    ledger.packages,
+    pins.map(([, pin]) => pin),
+  );
+  for (const [urn, pin] of pins) {
+    // Its copies must be those that the other words ask for, or it would be drift.
+    const hosts = stale.has(urn) ? declarations.activeHostsFor(pin) : [];
+    if (hosts.length > 0 && Object.keys(pin.hosts).every((host) => hosts.includes(host))) ledger.pins[urn] = pin;
+  }
 }
 
 /** A version is pinned though nothing is written for it: where it is disabled, no host takes it, or its copies are in place. */

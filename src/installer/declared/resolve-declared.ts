@@ -13,7 +13,8 @@ import { entryAt, under } from "../../sources/file-tree.js";
 import type { OpenedSource } from "../../sources/open-source.js";
 import { listOwnPlaces } from "../apply/transaction.js";
 import { takeOverCopies } from "../import/import-skills-lock.js";
-import { homeOf, type Pin, viaOf } from "../lock/lockfile.js";
+import { isPackageFile } from "../link/package-folder.js";
+import { homeOf, listLocked, type Pin, viaOf } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
 import { type Choice, prepareWithNeeds } from "../resolve/bring-along.js";
 import { Catalog } from "../resolve/catalog.js";
@@ -37,6 +38,8 @@ export interface ResolveOptions {
 export interface Resolved extends Requests {
   /** By URN, the notes of the words that choose each resource now. */
   notes: Map<string, string[]>;
+  /** By URN, the notes of the words that have ceased to choose it. */
+  staleNotes: Map<string, string[]>;
   /** The locked resources that their package no longer has. */
   gone: Set<string>;
   /** The full names of what came only because another resource needs it. */
@@ -64,6 +67,7 @@ class Resolver {
   readonly result: Resolved = {
     ...joinRequests(),
     notes: new Map(),
+    staleNotes: new Map(),
     gone: new Set(),
     brought: new Set(),
     chosen: new Map(),
@@ -165,13 +169,14 @@ class Resolver {
     const { origin } = plain;
     const here = toLockedSource(session, origin, "");
     const isHere = ({ source }: Pin) => viaOf(source)?.plugin === viaOf(here)?.plugin;
-    // A resource keeps its patch when it gets another name, or when another package comes to need it.
+    // A resource keeps its patch under another name or another entry, and a shared file is patched for all its owners.
     const others = Object.values(this.state.lock.pins).filter(
       (pin) =>
         pin.patch &&
         declaration.hasSource(pin.source) &&
         isHere(pin) &&
-        !declarations.claiming(pin).includes(declaration),
+        !job.pins.includes(pin) &&
+        (!declarations.claiming(pin).includes(declaration) || listLocked(pin).some(isPackageFile)),
     );
     const { opened, patches, merged, pins } = await this.patch(job, plain, others);
     const source = opened === plain ? plain : await loadWhole(session, opened, this.kindsFor(job));
@@ -193,6 +198,8 @@ class Resolver {
 
     const chosen: Choice[] = [];
     const leaving: Pin[] = [];
+    const unread = declarations.askedBy(declaration).filter((pin) => !job.pins.includes(pin));
+    const needed = declarations.neededBy(declaration, unread);
     for (const pin of pins) {
       const found = find(pin)?.found;
       const words = declaration.wordsFor(pin);
@@ -208,6 +215,8 @@ class Resolver {
         pin.source.tag === origin.tag &&
         !options.force &&
         commitOf(pin.source) !== origin.commit;
+      const stale = words.filter((word) => !stays(word)).map((word) => declaration.noteOf(word));
+      if (stale.length > 0 && !hasTagMoved) this.result.staleNotes.set(urnOfInputs(pin), stale);
       const isDropped = words.length > 0 && !words.some(stays) && !(found && choices.has(found));
       // A submodule that cannot be fetched now may still hold it.
       const place = pin.source.path.slice(under(origin.type === "git" ? origin.folder : "", "").length);
@@ -221,7 +230,8 @@ class Resolver {
         isDropped &&
         !hasTagMoved &&
         (entries.length > 0 || !isHere(pin)) &&
-        declarations.claiming(pin).length === 1
+        declarations.claiming(pin).length === 1 &&
+        !needed.has(fullNameOf(pin))
       )
         leaving.push(pin);
       else if (found)

@@ -8,12 +8,14 @@ import { DotpackError } from "../../model/error.js";
 import { contentHash } from "../../model/hash.js";
 import { memoise } from "../../model/memoise.js";
 import type { Output } from "../../model/output.js";
+import type { References } from "../../package/references.js";
 import { SKILL_FILE, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { readTexts, under } from "../../sources/file-tree.js";
 import type { OpenedSource } from "../../sources/open-source.js";
 import { pastVersions } from "../../sources/past-versions.js";
 import { listAddedFiles } from "../doctor/added-files.js";
+import { isPackageFile, PACKAGES } from "../link/package-folder.js";
 import { findSkillFolder } from "../lock/copies.js";
 import { describeOutput, isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { type LockRecord, listLocked, type Pin } from "../lock/lockfile.js";
@@ -65,15 +67,17 @@ export class Merger {
     if (!fits && pin.source.type === "local")
       throw cannotMerge(`${patch?.path} does not fit its folder any more`, "Mend that file");
     const texts: Texts = patch ? await applyPatch(session, locked.plain, patch, pin.name) : new Map();
-    const { found, resource } = locked.request;
+    const { found, resource, references } = locked.request;
     const known = Object.values(locked.outputs).flat();
     for (const output of [...edited, ...added.map((path) => ({ path, hash: "" }))]) {
-      const path = findSourcePath(
-        record,
-        found,
-        resource.files.map((file) => file.path),
-        output,
-      );
+      const path = isPackageFile(output)
+        ? findLooseFile(references, output)
+        : findSourcePath(
+            record,
+            found,
+            resource.files.map((file) => file.path),
+            output,
+          );
       if (path === undefined) throw cannotMerge(`${describeOutput(output)} is no part of its source`, "Undo that edit");
       const text = texts.has(path) ? texts.get(path)?.text : (await readTexts(locked.plain.tree, [path]))[0];
       texts.set(path, { text: await this.carry(pin, output, known, found, { path, text }) });
@@ -194,6 +198,12 @@ function findSourcePath(
   const [file] = bundled.filter((path) => output.path.endsWith(`/${path}`)).sort((a, b) => b.length - a.length);
   return file ? under(found.folder, file) : isConfig && !output.path.endsWith(".json") ? undefined : found.path;
 }
+
+/** Every resource that owns such a file gets its edit into its own patch, so that the edit stays while one of them does. */
+const findLooseFile = (references: References | undefined, output: LockedOutput): string | undefined =>
+  [...(references?.files.values() ?? [])]
+    .flat()
+    .find(({ path }) => output.path.endsWith(`/${PACKAGES}/${references?.placeInPackages(path)}`))?.path;
 
 /** Moves edited texts from the locked version of a source to its newest. */
 async function rebase(texts: Texts, locked: OpenedSource, newest: OpenedSource): Promise<Texts> {

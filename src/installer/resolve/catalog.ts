@@ -167,8 +167,7 @@ export class Catalog {
     if (remote) return from;
     const { plugins, elsewhere } = this.root;
     const lists = (source: LoadedSource) => [...source.plugins, ...source.elsewhere].some((one) => one.name === name);
-    const isOurs =
-      !marketplace || [...plugins, ...elsewhere].some((one) => "marketplace" in one && one.marketplace === marketplace);
+    const isOurs = !marketplace || [...plugins, ...elsewhere].some((one) => one.marketplace === marketplace);
     const parent = isOurs ? [this.root, from].find(lists) : undefined;
     if (parent || this.around.has(name)) return parent;
     const message = isOurs ? "This source does not list it." : `It is in another marketplace, ${marketplace}.`;

@@ -39,12 +39,13 @@ export async function withPatches(
   made: ReadonlyMap<string, Patch | undefined> = new Map(),
 ) {
   const result = { opened: given, patches: new Map<string, Patch>(), faults: new Map<string, DotpackError>() };
+  const applied = new Set<string>();
   for (const owner of owners) {
     const urn = urnOfInputs(owner);
     try {
       const patch = made.has(urn) ? made.get(urn) : readPatch(session, owner);
       if (!patch) continue;
-      result.opened = withPatched(result.opened, await applyPatch(session, result.opened, patch, owner.name));
+      result.opened = withPatched(result.opened, await applyPatch(session, result.opened, patch, owner.name, applied));
       result.patches.set(urn, patch);
     } catch (error) {
       if (!(error instanceof DotpackError) || error.code === "interrupted") throw error;

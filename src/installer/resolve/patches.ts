@@ -55,12 +55,16 @@ export function describePatchDrift(session: Session, pin: Pin): string | undefin
 /** A patch names its files from the repository's root, so that `git apply` takes it too. */
 const leadOf = ({ origin }: OpenedSource): string => under(origin.type === "git" ? origin.folder : "", "");
 
-/** What a patch makes of a source's files. It throws where it does not fit. */
+/**
+ * What a patch makes of a source's files. It throws where it does not fit.
+ * `applied` has the changes that other patches have made already, as those of a shared file's owners all do.
+ */
 export async function applyPatch(
   session: Session,
   opened: OpenedSource,
   { path, text }: Patch,
   name: string,
+  applied = new Set<string>(),
 ): Promise<Texts> {
   const diff = await import("diff");
   const broken = (cause: string) =>
@@ -73,7 +77,7 @@ export async function applyPatch(
     throw broken("is not a unified diff");
   }
   const texts: Texts = new Map();
-  for (const one of files) {
+  for (const one of files.filter((file) => !applied.has(JSON.stringify(file)))) {
     const named = (one.newFileName === "/dev/null" ? one.oldFileName : one.newFileName)?.replace(/^[ab]\//, "");
     if (!named) throw broken("is not a unified diff");
     const file = named.slice(leadOf(opened).length);
@@ -89,6 +93,7 @@ export async function applyPatch(
     const patched = one.newFileName === "/dev/null" ? undefined : after.replaceAll("\n", detectLineEnd(before ?? ""));
     texts.set(file, { text: patched, executable: isNewScript || undefined });
   }
+  for (const file of files) applied.add(JSON.stringify(file));
   return texts;
 }
 

@@ -3,7 +3,7 @@ import { type Diagnostic, isError } from "../model/diagnostic.js";
 import { type Kind, urnOf } from "../model/kind.js";
 import { commandFor } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
-import type { Resolved } from "./declared/resolve-declared.js";
+import type { Resolved } from "./declared/resolved.js";
 import { hasArrived, type InstallReport, type InstallResult, type Planned } from "./install-report.js";
 import { describeOutput } from "./lock/locked-output.js";
 import { type Inputs, listLocked } from "./lock/lockfile.js";

@@ -10,7 +10,7 @@ import { urnOfInputs } from "../resolve/fetch-locked.js";
 import { Declarations, fullNameOf } from "./declarations.js";
 import { dropUnneeded, withNeedsSettled } from "./needs.js";
 import { isTakenByNoHost, noteHosts, tidyPins } from "./note-pins.js";
-import type { Resolved } from "./resolve-declared.js";
+import type { Resolved } from "./resolved.js";
 
 /** What a run is to converge. Without either, everything is. */
 export interface Reach {

@@ -19,35 +19,21 @@ import type { ScopeState } from "../lock/scope-state.js";
 import { type Choice, prepareWithNeeds } from "../resolve/bring-along.js";
 import { Catalog } from "../resolve/catalog.js";
 import { finderIn, urnOfInputs, withPatches } from "../resolve/fetch-locked.js";
-import { commitOf, describeSource, toLockedSource, toSourceKey } from "../resolve/locked-source.js";
+import { commitOf, describeSource, toLockedSource } from "../resolve/locked-source.js";
 import { loadWhole } from "../resolve/open-listed.js";
 import { describePatchDrift, type Patch } from "../resolve/patches.js";
 import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
-import { explainFailure, joinRequests, type Rejected, type Request, type Requests } from "../resolve/request.js";
+import { explainFailure, type Rejected } from "../resolve/request.js";
 import { Chooser } from "./choose-declared.js";
-import { type Declaration, type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
+import { type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
 import type { Job } from "./jobs.js";
 import { openDeclared } from "./open-declared.js";
+import { Collector, type Resolved } from "./resolved.js";
 
 export interface ResolveOptions {
   force?: boolean;
   /** Gives a resource a new patch, or none, before it is read. It throws a reason to refuse it. */
   merge?(pin: Pin, opened: OpenedSource): Promise<{ patch?: Patch; merged: string[] } | undefined>;
-}
-
-export interface Resolved extends Requests {
-  /** By URN, the notes of the words that choose each resource now. */
-  notes: Map<string, string[]>;
-  /** By URN, the notes of the words that have ceased to choose it. */
-  staleNotes: Map<string, string[]>;
-  /** The locked resources that their package no longer has. */
-  gone: Set<string>;
-  /** The full names of what came only because another resource needs it. */
-  brought: Set<string>;
-  /** For each package whose words were read, what they chose. */
-  chosen: Map<Declaration, string[]>;
-  /** A package could not be read, so what it would choose is not known. */
-  hasFailed: boolean;
 }
 
 /** Runs each job. One that fails does not stop the others. */
@@ -60,20 +46,11 @@ export async function resolveJobs(
 ): Promise<Resolved> {
   const resolver = new Resolver(session, state, declarations, options);
   for (const job of jobs) await resolver.run(job);
-  return resolver.result;
+  return resolver.found.result;
 }
 
 class Resolver {
-  readonly result: Resolved = {
-    ...joinRequests(),
-    notes: new Map(),
-    staleNotes: new Map(),
-    gone: new Set(),
-    brought: new Set(),
-    chosen: new Map(),
-    hasFailed: false,
-  };
-  private readonly requests = new Map<string, Request>();
+  readonly found: Collector;
   private readonly opening = memoise(() => ({ ...this.session, exclude: listOwnPlaces(this.session, this.state) }));
 
   constructor(
@@ -81,7 +58,9 @@ class Resolver {
     private readonly state: ScopeState,
     private readonly declarations: Declarations,
     private readonly options: ResolveOptions,
-  ) {}
+  ) {
+    this.found = new Collector(state, declarations);
+  }
 
   /** A job reads its package's source, and that of each plugin which this only points to. */
   async run(job: Job): Promise<void> {
@@ -99,9 +78,9 @@ class Resolver {
         held: job.at && Object.values(this.state.lock.pins).flatMap((pin) => (isHeld(pin) ? pin.source : [])),
       });
       const hosts = session.adapters.filter(({ id }) => declarations.hostsOf(declaration).includes(id));
-      const chooser = new Chooser(session, job, catalog, hosts, (error) => this.fail(declaration, error));
+      const chooser = new Chooser(session, job, catalog, hosts, (error) => this.found.fail(declaration, error));
       await chooser.followPlugins();
-      this.result.diagnostics.push(...catalog.diagnostics);
+      this.found.result.diagnostics.push(...catalog.diagnostics);
       const parts = new Map([root, ...catalog.reached.map(({ source }) => source)].map((one) => [one, [] as Pin[]]));
       for (const pin of pins) {
         await this.attempt(job, [pin], async () => {
@@ -115,13 +94,13 @@ class Resolver {
         const read = async () => void names.push(...(await this.read({ ...job, pins: own }, source, chooser)));
         if (!(await this.attempt(job, own, read))) isRead = false;
       }
-      if (chooser.failed.size > 0) this.result.hasFailed = true;
+      if (chooser.failed.size > 0) this.found.result.hasFailed = true;
       if (!isRead) return;
-      this.result.chosen.set(declaration, names);
+      this.found.result.chosen.set(declaration, names);
       for (const word of chooser.listIdle()) {
         const message = `${declaration.label}: ${word === EVERYTHING ? "it" : word} has nothing left to install.`;
         const hint = "Take it out of the list. Until then, check fails.";
-        this.result.diagnostics.push(fileDiagnostic("package", "warning", CONFIG_FILE, { message, hint }));
+        this.found.result.diagnostics.push(fileDiagnostic("package", "warning", CONFIG_FILE, { message, hint }));
       }
     });
   }
@@ -134,32 +113,15 @@ class Resolver {
     } catch (error) {
       const reason = explainFailure(error);
       const isRefused = error instanceof DotpackError && ["refused", "conflict", "unsafe"].includes(error.code);
-      for (const pin of pins) this.reject(pin, reason, !isRefused);
-      if (job.words.length > 0) this.result.hasFailed = true;
-      if (job.words.length > 0 && pins.length === 0) this.fail(job.declaration, error);
+      for (const pin of pins) this.found.reject(pin, reason, !isRefused);
+      if (job.words.length > 0) this.found.result.hasFailed = true;
+      if (job.words.length > 0 && pins.length === 0) this.found.fail(job.declaration, error);
       return false;
     }
   }
 
   private kindsFor({ declaration, words, pins }: Job) {
     return words.length > 0 ? declaration.entry.kinds : unique(pins.map(({ kind }) => kind));
-  }
-
-  private reject(pin: Pin, reason: string, isUnreachable = false): void {
-    this.result.rejected.push({
-      kind: pin.kind,
-      name: pin.name,
-      reason,
-      isUnreachable,
-      hosts: this.declarations.hostsFor(pin),
-    });
-  }
-
-  private fail({ label }: Declaration, error: unknown): void {
-    const { message, hint } = error as DotpackError;
-    this.result.diagnostics.push(
-      fileDiagnostic("package", "error", CONFIG_FILE, { message: `${label}: ${message}`, hint }),
-    );
   }
 
   /** Reads one source of a job, and returns the full names of what the words chose in it. */
@@ -216,7 +178,7 @@ class Resolver {
         !options.force &&
         commitOf(pin.source) !== origin.commit;
       const stale = words.filter((word) => !stays(word)).map((word) => declaration.noteOf(word));
-      if (stale.length > 0 && !hasTagMoved) this.result.staleNotes.set(urnOfInputs(pin), stale);
+      if (stale.length > 0 && !hasTagMoved) this.found.result.staleNotes.set(urnOfInputs(pin), stale);
       const isDropped = words.length > 0 && !words.some(stays) && !(found && choices.has(found));
       // A submodule that cannot be fetched now may still hold it.
       const place = pin.source.path.slice(under(origin.type === "git" ? origin.folder : "", "").length);
@@ -225,7 +187,7 @@ class Resolver {
         : listPlacesAround(place)
             .map((path) => entryAt(source.tree, path)?.problem)
             .find(Boolean);
-      if (obstacle) this.reject(pin, explainFailure(obstacle), true);
+      if (obstacle) this.found.reject(pin, explainFailure(obstacle), true);
       else if (
         isDropped &&
         !hasTagMoved &&
@@ -237,7 +199,7 @@ class Resolver {
       else if (found)
         chosen.push({ ...found, installAs: pin.name, lockedNeeds: isPinned(pin) ? (pin.needs ?? []) : undefined });
       else
-        this.reject(
+        this.found.reject(
           pin,
           `${describeSource(here).replace(/\/(?=#|$)/, "")} no longer holds it. Run: ${commandFor(session, `remove ${fullNameOf(pin)}`)}`,
           true,
@@ -251,7 +213,7 @@ class Resolver {
         installAs: cameWith ? undefined : declaration.entry.as,
         isNamed: isNamedBy(words, found),
       }));
-    for (const [found, pin] of members) this.note(declaration, pin, choices.get(found)?.words);
+    for (const [found, pin] of members) this.found.note(declaration, pin, choices.get(found)?.words);
 
     const { hosts } = chooser;
     const standing = new Map(
@@ -259,13 +221,13 @@ class Resolver {
     );
     const excepts = (one: Pick<Rejected, "kind" | "name">) => declaration.excepts(one);
     const prepared = await prepareWithNeeds(session, source, [...chosen, ...fresh], { hosts, standing, excepts });
-    for (const name of prepared.brought) this.result.brought.add(name);
-    for (const pin of leaving) if (!prepared.brought.has(fullNameOf(pin))) this.result.gone.add(urnOfInputs(pin));
+    for (const name of prepared.brought) this.found.result.brought.add(name);
+    for (const pin of leaving) if (!prepared.brought.has(fullNameOf(pin))) this.found.result.gone.add(urnOfInputs(pin));
     const rejected = prepared.rejected
       .filter((one) => !excepts(one))
       .map((one) => ({ ...one, hosts: hosts.map(({ id }) => id) }));
-    this.result.rejected.push(...rejected);
-    if (fresh.length > 0) this.result.diagnostics.push(...describeSourceFaults(source), ...prepared.diagnostics);
+    this.found.result.rejected.push(...rejected);
+    if (fresh.length > 0) this.found.result.diagnostics.push(...describeSourceFaults(source), ...prepared.diagnostics);
     const requests = prepared.requests.filter(({ resource }) => !excepts(resource));
     const wordsByPlace = new Map([...choices].map(([found, { words }]) => [placeOf(found), words]));
     const pinsByUrn = new Map(pins.map((pin) => [urnOfInputs(pin), pin]));
@@ -274,12 +236,12 @@ class Resolver {
       const pin = pinsByUrn.get(resource.urn);
       const isSame = pin && isPinned(pin);
       if (!pin)
-        this.note(
+        this.found.note(
           declaration,
           { ...request, ...resource, source: request.source },
           found && wordsByPlace.get(placeOf(found)),
         );
-      this.add(declaration, {
+      this.found.add(declaration, {
         ...request,
         originalName: isSame ? pin.originalName : request.originalName,
         pin,
@@ -304,7 +266,7 @@ class Resolver {
         if (outcome) made.set(urnOfInputs(pin), outcome.patch);
         if (outcome) merged.set(urnOfInputs(pin), outcome.merged);
       } catch (error) {
-        this.reject(pin, explainFailure(error));
+        this.found.reject(pin, explainFailure(error));
         refused.add(pin);
       }
     }
@@ -316,75 +278,9 @@ class Resolver {
     );
     const pins = all.filter((pin) => {
       const fault = this.options.force ? undefined : faults.get(urnOfInputs(pin));
-      if (fault) this.reject(pin, explainFailure(fault));
+      if (fault) this.found.reject(pin, explainFailure(fault));
       return !fault && !refused.has(pin);
     });
     return { opened, patches, merged, pins };
-  }
-
-  private note(
-    declaration: Declaration,
-    one: Parameters<Declaration["namesFor"]>[0],
-    words: readonly string[] = [],
-  ): void {
-    const notes = words
-      .filter((word) => !declaration.namesFor(one).includes(word))
-      .map((word) => declaration.noteOf(word));
-    const urn = urnOfInputs(one);
-    if (notes.length > 0) this.result.notes.set(urn, [...(this.result.notes.get(urn) ?? []), ...notes]);
-  }
-
-  /** One name has one source and one version, whichever packages ask for it. */
-  private add(declaration: Declaration, request: Request): void {
-    const { declarations, state } = this;
-    const { urn, kind, name } = request.resource;
-    const held = state.lock.pins[urn];
-    const claims = held ? declarations.claiming(held) : [];
-    const rival =
-      this.requests.get(urn) ?? (held && !request.pin && (held.managedBy || claims.length > 0) ? held : undefined);
-    const asPin: Pin = {
-      ...(request.pin ?? { hosts: {} }),
-      kind,
-      name,
-      source: request.source,
-      plugins: request.plugins,
-    };
-    const isDisabled = declaration.disables({
-      ...asPin,
-      chosenBy: [...(asPin.chosenBy ?? []), ...(this.result.notes.get(urn) ?? [])],
-    });
-    const hosts = request.pin
-      ? declarations.activeHostsFor(request.pin)
-      : isDisabled
-        ? []
-        : declarations.hostsOf(declaration);
-    const isBrought = !request.pin && this.result.brought.has(fullNameOf(asPin));
-    const otherRef = claims.find((one) => request.pin && !one.hasRefOf(request.source));
-    if (!rival && !otherRef) {
-      const added = { ...request, askedHosts: hosts };
-      this.requests.set(urn, added);
-      this.result.requests.push(added);
-    } else if (
-      rival &&
-      !rival.managedBy &&
-      toSourceKey(rival.source) === toSourceKey(request.source) &&
-      (declaration.hasRefOf(rival.source) || isBrought)
-    ) {
-      // What is only needed will do in the version that another package has.
-      if (!declaration.hasRefOf(rival.source)) return;
-      const first = this.requests.get(urn);
-      if (!first && held) {
-        const pin = { ...held, chosenBy: [...(held.chosenBy ?? []), ...(this.result.notes.get(urn) ?? [])] };
-        const isPinned = !isBrought || commitOf(held.source) === commitOf(request.source);
-        if (request.patch || !held.patch) this.add(declaration, { ...request, pin, isPinned });
-      }
-      const added = this.requests.get(urn);
-      if (added && (first || isBrought)) added.askedHosts = unique([...(added.askedHosts ?? []), ...hosts]);
-    } else {
-      const other = rival ? describeSource(rival.source) : `${otherRef?.label}#${otherRef?.spec?.ref ?? "HEAD"}`;
-      const reason = `${CONFIG_FILE} asks for it from both ${other} and ${describeSource(request.source)}. Take it out of one package, with "only" or "except", or rename one with "as".`;
-      this.result.notes.delete(urn);
-      this.result.rejected.push({ kind, name, reason, hosts });
-    }
   }
 }

@@ -1,0 +1,123 @@
+// What the jobs of one run have found, with one request for each name.
+import { unique } from "../../model/collections.js";
+import { fileDiagnostic } from "../../model/diagnostic.js";
+import type { DotpackError } from "../../model/error.js";
+import { CONFIG_FILE } from "../../session/project-config.js";
+import type { Pin } from "../lock/lockfile.js";
+import type { ScopeState } from "../lock/scope-state.js";
+import { urnOfInputs } from "../resolve/fetch-locked.js";
+import { commitOf, describeSource, toSourceKey } from "../resolve/locked-source.js";
+import { joinRequests, type Request, type Requests } from "../resolve/request.js";
+import { type Declaration, type Declarations, fullNameOf } from "./declarations.js";
+
+export interface Resolved extends Requests {
+  /** By URN, the notes of the words that choose each resource now. */
+  notes: Map<string, string[]>;
+  /** By URN, the notes of the words that have ceased to choose it. */
+  staleNotes: Map<string, string[]>;
+  /** The locked resources that their package no longer has. */
+  gone: Set<string>;
+  /** The full names of what came only because another resource needs it. */
+  brought: Set<string>;
+  /** For each package whose words were read, what they chose. */
+  chosen: Map<Declaration, string[]>;
+  /** A package could not be read, so what it would choose is not known. */
+  hasFailed: boolean;
+}
+
+export class Collector {
+  readonly result: Resolved = {
+    ...joinRequests(),
+    notes: new Map(),
+    staleNotes: new Map(),
+    gone: new Set(),
+    brought: new Set(),
+    chosen: new Map(),
+    hasFailed: false,
+  };
+  private readonly requests = new Map<string, Request>();
+
+  constructor(
+    private readonly state: ScopeState,
+    private readonly declarations: Declarations,
+  ) {}
+
+  reject(pin: Pin, reason: string, isUnreachable = false): void {
+    this.result.rejected.push({
+      kind: pin.kind,
+      name: pin.name,
+      reason,
+      isUnreachable,
+      hosts: this.declarations.hostsFor(pin),
+    });
+  }
+
+  fail({ label }: Declaration, error: unknown): void {
+    const { message, hint } = error as DotpackError;
+    this.result.diagnostics.push(
+      fileDiagnostic("package", "error", CONFIG_FILE, { message: `${label}: ${message}`, hint }),
+    );
+  }
+
+  note(declaration: Declaration, one: Parameters<Declaration["namesFor"]>[0], words: readonly string[] = []): void {
+    const notes = words
+      .filter((word) => !declaration.namesFor(one).includes(word))
+      .map((word) => declaration.noteOf(word));
+    const urn = urnOfInputs(one);
+    if (notes.length > 0) this.result.notes.set(urn, [...(this.result.notes.get(urn) ?? []), ...notes]);
+  }
+
+  /** One name has one source and one version, whichever packages ask for it. */
+  add(declaration: Declaration, request: Request): void {
+    const { declarations, state } = this;
+    const { urn, kind, name } = request.resource;
+    const held = state.lock.pins[urn];
+    const claims = held ? declarations.claiming(held) : [];
+    const rival =
+      this.requests.get(urn) ?? (held && !request.pin && (held.managedBy || claims.length > 0) ? held : undefined);
+    const asPin: Pin = {
+      ...(request.pin ?? { hosts: {} }),
+      kind,
+      name,
+      source: request.source,
+      plugins: request.plugins,
+    };
+    const isDisabled = declaration.disables({
+      ...asPin,
+      chosenBy: [...(asPin.chosenBy ?? []), ...(this.result.notes.get(urn) ?? [])],
+    });
+    const hosts = request.pin
+      ? declarations.activeHostsFor(request.pin)
+      : isDisabled
+        ? []
+        : declarations.hostsOf(declaration);
+    const isBrought = !request.pin && this.result.brought.has(fullNameOf(asPin));
+    const otherRef = claims.find((one) => request.pin && !one.hasRefOf(request.source));
+    if (!rival && !otherRef) {
+      const added = { ...request, askedHosts: hosts };
+      this.requests.set(urn, added);
+      this.result.requests.push(added);
+    } else if (
+      rival &&
+      !rival.managedBy &&
+      toSourceKey(rival.source) === toSourceKey(request.source) &&
+      (declaration.hasRefOf(rival.source) || isBrought)
+    ) {
+      // What is only needed will do in the version that another package has.
+      if (!declaration.hasRefOf(rival.source)) return;
+      const first = this.requests.get(urn);
+      if (!first && held) {
+        const pin = { ...held, chosenBy: [...(held.chosenBy ?? []), ...(this.result.notes.get(urn) ?? [])] };
+        const isPinned = !isBrought || commitOf(held.source) === commitOf(request.source);
+        if (request.patch || !held.patch) this.add(declaration, { ...request, pin, isPinned });
+      }
+      const added = this.requests.get(urn);
+      if (added && (first || isBrought)) added.askedHosts = unique([...(added.askedHosts ?? []), ...hosts]);
+    } else {
+      const other = rival ? describeSource(rival.source) : `${otherRef?.label}#${otherRef?.spec?.ref ?? "HEAD"}`;
+      const reason = `${CONFIG_FILE} asks for it from both ${other} and ${describeSource(request.source)}. Take it out of one package, with "only" or "except", or rename one with "as".`;
+      this.result.notes.delete(urn);
+      this.result.rejected.push({ kind, name, reason, hosts });
+    }
+  }
+}

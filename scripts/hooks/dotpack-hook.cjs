@@ -271,7 +271,7 @@ function readAnswer({ status, stdout, stderr }, call, { handler, here, home }) {
   const json = isObject(parse(text)) ? parse(text) : undefined;
   const answer = {};
   // A script that knows several hosts may answer in the form of this one.
-  const borrowed = { block: here.answers.block, context: here.answers.context };
+  const borrowed = { block: handler.isGuard ? here.answers.block : [], context: here.answers.context };
   for (const [part, forms = []] of json ? [...Object.entries(home.answers), ...Object.entries(borrowed)] : [])
     for (const form of forms.filter((one) => fits(one, json))) {
       const isFlagged = Object.values(form).some((value) => !placeholder(value));
@@ -341,6 +341,20 @@ function findProject({ scope }, here, payload) {
   return given ?? start;
 }
 
+/** Claude Code's `if`. Where quotes or variables hide what a line runs, it may hold when Claude Code's would not. */
+function meets({ tool, command, path: file }, { tool_name, tool_input: input }, project) {
+  if (tool !== tool_name) return false;
+  if (file) return new RegExp(file).test(path.relative(project, input.file_path ?? ""));
+  const programs = (input.command ?? "").split(/[;&|\n()`{}]/).map((part) => part.trim().replace(LEAD_IN, ""));
+  const holds = (line) => line.startsWith("$") || new RegExp(command, "s").test(line);
+  return (
+    !command || [input.command ?? "", ...programs].flatMap((line) => [line, line.replace(/["'\\]/g, "")]).some(holds)
+  );
+}
+
+const LEAD_IN =
+  /^((\w+=("[^"]*"|'[^']*'|[^\s"'])*|!|if|then|elif|else|do|while|until|time|nohup|nice|xargs|timeout \S+)\s+)+/;
+
 async function answerTo(payload, job) {
   const { handler, home } = job;
   const matches = (value) => {
@@ -351,12 +365,16 @@ async function answerTo(payload, job) {
   const answers = [];
   for (const call of toNeutralCalls(payload, job)) {
     if (handler.matcher !== undefined && !matches(get(call, home.matchesOn) ?? "")) continue;
+    if (handler.condition && !meets(handler.condition, call, job.project)) continue;
     const [input, env] = [JSON.stringify(toHomePayload(call, job)), toEnvironment(call, job)];
     const timeout = Math.max(1, Math.round((handler.seconds - process.uptime()) * 1000));
     const outcome = handler.http
       ? await post(input, env, handler.http, timeout)
       : runCommand(`${input}\n`, env, job, timeout);
-    answers.push(readAnswer(outcome, call, job));
+    const answer = readAnswer(outcome, call, job);
+    // So such a line is never approved on the strength of it.
+    const isUnsure = handler.condition?.command && /[;&|\n()`{}$\\]/.test(call.tool_input.command);
+    answers.push(isUnsure ? { ...answer, allow: undefined } : answer);
   }
   return joinAnswers(answers);
 }

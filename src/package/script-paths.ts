@@ -30,9 +30,12 @@ const reference = (names: readonly string[]) =>
 const ANY_PLUGIN_ROOT = reference(PLUGIN_ROOT_NAMES);
 const ANY_PROJECT_ROOT = reference(PROJECT_ROOT_NAMES);
 
+/** Hooks for a host that names the project in no variable ask git for it. */
+const BEFORE_PROJECT_PATH = String.raw`${ANY_PROJECT_ROOT}|\$\(git rev-parse --show-toplevel[^()]{0,40}\)`;
+
 /** A relative path, perhaps below one of the two roots. The root's closing quote may come between them. */
 const SCRIPT_PATH = new RegExp(
-  `(?:(${ANY_PLUGIN_ROOT})|(${ANY_PROJECT_ROOT}))(["']?)/([\\w.@+/-]+)|(?<=^|[\\s"'=;&|(])(?:\\./)?([\\w.@+-][\\w.@+/-]{0,300})`,
+  `(?:(${ANY_PLUGIN_ROOT})|(${BEFORE_PROJECT_PATH}))(["']?)/([\\w.@+/-]+)|(?<=^|[\\s"'=;&|(])(?:\\./)?([\\w.@+-][\\w.@+/-]{0,300})`,
   "g",
 );
 
@@ -56,13 +59,13 @@ export function mentionedPaths(command: string): MentionedPath[] {
 }
 
 const WHOLE_PATH = new RegExp(
-  `^(?:(${ANY_PLUGIN_ROOT})/|${ANY_PROJECT_ROOT}/|(?=\\S*/))(?:\\./)?([\\p{L}\\d_.@+][\\p{L}\\d_.@+/ ()-]*)$`,
+  `^(?:(${ANY_PLUGIN_ROOT})/|(?:${BEFORE_PROJECT_PATH})/|(?=\\S*/))(?:\\./)?([\\p{L}\\d_.@+][\\p{L}\\d_.@+/ ()-]*)$`,
   "u",
 );
 
 /** A word that is one relative path and nothing else. It may hold spaces. */
 function asPath(word: string): MentionedPath | undefined {
-  const [, plugin, path] = WHOLE_PATH.exec(withSlashes(word).replaceAll(GIT_ROOT, PROJECT_ROOT)) ?? [];
+  const [, plugin, path] = WHOLE_PATH.exec(withSlashes(word)) ?? [];
   const hasArguments = /\.\w+ | -/.test(path ?? "");
   return path && !hasArguments ? { path, isBundled: plugin !== undefined } : undefined;
 }
@@ -71,9 +74,7 @@ function asPath(word: string): MentionedPath | undefined {
 export const pathsInWords = (words: readonly string[]): MentionedPath[] =>
   words.flatMap((word) => {
     const whole = asPath(word);
-    return whole && (whole.isBundled || !word.includes(" "))
-      ? whole
-      : mentionedPaths(word.replaceAll(GIT_ROOT, PROJECT_ROOT));
+    return whole && (whole.isBundled || !word.includes(" ")) ? whole : mentionedPaths(word);
   });
 
 /** The words of a line for a shell. One that names no path needs no parser. */

@@ -8,6 +8,7 @@ import type { Hook, HookHandler } from "../model/resource.js";
 import { dataFolderOf, optionVariableOf } from "../package/plugin-context.js";
 import { NEUTRAL_ROOTS, PLUGIN_ROOT, PROJECT_ROOT, startedScript } from "../package/script-paths.js";
 import { readShipped } from "../schema/package-root.js";
+import { toCondition } from "./hook-condition.js";
 import { isGuard, type Job } from "./hook-job.js";
 import { isToolEvent, matchesAll } from "./hook-matcher.js";
 import { NEUTRAL_SERVER_TOOLS } from "./hook-servers.js";
@@ -61,6 +62,7 @@ export function throughAdapter(job: Job, handler: HookHandler, event: string, to
     needs: isNeeded ? [`${started.isBundled ? PLUGIN_ROOT : PROJECT_ROOT}/${started.path}`] : undefined,
     matcher: matchedPart(job, handler) && !matchesAll(matcher) ? matcher : undefined,
     tools,
+    condition: table === job.home ? undefined : toCondition(ext.if),
     seconds,
     isGuard: isGuard(job, handler),
     failsClosed: isTrue(ext.failClosed) || undefined,

@@ -71,6 +71,11 @@ export function emitHook(
     ...adapterFiles(job),
   ];
   const files = [...hook.files.filter(({ path }) => made.every((one) => one.path !== path)), ...made];
+  // The other host's copy knows by this folder that this host has its own.
+  if (files.length === 0 && isShared && table.alsoRuns && target.hosts?.includes(table.alsoRuns.host))
+    files.push(
+      textFile("installed", `${table.label} has its own copy of this hook, so the other does not run in it.\n`),
+    );
   return { outputs: [...entries, ...scriptOutputs(folder, { ...hook, files })], losses };
 }
 
@@ -78,8 +83,10 @@ export function emitHook(
 function leaveTo(other: HookTable, hook: Hook, { host, hosts, scope }: Target, placeOf: (path: string) => string) {
   const { alsoRuns } = other;
   if (alsoRuns?.host !== host || !alsoRuns.scopes.includes(scope) || !hosts?.includes(other.host)) return "";
-  const config = other.layout === "own-file" ? `${other.file[scope]}/${hook.name}.json` : other.file[scope];
-  const copy = hook.source.dialect === other.host ? config : scriptsFolderOf(other.scripts[scope], hook);
+  const copy =
+    other.layout === "own-file"
+      ? `${other.file[scope]}/${hook.name}.json`
+      : scriptsFolderOf(other.scripts[scope], hook);
   return `[ -z "$${alsoRuns.variable}" ] || [ ! -e "${placeOf(copy)}" ] || exit 0; `;
 }
 

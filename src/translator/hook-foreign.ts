@@ -4,6 +4,7 @@ import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { HookHandler } from "../model/resource.js";
 import { gradeConfigKey } from "./config-keys.js";
 import { HTTP_KEYS, matchedPart, throughAdapter } from "./hook-adapter.js";
+import { toCondition } from "./hook-condition.js";
 import { dropped, isGuard, type Job, type Placed } from "./hook-job.js";
 import { isToolEvent, splitAlternatives, toHostMatcher, toolsCoveredBy, withOpenEnds } from "./hook-matcher.js";
 import type { AnswerPart } from "./hook-wire.js";
@@ -84,8 +85,9 @@ function answerLosses(job: Job, handler: HookHandler, event: string): Loss[] {
 }
 
 /** The keys of a handler and of its group that have no neutral form. */
-function lostKeys({ table }: Job, { ext, authored, type }: HookHandler, kept: string[]): Loss[] {
+function lostKeys({ table }: Job, { event, ext, authored, type }: HookHandler, kept: string[]): Loss[] {
   const carried = ["matcher", "failClosed", "async", "enabled", "disabled", ...(type === "http" ? HTTP_KEYS : [])];
+  if (isToolEvent(event) && toCondition(ext.if)) carried.push("if");
   return Object.entries(without({ ...authored.group, ...ext }, [...carried, ...kept])).map(([key, value]) =>
     loss(gradeConfigKey(key, value), `hooks.${authored.event}.${key}`, `${table.label} has no "${key}" on a hook.`),
   );

@@ -15,6 +15,7 @@ fs.appendFileSync(process.env.CLAUDE_PROJECT_DIR + "/events.log", [event, tool, 
 const answer = (fields) => console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: event, ...fields } }));
 const refuse = (word) => { console.error("said-" + word); process.exit(2); };
 const deny = (word) => answer({ permissionDecision: "deny", permissionDecisionReason: "said-" + word });
+if (process.argv[2] === "if") refuse("if-" + (input.command ?? input.file_path).match(/\\w+$/)[0]);
 if (event === "SessionStart") console.log("said-" + process.argv[2]);
 if (event === "UserPromptSubmit") got.prompt.includes("forbidden") ? refuse("prompt") : console.log("said-reminder");
 if (event === "Stop" && !got.stop_hook_active) refuse("go-on");
@@ -30,9 +31,9 @@ if (event === "PreToolUse") {
   if (input.command === "touch crashed") process.exit(1);
 }`;
 
-const on = (matcher?: string, word = "") => ({
+const on = (matcher?: string, word = "", more = {}) => ({
   matcher,
-  hooks: [{ type: "command", command: `node \${CLAUDE_PLUGIN_ROOT}/hooks/a.mjs ${word}` }],
+  hooks: [{ type: "command", command: `node \${CLAUDE_PLUGIN_ROOT}/hooks/a.mjs ${word}`, ...more }],
 });
 
 const KIT = {
@@ -44,7 +45,12 @@ const KIT = {
     hooks: {
       SessionStart: [on("startup", "welcome"), on("compact", "compacted")],
       UserPromptSubmit: [on()],
-      PreToolUse: [on("Bash|Write|mcp__plugin_kit_db__drop-table")],
+      PreToolUse: [
+        on("Bash|Write|mcp__plugin_kit_db__drop-table"),
+        on("Bash", "if", { if: "Bash(mkdir *)" }),
+        on("Write", "if", { if: "Write(*.lock)" }),
+        on("Write|Edit", "if", { if: "Edit(*.md)" }),
+      ],
       PostToolUse: [on("Bash|Edit|mcp__plugin_kit_db__.*")],
       Stop: [on()],
     },
@@ -59,6 +65,9 @@ it.each(REAL_HOSTS)("a Claude Code plugin's hooks do on %s what they were writte
   expect((await install({ ...box.context, source: box.pack(KIT), hosts, all: true, allowExec: true })).ok).toBe(true);
   const steps = [
     { id: "shell", shell: "touch blocked" },
+    { shell: "true && A=1 mkdir made" },
+    { write: "sub/a.lock", content: "x\n" },
+    { write: "a.md", content: "x\n" },
     { shell: "touch before" },
     { shell: "touch crashed" },
     // With nobody there to ask, Gemini CLI waits.
@@ -91,8 +100,8 @@ it.each(REAL_HOSTS)("a Claude Code plugin's hooks do on %s what they were writte
     isPromptSent: refused.requests.includes("forbidden"),
     runs: run.files["events.log"].match(/PreToolUse Bash touch blocked/g).length,
   }).toEqual({
-    said: "after-server contents feedback go-on reminder server shell two welcome",
-    files: ["a.txt", "after", "continued", "crashed", "events.log", "free.txt"],
+    said: "after-server contents feedback go-on if-lock if-made reminder server shell two welcome",
+    files: ["a.md", "a.txt", "after", "continued", "crashed", "events.log", "free.txt"],
     isDropped: [false, true],
     keepsResult: true,
     isPromptSent: false,

@@ -223,7 +223,7 @@ describe("a Cursor guard", () => {
 });
 
 it.each([
-  ["a condition", "PostToolUse", { if: "Bash(git *)" }, {}, "refused"],
+  ["a condition outside the project", "PostToolUse", { if: "Read(~/a)" }, {}, "refused"],
   ["an unknown key", "PreToolUse", { onlyIn: "src" }, {}, "refused"],
   ["an unknown key of its group", "Stop", {}, { branches: ["main"] }, "refused"],
   [

@@ -3,10 +3,11 @@ import { readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { doctor, install, remove, validate } from "../../src/index.js";
+import { convert, doctor, install, remove, validate } from "../../src/index.js";
 import { fire, HOOK_HOSTS } from "../support/hook-hosts.js";
-import { sandbox, writeTree } from "../support/sandbox.js";
+import { sandbox, snapshot, writeTree } from "../support/sandbox.js";
 
+const TOKEN = ["ghp", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"].join("_");
 const json = JSON.stringify;
 const run = (command: string, more = {}) => ({ type: "command", command, ...more });
 const plugin = (hooks, files = {}, manifest = {}) => ({
@@ -171,13 +172,59 @@ it("each file of a patch is judged by itself", async () => {
   ]);
 });
 
+it("a hook with a condition runs only where that holds", async () => {
+  const hooks = ["Bash(git push:*)", "Write(src/**)"].map((rule) => run("exit 2", { if: rule }));
+  const box = await put(plugin({ PreToolUse: [{ hooks }] }), ["opencode"]);
+  const calls = [
+    { shell: "cd a && A='b c' git push" },
+    { shell: "git pushed" },
+    { write: "src/a/b" },
+    { write: "a/src" },
+  ];
+  const blocked = [];
+  for (const call of calls) blocked.push((await fire("opencode", box, "PreToolUse", call)).block !== undefined);
+  expect(blocked).toEqual([true, false, true, false]);
+});
+
+it("a guard that was converted for another host still blocks on a third", async () => {
+  const first = sandbox();
+  const guard = on("PreToolUse", run('sh "$CLAUDE_PROJECT_DIR"/.claude/hooks/a.sh before'), "Write");
+  first.write({ ".claude/settings.json": json({ hooks: guard }), ".claude/hooks/a.sh": SCRIPT });
+  for (const [from, to] of [
+    ["claude", "codex"],
+    ["codex", "gemini"],
+  ])
+    expect((await convert({ ...first.context, from, to: [to], allowExec: true })).ok).toBe(true);
+  rmSync(join(first.project, ".codex"), { recursive: true });
+  expect((await fire("gemini-cli", first, "PreToolUse", { write: ".env", content: "x" })).block).toContain("Private");
+});
+
+it("a personal hook is told the project that it runs in", async () => {
+  const box = await put(plugin(on("Stop", run('echo "$CLAUDE_PROJECT_DIR" > where'))), ["codex"], sandbox(), {
+    scope: "personal",
+  });
+  box.write({ ".git": null, sub: null, ".codex/hooks.json": box.read(join(box.home, ".codex/hooks.json")) });
+  await fire("codex", box, "Stop", { cwd: join(box.project, "sub") });
+  expect(box.read("where")).toBe(`${box.project}\n`);
+});
+
+it("a secret in the header of a hook that calls an address is written nowhere", async () => {
+  const box = sandbox();
+  const handler = { type: "http", url: "https://a.test", headers: { Authorization: `Bearer ${TOKEN}` } };
+  const source = box.pack(plugin(on("Stop", handler)));
+  const { results } = await install({ ...box.context, source, hosts: ["codex"], allowExec: true });
+  expect([results.length, json(snapshot(box.project)).includes(TOKEN)]).toEqual([1, false]);
+});
+
 it("a guard that takes too long blocks before its host gives up on it", async () => {
   const box = await put(plugin(on("PreToolUse", run("exec sleep 60", { timeout: 0.2 }))), ["gemini-cli"]);
   expect((await fire("gemini-cli", box, "PreToolUse", { shell: "ls" })).block).toContain("took more than");
 });
 
 it.each(["copilot", "cursor"])("%s, which also runs Claude Code's hooks, runs each once", async (host) => {
-  const box = await put(plugin(on("PreToolUse", run("echo run >> count"))), ["claude-code", host]);
+  const files = plugin(on("PreToolUse", run("echo run >> count")));
+  const box = await put(files, ["claude-code"]);
+  await install({ ...box.context, source: box.pack(files), hosts: [host], allowExec: true });
   const runs = async (one) => {
     box.write({ count: "" });
     await fire(one, box, "PreToolUse", { shell: "ls" });

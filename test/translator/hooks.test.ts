@@ -33,7 +33,7 @@ it("never writes an empty matcher, and says so where a host has no such start of
 it.each([
   ["one of its tools", "codex", hooks("PreToolUse", "Read|Bash"), "hooks.PreToolUse"],
   ["its event", "antigravity", hooks("UserPromptSubmit", undefined), "hooks.UserPromptSubmit"],
-  ["its condition", "gemini", hooks("PreToolUse", "Bash", { if: "Bash(git *)" }), "hooks.PreToolUse.if"],
+  ["its condition", "gemini", hooks("PreToolUse", "Bash", { if: "WebFetch(domain:a.test)" }), "hooks.PreToolUse.if"],
 ])("a guard is refused where the host lacks %s", async (_, host, files, field) => {
   const { status, grades } = await config(files, host);
   expect([status, grades[field]]).toEqual(["refused", "permission"]);

@@ -44,7 +44,10 @@ const EVENTS: Record<string, Partial<Wire>> = {
       context: NESTED_CONTEXT,
     },
   },
-  PermissionRequest: { exits: [2, 2], answers: PERMISSION_BEHAVIOUR },
+  PermissionRequest: {
+    exits: [2, 2],
+    answers: { ...PERMISSION_BEHAVIOUR, input: [nested({ "decision.updatedInput": "$input" })] },
+  },
   PostToolUse: withContext,
   PostToolUseFailure: withContext,
   UserPromptSubmit: { ...withContext, blocksByExit: "stderr", printsContext: true },

@@ -135,6 +135,7 @@ export const hooks = hookSupport({
   host: "copilot",
   label,
   file: { project: ".github/hooks", personal: "~/.copilot/hooks" },
+  alsoReads: { project: [".github/copilot/settings.json"] },
   scripts,
   layout: "own-file",
   header: { version: 1 },

@@ -47,7 +47,7 @@ export interface MentionedPath {
   isBundled: boolean;
 }
 
-/** The paths that any text, such as one word of a command, may mean as files of its package. The empty path is the plugin's root itself. */
+/** The paths that any text may mean as files of its package. The empty path is the plugin's root itself. */
 export function mentionedPaths(command: string): MentionedPath[] {
   const text = withSlashes(command);
   const paths = [...text.matchAll(SCRIPT_PATH)].flatMap(([whole, plugin, , , below, bare]) => {
@@ -74,7 +74,7 @@ function asPath(word: string): MentionedPath | undefined {
 export const pathsInWords = (words: readonly string[]): MentionedPath[] =>
   words.flatMap((word) => {
     const whole = asPath(word);
-    return whole && (whole.isBundled || !word.includes(" ")) ? whole : mentionedPaths(word);
+    return whole && (word.startsWith("$") || !word.includes(" ")) ? whole : mentionedPaths(word);
   });
 
 /** The words of a line for a shell. One that names no path needs no parser. */
@@ -84,13 +84,17 @@ export const wordsOf = (line: string): string[] => (/[/$]|PLUGIN_ROOT/.test(line
  * Spells both roots the neutral way, and points any mention of a bundled file at the plugin's root.
  */
 export function withNeutralRoots(command: string, bundled: ReadonlySet<string>): string {
-  return withSlashes(command)
+  const neutral = withSlashes(command)
     .replace(SCRIPT_PATH, (whole: string, _plugin, project?: string, quote = "", below?: string, bare?: string) => {
       if (project && below && bundled.has(below)) return `${PLUGIN_ROOT}${quote}/${below}`;
       return bare && whole.includes("/") && bundled.has(bare) ? `${PLUGIN_ROOT}/${bare}` : whole;
     })
     .replace(new RegExp(ANY_PLUGIN_ROOT, "g"), () => PLUGIN_ROOT)
     .replace(new RegExp(ANY_PROJECT_ROOT, "g"), () => PROJECT_ROOT);
+  // The pattern ends at a space, which a quoted path may hold.
+  return [...bundled]
+    .filter((path) => /[^\w.@+/-]/.test(path))
+    .reduce((line, path) => line.replaceAll(`${PROJECT_ROOT}/${path}`, () => `${PLUGIN_ROOT}/${path}`), neutral);
 }
 
 export const NEUTRAL_ROOTS = /\$\{CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}/;

@@ -46,6 +46,9 @@ describe("bundled scripts run from where they were installed, in a path with spa
     "sh ./hooks/a.sh",
     'printf %s "$(sh ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh)"',
     'sh "$CLAUDE_PROJECT_DIR/hooks/a.sh"',
+    'sh "$CLAUDE_PROJECT_DIR/my hooks/b.sh"',
+    'true; exec "${CLAUDE_PLUGIN_ROOT}"/my\\ hooks/b.sh',
+    "bash -c 'sh ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh'",
   ];
   it.each(commands.flatMap((command) => ["project", "personal"].map((scope) => [command, scope])))(
     "%s, %s",
@@ -55,6 +58,7 @@ describe("bundled scripts run from where they were installed, in a path with spa
       const source = box.pack({
         ...hooks("Stop", undefined, { command }, 'cat "$(dirname "$0")/../lib/word"'),
         "lib/word": "found",
+        "my hooks/b.sh": "#!/bin/sh\nprintf found",
       });
       await install({
         cwd: root,

@@ -81,15 +81,10 @@ export function shellWords(line: string): string[] {
 
 /**
  * Replaces matches in a command line with an expression written for double quotes, and quotes it as its place
- * needs, so that a path with spaces stays one word. Where the expression's variables are `exported`, one within
- * the text of `sh -c` is left for that shell to expand, which then does not read the value as code.
+ * needs, so that a path with spaces stays one word. Within the text of `sh -c` it is left for that shell to
+ * expand, which then does not read the value as code. So its variables must be exported.
  */
-export function substitute(
-  command: string,
-  pattern: RegExp,
-  expressionFor: (match: string) => string,
-  exported = false,
-): string {
+export function substitute(command: string, pattern: RegExp, expressionFor: (match: string) => string): string {
   const all = new RegExp(pattern.source, "g");
   const matches = [...command.matchAll(all)];
   if (matches.length === 0) return command;
@@ -100,16 +95,18 @@ export function substitute(
   walk(masked, (node): undefined => {
     const quote = QUOTES[node.type];
     if (quote !== undefined) places.push({ start: node.pos, end: node.end, quote });
-    const word = exported && node.type === "Command" ? innerLine(node) : undefined;
+    const word = node.type === "Command" ? innerLine(node) : undefined;
     const own = matches.filter(({ index }) => word && index >= word.pos && index < word.end);
     if (!word || own.length === 0) return;
     const isDouble = word.parts?.length === 1 && word.parts[0]?.type === "DoubleQuoted";
     const text = command.slice(word.pos + 1, word.end - 1);
     if (word.parts?.length === 1 && word.parts[0]?.type === "SingleQuoted")
-      inner.push({ start: word.pos, end: word.end, text: shellWord(substitute(text, pattern, expressionFor, true)) });
+      inner.push({ start: word.pos, end: word.end, text: shellWord(substitute(text, pattern, expressionFor)) });
     else if (isDouble) {
       // The outer shell takes the backslashes away, and the inner one sees the quotes that are left.
-      const marked = substitute(text.replaceAll('\\"', '"'), pattern, (match) => `\\${expressionFor(match)}`, true);
+      const marked = substitute(text.replaceAll('\\"', '"'), pattern, (match) =>
+        expressionFor(match).replace(/[\\$`]/g, "\\$&"),
+      );
       inner.push({ start: word.pos, end: word.end, text: `"${marked.replaceAll('"', '\\"')}"` });
     }
   });

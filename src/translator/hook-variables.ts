@@ -10,10 +10,5 @@ export const mentions = ({ handlers, files }: Hook, name: string): boolean =>
 /** Puts its variable in the place of each user setting, so that no shell reads the setting's text as code. */
 export const withSettings = (line: string, { plugin }: Hook): string =>
   plugin
-    ? substitute(
-        line,
-        SETTING_REFERENCE,
-        (found) => `\${${optionVariableOf(found.replace(SETTING_REFERENCE, "$1"))}}`,
-        true,
-      )
+    ? substitute(line, SETTING_REFERENCE, (found) => `\${${optionVariableOf(found.replace(SETTING_REFERENCE, "$1"))}}`)
     : line;

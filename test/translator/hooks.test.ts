@@ -48,6 +48,7 @@ describe("bundled scripts run from where they were installed, in a path with spa
     'sh "$CLAUDE_PROJECT_DIR/hooks/a.sh"',
     'sh "$CLAUDE_PROJECT_DIR/my hooks/b.sh"',
     'true; exec "${CLAUDE_PLUGIN_ROOT}"/my\\ hooks/b.sh',
+    'bash -c "true && sh \\"${CLAUDE_PLUGIN_ROOT}/hooks/a.sh\\""',
     "bash -c 'sh ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh'",
   ];
   it.each(commands.flatMap((command) => ["project", "personal"].map((scope) => [command, scope])))(

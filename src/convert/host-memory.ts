@@ -23,6 +23,7 @@ import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { targetFor } from "../translator/emit.js";
 import { folderOfMemory } from "../translator/in-place.js";
 import { IMPORT_BLOCK } from "../translator/memory.js";
+import { INDEX_BLOCK, pointedFile } from "../translator/rule-pointer.js";
 import { attempt } from "./attempt.js";
 import { isPrivateSource } from "./host-settings.js";
 
@@ -105,7 +106,7 @@ function readPieces(staged: StagedChanges, path: string, files: readonly string[
     return { path, folder, name, text: lines.join("\n"), blockId, present };
   };
   const blocks = findBlocks(whole, path)
-    .filter(({ id }) => id !== IMPORT_BLOCK)
+    .filter(({ id, text }) => id !== IMPORT_BLOCK && id !== INDEX_BLOCK && !pointedFile(text))
     .map(({ id, text }) => toPiece(distinctName(id.replace(/^memory:/, "").replace(":", "-")), text, id));
   return [toPiece(nameOfFile(path), withoutBlocks(whole, path)), ...blocks].filter((piece) => piece.text.trim());
 }

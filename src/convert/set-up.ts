@@ -16,6 +16,7 @@ import { resolveScope } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
 import { memoryFilesRead, readHostMemory } from "./host-memory.js";
 import { findLeftBehind, readRestrictions } from "./host-settings.js";
+import { readPointedRules } from "./pointed-rules.js";
 import { bind, withOwnLimits } from "./restrictions.js";
 import { findSubprojects, inItsFolder, listUnconverted, restrictionsIn } from "./subprojects.js";
 
@@ -35,9 +36,10 @@ export async function readSetUp(session: Session, host: Adapter, kinds: readonly
   const off = prepared.requests.filter(
     ({ resource }) => resource.kind === "hook" && resource.handlers.length === 0 && resource.ext.switchedOff,
   );
-  const kept = prepared.requests.filter((one) => !off.includes(one));
-  const resources = kept.map(({ resource }) => resource);
+  const own = prepared.requests.filter((one) => !off.includes(one));
   const sourceMemory = memoryFilesRead(session, staged, host);
+  const kept = [...own, ...(kinds.includes("rule") ? readPointedRules(staged, host, sourceMemory, own) : [])];
+  const resources = kept.map(({ resource }) => resource);
   const memories = kinds.includes("memory") ? readHostMemory(staged, host, sourceMemory, resources) : {};
   const restrictions = [
     ...findRestrictions(staged, host, kinds, resources, source.documents),

@@ -75,7 +75,7 @@ export async function findCopies(session: Session, setUp: SetUp, source: Adapter
       return isMade(file, (one) => one.type === "entry" && one.key.at(-1) === (resource.key ?? resource.name));
     if (resource.kind === "memory")
       return isMade(file, (one) => one.type === "block" && one.text.trim() === resource.original.trim());
-    return sourceFiles.every((own) => isMade(own, ({ type }) => type === "file"));
+    return [file, ...sourceFiles].every((own) => isMade(own, ({ type }) => type === "file"));
   };
   const heeded = back.carried.filter(({ restriction }) => !restriction.isUnheeded);
   // A limit on a server may be read as part of its entry, though it was written to the settings.

@@ -77,6 +77,7 @@ export interface Inlined {
 }
 
 interface InlineOptions {
+  maxDepth?: number;
   /** A file whose text must stay where it is, as that of a personal file always does. */
   isPrivate?(path: string): boolean;
   /** A file whose text its reader gets anyway. Only a name within a sentence is kept of it. */
@@ -90,7 +91,7 @@ export function inlineImports(
   file: string,
   text: string,
   read: (path: string) => string | undefined,
-  { isPrivate, isPresent, move = (inner) => inner }: InlineOptions = {},
+  { maxDepth = MAX_IMPORT_DEPTH, isPrivate, isPresent, move = (inner) => inner }: InlineOptions = {},
 ): Inlined {
   const result: Inlined = { text, inlined: [], problems: [] };
   const expand = (from: string, source: string, trail: string[]): string => {
@@ -107,7 +108,7 @@ export function inlineImports(
       const standsAlone = (start === 0 || source[start - 1] === "\n") && /^\r?(\n|$)/.test(source.slice(end, end + 2));
       if (isPresent?.(target)) return [{ start, end, text: standsAlone ? "" : path }];
       if (trail.includes(target)) return leave("loop");
-      if (trail.length > MAX_IMPORT_DEPTH) return leave("too-deep");
+      if (trail.length > maxDepth) return leave("too-deep");
       if (result.inlined.includes(target)) return [{ start, end, text: path }];
       result.inlined.push(target);
       const inner = move(expand(target, withLf(withoutBom(content)), [...trail, target]), target, from).trim();

@@ -143,6 +143,8 @@ export interface KindLayout {
 
 export interface MemoryFiles {
   hasImports: boolean;
+  /** How many levels of imports it follows, where that is fewer than usual. */
+  importDepth?: number;
   /** The memory files that the host would read now, imported ones among them. */
   filesRead(place: Target): string[];
   /** It takes any `@word` for an import, and puts an error in its place. */

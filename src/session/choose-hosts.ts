@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { DEFAULT_HOSTS, HOST_GROUPS, matchHosts } from "../adapters/index.js";
+import { DEFAULT_HOSTS, HOST_GROUPS, matchHosts, SHARED_FOLDER } from "../adapters/index.js";
 import { type Adapter, relocate, usualHosts } from "../model/adapter.js";
 import { unique } from "../model/collections.js";
 import { DotpackError } from "../model/error.js";
@@ -36,9 +36,12 @@ export function detectHosts(session: Session, served: readonly string[] = []): s
   const own = session.adapters
     .filter((one) => isInUse(one.markers, (path) => relocate(one, path, env)))
     .map(({ id }) => id);
-  // A shared folder stands for its whole group only where no member shows itself, and else for those that it serves.
+  // A shared folder stands for its whole group only where no host that uses it shows itself, and else for those that it serves.
+  const isExplained = session.adapters.some(
+    ({ id, dialectFolders }) => own.includes(id) && dialectFolders?.includes(SHARED_FOLDER),
+  );
   const sharing = HOST_GROUPS.filter(({ markers }) => isInUse(markers)).flatMap(({ members }) =>
-    members.some((id) => own.includes(id)) ? members.filter((id) => served.includes(id)) : members,
+    isExplained || members.some((id) => own.includes(id)) ? members.filter((id) => served.includes(id)) : members,
   );
   return unique([...own, ...sharing]);
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { writeFrontmatter } from "../formats/frontmatter.js";
 import { globsUnder } from "../formats/globs.js";
-import { type Inlined, protectMentions, rebaseImports, resolveImport } from "../formats/imports.js";
+import { type Inlined, MAX_IMPORT_DEPTH, protectMentions, rebaseImports, resolveImport } from "../formats/imports.js";
 import { missingFence } from "../formats/markdown.js";
 import { rebaseLinks } from "../formats/relative-links.js";
 import type { Adapter } from "../model/adapter.js";
@@ -71,9 +71,6 @@ export interface Project {
   blank: Destination;
 }
 
-/** Claude Code follows four levels of imports, and the import of AGENTS.md takes one. */
-const MOST_LEVELS = 3;
-
 /**
  * The fewest files that give a target's host each piece of text once: none, an import, or a copy and its rules.
  * @param inFull Gives the copy and every section's rule regardless, which is how a copy that stands is judged.
@@ -118,8 +115,9 @@ export function render(from: Instructions, target: SyncTarget, project: Project,
   const memory = adapter?.kinds.memory?.memory;
   // An import is all or nothing, and a host does not follow one out of its own folder in the home.
   const isWhole = scoped.length + from.metadata.globs.length === 0 && !from.installed.some(({ id }) => job.drops(id));
-  if (!file || !memory?.hasImports || !isWhole || isHome || project.depthOf(from.file) > MOST_LEVELS)
-    return [...main, ...scoped];
+  if (!file || !memory?.hasImports || !isWhole || isHome) return [...main, ...scoped];
+  // The import of AGENTS.md takes one of the levels that the host follows.
+  if (project.depthOf(from.file) >= (memory.importDepth ?? MAX_IMPORT_DEPTH)) return [...main, ...scoped];
   const isMangled = memory.manglesMentions && guarded(project, from.file, rest.text) !== rest.text;
   return isMangled
     ? main.map((copy) => ({ ...copy, warnings: [...copy.warnings, WARNINGS.mentions] }))

@@ -67,6 +67,9 @@ function covers(denied: string, tool: string): boolean {
 const allowedBy = (limits: ToolLimits): string[] =>
   (limits.tools ?? TOOLS).filter((tool) => !deniedBy(limits).some((denied) => covers(denied, tool)));
 
+export const mayUse = (limits: ToolLimits, ...tools: string[]): boolean =>
+  allowedBy(limits).some((tool) => tools.includes(canonicalTool(tool)));
+
 const readOnlyLosses = ({ readOnly }: ToolLimits, label: string): Loss[] =>
   readOnly ? [loss("behaviour", "readonly", `${label} has no read-only shell, so the agent gets no shell.`)] : [];
 
@@ -171,13 +174,17 @@ const mayReadByShell = (limits: ToolLimits): boolean =>
 
 /**
  * The losses on a host that gives an agent every tool. `enforced` is what it can still rule out: `writing` stops
- * every change, also by the shell.
+ * every change, also by the shell, and `running` takes the shell away.
  */
-export function unlimitedLosses(limits: ToolLimits, label: string, enforced: { writing?: boolean } = {}): Loss[] {
+export function unlimitedLosses(
+  limits: ToolLimits,
+  label: string,
+  enforced: { writing?: boolean; running?: boolean } = {},
+): Loss[] {
   const { writing, running } = ruledOut(limits);
-  const canRun = running && !(enforced.writing && mayReadByShell(limits));
+  const canRun = running && !enforced.running && !(enforced.writing && mayReadByShell(limits));
   const gained = [writing && !enforced.writing && "write files", canRun && "run commands"].filter(Boolean);
-  const gets = enforced.writing ? "gets every tool that changes nothing" : "gets every tool";
+  const gets = `gets every tool${enforced.writing ? " that changes nothing" : enforced.running ? " but the shell" : ""}`;
   const could = gained.length > 0 ? `could ${gained.join(" and ")}` : gets;
   const lost = (field: string, isWidened: boolean) =>
     loss(isWidened ? "permission" : "behaviour", field, `${label} cannot limit an agent's tools: it ${could}.`);

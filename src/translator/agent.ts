@@ -21,6 +21,7 @@ import { textFile } from "../model/output.js";
 import type { Agent } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { LIMIT_KEYS, readToolLimits, type ToolDialect, unknownDenials } from "./agent-tools.js";
+import { hasFoldedValue, onOneLine } from "./by-line.js";
 import { gradeKeys, isCount, type KeyTable, keyGrants, placeExtraKeys, restorable } from "./extra-keys.js";
 import { fieldsAsRead } from "./grants.js";
 import { type ModelNames, translateModel } from "./model-names.js";
@@ -36,6 +37,10 @@ export interface AgentTable extends KeyTable, Pick<KindSupport<"agent">, "borrow
   extension: string;
   marks?: KindLayout["marks"];
   readsSubfolders?: boolean;
+  /** It reads the frontmatter line by line. */
+  readsByLine?: boolean;
+  /** Further keys that it loads. They stay only in a file of its own that is copied as it is. */
+  furtherKeys?: readonly string[];
   /** For a TOML format, the key that holds the prompt. */
   promptKey?: string;
   tools: ToolDialect;
@@ -56,7 +61,11 @@ const modelledKeys = (table: AgentTable): string[] =>
     ...Object.keys(table.invocation?.explicitOnly ?? {}),
   ].filter(isText);
 
-export const listAgentKeys = (table: AgentTable): string[] => [...modelledKeys(table), ...Object.keys(table.keys)];
+export const listAgentKeys = (table: AgentTable): string[] => [
+  ...modelledKeys(table),
+  ...Object.keys(table.keys),
+  ...(table.furtherKeys ?? []),
+];
 
 export function agentSupport(table: AgentTable): KindSupport<"agent"> {
   const { tools, extension, marks } = table;
@@ -142,7 +151,7 @@ function emitAgent(table: AgentTable, agent: Agent, target: Target, rejections: 
   const { maxTurns: maxTurnsKey } = keysOnHost(target.fieldSpecs("agent"), target.host);
   const fields = definedOnly({
     name: agent.name,
-    description: agent.description,
+    description: table.readsByLine ? onOneLine(agent.description) : agent.description,
     ...(agent.explicitOnly ? table.invocation?.explicitOnly : table.invocation?.byModel),
     ...tools.fields,
     model: model.name,
@@ -167,6 +176,7 @@ function servesAsItIs(table: AgentTable, agent: Agent, path: string, rejections:
   const document = parseDocument(table.promptKey ? "toml" : "markdown", agent.original);
   const keys = Object.keys(document.fields);
   const hasForeignLimit = keys.some((key) => LIMIT_KEYS.includes(key) && !table.tools.keys.includes(key));
+  if (table.readsByLine && hasFoldedValue(document)) return false;
   return document.fields.name === agent.name && !hasForeignLimit && rejections({ path, document }).length === 0;
 }
 

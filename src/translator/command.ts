@@ -6,6 +6,7 @@ import { writeToml } from "../formats/toml.js";
 import {
   type Emission,
   joinByScope,
+  type KindLayout,
   type KindSupport,
   type Reading,
   type SourceFile,
@@ -13,10 +14,9 @@ import {
   type Unit,
 } from "../model/adapter.js";
 import { definedOnly, type Fields, isText, isTrue, textOf, without } from "../model/fields.js";
-import type { Grant } from "../model/grant.js";
 import { urnOf } from "../model/kind.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
-import { textFile } from "../model/output.js";
+import { type Output, textFile } from "../model/output.js";
 import type { Command, Skill } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { toolApprovals } from "./approvals.js";
@@ -24,7 +24,8 @@ import { asSkill } from "./as-skill.js";
 import { gradeKeys, information, type KeyTable, keyGrants, placeExtraKeys, restorable } from "./extra-keys.js";
 import { fieldsAsRead } from "./grants.js";
 import { type ModelNames, translateModel } from "./model-names.js";
-import { COMMON_SYNTAX, type PromptSyntax, parsePrompt, renderPrompt } from "./prompt-syntax.js";
+import { openToModel, type PointedFolder, pointedLocations } from "./pointed-files.js";
+import { COMMON_SYNTAX, type PromptSyntax, parsePrompt, readPrompt, renderPrompt } from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
 import { withGrades } from "./schema-fields.js";
 import { shellGrants, widestBody } from "./shell-lines.js";
@@ -50,8 +51,6 @@ export interface CommandTable extends CommandDialect, KeyTable, Pick<KindSupport
   /** The host takes the whole file for the prompt. */
   hasNoFrontmatter?: boolean;
   honoursAllowedTools?: boolean;
-  /** What the host runs unasked because of a prompt's text, beside its shell lines. */
-  grants?(prompt: string): Grant[];
   rejects: readonly Check[];
 }
 
@@ -69,7 +68,6 @@ export function commandSupport(table: CommandTable): KindSupport<"command"> {
       const prompt = table.promptKey ? String(fields[table.promptKey]) : widestBody(document);
       return [
         ...shellGrants(prompt, table.syntax),
-        ...(table.grants?.(prompt) ?? []),
         ...(table.honoursAllowedTools ? toolApprovals(fields["allowed-tools"]) : []),
         ...keyGrants(fields, table.keys),
       ];
@@ -100,15 +98,24 @@ function readCommand(dialect: CommandDialect, { document, fields: own }: Unit): 
   const allowed = fields["allowed-tools"];
   // Named arguments become positions, so their list has done its work.
   const ext = without(fields, [...MODELLED, "arguments", dialect.promptKey ?? ""]);
+  const { prompt, takesRest } = readPrompt(
+    dialect.normalise?.(body) ?? body,
+    dialect.syntax,
+    splitToolList(fields.arguments),
+  );
   return {
     description: textOf(fields.description) ?? "",
     content: body,
-    prompt: parsePrompt(dialect.normalise?.(body) ?? body, dialect.syntax, splitToolList(fields.arguments)),
+    prompt,
     explicitOnly: !dialect.isOpenToModel || isTrue(fields[EXPLICIT_ONLY_KEY]),
     allowedTools: Array.isArray(allowed) ? allowed.join(", ") : textOf(allowed),
     model: textOf([fields.model].flat()[0]),
     ext,
-    stakes: { ...gradeKeys(ext, dialect), ...(runsUnderLimits(ext) && { agent: "permission" }) },
+    stakes: {
+      ...gradeKeys(ext, dialect),
+      ...(runsUnderLimits(ext) && { agent: "permission" }),
+      ...(takesRest && { arguments: "behaviour" }),
+    },
   };
 }
 
@@ -137,27 +144,31 @@ function emitCommand(table: CommandTable, command: Command, target: Target, reje
   return { outputs: [textFile(path, text)], losses };
 }
 
-function ownLosses({ label, honoursAllowedTools, hasNoFrontmatter }: CommandTable, command: Command): Loss[] {
+function ownLosses({ label, syntax, honoursAllowedTools, hasNoFrontmatter }: CommandTable, command: Command): Loss[] {
   const asksAsUsual = `${label} ignores "allowed-tools": it asks for each tool as usual.`;
   const notShown = `${label} shows no description. It is kept in a dotpack:meta comment.`;
+  const oneWord = `In its source the last position takes all further arguments, and ${label} gives it only one.`;
   return [
     ...lossIf(command.allowedTools && !honoursAllowedTools, "behaviour", "allowed-tools", asksAsUsual),
     ...lossIf(command.description && hasNoFrontmatter, "note", "description", notShown),
+    ...lossIf(command.stakes.arguments && syntax.firstPosition !== undefined, "behaviour", "arguments", oneWord),
   ];
 }
 
-/** For a host without commands: each becomes a skill that only the user can invoke. */
+/**
+ * For a host without commands: each becomes a skill that only the user can invoke.
+ * @param editor Command files that only its editor, or an older release, takes. They are read and never written.
+ */
 export function commandsAsSkills(
   label: string,
   skills: KindSupport<"skill">,
-  editor?: CommandDialect & { folder: string; ending: string },
+  editor?: CommandDialect & Pick<KindLayout, "places" | "endings" | "marks">,
 ): KindSupport<"command"> {
   const table: KeyTable = { label, keys: { "argument-hint": information(isText) }, unknownKeys: "ignored" };
-  const endings = editor && [editor.ending];
   return {
     mappedTo: "explicit-only skill",
-    locations: joinByScope(skills.locations, { project: editor?.folder }),
-    layout: editor && { places: joinByScope({ project: editor.folder }), endings, marks: endings },
+    locations: joinByScope(skills.locations, editor?.places),
+    layout: editor && { places: editor.places, endings: editor.endings, marks: editor.marks },
     recognises: editor?.recognises,
     read: editor && ((unit) => readCommand(editor, unit)),
     grants: skills.grants,
@@ -180,11 +191,15 @@ export function commandsAsSkills(
   };
 }
 
-/** For a host whose skills the model can always invoke: one that it must not becomes a command, if it is one file. */
+/**
+ * For a host whose skills the model can always invoke: one that it must not becomes a command. If it has bundled
+ * files, it does so only where there is a folder for those.
+ */
 export function explicitSkillsAsCommands(
   label: string,
   skills: KindSupport<"skill">,
   commands: KindSupport<"command">,
+  bundled?: PointedFolder,
 ): KindSupport<"skill"> {
   const asCommand = (skill: Skill): Command => ({
     ...skill,
@@ -195,14 +210,27 @@ export function explicitSkillsAsCommands(
     model: textOf(skill.ext.model),
     prompt: parsePrompt(skill.content, COMMON_SYNTAX, splitToolList(skill.ext.arguments)),
   });
+  function placeBundled({ name, content, files }: Skill, target: Target): Emission & { content: string } {
+    if (!bundled || files.length === 0) return { content, outputs: [], losses: [] };
+    const { shown, outputs, losses } = openToModel(bundled, label, target);
+    const folder = `${bundled[target.scope]}/${name}`;
+    const placed = files.map((file): Output => ({ ...file, type: "file", path: `${folder}/${file.path}` }));
+    const start = `The files of this skill are in \`${shown}/${name}\`, and its relative paths start there.`;
+    return { content: `${start}\n\n${content.trimStart()}`, outputs: [...placed, ...outputs], losses };
+  }
   return {
     ...skills,
-    locations: joinByScope(skills.locations, commands.locations),
+    locations: joinByScope(skills.locations, commands.locations, bundled && pointedLocations(bundled)),
     emit(skill, target) {
-      if (!skill.explicitOnly || skill.files.length > 0) return skills.emit(skill, target);
-      const { losses, ...emission } = commands.emit(asCommand(skill), target);
+      if (!skill.explicitOnly || (skill.files.length > 0 && !bundled)) return skills.emit(skill, target);
+      const { content, ...beside } = placeBundled(skill, target);
+      const { losses, outputs, unsupported } = commands.emit(asCommand({ ...skill, content }), target);
       const message = `${label} has no explicit-only skills, so this is the command /${skill.name}.`;
-      return { ...emission, losses: [loss("note", EXPLICIT_ONLY_KEY, message), ...losses] };
+      return {
+        outputs: unsupported ? [] : [...outputs, ...beside.outputs],
+        losses: [loss("note", EXPLICIT_ONLY_KEY, message), ...losses, ...beside.losses],
+        unsupported,
+      };
     },
   };
 }

@@ -30,6 +30,7 @@ export interface MemoryTable {
   /** Other files that `configuredFiles` or an import may lead to. */
   alsoReads?: Partial<ByScope<readonly string[]>>;
   hasImports?: boolean;
+  importDepth?: number;
   /** It takes any `@word` for an import, and puts an error in its place. */
   manglesMentions?: boolean;
   /** It reads no more than this of a file. */
@@ -46,6 +47,7 @@ export function memorySupport(table: MemoryTable): KindSupport<"memory"> & { mem
   const locations = { project: unique(project), personal: unique(personal) };
   const memory: MemoryFiles = {
     hasImports: table.hasImports ?? false,
+    importDepth: table.importDepth,
     filesRead: (place) => filesRead(table, place, locations[place.scope]),
     manglesMentions: table.manglesMentions,
     cutsRules: table.cutsRules,

@@ -8,6 +8,8 @@ export interface PromptSyntax {
   arguments?: string;
   /** The number that the host gives to the first argument, as in `$0` or `$1`. */
   firstPosition?: number;
+  /** The highest position in a prompt takes all the arguments that follow it too. */
+  lastTakesRest?: boolean;
   shell?: "backticks" | "braces";
   file?: "mention" | "braces";
   /** Within a shell command, it quotes the arguments for the shell. */
@@ -126,6 +128,24 @@ export function parsePrompt(text: string, syntax: PromptSyntax, names: readonly 
   return pieces;
 }
 
+/** What `renderPrompt` adds to take the remaining arguments, so that the last real position gets only its own. */
+const REST = /\n<!-- further arguments: \$\d+ -->\n?$/;
+
+/** Reads a host's own prompt. With `takesRest`, its last position takes all further arguments, as no other host's would. */
+export function readPrompt(text: string, syntax: PromptSyntax, names?: readonly string[]) {
+  const prompt = parsePrompt(syntax.lastTakesRest ? text.replace(REST, "") : text, syntax, names);
+  const positions = flattened(prompt).flatMap((piece) => (piece.type === "position" ? piece.index : []));
+  if (!syntax.lastTakesRest || REST.test(text) || positions.length === 0) return { prompt };
+  const last = Math.max(...positions);
+  const asAll = (piece: PromptPiece): PromptPiece =>
+    piece.type === "shell"
+      ? { ...piece, command: piece.command.map(asAll) }
+      : piece.type === "position"
+        ? { type: "arguments" }
+        : piece;
+  return last === 0 ? { prompt: prompt.map(asAll) } : { prompt, takesRest: true };
+}
+
 const flattened = (pieces: readonly PromptPiece[]): PromptPiece[] =>
   pieces.flatMap((piece) => (piece.type === "shell" ? [piece, ...piece.command] : [piece]));
 
@@ -175,7 +195,9 @@ export function renderPrompt(pieces: readonly PromptPiece[], syntax: PromptSynta
     spelled.push((needsGap && /\S/.test(spelled.at(-1)?.at(-1) ?? "") ? " " : "") + spell(piece));
   }
   const losses: Loss[] = [...notes].map((message) => loss("behaviour", "body", message));
-  return { text: spelled.join(""), losses };
+  const next = Math.max(...positions) + 1 + (syntax.firstPosition ?? 0);
+  const rest = syntax.lastTakesRest && positions.length > 0 ? `\n<!-- further arguments: $${next} -->\n` : "";
+  return { text: spelled.join("") + rest, losses };
 }
 
 function isBalanced(command: string): boolean {

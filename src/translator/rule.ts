@@ -13,14 +13,18 @@ import {
   type Unit,
   unsupported,
 } from "../model/adapter.js";
+import type { Document } from "../model/document.js";
 import { definedOnly, type Fields, isTrue, lookUp, textOf, without } from "../model/fields.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import { textFile } from "../model/output.js";
 import type { Activation, Rule } from "../model/resource.js";
 import type { ByScope } from "../model/scope.js";
 import { asSkill } from "./as-skill.js";
+import { hasFoldedValue, onOneLine } from "./by-line.js";
 import { gradeKeys, type KeyTable } from "./extra-keys.js";
+import { openToModel, type PointedFolder, pointedLocations } from "./pointed-files.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
+import { POINTED_RULES, pointerText } from "./rule-pointer.js";
 
 /** A host's own rule files. */
 export interface RuleFormat {
@@ -36,6 +40,8 @@ export interface RuleFormat {
   activations: Partial<Record<Activation, (globs: string[]) => Fields>>;
   /** A rule that says nothing of when it applies is left to the model or the user, and is not always on. */
   isOffByDefault?: boolean;
+  /** It reads the frontmatter line by line. */
+  readsByLine?: boolean;
   /** For a host whose frontmatter is not quite YAML. */
   write?(fields: Fields, body: string): string;
   /** Its further keys. */
@@ -50,6 +56,8 @@ export interface RuleTable extends Pick<KindSupport<"rule">, "borrowedFolders"> 
   /** What a rule becomes when the host's own format cannot express it. */
   skills: KindSupport<"skill">;
   memory: KindSupport<"memory">;
+  /** For a host without rule files: its personal folder for the rules that its memory points to. */
+  pointed?: Omit<PointedFolder, "project">;
 }
 
 /** An author who writes one of these means a scope, whichever host the file is for. */
@@ -59,17 +67,25 @@ const TRIGGERS: Record<string, Activation> = { always_on: "always", model_decisi
 
 export function ruleSupport(table: RuleTable): KindSupport<"rule"> {
   const { format, skills, memory, borrowedFolders } = table;
-  const locationsIn = (scope: Target["scope"]) => {
-    const own = format?.folder[scope];
-    const legacy = scope === "project" ? (format?.legacyFiles ?? []) : [];
-    return [...(own ? [own, ...legacy] : memory.locations[scope]), ...skills.locations[scope]];
+  const pointed = table.pointed && pointedLocations({ ...table.pointed, project: POINTED_RULES });
+  // A rule's block may be in the memory from before the host had a folder for rules in that scope.
+  const blocks = {
+    project: format?.folder.project ? [] : memory.locations.project,
+    personal: memory.locations.personal,
   };
   const misnamed = when("file-name", `it reads only ${format?.extension} files`, ({ path }) => {
     return ![format?.extension ?? "", ...(format?.legacyFiles ?? [])].some((ending) => path.endsWith(ending));
   });
   return {
-    mappedTo: format ? undefined : "memory block or skill",
-    locations: joinByScope({ project: locationsIn("project"), personal: locationsIn("personal") }, borrowedFolders),
+    mappedTo: format ? undefined : "memory block, pointer or skill",
+    locations: joinByScope(
+      format?.folder,
+      { project: format?.legacyFiles },
+      blocks,
+      pointed,
+      skills.locations,
+      borrowedFolders,
+    ),
     borrowedFolders,
     layout: format && {
       places: joinByScope(format.folder, { project: format.legacyFiles }),
@@ -94,7 +110,13 @@ const keysReadIn = ({ activations }: RuleFormat): string[] => [
   ...Object.values(activations).flatMap((fieldsFor) => Object.keys(fieldsFor([]))),
 ];
 
-function readRule(format: RuleFormat, { path, document, fields: own }: Unit): Reading<"rule"> {
+export const readPointedRule = (path: string, document: Document): Reading<"rule"> =>
+  readRule({ globsKey: "paths" }, { path, document, fields: document.fields });
+
+function readRule(
+  format: Pick<RuleFormat, "globsKey" | "legacyFiles" | "isOffByDefault" | "keys">,
+  { path, document, fields: own }: Pick<Unit, "path" | "document" | "fields">,
+): Reading<"rule"> {
   const { body, fields: meta } = takeMeta(withLf(document.body));
   const fields = { ...without(meta, ACTIVATION_KEYS), ...own };
   const description = textOf(fields.description) ?? "";
@@ -126,7 +148,8 @@ const lostLimits = ({ label }: RuleTable, { source, stakes }: Rule, { host }: Ta
     ),
   );
 
-function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, target: Target): Emission {
+function emitRule(table: RuleTable, rule: Rule, target: Target): Emission {
+  const { label, format, skills, memory } = table;
   const own = format && emitOwnFormat(format, rule, target);
   if (own) return own;
   if (rule.activation === "description" || rule.activation === "manual") {
@@ -137,21 +160,45 @@ function emitRule({ label, format, skills, memory }: RuleTable, rule: Rule, targ
     const message = `${label} has no rules that apply ${how} skill "${skill.name}".`;
     return { ...emission, losses: [loss("note", "activation", message), ...losses] };
   }
+  if (rule.activation === "glob") return emitScoped(table, rule, target);
   if (!memory.emitSection || memory.locations[target.scope].length === 0) {
     return unsupported(`${label} has no file for a rule in ${target.scope} scope.`);
   }
-  const scope = rule.activation === "glob" ? `${scopeNote(rule.globs)}\n\n` : "";
   const carried = definedOnly({ description: rule.description || undefined, ...rule.ext });
-  const text = appendMeta(scope + rule.content.trimStart(), carried);
+  const text = appendMeta(rule.content.trimStart(), carried);
   const section = memory.emitSection(`rule:${rule.name}`, text, target);
   const losses: Loss[] = Object.keys(carried).map((key) =>
     loss("note", key, `${label} has no rule files. "${key}" is kept in a dotpack:meta comment.`),
   );
-  if (scope) {
-    const message = `${label} cannot limit a rule to ${rule.globs.join(", ")}: it would be always on, with a line that names its files.`;
-    losses.push(loss("permission", "globs", message));
-  }
   return { ...section, losses: [...losses, ...section.losses] };
+}
+
+/** A rule with globs, where the host has no rule files for it. Its text is never always on. */
+function emitScoped({ label, skills, memory, pointed }: RuleTable, rule: Rule, target: Target): Emission {
+  const { name, globs, content, ext } = rule;
+  if (skills.vocabulary?.reads?.includes("paths")) {
+    const description = rule.description || `Rules for files matching ${globs.join(", ")}.`;
+    const skill = asSkill({ ...rule, description }, false, appendMeta(content, ext), { paths: globs });
+    const { losses, ...emission } = skills.emit(skill, target);
+    const message = `${label} has no rule files here, so this is the skill "${skill.name}", offered only for those files.`;
+    return { ...emission, losses: [loss("behaviour", "globs", message), ...losses] };
+  }
+  if (!memory.emitSection || !pointed) return unsupported(`${label} has no file for a rule with globs here.`);
+  const folders = { ...pointed, project: POINTED_RULES };
+  const { shown, ...access } = openToModel(folders, label, target);
+  const pointer = memory.emitSection(`rule:${name}`, pointerText(globs, `${shown}/${name}.md`), target);
+  if (pointer.unsupported) return pointer;
+  const fields = definedOnly({ description: rule.description || undefined, paths: globs, ...ext });
+  const path = `${folders[target.scope]}/${name}.md`;
+  const file = textFile(
+    path,
+    rule.source.path === path && rule.source.dialect === "" ? rule.original : writeFrontmatter(fields, content),
+  );
+  const message = `${label} cannot load a rule for matching files, so its memory tells the model to read the rule first.`;
+  return {
+    outputs: [file, ...pointer.outputs, ...access.outputs],
+    losses: [loss("behaviour", "globs", message), ...pointer.losses, ...access.losses],
+  };
 }
 
 /** Tells the model a rule's scope where the host cannot enforce it. */
@@ -166,13 +213,18 @@ function emitOwnFormat(format: RuleFormat, rule: Rule, target: Target): Emission
   const path = `${folder}/${rule.name}${format.extension}`;
   const isOwn = rule.source.dialect === target.host && rule.source.path.endsWith(format.extension);
   const isForeign = (key: string) => ACTIVATION_KEYS.includes(key) && !keysReadIn(format).includes(key);
-  if (isOwn && !Object.keys(readFrontmatter(rule.original).fields).some(isForeign)) {
+  const document = isOwn ? readFrontmatter(rule.original) : undefined;
+  const isLoaded =
+    document &&
+    !(format.readsByLine && hasFoldedValue(document)) &&
+    runChecks(format.rejects ?? [])({ path, document }).length === 0;
+  if (isLoaded && !Object.keys(document.fields).some(isForeign)) {
     return { outputs: [textFile(path, rule.original)], losses: [] };
   }
   // On such a host a description is what turns a rule over to the model.
   const hidesDescription = rule.activation === "manual" && rule.description !== "";
   const description = rule.description || undefined;
-  const shown = hidesDescription ? undefined : description;
+  const shown = hidesDescription ? undefined : format.readsByLine && description ? onOneLine(description) : description;
   const fields = definedOnly({ description: shown, ...activate(rule.globs), ...rule.ext });
   const body = appendMeta(rule.content, hidesDescription ? { description } : {});
   const isUnused = rule.activation === "always" && rule.globs.length > 0;

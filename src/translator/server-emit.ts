@@ -1,38 +1,33 @@
-import { posix } from "node:path";
 import { type Emission, type Target, unsupported } from "../model/adapter.js";
 import { keysOnHost } from "../model/field-spec.js";
 import { definedOnly, type Fields, lookUp, textOf, without } from "../model/fields.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
-import {
-  PLUGIN_ROOT,
-  PROJECT_ROOT,
-  scriptOutputs,
-  scriptsFolderOf,
-  withNeutralRoots,
-} from "../package/script-paths.js";
+import { PLUGIN_ROOT, scriptOutputs, scriptsFolderOf, withNeutralRoots } from "../package/script-paths.js";
 import { gradeConfigKey } from "./config-keys.js";
 import { runChecks, unloadableConfig } from "./rejections.js";
 import { withEnvFileScript } from "./server-env-file.js";
+import { launch } from "./server-launch.js";
 import { OAUTH_KEYS, translateOAuth } from "./server-oauth.js";
 import { inheritedVariables } from "./server-shell.js";
 import { type ServerTable, type Written, wrongType } from "./server-table.js";
-import { type Connection, mapValues, toNeutralVariables, withPlainDollars } from "./server-values.js";
+import { mapValues, toNeutralVariables, withPlainDollars } from "./server-values.js";
 
 export function emitServer(table: ServerTable, source: McpServer, target: Target): Emission {
   const { label } = table;
   const isNative = source.source.dialect === target.host;
-  // The references that stand for secrets are dotpack's own, and must be filled in like another host's.
-  const isAsAuthored = isNative && !source.secretVariables?.length;
+  // The references that stand for secrets or a plugin's folders are dotpack's own, and must be filled in like another host's.
+  const isAsAuthored = isNative && !source.secretVariables?.length && !source.plugin;
   const obstacle = isNative ? undefined : findObstacle(table, source);
   if (obstacle) return unsupported(obstacle);
 
   const server = withEnvironment(table, source, isNative);
   const folder = scriptsFolderOf(table.scripts[target.scope], server);
-  const pluginRoot = target.scope === "project" ? `./${folder}` : target.placeOf(folder);
-  const placed = withRoots(table, server, pluginRoot, isNative);
+  const files = table.files[target.scope];
+  const path = files.find((file) => target.read(file) !== undefined) ?? files[0] ?? "";
+  const started = launch(table, server, { folder, config: path }, target);
   const written = table.write(
-    mapValues(placed, (value, name) => withPlainDollars(value, table, name)),
+    mapValues(started.connection, (value, name) => withPlainDollars(value, table, name)),
     isAsAuthored,
   );
   if ("unsupported" in written) return unsupported(written.unsupported);
@@ -48,14 +43,12 @@ export function emitServer(table: ServerTable, source: McpServer, target: Target
   const value = definedOnly({ ...written.fields, ...limits.fields, ...settings.fields });
   const refusal = wrongType(value) ?? table.rejectsEntry?.(value);
   if (refusal) return unsupported(`${label} would refuse this server, because ${refusal}.`);
-  const files = table.files[target.scope];
-  const path = files.find((file) => target.read(file) !== undefined) ?? files[0] ?? "";
   const [voided] = unloadableConfig(label, path, target, runChecks(table.rejectsFile ?? []));
   if (voided) return unsupported(voided.message);
   const key = server.key === undefined ? server.name : (table.acceptedKey?.(server.key) ?? server.key);
   return {
     outputs: [{ type: "entry", path, key: [table.key, key], value }, ...scriptOutputs(folder, server)],
-    losses: [...written.losses, ...limits.losses, ...settings.losses],
+    losses: [...started.losses, ...written.losses, ...limits.losses, ...settings.losses],
   };
 }
 
@@ -79,22 +72,6 @@ function withEnvironment(table: ServerTable, server: McpServer, isNative: boolea
   const place = envFile && toNeutralVariables(withNeutralRoots(envFile, bundled), {});
   if (!place || (table.keys?.envFile && !place.includes(PLUGIN_ROOT))) return whole;
   return { ...withEnvFileScript(whole, place), ext: without(server.ext, ["envFile"]) };
-}
-
-/** A relative path is relative to the server's own working folder, once it has one. */
-function withRoots({ projectRoot }: ServerTable, server: McpServer, pluginRoot: string, isNative: boolean): Connection {
-  const placed = (value: string, seen: (root: string) => string) =>
-    value
-      .replaceAll(PLUGIN_ROOT, () => (posix.isAbsolute(pluginRoot) ? pluginRoot : seen(pluginRoot)))
-      .replaceAll(PROJECT_ROOT, () => projectRoot ?? seen("."));
-  const cwd = placed(server.cwd ?? ".", (root) => root);
-  const fromCwd = (root: string) => {
-    if (cwd === ".") return root;
-    // No relative path leads back from a folder outside the project.
-    return /^[/~$]|^\.\./.test(cwd) ? posix.join(projectRoot ?? "${PWD}", root) : posix.relative(cwd, root) || ".";
-  };
-  const isNeedless = cwd === "." && !(isNative && projectRoot && server.cwd);
-  return { ...mapValues(server, (value) => placed(value, fromCwd)), cwd: isNeedless ? undefined : cwd };
 }
 
 function placeLimits(table: ServerTable, server: McpServer, isNative: boolean): { fields: Fields; losses: Loss[] } {

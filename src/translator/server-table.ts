@@ -24,6 +24,12 @@ export interface ServerTable extends DollarSyntax {
   ownReference?: RegExp;
   /** Its variable for the project's root. */
   projectRoot?: string;
+  /** It looks for a project's config only in the folder where it is started, which is then the project's root. */
+  readsOnlyWhereStarted?: boolean;
+  /** Another host reads the same entry, and must be able to start it. */
+  isShared?: boolean;
+  /** It may start a personal server in the home, where `.` is not the project. */
+  startsInHome?: boolean;
   /** A server gets only some of the host's variables, beside those that its entry names. */
   filtersEnvironment?: boolean;
   /** Matches the variables that it does not let an entry set. */

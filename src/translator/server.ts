@@ -7,6 +7,7 @@ import { gradeConfigKey, isSwitchedOffBy } from "./config-keys.js";
 import { isNumber } from "./extra-keys.js";
 import { brokenSyntax, type Check, runChecks, when } from "./rejections.js";
 import { emitServer } from "./server-emit.js";
+import { withoutLaunch } from "./server-launch.js";
 import { type ServerTable, wrongType } from "./server-table.js";
 import { type Connection, listValues, mapValues, toNeutralVariables } from "./server-values.js";
 
@@ -59,13 +60,16 @@ function readServer(table: ServerTable, unit: Unit): Reading<"mcp-server"> {
   const fields = table.normalise?.(unit.fields) ?? unit.fields;
   const bundled = new Set(unit.files.map(({ path }) => path));
 
-  const [command, ...args] = [fields.command ?? [], fields.args ?? []].flat().map(String);
+  const { words, cwd = textOf(fields.cwd) } = withoutLaunch(
+    [fields.command ?? [], fields.args ?? []].flat().map(String),
+  );
+  const [command, ...args] = words;
   const url = URL_KEYS.map((key) => textOf(fields[key])).find(Boolean);
   const local = {
     command,
     args: args.length > 0 ? args : undefined,
     env: textMap(fields.env),
-    cwd: textOf(fields.cwd),
+    cwd,
   };
   const written: Connection = command
     ? { transport: "stdio", ...local }

@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { type ImportProblem, inlineImports, readImports } from "../formats/imports.js";
+import { type ImportProblem, inlineImports, MAX_IMPORT_DEPTH, readImports } from "../formats/imports.js";
 import { LIMITS } from "../model/limits.js";
 import { isInside, toPosix } from "../model/paths.js";
-import { entriesUnder, readTexts, under } from "../sources/file-tree.js";
+import { entriesUnder, fileNameOf, readTexts, under } from "../sources/file-tree.js";
 import { findProjectRoot } from "../sources/project-root.js";
 import type { Finding, Subject } from "./rule.js";
 
@@ -28,7 +28,20 @@ export async function importFindings(
     });
 }
 
-async function findProblems({ tree, path, document: { text } }: Subject): Promise<Problem[]> {
+/** The levels of imports that are followed by every host that reads a file of this name. */
+export function findImportDepth({ adapters, path }: Subject): number {
+  const depths = adapters.flatMap(({ kinds: { memory } }) =>
+    memory?.locations.project.includes(fileNameOf(path)) ? (memory.memory?.importDepth ?? []) : [],
+  );
+  return Math.min(MAX_IMPORT_DEPTH, ...depths);
+}
+
+async function findProblems(subject: Subject): Promise<Problem[]> {
+  const {
+    tree,
+    path,
+    document: { text },
+  } = subject;
   // A local folder may be part of a repository, whose other files it may import.
   const root = tree.folder && findProjectRoot(tree.folder);
   const top = under(root ? toPosix(relative(root, tree.folder ?? "")) : "", path);
@@ -37,11 +50,13 @@ async function findProblems({ tree, path, document: { text } }: Subject): Promis
     const isFolder = (one = "") => entriesUnder(tree, one.replace(/\/$/, "")).length > 0;
     return (await readTexts(tree, paths)).map((one, index) => (isFolder(paths[index]) ? "" : one));
   });
-  return inlineImports(top, text, (file) => all.get(file)?.text).problems.map((problem) => ({
-    ...problem,
-    isOwn: problem.file === top,
-    entry: all.get(problem.file)?.entry ?? problem.offset,
-  }));
+  return inlineImports(top, text, (file) => all.get(file)?.text, { maxDepth: findImportDepth(subject) }).problems.map(
+    (problem) => ({
+      ...problem,
+      isOwn: problem.file === top,
+      entry: all.get(problem.file)?.entry ?? problem.offset,
+    }),
+  );
 }
 
 /** What exists and may not be read, such as a link that leaves the repository, has no text. */

@@ -3,6 +3,7 @@ import { hookEntries } from "../formats/config-entries.js";
 import { type FieldPath, isText, valueAt } from "../model/fields.js";
 import { pathsInWords, scriptStartedBy, startedScript, wordsOf } from "../package/script-paths.js";
 import { entriesUnder, entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import { withoutLaunch } from "../translator/server-launch.js";
 import type { Subject } from "./rule.js";
 
 /** A file that a hook or server names in its command. */
@@ -66,9 +67,9 @@ export function runScripts({ kind, document, at, fields, folder }: Omit<Runner, 
     const textsAt = (key: string) => [valueAt(entry.value, [key])].flat().filter(isText);
     // A server, and a hook with a list of arguments, start without a shell.
     const hasShell = kind === "hook" && textsAt("args").length === 0 && textsAt("exec").length === 0;
-    const whole = COMMAND_KEYS.flatMap(textsAt);
+    const { words: whole, cwd = textsAt("cwd").join("") } = withoutLaunch(COMMAND_KEYS.flatMap(textsAt));
     const started = hasShell ? startedScript(whole.join("\n")) : scriptStartedBy(whole);
-    const isElsewhere = !["", "."].includes(textsAt("cwd").join(""));
+    const isElsewhere = !["", "."].includes(cwd);
     const isOptional = /(\[|\btest) (! )?-[efrsx] /.test(whole.join(" "));
     return COMMAND_KEYS.flatMap((key) =>
       pathsInWords(hasShell ? textsAt(key).flatMap(wordsOf) : textsAt(key)).flatMap(({ path, isBundled }) => {

@@ -35,6 +35,18 @@ record("installed", (box, dotpack) => {
   dotpack("install acme/pack");
 });
 
+record("old-forms", (box, dotpack) => {
+  box.pack({
+    "commands/ship.md": "---\ndescription: Ships a release\n---\nShip it.\n",
+    "rules/sql.md": '---\npaths: ["db/**"]\n---\nUse indexes.\n',
+    "skills/deploy/SKILL.md": LINT_SKILL.replace("lint", "deploy\ndisable-model-invocation: true"),
+    "bin/db.mjs": "console.log(1);\n",
+    ".mcp.json": '{ "mcpServers": { "db": { "command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/bin/db.mjs"] } } }',
+  });
+  dotpack(`install ../source -a antigravity,codex --kind command,rule,skill,mcp-server ${ALL}`);
+  dotpack(`install ../source -a antigravity,codex -g --kind command,rule,skill ${ALL}`);
+});
+
 record("personal", (box, dotpack) => {
   box.pack({ ".mcp.json": '{ "mcpServers": { "db": { "command": "db-server" } } }' });
   dotpack(`install ./pack -g --kind skill,agent,command,memory,rule ${ALL}`);

@@ -208,7 +208,7 @@ it("keeps what an earlier run wrote, though that was for another host or was all
   const body = "See CLAUDE.md, .claude/agents/b.md and [it](../../rules/sql.md).\n";
   const box = project({
     "CLAUDE.md": "See .claude/rules/sql.md.\n",
-    ".claude/rules/sql.md": "---\npaths: [db/**]\n---\nUse indexes.\n",
+    ".claude/rules/sql.md": "---\npaths: [db/**]\nreadonly: true\n---\nUse indexes.\n",
     ".claude/agents/b.md": markdown("b"),
     ".claude/skills/a/SKILL.md": markdown("a", "", body),
   });

@@ -103,7 +103,7 @@ it.each([
 it.each([
   ["claude", "awk '{print \\$1}' on $0, then echo \\$2"],
   ["gemini", "awk '{print $1}' on {{args}}, then echo $2"],
-  ["opencode", "awk '{print $ 1}' on $1, then echo ${2}"],
+  ["opencode", "awk '{print $ 1}' on $1, then echo ${2}\n<!-- further arguments: $2 -->\n"],
   ["cursor", "awk '{print $1}' on $0, then echo $2"],
 ])("an escaped position is text for %s", async (host, expected) => {
   const out = await translated({ "commands/a.md": "awk '{print \\$1}' on $0, then echo \\$2" }, host);

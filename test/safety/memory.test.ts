@@ -68,7 +68,7 @@ describe("text that a host would cut", () => {
 });
 
 describe("a host that fell back on CLAUDE.md goes on reading it", () => {
-  it.each(["codex,opencode", "opencode,cursor", "claude,codex,opencode"])("for %s", async (hosts) => {
+  it.each(["codex,opencode", "opencode,antigravity", "claude,codex,opencode"])("for %s", async (hosts) => {
     const box = project({ "CLAUDE.md": "Mine\n" });
     const before = snapshot(box.project);
     await box.install(hosts);

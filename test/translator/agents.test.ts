@@ -129,7 +129,9 @@ describe("round trips", () => {
         const there = await translated({ "agents/a.md": text }, host);
         expect((await translated(there.texts, host)).texts).toEqual(there.texts);
         const back = await translated(there.texts, "claude-code");
-        expect([back.fields, back.body]).toEqual([{ name: "a", description, ...ext }, body]);
+        // Cursor reads a description only from one line.
+        const kept = host === "cursor" ? description.replace(/[\r\n]+/g, " ") : description;
+        expect([back.fields, back.body]).toEqual([{ name: "a", description: kept, ...ext }, body]);
       });
       return fc.assert(property, options);
     },

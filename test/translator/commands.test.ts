@@ -13,7 +13,7 @@ describe("placeholders take the host's spelling", () => {
       "Fix $ARGUMENTS in @src/a.ts: !`git diff $ARGUMENTS`",
       "Fix {{args}} in @{src/a.ts}: !{git diff {{args}}}",
     ],
-    ["opencode", "From $0 to $1, or $ARGUMENTS[2]", "From $1 to $2, or $3"],
+    ["opencode", "From $0 to $1, or $ARGUMENTS[2]", "From $1 to $2, or $3\n<!-- further arguments: $4 -->\n"],
     ["gemini", "Issue $0", "Issue {{args}}"],
     ["gemini", "From $0 to $1", "From <argument 1> to <argument 2>"],
     ["gemini", "Ask @octocat or a@b.io for $1.50", "Ask @octocat or a@b.io for $1.50"],
@@ -32,9 +32,17 @@ describe("placeholders take the host's spelling", () => {
     expect((await translated({ ".opencode/commands/a.md": "Use $1 and $2" }, "claude")).body).toBe("Use $0 and $1");
   });
 
+  it("OpenCode's last position takes all further arguments", async () => {
+    const from = (body: string) => translated({ ".opencode/commands/a.md": body }, "claude");
+    expect((await from("Find $1")).body).toBe("Find $ARGUMENTS");
+    expect((await from("Move $1 to $2")).grades.arguments).toBe("behaviour");
+    const back = await from((await translated(claude("Move $0 to $1\n"), "opencode")).text);
+    expect([back.body, back.grades]).toEqual(["Move $0 to $1\n", {}]);
+  });
+
   it("named arguments become positions", async () => {
     expect((await translated(claude("Greet $who at $HOME", "arguments: [who]"), "opencode")).body).toBe(
-      "Greet $1 at $HOME",
+      "Greet $1 at $HOME\n<!-- further arguments: $2 -->\n",
     );
   });
 });

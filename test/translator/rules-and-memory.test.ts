@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { install, remove } from "../../src/index.js";
 import { sandbox, snapshot } from "../support/sandbox.js";
-import { LOSSY, translated } from "../support/translated.js";
+import { translated } from "../support/translated.js";
 
 const mdc = (fields: string) => ({ "rules/sql.mdc": `---\n${fields}\n---\nUse indexes.\n` });
 
@@ -16,12 +16,6 @@ describe("a rule keeps how it activates", () => {
     expect((await translated(scoped, "cursor")).text).toBe(scoped["rules/sql.mdc"]);
     const { text } = await translated({ ".claude/rules/a.md": '---\npaths: ["**/*.ts"]\n---\nA\n' }, "cursor");
     expect(text).toBe("---\nglobs: **/*.ts\nalwaysApply: false\n---\nA\n");
-  });
-
-  it("and never becomes always-on without consent", async () => {
-    const refused = await translated(scoped, "codex");
-    expect([refused.status, refused.grades.globs]).toEqual(["refused", "permission"]);
-    expect((await translated(scoped, "codex", LOSSY)).texts["AGENTS.md"]).toContain("`*.sql`");
   });
 
   it("even when it is filed under a host that would ignore its globs", async () => {

@@ -19,7 +19,7 @@ describe("variable references take each host's syntax, and come back", () => {
     ["codex", remote, { bearer_token_env_var: "TOKEN", env_http_headers: { "X-Team": "TEAM" } }],
     ["opencode", remote, { type: "remote", headers: { Authorization: "Bearer {env:TOKEN}" } }],
     ["cursor", remote, { headers: { Authorization: "Bearer ${env:TOKEN}" } }],
-    ["antigravity", mcp({ type: "http", url: "https://db.test/mcp" }), { serverUrl: "https://db.test/mcp" }],
+    ["antigravity", mcp({ type: "http", url: "https://db.test/mcp" }), { url: "https://db.test/mcp" }],
     ["codex", local, { command: "db", env: { MODE: "fast" }, env_vars: ["KEY"] }],
     ["opencode", local, { type: "local", command: ["db", "-v"], environment: { KEY: "{env:KEY}" } }],
   ])("%s %#", async (host, files, expected) => {
@@ -104,7 +104,7 @@ describe("an install", () => {
 it("gives paths as a server sees them from its own working folder", async () => {
   const root = "${CLAUDE_PLUGIN_ROOT}";
   const files = { ...mcp({ command: "node", args: [`${root}/bin/s.js`], cwd: `${root}/bin` }), "bin/s.js": "" };
-  const { cwd, args } = (await translated(files, "gemini", { file: ".json" })).fields.mcpServers.db;
+  const { cwd, args } = (await translated(files, "gemini", { file: "settings.json" })).fields.mcpServers.db;
   expect(Object.keys((await translated(files, "gemini")).texts)).toContain(posix.join(cwd, args[0]));
 });
 

@@ -59,7 +59,7 @@ it("Copilot under COPILOT_HOME gets a copy of its own, and the default profile k
 describe("no host reads a copy whose limit it would miss", () => {
   it("an explicit-only skill is shared in Claude's folder, and switched off in OpenCode", async () => {
     const box = await installed(EXPLICIT, FIVE);
-    expect([box.refused, box.folders()]).toEqual([["gemini-cli"], [".claude/skills", ".codex/skills"]]);
+    expect([box.refused, box.folders()]).toEqual([[], [".claude/skills", ".codex/skills"]]);
     expect(JSON.parse(box.read("opencode.json")).permission.skill).toEqual({ a: "deny" });
   });
 

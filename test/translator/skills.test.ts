@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { markdown } from "../support/sandbox.js";
-import { LOSSY, translated } from "../support/translated.js";
+import { translated } from "../support/translated.js";
 
 const skill = (text: string, more = {}) => ({ "skills/a/SKILL.md": text, ...more });
 
@@ -73,10 +73,11 @@ describe("an explicit-only skill", () => {
     expect((await translated(skill(explicit), "gemini")).path).toBe(".gemini/commands/a.toml");
   });
 
-  it("is refused there until the loss is allowed, when it has files that a command cannot hold", async () => {
+  it("has its files beside that command, in a folder that the host does not load", async () => {
     const files = skill(explicit, { "skills/a/notes.md": "" });
-    expect((await translated(files, "gemini")).status).toBe("refused");
-    expect((await translated(files, "gemini", { ...LOSSY, file: "SKILL.md" })).path).toBe(".gemini/skills/a/SKILL.md");
+    const { texts, fields } = await translated(files, "gemini", { file: ".toml" });
+    expect(Object.keys(texts)).toEqual([".gemini/commands/a.toml", ".gemini/dotpack/skills/a/notes.md"]);
+    expect(fields.prompt).toContain("`.gemini/dotpack/skills/a`");
   });
 });
 

@@ -1,5 +1,6 @@
 import type { Adapter } from "../../model/adapter.js";
 import { definedOnly } from "../../model/fields.js";
+import { setting } from "../../translator/extra-keys.js";
 import { serverSupport } from "../../translator/server.js";
 import { throughShell } from "../../translator/server-shell.js";
 import type { ServerTable } from "../../translator/server-table.js";
@@ -17,8 +18,8 @@ const writeServer: ServerTable["write"] = (neutral, isNative) => {
   if (unfilled) return { unsupported: `${label} is not known to fill in the variable in ${unfilled.field}.` };
   const started = isLocal && !isNative ? throughShell(neutral, label, isPlain) : { connection: neutral, losses: [] };
   if ("unsupported" in started) return started;
-  const { transport: _, url, ...rest } = started.connection;
-  return { fields: definedOnly({ serverUrl: url, ...rest }), losses: started.losses };
+  const { transport: _, ...rest } = started.connection;
+  return { fields: definedOnly(rest), losses: started.losses };
 };
 
 export const configKinds: Adapter["kinds"] = {
@@ -31,6 +32,8 @@ export const configKinds: Adapter["kinds"] = {
     write: writeServer,
     disabled: { disabled: true },
     deniedToolsKey: "disabledTools",
+    // The older spelling of `url`.
+    keys: { serverUrl: setting() },
     recognises: ({ document }) => document.text.includes('"serverUrl"'),
   }),
 };

@@ -1,14 +1,18 @@
+import { readFrontmatter } from "../../formats/frontmatter.js";
 import { commaSeparated } from "../../formats/globs.js";
-import type { Adapter } from "../../model/adapter.js";
+import { type Adapter, joinByScope, type KindSupport } from "../../model/adapter.js";
+import { isTrue } from "../../model/fields.js";
 import { opens } from "../../model/grant.js";
+import { formatBytes } from "../../model/limits.js";
+import { lossIf } from "../../model/loss.js";
 import { agentSupport } from "../../translator/agent.js";
 import { allowList, ownToolsOnly } from "../../translator/agent-tools.js";
-import { commandSupport, explicitSkillsAsCommands } from "../../translator/command.js";
-import { granting, isBoolean, limitIf, ownServers, power, setting } from "../../translator/extra-keys.js";
+import { commandsAsSkills } from "../../translator/command.js";
+import { granting, isBoolean, isOneOf, limitIf, ownServers, power, setting } from "../../translator/extra-keys.js";
 import { memorySupport } from "../../translator/memory.js";
-import { brokenSyntax, missing, noFrontmatter } from "../../translator/rejections.js";
+import { brokenSyntax, invalid, missing, noFrontmatter } from "../../translator/rejections.js";
 import { ruleSupport } from "../../translator/rule.js";
-import { skillSupport } from "../../translator/skill.js";
+import { EXPLICIT_ONLY_KEY, skillSupport } from "../../translator/skill.js";
 import { configKinds } from "./config.js";
 import { at, HOME, label, toolNames } from "./names.js";
 import { pluginFormat } from "./plugin.js";
@@ -16,39 +20,55 @@ import { hostSettings } from "./settings.js";
 
 const formerly = (name: string) => ({ project: [`.agent/${name}`] });
 
+const TRIGGERS = ["always_on", "glob", "model_decision", "manual"];
+
 const holdsBack = (policy: unknown) => policy === "off" || policy === "sandbox";
 
-const commands = commandSupport({
+/** It has retired these in favour of skills. They are still read, and what was installed there can be removed. */
+const WORKFLOWS = {
+  project: [".agents/workflows", ".agent/workflows"],
+  personal: ["~/.gemini/antigravity/global_workflows"],
+};
+
+/** It reads no more than this of a rule, a memory file or a skill's body. */
+const BYTE_LIMIT = 24_000;
+
+const ownSkills = skillSupport({
   label,
-  folder: { project: ".agents/workflows", personal: "~/.gemini/antigravity/global_workflows" },
-  alsoReads: formerly("workflows"),
-  syntax: {},
-  grants: (prompt) =>
-    [...prompt.matchAll(/\/\/ *turbo(-all)?\b(?=\s*(.*))/g)].map(([mark, isAll, step]) => ({
-      ...opens(`${mark}: runs ${isAll ? "every step" : `the step "${step}"`} unasked`),
-      detail: prompt,
-    })),
-  keys: {},
-  unknownKeys: "ignored",
-  rejects: [],
+  // The older folder is its own: a skill that is not safe for the other readers of .agents/skills goes there.
+  folder: { project: ".agent/skills", personal: `${HOME}/skills` },
+  sharedFolder: { project: ".agents/skills" },
+  explicitOnly: "frontmatter",
+  rejects: [noFrontmatter, brokenSyntax, missing("description")],
 });
 
-const skills = explicitSkillsAsCommands(
-  label,
-  skillSupport({
-    label,
-    // The older folder is its own: a skill that is not safe for the other readers of .agents/skills goes there.
-    folder: { project: ".agent/skills", personal: `${HOME}/skills` },
-    sharedFolder: { project: ".agents/skills" },
-    rejects: [noFrontmatter, brokenSyntax, missing("description")],
-  }),
-  commands,
-);
+const skills: KindSupport<"skill"> = {
+  ...ownSkills,
+  locations: joinByScope(ownSkills.locations, WORKFLOWS),
+  // A skill that the user calls has taken a workflow's place, and may be run like one.
+  grants(file) {
+    const { fields, body } = file.document;
+    const marks = isTrue(fields[EXPLICIT_ONLY_KEY]) ? [...body.matchAll(/\/\/ *turbo(-all)?\b(?=\s*(.*))/g)] : [];
+    const steps = marks.map(([mark, isAll, step]) => ({
+      ...opens(`${mark}: runs ${isAll ? "every step" : `the step "${step}"`} unasked`),
+      detail: body,
+    }));
+    return [...(ownSkills.grants?.(file) ?? []), ...steps];
+  },
+  emit(skill, target) {
+    const emission = ownSkills.emit(skill, target);
+    const { original } = skill;
+    const isCut =
+      Buffer.byteLength(original) > BYTE_LIMIT && Buffer.byteLength(readFrontmatter(original).body) > BYTE_LIMIT;
+    const message = `${label} loads only ${formatBytes(BYTE_LIMIT)} of a skill's body. Move the rest to a bundled file.`;
+    return { ...emission, losses: [...emission.losses, ...lossIf(isCut, "behaviour", "body", message)] };
+  },
+};
 
 const memory = memorySupport({
   label,
   files: { project: [["AGENTS.md", "GEMINI.md"]], personal: [["~/.gemini/GEMINI.md"]] },
-  byteLimit: 24_000,
+  byteLimit: BYTE_LIMIT,
   cutsRules: true,
 });
 
@@ -57,8 +77,15 @@ export const antigravity: Adapter = {
   label,
   aliases: ["antigravity-cli", "agy"],
   markers: {
-    project: [".agent", ".agents/workflows", ".agents/rules"],
-    personal: ["~/.gemini/antigravity", "~/.gemini/antigravity-cli"],
+    project: [
+      ".agent",
+      ".agents/workflows",
+      ".agents/rules",
+      ".agents/agents",
+      ".agents/hooks.json",
+      ".agents/mcp_config.json",
+    ],
+    personal: [HOME, "~/.gemini/antigravity", "~/.gemini/antigravity-cli", "~/.gemini/antigravity-ide"],
   },
   dialectFolders: [".agents", ".agent"],
   pluginFormat,
@@ -84,12 +111,12 @@ export const antigravity: Adapter = {
       unknownKeys: "ignored",
       rejects: [noFrontmatter, brokenSyntax, missing("name"), missing("description"), ownToolsOnly(toolNames)],
     }),
-    command: commands,
+    command: commandsAsSkills(label, skills, { places: WORKFLOWS, endings: [".md"], syntax: {}, keys: {} }),
     memory,
     rule: ruleSupport({
       label,
       format: {
-        folder: { project: ".agents/rules" },
+        folder: at("rules"),
         extension: ".md",
         globsKey: "globs",
         activations: {
@@ -99,6 +126,10 @@ export const antigravity: Adapter = {
           manual: () => ({ trigger: "manual" }),
         },
         recognises: ({ document }) => "trigger" in document.fields,
+        rejects: [
+          missing("trigger"),
+          invalid("trigger", `one of ${TRIGGERS.join(", ")}`, (one) => isOneOf(TRIGGERS, one)),
+        ],
       },
       skills,
       memory,

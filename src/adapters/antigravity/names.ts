@@ -6,7 +6,7 @@ export const HOME = "~/.gemini/config";
 
 export const at = (name: string) => ({ project: `.agents/${name}`, personal: `${HOME}/${name}` });
 
-/** A name that it does not know can hang an agent, so only documented ones are written. */
+/** A name that it does not know can hang an agent, so only known ones are written. */
 export const toolNames: ToolNames = {
   of: {
     Read: ["view_file"],
@@ -15,6 +15,8 @@ export const toolNames: ToolNames = {
     Bash: ["run_command"],
     Grep: ["grep_search"],
     Glob: ["find_by_name", "list_dir"],
+    WebFetch: ["read_url_content"],
+    WebSearch: ["search_web"],
     Agent: ["invoke_subagent"],
   },
   aliases: { multi_replace_file_content: ["Edit"] },

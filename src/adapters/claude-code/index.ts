@@ -74,6 +74,7 @@ const memory = memorySupport({
     personal: [["~/.claude/CLAUDE.md"]],
   },
   hasImports: true,
+  importDepth: 4,
 });
 
 /** Its second try at broken YAML quotes every top-level value with punctuation, even the `>-` of a folded one. */

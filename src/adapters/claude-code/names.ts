@@ -8,6 +8,8 @@ const OWN_TOOLS = [
   ...["SlashCommand", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree", "PowerShell", "Monitor"],
   ...["TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "TeamCreate", "TeamDelete"],
   ...["SendMessage", "ToolSearch", "ListMcpResourcesTool", "ReadMcpResourceTool", "Workflow"],
+  ...["ScheduleWakeup", "ListAgents", "ReportFindings", "CronCreate", "CronDelete", "CronList", "PushNotification"],
+  "RemoteTrigger",
 ];
 
 export const toolNames: ToolNames = {

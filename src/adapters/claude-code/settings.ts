@@ -20,7 +20,7 @@ const STATE_FILE = "~/.claude.json";
 
 /** No other host has these, so there is nothing there for their rules to limit. */
 const OWN_TOOLS =
-  /^(Notebook\w+|(Enter|Exit)(PlanMode|Worktree)|Task[A-Z]\w+|Team\w+|Cron\w+|Kill\w+|BashOutput|LSP|SendMessage|ToolSearch|ScheduleWakeup|PushNotification|RemoteTrigger|Workflow)$/;
+  /^(Notebook\w+|(Enter|Exit)(PlanMode|Worktree)|Task[A-Z]\w+|Team\w+|Cron\w+|Kill\w+|BashOutput|LSP|SendMessage|ToolSearch|ScheduleWakeup|ListAgents|ReportFindings|PushNotification|RemoteTrigger|Workflow)$/;
 
 /** One slash starts a path at the project, or in personal settings at their folder. Two start it at the root. */
 const readPath = (path: string, file: string): string =>

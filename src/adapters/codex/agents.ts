@@ -1,11 +1,12 @@
 import { isFields, isText, isTextList, valueAt, without } from "../../model/fields.js";
 import { type AgentTable, agentSupport, invalidKeys, listAgentKeys } from "../../translator/agent.js";
-import { type ToolDialect, unlimitedLosses } from "../../translator/agent-tools.js";
+import { mayUse, type ToolDialect, unlimitedLosses } from "../../translator/agent-tools.js";
 import {
   granting,
   information,
   isBoolean,
   isNumber,
+  keyGrants,
   limitIf,
   ownHooks,
   ownServers,
@@ -24,8 +25,9 @@ const SWITCHES: Record<string, [path: string[], off: unknown]> = {
 };
 
 /**
- * Codex has no tool list. It parses `sandbox_mode` without being seen to enforce it, and its shell is also how it
- * reads files, so neither can stand in for a limit. Both are still read as one.
+ * Codex has no tool list. Of all the limits that an agent's file can state, only the switch for the shell holds: with
+ * `sandbox_mode`, a permission profile or hooks of its own, the agent still writes and runs. The shell is also how it
+ * reads files, so that switch suits only an agent that reads none. The others are still read as limits.
  */
 const tools: ToolDialect = {
   keys: [],
@@ -33,7 +35,11 @@ const tools: ToolDialect = {
     readOnly: fields.sandbox_mode === "read-only",
     deniedTools: Object.entries(SWITCHES).flatMap(([tool, [path, off]]) => (valueAt(fields, path) === off ? tool : [])),
   }),
-  write: (limits) => ({ fields: {}, losses: unlimitedLosses(limits, label) }),
+  write(limits) {
+    const running = !mayUse(limits, "Bash", "Read", "Grep", "Glob");
+    const fields = { features: running ? { shell_tool: false } : undefined };
+    return { fields, losses: unlimitedLosses(limits, label, { running }) };
+  },
 };
 
 const oneOf =
@@ -52,7 +58,24 @@ const switchesOff = (features: unknown) =>
 const hidesVariables = (policy: unknown) =>
   isFields(policy) && Object.entries(policy).some(([key, value]) => key !== "set" && value !== "all");
 
-/** An agent's file may hold any key of config.toml. These are the ones that were tried. */
+const words = (text: string) => text.trim().split(/\s+/);
+
+/** Keys of config.toml that start a program, load more config, or send data or credentials elsewhere. */
+const POWERFUL_KEYS = words(`
+  notify js_repl_node_path plugins marketplaces apps permissions auto_review profile profiles projects browser_use
+  computer_use model_providers oss_provider model_catalog_json openai_base_url chatgpt_base_url otel orchestrator
+  model_instructions_file experimental_compact_prompt_file mcp_enterprise_managed_auth mcp_oauth_callback_url windows`);
+
+const PLAIN_KEYS = words(`
+  instructions include_permissions_instructions include_apps_instructions include_environment_context
+  include_collaboration_mode_instructions model_post_turn_compact_threshold_percent model_auto_compact_token_limit_scope
+  show_raw_agent_reasoning background_terminal_max_timeout mcp_optional_startup_grace_ms mcp_oauth_callback_port
+  mcp_oauth_credentials_store cli_auth_credentials_store allow_symlinked_codex_home rollout_trace sqlite_home log_dir
+  file_opener apps_mcp_product_sku responses_api_metadata suppress_unstable_features_warning ghost_snapshot history tui
+  check_for_update_on_startup audio realtime tool_suggest memories project_root_markers disable_paste_burst analytics
+  feedback desktop notice experimental_use_unified_exec_tool forced_chatgpt_workspace_id forced_login_method goals`);
+
+/** An agent's file may hold any key of config.toml. The real program knows each of these. */
 const table: AgentTable = {
   label,
   folder: { project: ".codex/agents", personal: "~/.codex/agents" },
@@ -115,6 +138,9 @@ const table: AgentTable = {
     hooks: { ...ownHooks, accepts: isFields },
     mcp_servers: ownServers(isFields),
   },
+  furtherKeys: [...POWERFUL_KEYS, ...PLAIN_KEYS],
+  grants: (fields) =>
+    keyGrants(fields, Object.fromEntries(POWERFUL_KEYS.map((key) => [key, granting(setting(), () => "opens")]))),
   unknownKeys: "refused",
   // Its config has many more keys than were tried, and a switch or a table among them may well be a limit.
   unknownStake: (value) => (value === false || isFields(value) ? "permission" : "note"),

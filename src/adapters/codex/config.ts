@@ -4,14 +4,10 @@ import { isBoolean, isNumber, setting } from "../../translator/extra-keys.js";
 import { otherFormat } from "../../translator/rejections.js";
 import { serverSupport } from "../../translator/server.js";
 import { hooks } from "./hooks.js";
-import { label } from "./names.js";
+import { acceptedKey, label } from "./names.js";
 import { readCodexServer, writeCodexServer } from "./servers.js";
 
 const scripts = { project: ".codex/dotpack", personal: "~/.codex/dotpack" };
-
-/** It passes over a server with any other character in its key, and says nothing. */
-const acceptedKey = (key: string): string =>
-  key.replace(/[^\w.-]/g, (character) => (character > "~" ? character.charCodeAt(0).toString(16) : "_"));
 
 export const configKinds: Adapter["kinds"] = {
   hook: hooks,

@@ -101,7 +101,7 @@ export const codex: Adapter = {
     agent: agents,
     command: commandsAsSkills(label, skills),
     memory,
-    rule: ruleSupport({ label, skills, memory }),
+    rule: ruleSupport({ label, skills, memory, pointed: { personal: "~/.codex/dotpack/rules" } }),
     ...configKinds,
   },
 };

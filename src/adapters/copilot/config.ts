@@ -19,6 +19,7 @@ const ownTable: ServerTable = {
   scripts: { ...scripts, project: claudeServers.scripts.project },
   key: "mcpServers",
   expandsBareVariables: true,
+  readsOnlyWhereStarted: true,
   write: (connection) => ({ fields: commonEntry(connection), losses: [] }),
   disabled: { disabled: true },
   toolsKey: "tools",
@@ -29,7 +30,13 @@ const ownTable: ServerTable = {
 
 const ownServers = serverSupport(ownTable);
 const inOwnFile = serverSupport({ ...ownTable, files: { ...ownTable.files, project: [COPILOT_SERVERS] } });
-const sharedServers = serverSupport({ ...claudeServers, label, expandsBareVariables: true });
+const sharedServers = serverSupport({
+  ...claudeServers,
+  label,
+  expandsBareVariables: true,
+  readsOnlyWhereStarted: true,
+  isShared: true,
+});
 
 function emitInProject(server: McpServer, target: Target): Emission {
   const losses = hidesCopilotServers(target);

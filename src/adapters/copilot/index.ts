@@ -59,8 +59,9 @@ export const copilot: Adapter = {
     command: {
       borrowedFolders: { project: [".claude/commands"] },
       ...commandsAsSkills(label, skills, {
-        folder: ".github/prompts",
-        ending: ".prompt.md",
+        places: { project: [".github/prompts"], personal: [] },
+        endings: [".prompt.md"],
+        marks: [".prompt.md"],
         syntax: { ...COMMON_SYNTAX, shell: undefined },
         normalise: (prompt) => prompt.replace(/\$\{input:[^{}]{1,200}\}/g, "$$ARGUMENTS"),
         keys: { tools: power("permission"), agent: runsAs("agent"), mode: runsAs("agent") },

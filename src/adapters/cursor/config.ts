@@ -20,6 +20,7 @@ export const configKinds: Adapter["kinds"] = {
     scripts,
     key: "mcpServers",
     projectRoot: "${workspaceFolder}",
+    startsInHome: true,
     write(neutral, isNative) {
       const filled = respelled(neutral, label, spell);
       if ("unsupported" in filled) return filled;

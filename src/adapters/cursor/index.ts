@@ -10,6 +10,7 @@ import { COMMON_SYNTAX } from "../../translator/prompt-syntax.js";
 import { brokenSyntax, missing, noFrontmatter } from "../../translator/rejections.js";
 import { type RuleFormat, ruleSupport } from "../../translator/rule.js";
 import { skillSupport } from "../../translator/skill.js";
+import { claudeCode } from "../claude-code/index.js";
 import { configKinds } from "./config.js";
 import { label } from "./names.js";
 import { pluginFormat } from "./plugin.js";
@@ -31,11 +32,16 @@ const skills = skillSupport({
   folder: { project: ".cursor/skills", personal: "~/.cursor/skills" },
   borrowedFolders: { project: SKILL_FOLDERS, personal: SKILL_FOLDERS.map((folder) => `~/${folder}`) },
   explicitOnly: "frontmatter",
+  loadsNestedSkills: true,
   honours: ["paths", "user-invocable"],
   rejects: [noFrontmatter, brokenSyntax, missing("name"), missing("description")],
 });
 
-const memory = memorySupport({ label, files: { project: [["AGENTS.md"]], personal: [] }, byteLimit: 102_400 });
+const memory = memorySupport({
+  label,
+  files: { project: [["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"]], personal: [] },
+  byteLimit: 102_400,
+});
 
 /** Cursor reads `globs` as bare text, with any quotes as part of it. */
 const writeMdc: RuleFormat["write"] = (fields, body) =>
@@ -50,6 +56,7 @@ export const cursor: Adapter = {
   markers: { project: [".cursor", ".cursorrules"], personal: ["~/.cursor"] },
   dialectFolders: [".cursor", ".cursor-plugin"],
   pluginFormat,
+  borrows: [{ kind: "hook", from: claudeCode.id, scopes: ["project", "personal"] }],
   settings: hostSettings,
   kinds: {
     skill: skills,
@@ -66,7 +73,8 @@ export const cursor: Adapter = {
       unknownKeys: "ignored",
       recognises: ({ document: { fields } }) =>
         "readonly" in fields || "is_background" in fields || fields.model === "fast",
-      rejects: [noFrontmatter, brokenSyntax, missing("name")],
+      readsByLine: true,
+      rejects: [noFrontmatter, brokenSyntax],
     }),
     command: commandSupport({
       label,
@@ -93,6 +101,7 @@ export const cursor: Adapter = {
           manual: () => ({ alwaysApply: false }),
         },
         isOffByDefault: true,
+        readsByLine: true,
         write: writeMdc,
         recognises: ({ path, document }) => /\.(mdc|cursorrules)$/.test(path) || "alwaysApply" in document.fields,
       },

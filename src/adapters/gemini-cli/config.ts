@@ -32,6 +32,7 @@ export const configKinds: Adapter["kinds"] = {
     key: "mcpServers",
     expandsBareVariables: true,
     expandsTwice: true,
+    readsOnlyWhereStarted: true,
     filtersEnvironment: true,
     blockedVariables: BLOCKED_VARIABLES,
     oauth: {

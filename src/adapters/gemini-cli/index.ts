@@ -150,12 +150,24 @@ const homeAccess: HomeAccess = {
   },
 };
 
+const skillsOrCommands = explicitSkillsAsCommands(label, skills, commands, {
+  project: ".gemini/dotpack/skills",
+  personal: "~/.gemini/dotpack/skills",
+  homeAccess,
+});
+
+/** Antigravity keeps its own files in `~/.gemini` too. */
+const OWN_IN_HOME = [
+  ...["settings.json", "trustedFolders.json", "projects.json", "acknowledgments", "history", "tmp"],
+  ...["agents", "commands", "extensions", "policies", "skills"],
+];
+
 export const geminiCli: Adapter = {
   id: "gemini-cli",
   label,
   aliases: ["gemini"],
   checkedAgainst: "0.72.0",
-  markers: { project: [".gemini"], personal: ["~/.gemini"] },
+  markers: { project: [".gemini"], personal: OWN_IN_HOME.map((name) => `~/.gemini/${name}`) },
   dialectFolders: [".gemini"],
   pluginFormat,
   homeOverrides: [{ variable: "GEMINI_CLI_HOME", from: "~" }],
@@ -179,11 +191,16 @@ export const geminiCli: Adapter = {
     },
   ],
   kinds: {
-    skill: explicitSkillsAsCommands(label, skills, commands),
+    skill: skillsOrCommands,
     agent: agentSupport({ ...agentTable, rejects: agentChecks }),
     command: commands,
     memory,
-    rule: ruleSupport({ label, skills: explicitSkillsAsCommands(label, skills, commands), memory }),
+    rule: ruleSupport({
+      label,
+      skills: skillsOrCommands,
+      memory,
+      pointed: { personal: "~/.gemini/dotpack/rules", homeAccess },
+    }),
     ...configKinds,
   },
 };

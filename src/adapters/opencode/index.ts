@@ -120,6 +120,7 @@ const commands = commandSupport({
   syntax: {
     ...COMMON_SYNTAX,
     firstPosition: 1,
+    lastTakesRest: true,
     runsUnasked: true,
     runsGlued: true,
     runsFences: false,
@@ -160,7 +161,12 @@ export const opencode: Adapter = {
     agent: agentSupport({ ...agentTable, rejects: [closedAt("\n---", agentChecks)] }),
     command: commands,
     memory,
-    rule: ruleSupport({ label, skills: skillsOrCommands, memory }),
+    rule: ruleSupport({
+      label,
+      skills: skillsOrCommands,
+      memory,
+      pointed: { personal: `${HOME}/dotpack/rules`, homeAccess },
+    }),
     ...configKinds,
   },
 };

@@ -99,14 +99,20 @@ export function allowances({ permission, tools: switches }: Fields): Grant[] {
   );
 }
 
-/** Its model reads a reference's folder unasked. Unlike a permission, that yields to the user's own rules. */
+/** The last rule that matches wins, so none is added where the user has one of their own that it could overrule. */
 export const homeAccess: HomeAccess = {
   files: configFiles.personal,
   open(folder, { read, parsed, placeOf }) {
     const path = configFiles.personal.find((file) => read(file) !== undefined) ?? configFiles.personal[0] ?? "";
-    const key = ["references", folder.split("/").slice(-2).join("-")];
-    const { references = {} } = parsed(path, readJson).fields;
-    return isFields(references) ? { type: "entry", path, key, value: { path: placeOf(folder) } } : undefined;
+    const { permission = {} } = parsed(path, readJson).fields;
+    const outside = valueAt(permission, ["external_directory"]) ?? {};
+    const hasRoom =
+      isFields(permission) &&
+      (permission["*"] ?? "allow") === "allow" &&
+      isFields(outside) &&
+      Object.values(outside).every((rule) => rule === "allow");
+    const key = ["permission", "external_directory", `${placeOf(folder)}/*`];
+    return hasRoom ? { type: "entry", path, key, value: "allow" } : undefined;
   },
 };
 

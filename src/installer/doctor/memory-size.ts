@@ -27,7 +27,9 @@ export function measureMemory(scopes: readonly InstallRoot[], host: Adapter): Si
       const file = readAt(place);
       if (!place || !file || sizes.has(file.real)) return;
       sizes.set(file.real, splitIntoBlocks(place, file.text, memory.byteLimit?.(target)));
-      for (const { path } of memory.hasImports && depth < MAX_IMPORT_DEPTH ? findImports(file.text) : []) {
+      for (const { path } of memory.hasImports && depth < (memory.importDepth ?? MAX_IMPORT_DEPTH)
+        ? findImports(file.text)
+        : []) {
         add(path.startsWith("~/") ? join(home, path.slice(2)) : resolve(dirname(place), path), depth + 1);
       }
     };

@@ -3,6 +3,7 @@ import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import { commandFor } from "../../session/install-root.js";
 import { targetFor } from "../../translator/emit.js";
+import { INDEX_FILE } from "../../translator/rule-pointer.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { readState } from "../outputs/compare.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
@@ -13,7 +14,9 @@ import type { DoctorFinding } from "./finding.js";
 export function unreadBlocks(staged: StagedChanges, host: Adapter, records: readonly LockRecord[]): DoctorFinding[] {
   const blocks = records.flatMap(({ name, hosts }) =>
     (hosts[host.id] ?? [])
-      .filter((locked) => locked.block && readState(staged, locked).state === "ok")
+      .filter(
+        (locked) => locked.block && !locked.path.endsWith(`/${INDEX_FILE}`) && readState(staged, locked).state === "ok",
+      )
       .map(({ path }) => ({ name, path })),
   );
   const read = blocks.length > 0 ? listRead(staged, host) : undefined;

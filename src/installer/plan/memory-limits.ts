@@ -6,6 +6,7 @@ import type { BlockOutput } from "../../model/output.js";
 import { type Destination, type HostTranslation, targetFor } from "../../translator/emit.js";
 import type { Translation } from "./consent.js";
 import type { Transaction } from "./plan.js";
+import { indexPointers } from "./rule-index.js";
 
 interface Limit {
   label: string;
@@ -26,9 +27,10 @@ function measure(text: string, { path, id }: BlockOutput): { block: number; file
  */
 export function keepWithinLimits(
   { session, staged }: Transaction,
-  translations: readonly Translation[],
+  given: readonly Translation[],
   destination: Destination,
 ): Translation[] {
+  const translations = indexPointers(staged, given);
   const limitOf = memoise((host: string): Limit | undefined => {
     const adapter = session.adapters.find(({ id }) => id === host);
     const memory = adapter?.kinds.memory?.memory;

@@ -1,6 +1,5 @@
-import { MAX_IMPORT_DEPTH } from "../../formats/imports.js";
 import { importChain } from "../example-files.js";
-import { importFindings } from "../import-problems.js";
+import { findImportDepth, importFindings } from "../import-problems.js";
 import type { ValidationRule } from "../rule.js";
 
 export const importTooDeep: ValidationRule = {
@@ -8,11 +7,12 @@ export const importTooDeep: ValidationRule = {
   category: "schema",
   kinds: ["memory"],
   summary: "Imports are nested deeper than hosts follow.",
-  explanation: "Hosts follow five levels of imports, and the text below that is lost.",
-  examples: { valid: [importChain(5)], invalid: [importChain(6)] },
+  explanation:
+    "Claude Code follows four levels of imports, and other hosts at least five. The text below that is lost.",
+  examples: { valid: [importChain(4)], invalid: [importChain(6)] },
   check: (subject) =>
     importFindings(subject, "too-deep", (path) => ({
-      message: `The import @${path} is more than ${MAX_IMPORT_DEPTH} levels deep.`,
+      message: `The import @${path} is more than ${findImportDepth(subject)} levels deep.`,
       hint: "Import it from a file nearer the top.",
     })),
 };

@@ -75,7 +75,16 @@ it("only a host's table knows its folders, files and manifests", () => {
     ...(pluginFormat?.manifests ?? []),
   ]);
   // These belong to no one host.
-  const common = ["AGENTS.md", ".mcp.json", "mcp.json", "hooks.json", "plugin.json", "marketplace.json", ".config", ".dotpack"];
+  const common = [
+    "AGENTS.md",
+    ".mcp.json",
+    "mcp.json",
+    "hooks.json",
+    "plugin.json",
+    "marketplace.json",
+    ".config",
+    ".dotpack",
+  ];
   const names = [...new Set(paths.flatMap((path) => path.split("/")))].filter(
     (name) => name.includes(".") && !common.includes(name),
   );

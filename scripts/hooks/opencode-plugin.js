@@ -7,6 +7,16 @@ const HOOKS = {};
 
 const MOST_CONTINUATIONS = 8;
 
+/** When one plugin sends the agent back to work, all of them must see it stop again. */
+globalThis.dotpackStops ??= { handlers: new Set(), running: new Set() };
+const stops = globalThis.dotpackStops;
+
+function stopAll(id) {
+  const all = Promise.allSettled([...stops.handlers].map((stop) => stop(id))).then(() => stops.running.delete(all));
+  stops.running.add(all);
+  return all;
+}
+
 function run({ command, timeout = 600 }, payload, project) {
   return new Promise((resolve) => {
     const env = { ...process.env, OPENCODE_PROJECT_DIR: project };
@@ -42,7 +52,6 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
   const sessions = new Map();
   const sessionOf = (id) => sessions.get(id) ?? sessions.set(id, { source: "resume", continuations: 0 }).get(id);
   const contextByCall = new Map();
-  const stopping = new Set();
 
   async function fire(event, sessionID, fields = {}) {
     const all = { context: [] };
@@ -73,7 +82,9 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
     if (!block || session.continuations++ >= MOST_CONTINUATIONS) return;
     const parts = [{ type: "text", text: block, synthetic: true, metadata: { isHookFeedback: true } }];
     await client.session.prompt({ path: { id }, body: { ...session.speaker, parts } });
+    await stopAll(id);
   }
+  stops.handlers.add(stop);
 
   return {
     async "chat.message"({ sessionID }, { message, parts }) {
@@ -136,16 +147,13 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
         Object.assign(sessionOf(id), { source: "startup", isChild: !!properties.info.parentID });
       if (type === "session.error" && id) sessionOf(id).isAtWork = false;
       if (type === "session.compacted") await start(id, "compact");
-      if (type !== "session.idle") return;
-      const stopped = stop(id).catch(() => {});
-      stopping.add(stopped);
-      await stopped;
-      stopping.delete(stopped);
+      if (type === "session.idle") await stopAll(id);
     },
 
     // `opencode run` ends as soon as the session is idle, and waits only for this.
     async dispose() {
-      while (stopping.size > 0) await Promise.all(stopping);
+      while (stops.running.size > 0) await Promise.all(stops.running);
+      stops.handlers.delete(stop);
       for (const [id, { context }] of sessions) if (context) await fire("SessionEnd", id, { reason: "other" });
     },
   };

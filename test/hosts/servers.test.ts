@@ -62,9 +62,9 @@ describe.each(REAL_HOSTS)("%s", (host) => {
       "hooks/hooks.json": json({ hooks }),
       "hooks/guard.sh": "#!/bin/sh\r\nexit 2\r\n",
     };
-    expect(install(box, files, ...choice).code).toBe(host === "opencode" ? 1 : 0);
+    expect(install(box, files, ...choice).code).toBe(0);
     const { requests } = await turn(host, box, { tool: "table", allow: ["mcp__Sales_DB", "mcp__my-db"] });
-    const signs = [/started:/, /A guard blocked this|hook error|Denied by preToolUse hook/, /The table is gone/];
-    expect(signs.map((sign) => sign.test(requests))).toEqual([host !== "opencode", host !== "opencode", false]);
+    const signs = [/started:/, /blocked this|hook error|Denied by preToolUse hook/, /The table is gone/];
+    expect(signs.map((sign) => sign.test(requests))).toEqual([true, true, false]);
   });
 });

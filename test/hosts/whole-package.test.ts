@@ -21,7 +21,7 @@ describe.each(REAL_HOSTS.flatMap((host) => ["project", "personal"].map((scope) =
       const args = ["install", join(ROOT, "examples/release-kit"), "--all", "--allow-exec", "--json"];
       const { results } = box.run([...args, "-a", host, "--scope", scope]).json;
       const missed = results.filter(({ status }) => status !== "installed").map(({ kind }) => kind);
-      expect([results.length, missed]).toEqual([7, host === "opencode" ? ["hook"] : []]);
+      expect([results.length, missed]).toEqual([7, []]);
     });
 
     it("lists what it was given, and sends the memory and the rule once", async () => {

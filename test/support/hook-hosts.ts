@@ -170,10 +170,12 @@ async function fireOpenCode(box, event: string, [tool, args], { prompt, result }
         .join("")
         .trim();
       if (JSON.stringify(given) !== JSON.stringify({ ...args })) all.input = given;
+      await hooks.dispose();
     }
   } catch (error) {
     all.block = error.message;
   } finally {
+    globalThis.dotpackStops?.handlers.clear();
     process.env = before;
   }
   return { ...all, context: all.context || undefined };

@@ -13,13 +13,9 @@ import {
   wireTools,
 } from "../../translator/hook-wire.js";
 import { faults, when } from "../../translator/rejections.js";
-import { label } from "./names.js";
+import { acceptedKey, label } from "./names.js";
 
 const scripts = { project: ".codex/dotpack", personal: "~/.codex/dotpack" };
-
-/** It passes over a server with any other character in its key, and says nothing. */
-const acceptedKey = (key: string): string =>
-  key.replace(/[^\w.-]/g, (character) => (character > "~" ? character.charCodeAt(0).toString(16) : "_"));
 
 const hasOtherKeys = ({ document: { format, fields } }: SourceFile): boolean =>
   format === "json" && Object.keys(fields).some((key) => !["hooks", "description"].includes(key));

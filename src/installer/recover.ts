@@ -17,6 +17,7 @@ import { readState } from "./outputs/compare.js";
 import { lockOutput, wantedText } from "./outputs/on-disk.js";
 import { StagedChanges } from "./outputs/staged-changes.js";
 import { Confinement } from "./plan/confinement.js";
+import { splitByVariant } from "./plan/judge-variants.js";
 import { toDestination } from "./plan/plan-requests.js";
 import { type Fetched, fetchLocked, urnOfInputs } from "./resolve/fetch-locked.js";
 import { explainFailure } from "./resolve/request.js";
@@ -87,7 +88,11 @@ export async function translateAgain(session: Session, state: Lock, versions: re
   return new Map(
     [...fetched].map(([urn, one]): [string, Fetched & { outputs: Record<string, Output[]> }] => {
       const hosts = session.adapters.filter(({ id }) => state.resources[urn]?.hosts[id]);
-      const translated = linker.translate(one.request, hosts, destination);
+      const translated = splitByVariant(
+        one.request,
+        hosts,
+        hosts.map(({ id }) => id),
+      ).flatMap((part) => linker.translate(part.request, part.hosts, destination));
       return [urn, { ...one, outputs: Object.fromEntries(translated.map(({ host, outputs }) => [host, outputs])) }];
     }),
   );

@@ -15,6 +15,7 @@ import { type Decision, decide, withdraw } from "./decide.js";
 import { type Amend, planGuardsFirst } from "./guarded.js";
 import { keepHiddenMemory } from "./hidden-memory.js";
 import { judgeSpellings } from "./judge-spellings.js";
+import { judgeVariants } from "./judge-variants.js";
 import { keepWithinLimits } from "./memory-limits.js";
 import { describeEdited, describeMovedTag, followRenamedFolders } from "./moved-source.js";
 import { holdToPin } from "./pinned-version.js";
@@ -105,12 +106,14 @@ async function planRound(
     const { hosts, sharing } = listHosts(transaction, request, policy);
     const source = request.pin?.source ?? request.source;
     const given = policy.owner === "lock" ? consents.of(resource.urn, toSourceKey(source)) : undefined;
-    const judge = (one: Request) => {
-      const own = amend(one, linker.translate(one, hosts, { ...destination, hosts: sharing }));
+    const judge = (one: Request, takers: readonly Adapter[]) => {
+      const own = amend(one, linker.translate(one, takers, { ...destination, hosts: sharing }));
       const translated = judgeByReaders(transaction, one.resource, own, destination, recorded);
       return judgeConsent(transaction, one, translated, policy, { recorded, given });
     };
-    judged.push(judgeSpellings(request, judge));
+    judged.push(
+      judgeVariants(request, hosts, sharing, (form, takers) => judgeSpellings(form, (one) => judge(one, takers))),
+    );
   }
   const spared: Translation[] = [];
   for (const one of judged) {

@@ -116,7 +116,9 @@ async function findEarlierInstall(session: Session): Promise<Lock["resources"] |
           ),
         );
         const countIn = (one?: Pick<LockRecord, "hosts">) => Object.values(one?.hosts ?? {}).flat().length;
-        if (countIn({ hosts }) > countIn(found[urn])) found[urn] = { ...record, hosts };
+        // An empty list would say that nothing was written for a host whose copies are all committed.
+        const known = Object.fromEntries(Object.entries(hosts).filter(([, own]) => own.length > 0));
+        if (countIn({ hosts }) > countIn(found[urn])) found[urn] = { ...record, hosts: known };
       }
     } catch (error) {
       explainFailure(error);

@@ -84,8 +84,7 @@ describe("a project with all seven kinds installed", () => {
     expect([box.run("check").ok, box.run("install --frozen").written.files]).toEqual([true, 0]);
   });
 
-  // An earlier lock leaves an empty record for a host whose copies are committed, so its old server is not known as ours.
-  it.fails("converges for a teammate who has its copies, where git ignores them", () => {
+  it("converges for a teammate who has its copies, where git ignores them", () => {
     const box = released("installed");
     const git = (...args: string[]) => gitIn(box.project, box.env, ...args);
     box.write({ ".gitignore": ".claude/\n.agents/\n.cursor/\n.github/\n.opencode/\n" });
@@ -137,10 +136,8 @@ it("a personal install lists, updates and goes", () => {
 });
 
 describe("a synced project", () => {
-  it("has no drift but for its hooks and servers, which now start in another way", () => {
-    const { targets, results } = released("synced").run("sync --check", 1);
-    const outdated = results.filter(({ status }) => status !== "unchanged");
-    expect(distinct(outdated, "kind")).toEqual(["hook", "mcp-server"]);
+  it("has no drift", () => {
+    const { targets, results } = released("synced").run("sync --check");
     expect([distinct(targets, "state"), distinct(results, "kind")]).toEqual([["current"], ALL_KINDS]);
   });
 

@@ -1,6 +1,7 @@
 import { planRequests } from "../../src/installer/plan/plan-requests.js";
 import { planAndApply } from "../../src/installer/plan-and-apply.js";
 import { loadSource, prepare } from "../../src/installer/resolve/prepare.js";
+import { usualHosts } from "../../src/model/adapter.js";
 import { openSession } from "../../src/session/session.js";
 import { openPath } from "../../src/sources/open-source.js";
 import { corpusRepositories } from "./corpus.js";
@@ -21,7 +22,7 @@ export async function planCorpus(context, kinds) {
       const wanted = await prepare(session, source, [found]);
       // Alone, a resource has no source around it whose subfolder it could leave.
       const requests = wanted.requests.map((request) => ({ ...request, subfolder: undefined }));
-      for (const adapter of session.adapters) {
+      for (const adapter of usualHosts(session.adapters)) {
         const policy = { ...POLICY, hosts: [adapter] };
         const planned = await planAndApply(session, { ...wanted, requests }, policy, undefined, (transaction) =>
           planRequests(transaction, requests, policy),

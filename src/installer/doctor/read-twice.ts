@@ -87,13 +87,17 @@ function borrowed(staged: StagedChanges, host: Adapter, records: readonly LockRe
     if (!scopes.includes(hostScopeOf(installRoot)) || (kind !== "hook" && kind !== "rule")) return [];
     const hasOwnCopy = ({ hosts }: LockRecord) =>
       hosts[host.id]?.some(({ path }) => hosts[from]?.every((lent) => lent.path !== path));
-    const both = records.filter((record) => record.kind === kind && hasOwnCopy(record));
+    // The lender's copy of a hook ends at once in a host that has its own, unless an earlier release wrote it.
+    const standsAside = ({ name, hosts }: LockRecord) =>
+      hosts[from]?.some(({ key, path }) => {
+        const tests = (key && staged.lenientText(path)?.match(/\[ ! -e .*? \] \|\| exit 0/g)) || [];
+        return tests.some((test) => test.includes(`/hooks/${name}`));
+      });
+    const both = records.filter((record) => record.kind === kind && hasOwnCopy(record) && !standsAside(record));
     return both.map(({ name, hosts }) =>
       twice(host, {
         message: `${host.label} gets the ${kind} "${name}" twice, since it also loads those of ${from}.`,
-        hint: hosts[from]?.some(({ key, path }) => key && staged.lenientText(path)?.includes("mcp__"))
-          ? "Keep both: it has other names for a server's tools, so only its own copy guards those."
-          : `Keep one copy with: ${commandFor(installRoot, `remove ${kind}:${name} --host ${host.id}`)}`,
+        hint: `Keep one copy with: ${commandFor(installRoot, kind === "hook" ? `update hook:${name}` : `remove rule:${name} --host ${host.id}`)}`,
         names: [name],
         paths: unique([host.id, from].flatMap((id) => hosts[id]?.map(({ path }) => path) ?? [])),
       }),

@@ -1,4 +1,5 @@
 import type { Kind } from "../../model/kind.js";
+import { isCompanion } from "../link/package-folder.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { type Lock, listLocked } from "../lock/lockfile.js";
 import { isOnDisk, sameOutputs } from "../outputs/compare.js";
@@ -121,6 +122,7 @@ export function carryOut(
 function outputsToKeep(kind: Kind, recorded: readonly LockedOutput[], conflicts: readonly Conflict[]): LockedOutput[] {
   const edited = conflicts.map(({ locked }) => locked);
   const mayRunThem =
-    !edited.every(isWholeFile) || (kind === "hook" && edited.some(({ path }) => path.endsWith(".json")));
+    !edited.every(isWholeFile) ||
+    (kind === "hook" && edited.some((one) => one.path.endsWith(".json") || !isCompanion(one)));
   return recorded.filter((locked) => edited.includes(locked) || (isWholeFile(locked) && mayRunThem));
 }

@@ -7,7 +7,6 @@ import { isGuardEvent } from "../../translator/hook-matcher.js";
 import type { Lock } from "../lock/lockfile.js";
 import { outputsNotIn } from "../outputs/compare.js";
 import { lockOutput } from "../outputs/on-disk.js";
-import type { StagedChanges } from "../outputs/staged-changes.js";
 import { toSourceKey } from "../resolve/locked-source.js";
 import type { Neighbour, Request } from "../resolve/request.js";
 import type { Translation } from "./consent.js";
@@ -29,7 +28,6 @@ type Records = Lock["resources"];
 export async function planGuardsFirst(
   given: readonly Request[],
   records: Records,
-  _staged: StagedChanges,
   planRound: (requests: readonly Request[], amend: Amend) => Promise<Round>,
 ): Promise<Round> {
   // Resources that were not read from a package, such as those of a neutral file, are one set-up.

@@ -74,7 +74,7 @@ function isSameSource(
   const isOwnDialect = ({ host }: HostTranslation) => host === resource.source.dialect;
   if (pin.source.type === "git" || witnesses.length === locked.length || witnesses.some(isOwnDialect)) return true;
   const isConfig = resource.kind === "hook" || resource.kind === "mcp-server";
-  if (isConfig && pin.consents?.exec && !resource.secretVariables && !isCheck)
+  if (isConfig && pin.consents?.exec && !resource.secretVariables)
     return pin.consents.exec === commandsDigest || undefined;
   return (witnesses.length > 0 && (resource.kind === "skill" || (!isCheck && !locked.some(isOwnDialect)))) || undefined;
 }

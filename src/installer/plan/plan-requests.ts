@@ -61,7 +61,7 @@ export async function planRequests(transaction: Transaction, given: readonly Req
     const { hosts, sharing } = listHosts(transaction, request, policy);
     return translateResource(request, hosts, { ...destination, hosts: sharing });
   });
-  const planned = await planGuardsFirst(requests, records, staged, (some, amend) =>
+  const planned = await planGuardsFirst(requests, records, (some, amend) =>
     planRound(transaction, some, policy, { userFiles, amend, replaced, linker }),
   );
   for (const translation of planned.translations) keepUnreadable(staged, translation);

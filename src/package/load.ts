@@ -97,6 +97,9 @@ export async function loadPackage(
       ...(kinds.includes("command") ? referencePages(tree, candidates, found) : []),
     ],
   };
+  // Whatever looks a resource up by its name then finds the original, and not a mirror.
+  const isCopy = (one: SourceDocument) => Number(loaded.roleOf(one).original !== undefined);
+  if (asMeant) loaded.documents = loaded.documents.toSorted((a, b) => isCopy(a) - isCopy(b));
   return loaded;
 }
 

@@ -21,8 +21,12 @@ describe.skipIf(!CORPUS)(`the corpus${NEEDS_CORPUS}`, () => {
         hosts: ["codex"],
       };
       const planned = await install(options).catch((error) => error.report ?? Promise.reject(error));
-      const copies = planned.diagnostics.filter(({ rule }) => rule === "copy").length;
-      expect(planned.results.length + copies).toBe(resources.filter(({ kind }) => options.kinds.includes(kind)).length);
+      const listed = (await install({ ...box.context, source: folder, kinds: options.kinds, list: true })).resources;
+      const paths = listed.flatMap(({ path, copies = [] }) => [path, ...copies]);
+      expect(paths.length, folder).toBe(resources.filter(({ kind }) => options.kinds.includes(kind)).length);
+      const repeats = planned.diagnostics.filter(({ message }) => message.startsWith("It is a copy of")).length;
+      const asked = planned.results.filter(({ kind, cameWith }) => options.kinds.includes(kind) && !cameWith);
+      expect(asked.length + repeats, folder).toBe(listed.filter(({ isLeftOut }) => !isLeftOut).length);
     }
     expect(files.map(({ file }) => file).filter((file) => !seen.has(file))).toEqual([]);
     expect(snapshot(box.project)).toEqual({});

@@ -8,7 +8,7 @@ import { watchWrites } from "../support/write-faults.mjs";
 
 const PRELOAD = `--import=${join(ROOT, "test/support/write-faults.mjs")}`;
 const SERVER = JSON.stringify({ mcpServers: { db: { command: "db-server" } } });
-const PACKAGE = { "skills/a/SKILL.md": markdown("a"), ".mcp.json": SERVER, "CLAUDE.md": "Use tabs.\n" };
+const PACKAGE = { "skills/a/SKILL.md": markdown("a"), ".mcp.json": SERVER, "memory/CLAUDE.md": "Use tabs.\n" };
 const SKILL = ".claude/skills/a/SKILL.md";
 const PLUGIN = { "dotpack.yaml": "plugins: [./p.mjs]\n", "p.mjs": "export default { rules: [] };\n" };
 
@@ -56,7 +56,8 @@ const COMMANDS = {
   "update --force": {
     words: () => ["update", "--force"],
     call: (box) => dotpack.update({ ...box.context, force: true }),
-    start: (box) => put(box).then(() => box.write({ [SKILL]: "Mine." }) && box.pack({ "CLAUDE.md": "Use spaces.\n" })),
+    start: (box) =>
+      put(box).then(() => box.write({ [SKILL]: "Mine." }) && box.pack({ "memory/CLAUDE.md": "Use spaces.\n" })),
   },
   "update --merge": {
     words: () => ["update", "--merge"],

@@ -15,8 +15,7 @@ const AWKWARD = {
     "Use ${HOME}.\n",
   ),
   "agents/titled.md": markdown("Lead: Reviewer", "disallowedTools: Write"),
-  ".codex/agents/tabled.toml":
-    'description = "Looks"\ndeveloper_instructions = "Look."\nmodel_reasoning_effort = "low"\n',
+  "agents/tabled.toml": 'description = "Looks"\ndeveloper_instructions = "Look."\nmodel_reasoning_effort = "low"\n',
 };
 
 describe.each(REAL_HOSTS)("%s", (host) => {

@@ -420,6 +420,17 @@ describe("mirrors", () => {
     expect(box.read(".claude/skills/a/notes.md")).toBe("Notes.\n");
   });
 
+  it("a resource that is brought along is the original", async () => {
+    const { box, run } = open({
+      ...kit(),
+      "commands/x.md": command("Use the agent `kit:r`."),
+      "agents/r.md": markdown("r", "", "The own text.\n"),
+      ".cursor/agents/r.md": markdown("r", "", "Something else.\n"),
+    });
+    await run({ only: ["x"] });
+    expect(box.read(".claude/agents/r.md")).toContain("The own text.");
+  });
+
   it("a link file among a skill's files becomes the file", async () => {
     const { box, run } = open({
       ...own,

@@ -242,7 +242,9 @@ function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadat
     activation: globs.length > 0 ? "glob" : "always",
     globs,
   };
-  const [output] = emit(rule, adapter, nowhere).outputs;
+  // A rule that is too long comes after a file that holds its text, and a render is one file.
+  const { outputs } = emit(rule, adapter, nowhere);
+  const output = outputs.at(-1);
   if (output?.type !== "file") throw new TypeError(`${adapter.id} has rule files, and wrote none.`);
   const isDescriptionRead = adapter.kinds.rule?.vocabulary?.reads?.includes("description");
   const unread =
@@ -251,7 +253,7 @@ function ruleFile(job: Job, adapter: Adapter, ownName: string, metadata: Metadat
       : [];
   const { cutsRules, byteLimit } = adapter.kinds.memory?.memory ?? {};
   const limit = cutsRules ? byteLimit?.(targetFor(adapter, nowhere)) : undefined;
-  const isCut = limit !== undefined && output.bytes.length > limit;
+  const isCut = limit !== undefined && (outputs.length > 1 || output.bytes.length > limit);
   return {
     refusal: isCut
       ? `${adapter.label} reads only ${formatBytes(limit)} of a rule. Split its text into scopes.`

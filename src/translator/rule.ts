@@ -83,6 +83,7 @@ export function ruleSupport(table: RuleTable): KindSupport<"rule"> {
       { project: format?.legacyFiles },
       blocks,
       pointed,
+      { project: memory.memory?.cutsRules ? POINTED_RULES : undefined },
       skills.locations,
       borrowedFolders,
     ),
@@ -151,7 +152,7 @@ const lostLimits = ({ label }: RuleTable, { source, stakes }: Rule, { host }: Ta
 function emitRule(table: RuleTable, rule: Rule, target: Target): Emission {
   const { label, format, skills, memory } = table;
   const own = format && emitOwnFormat(format, rule, target);
-  if (own) return own;
+  if (own) return (format && emitBeside(table, format, rule, own, target)) ?? own;
   if (rule.activation === "description" || rule.activation === "manual") {
     const isManual = rule.activation === "manual";
     const skill = asSkill(rule, isManual, appendMeta(rule.content, rule.ext), {});
@@ -171,6 +172,20 @@ function emitRule(table: RuleTable, rule: Rule, target: Target): Emission {
     loss("note", key, `${label} has no rule files. "${key}" is kept in a dotpack:meta comment.`),
   );
   return { ...section, losses: [...losses, ...section.losses] };
+}
+
+/** A rule that its host would cut short says only where its text is. One that is always on cannot rest on that. */
+function emitBeside({ label, memory }: RuleTable, format: RuleFormat, rule: Rule, own: Emission, target: Target) {
+  const limit = memory.memory?.cutsRules ? memory.memory.byteLimit?.(target) : undefined;
+  const isCut = own.outputs.some((one) => one.type === "file" && limit !== undefined && one.bytes.length > limit);
+  if (!isCut || rule.activation === "always" || target.scope !== "project") return undefined;
+  const path = `${POINTED_RULES}/${rule.name}.full.md`;
+  const content = `This rule is in \`${path}\` in the project's root. Read that file, and follow it.\n`;
+  const short = emitOwnFormat(format, { ...rule, content, source: { ...rule.source, dialect: "" } }, target);
+  const message = `${label} would cut the rule short, so the rule tells the model to read ${path}.`;
+  return (
+    short && { outputs: [textFile(path, rule.content), ...short.outputs], losses: [loss("behaviour", "body", message)] }
+  );
 }
 
 /** A rule with globs, where the host has no rule files for it. Its text is never always on. */

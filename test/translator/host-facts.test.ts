@@ -24,6 +24,13 @@ describe("Antigravity", () => {
     expect((await translated(long, "antigravity")).grades).toEqual({ body: "behaviour" });
   });
 
+  it("gets a long rule with globs as a short one that names its text", async () => {
+    const body = "Step. ".repeat(4100);
+    const { texts, status } = await translated({ "rules/a.md": `---\npaths: [db/**]\n---\n${body}` }, "antigravity");
+    expect([status, texts[".dotpack/rules/a.full.md"]]).toEqual(["installed", body]);
+    expect(texts[".agents/rules/a.md"]).toMatch(/trigger: glob.*`\.dotpack\/rules\/a\.full\.md`/s);
+  });
+
   it.each([
     [{ ".gemini/antigravity-ide": null, ".gemini/GEMINI.md": "" }, {}, ["antigravity"]],
     [{}, { ".agents/rules": null }, ["antigravity"]],

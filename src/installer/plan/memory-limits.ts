@@ -2,8 +2,10 @@ import { editBlocks, findBlocks } from "../../formats/blocks.js";
 import { compareText } from "../../model/collections.js";
 import { formatBytes } from "../../model/limits.js";
 import { memoise } from "../../model/memoise.js";
-import type { BlockOutput } from "../../model/output.js";
+import type { BlockOutput, Output } from "../../model/output.js";
 import { type Destination, type HostTranslation, targetFor } from "../../translator/emit.js";
+import { POINTED_RULES } from "../../translator/rule-pointer.js";
+import { isPackageFile } from "../link/package-folder.js";
 import type { Translation } from "./consent.js";
 import type { Transaction } from "./plan.js";
 import { indexPointers } from "./rule-index.js";
@@ -13,6 +15,8 @@ interface Limit {
   bytes: number;
   cutsRules?: boolean;
 }
+
+const isLoaded = ({ path }: Output): boolean => !path.startsWith(`${POINTED_RULES}/`) && !isPackageFile({ path });
 
 /** Where a block's text ends, and where the text of the whole file does. */
 function measure(text: string, { path, id }: BlockOutput): { block: number; file: number } {
@@ -47,7 +51,7 @@ export function keepWithinLimits(
   const isOpen = ({ refusal }: HostTranslation) => !refusal || refusal.cause === "exec" || refusal.cause === "lossy";
 
   function findCut(one: HostTranslation, { resource }: Translation): { message: string; path?: string } | undefined {
-    const [limit, block, [main]] = [limitOf(one.host), blockOf(one), one.outputs];
+    const [limit, block, [main]] = [limitOf(one.host), blockOf(one), one.outputs.filter(isLoaded)];
     if (!limit || !main || !isOpen(one)) return undefined;
     const cut = `${limit.label} reads only the first ${formatBytes(limit.bytes)} of ${(block ?? main).path}`;
     if (!block) {

@@ -90,7 +90,11 @@ export async function openSync(session: Session, options: SyncSettings) {
     const targets = planned.targets.map((one) =>
       one.path === reverse ? { ...one, reason: promotion?.refusal ?? one.reason } : one,
     );
-    const installed = installReport(session, joinRequests({ diagnostics }, own), policy, { ...planned, writes });
+    const installed = installReport(session, joinRequests({ diagnostics }, own), policy, {
+      ...planned,
+      diagnostics: [],
+      writes,
+    });
     const skipped = targets.filter(({ action }) => action === "skipped");
     const usersOwn = skipped.filter(
       ({ state, path }) => ["unmanaged", "linked"].includes(state) && !adopt.includes(path),

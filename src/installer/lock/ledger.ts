@@ -75,7 +75,8 @@ export class Ledger {
           if (!Object.values(now?.profiles ?? {}).some((profile) => profile[host])) delete hosts[host];
         } else if (outputs !== old?.hosts[host] || (pin && !isSameInput)) {
           const copies = inDefaultProfile(this.session, host, toCopies(outputs));
-          hosts[host] = isSameInput && this.keepsDigests(hosts[host], copies) ? (hosts[host] ?? []) : copies;
+          hosts[host] =
+            isSameInput && !pin.isMisplaced && this.keepsDigests(hosts[host], copies) ? (hosts[host] ?? []) : copies;
           this.behind.delete(key);
         }
       }

@@ -55,6 +55,7 @@ const resourceShape = z.object({
   skipped: names.optional(),
   waiting: names.optional(),
   joined: names.optional(),
+  on: text,
   copies: z.array(copyShape).default([]),
 });
 
@@ -141,7 +142,7 @@ function readPins({
   ...head
 }: z.output<typeof packageShape>): Pin[] {
   const shared = PackageFiles.read(files);
-  return Object.entries(resources).map(([key, { path, copies, ...rest }]) => {
+  return Object.entries(resources).map(([key, { path, copies, on, ...rest }]) => {
     const hosts: Pin["hosts"] = {};
     let isWhole = true;
     for (const {
@@ -164,7 +165,9 @@ function readPins({
     const at = key.indexOf(":");
     const pin = { kind: key.slice(0, at) as Kind, name: key.slice(at + 1), managedBy, source, leftOut, ...rest, hosts };
     const mark = markIfCarried(pin);
-    return (mark && !carried.includes(mark)) || !isWhole ? { ...pin, isMisplaced: true } : pin;
+    return (mark && !carried.includes(mark)) || !isWhole || (on && on !== markHosts(pin))
+      ? { ...pin, isMisplaced: true }
+      : pin;
   });
 }
 
@@ -176,6 +179,12 @@ const markIfCarried = ({ kind, name, source, since }: Pin): string | undefined =
   since && source.type === "git" && !source.commit.startsWith(since)
     ? shortHash(`${kind}:${name} ${since}`).slice(0, 5)
     : undefined;
+
+/**
+ * Where a resource has many lines, git would merge a new version with the copies that another branch made of the old one
+ * for a further host. This mark on its first line makes that a conflict.
+ */
+const markHosts = ({ hosts }: Pick<Pin, "hosts">): string => shortHash(Object.keys(hosts).sort().join()).slice(0, 4);
 
 const filled = (list: readonly string[] | undefined) => (list?.length ? unique(list).sort() : undefined);
 
@@ -249,6 +258,7 @@ function resourceLines(pin: Pin, shared: PackageFiles): string {
     skipped,
     waiting,
     joined,
+    on: Object.values(pin.hosts).some(({ length }) => length > 1) ? markHosts(pin) : undefined,
     consents,
   });
   const [start, copies] = [`${JSON.stringify(`${kind}:${name}`)}: { ${head.join(", ")}`, copyLines(pin, shared)];

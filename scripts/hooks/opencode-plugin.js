@@ -11,6 +11,9 @@ const MOST_CONTINUATIONS = 8;
 globalThis.dotpackStops ??= { handlers: new Set(), running: new Set() };
 const stops = globalThis.dotpackStops;
 
+/** `opencode run` starts the plugin anew when the agent is sent back to work, so these outlast it. */
+const sessionsByFolder = new Map();
+
 function stopAll(id) {
   const all = Promise.allSettled([...stops.handlers].map((stop) => stop(id))).then(() => stops.running.delete(all));
   stops.running.add(all);
@@ -49,7 +52,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
     : worktree === "/"
       ? directory
       : worktree;
-  const sessions = new Map();
+  const sessions = sessionsByFolder.get(directory) ?? sessionsByFolder.set(directory, new Map()).get(directory);
   const sessionOf = (id) => sessions.get(id) ?? sessions.set(id, { source: "resume", continuations: 0 }).get(id);
   const contextByCall = new Map();
 
@@ -67,11 +70,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
     return all;
   }
 
-  async function start(id, source) {
-    const { context } = await fire("SessionStart", id, { source });
-    const session = sessionOf(id);
-    session.context = [...new Set([...(session.context ?? []), ...context])];
-  }
+  const start = async (id, source) => (await fire("SessionStart", id, { source })).context;
 
   async function stop(id) {
     const session = sessionOf(id);
@@ -91,7 +90,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
       const session = sessionOf(sessionID);
       if (session.isChild) return;
       if (!parts.some((part) => part.metadata?.isHookFeedback)) {
-        if (!session.context) await start(sessionID, session.source);
+        session.opening ??= await start(sessionID, session.source);
         const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
         const prompt = typed.map(({ text }) => text).join("\n");
         const { block, context } = await fire("UserPromptSubmit", sessionID, { prompt });
@@ -99,7 +98,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
           await client.tui.showToast({ body: { message: block, variant: "error" } }).catch(() => {});
           throw new Error(block);
         }
-        const [id, text] = [`${parts.at(-1)?.id ?? "prt_"}h`, context.join("\n")];
+        const [id, text] = [`${parts.at(-1)?.id ?? "prt_"}h`, [...session.opening.splice(0), ...context].join("\n")];
         if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
         session.continuations = 0;
       }
@@ -107,7 +106,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
-      system.push(...(sessions.get(sessionID)?.context ?? []));
+      system.push(...(sessions.get(sessionID)?.afterCompaction ?? []));
     },
 
     async "experimental.text.complete"({ sessionID }, { text }) {
@@ -146,7 +145,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
       if (type === "session.created")
         Object.assign(sessionOf(id), { source: "startup", isChild: !!properties.info.parentID });
       if (type === "session.error" && id) sessionOf(id).isAtWork = false;
-      if (type === "session.compacted") await start(id, "compact");
+      if (type === "session.compacted") sessionOf(id).afterCompaction = await start(id, "compact");
       if (type === "session.idle") await stopAll(id);
     },
 
@@ -154,7 +153,9 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
     async dispose() {
       while (stops.running.size > 0) await Promise.all(stops.running);
       stops.handlers.delete(stop);
-      for (const [id, { context }] of sessions) if (context) await fire("SessionEnd", id, { reason: "other" });
+      const begun = [...sessions].filter(([, { opening }]) => opening);
+      sessions.clear();
+      for (const [id] of begun) await fire("SessionEnd", id, { reason: "other" });
     },
   };
 };

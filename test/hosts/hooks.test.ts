@@ -97,6 +97,9 @@ it.each(REAL_HOSTS)("a Claude Code plugin's hooks do on %s what they were writte
       .sort(),
     isDropped: ["server", "sure"].map((id) => run.step(id).result.includes("The table is gone")),
     keepsResult: run.step("feedback").result.includes("42"),
+    remembersStart: JSON.stringify(
+      JSON.parse(requests).findLast(({ body }) => json(body).includes("said-go-on")),
+    ).includes("said-welcome"),
     isPromptSent: refused.requests.includes("forbidden"),
     runs: run.files["events.log"].match(/PreToolUse Bash touch blocked/g).length,
   }).toEqual({
@@ -104,6 +107,7 @@ it.each(REAL_HOSTS)("a Claude Code plugin's hooks do on %s what they were writte
     files: ["a.md", "a.txt", "after", "continued", "crashed", "events.log", "free.txt"],
     isDropped: [false, true],
     keepsResult: true,
+    remembersStart: true,
     isPromptSent: false,
     runs: 1,
   });

@@ -166,9 +166,7 @@ async function fireOpenCode(box, event: string, [tool, args], { prompt, result }
       else await hooks["chat.message"]({ sessionID }, { message: {}, parts });
       if (event === "Stop") await hooks.event({ event: { type: "session.idle", properties: { sessionID } } });
       await hooks["experimental.chat.system.transform"]({ sessionID }, { system });
-      all.context += (event === "SessionStart" ? system : [parts[1]?.text, output.output.slice(result.length)])
-        .join("")
-        .trim();
+      all.context += [...system, parts[1]?.text, output.output.slice(result.length)].join("").trim();
       if (JSON.stringify(given) !== JSON.stringify({ ...args })) all.input = given;
       await hooks.dispose();
     }

@@ -22,7 +22,7 @@ import { planAndApply } from "./plan-and-apply.js";
 import { describeDenied } from "./policy/denied.js";
 import { refuseLocked } from "./policy/sources.js";
 import { urnOfInputs } from "./resolve/fetch-locked.js";
-import { describePatchDrift } from "./resolve/patches.js";
+import { describeOwnDrift } from "./resolve/settings.js";
 
 export interface Goal<More> extends Reach {
   /** An edit of `packages` that the run is to follow and to store. */
@@ -108,7 +108,7 @@ async function listWork(
       hosts.some((host) => (Object.hasOwn(pin.hosts, host) ? !isWhole(host) : policy.allowLossy || policy.force)) ||
       declarations.claiming(pin).some((one) => !one.hasRefOf(pin.source)) ||
       Boolean(
-        pin.isMisplaced || describePatchDrift(session, pin) || (hosts.length > 0 && describeDenied(session, pin.kind)),
+        pin.isMisplaced || describeOwnDrift(session, pin) || (hosts.length > 0 && describeDenied(session, pin.kind)),
       ) ||
       (!pin.hash && !policy.frozen) ||
       refuseLocked(session, pin.source) !== undefined ||

@@ -120,7 +120,8 @@ export function installReport(session: Session, wanted: Requests, policy: Instal
     dryRun: Boolean(policy.dryRun || policy.isPreview),
     results,
     withdrawn,
-    diagnostics,
+    // Several resources may have the same to say, of a file or a setting that they share.
+    diagnostics: [...new Map(diagnostics.map((one) => [JSON.stringify(one), one])).values()],
     approvals,
     written,
   };

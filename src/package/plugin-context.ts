@@ -1,5 +1,5 @@
 // What a host gives a plugin beside its files: its user settings, and a folder for data.
-import { type Fields, isFields, isTrue } from "../model/fields.js";
+import { type Fields, isFields, isTrue, lookUp } from "../model/fields.js";
 import { slugify } from "../model/name.js";
 import type { PluginContext } from "../model/resource.js";
 import type { Package } from "./load.js";
@@ -25,15 +25,23 @@ export const manifestsAround = ({ plugins, pluginsAround }: Package, path: strin
 /** Stands for a setting that is secret, or that has no value. */
 const variableFor = (plugin: string, key: string): string => toVariable(`${plugin}_${key}`).replace(/^(?=\d)/, "_");
 
-export function readPluginContext(manifests: readonly PluginManifest[]): PluginContext | undefined {
+/** `answers` are the user's, by plugin and key. A secret stays in a variable, whatever its default or answer. */
+export function readPluginContext(
+  manifests: readonly PluginManifest[],
+  answers: Record<string, Fields> = {},
+): PluginContext | undefined {
   const name = manifests[0]?.name;
   if (name === undefined) return undefined;
   const declared = manifests.flatMap(({ fields }) =>
     isFields(fields.userConfig) ? Object.entries(fields.userConfig) : [],
   );
   const settings = declared.map(([key, spec]) => {
-    const { default: value = null, sensitive }: Fields = isFields(spec) ? spec : {};
-    return [key, value === null || isTrue(sensitive) ? { variable: variableFor(name, key) } : { text: String(value) }];
+    const { default: usual, sensitive }: Fields = isFields(spec) ? spec : {};
+    const answer = manifests.map((one) => lookUp(lookUp(answers, one.name), key)).find((one) => one !== undefined);
+    const [, variable] = /^\$\{([A-Za-z_]\w*)\}$/.exec(String(answer)) ?? [];
+    const value = answer ?? usual ?? undefined;
+    const isVariable = variable !== undefined || value === undefined || isTrue(sensitive);
+    return [key, isVariable ? { variable: variable ?? variableFor(name, key) } : { text: String(value) }];
   });
   return { name, settings: Object.fromEntries(settings) };
 }

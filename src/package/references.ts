@@ -11,6 +11,7 @@ import { toFileKind } from "./host-layouts.js";
 import type { Package } from "./load.js";
 import { isMarkdown, leavesSource, NamedFiles, type PathReference, type Text } from "./named-files.js";
 import { type NameReference, nameFinder } from "./named-resources.js";
+import { repairLoose } from "./script-repair.js";
 import { isPrivateFile, type SourceDocument } from "./source-document.js";
 
 export type Reference = PathReference | NameReference;
@@ -22,6 +23,8 @@ export interface FoundReferences {
   own: (Reference & { mention: string })[];
   /** By each path that the resource names, what must come for it where no installed resource holds it. */
   files: ReadonlyMap<string, readonly BundledFile[]>;
+  /** What was done to the scripts among those, so that they run. */
+  repairs: string[];
   /** What it names and cannot have, each with the reason. */
   unreachable: { mention: string; reason: string }[];
 }
@@ -150,6 +153,7 @@ class ReferenceReader {
         );
         unreachable.push(...missing.map((mention) => ({ mention, reason: "is not in the source" })));
       }
+      const repairs: string[] = [];
       const files = new Map<string, readonly BundledFile[]>();
       for (const reference of [...own]) {
         if (reference.type !== "path" || reference.target?.path === by.path || files.has(reference.path)) continue;
@@ -157,10 +161,12 @@ class ReferenceReader {
         const gathered = await this.gather(reference.path, by);
         if (typeof gathered === "string") unreachable.push({ mention: reference.mention, reason: gathered });
         else files.set(reference.path, gathered.files);
-        if (typeof gathered !== "string" && !reference.target) own.push(...gathered.names);
+        if (typeof gathered === "string" || reference.target) continue;
+        own.push(...gathered.names);
+        repairs.push(...gathered.repairs);
       }
       const isPlain = own.length + unreachable.length === 0 && !texts.some(({ text }) => USES_PLUGIN.test(text));
-      return isPlain ? undefined : { find: (one) => this.scan(one).references, own, files, unreachable };
+      return isPlain ? undefined : { find: (one) => this.scan(one).references, own, files, unreachable, repairs };
     },
     ({ path }) => path,
   );
@@ -182,9 +188,14 @@ class ReferenceReader {
       names.push(...further.flatMap((one) => one.names));
       next = unique(further.flatMap((one) => one.paths)).filter((path) => !paths.has(path));
     }
-    const files = [...paths].sort().flatMap((path) => this.fileAt(path));
-    return files.length > 0 ? { files, names } : "cannot be read";
+    const mended = [...paths].sort().flatMap(this.runnable);
+    const [files, repairs] = [mended.flatMap((one) => one.files), mended.flatMap((one) => one.repairs)];
+    return files.length > 0 ? { files, names, repairs } : "cannot be read";
   });
+
+  private readonly runnable = memoise((path: string) =>
+    this.fileAt(path).map((file) => (isScript(file) ? repairLoose(file) : { files: [file], repairs: [] })),
+  );
 
   private readonly follow = memoise(
     (file: BundledFile, like: SourceDocument) =>

@@ -14,22 +14,35 @@ export function interpreterOf({ bytes }: BundledFile): string[] | undefined {
 }
 
 /** The bundled files of a hook or server so that they run, and what was done to each. */
-export function repairScripts(resource: Hook | McpServer): { files: BundledFile[]; repairs: string[] } {
+export function repairScripts(resource: Hook | McpServer): Repaired {
   if (resource.files.length === 0) return { files: [], repairs: [] };
   const started =
     resource.kind === "hook"
       ? resource.handlers.flatMap(({ command = "" }) => programsIn(command))
       : [resource.command];
-  const texts = resource.files.map(({ bytes }) => Buffer.from(bytes).toString("latin1"));
+  return repairFiles(resource.files, started);
+}
+
+/** Any text may tell the model to run a loose script by its path, so each with a first line for that is a program. */
+export const repairLoose = (file: BundledFile): Repaired =>
+  repairFiles([file], interpreterOf(file) ? [`${PLUGIN_ROOT}/${file.path}`] : []);
+
+interface Repaired {
+  files: BundledFile[];
+  repairs: string[];
+}
+
+function repairFiles(given: readonly BundledFile[], started: readonly (string | undefined)[]): Repaired {
+  const texts = given.map(({ bytes }) => Buffer.from(bytes).toString("latin1"));
   const isShell = (index: number) =>
-    /\.(ba|z)?sh$/.test(resource.files[index]?.path ?? "") || /^[^\n]{0,3}#!.*sh\b/.test(texts[index] ?? "");
+    /\.(ba|z)?sh$/.test(given[index]?.path ?? "") || /^[^\n]{0,3}#!.*sh\b/.test(texts[index] ?? "");
   const programsOf = memoise((code: string) => programsIn(code.replaceAll("\r\n", "\n")));
   const isRunByScript = (ending: string) =>
     texts.some(
       (code, index) => isShell(index) && code.includes(ending) && programsOf(code).some((one) => one.endsWith(ending)),
     );
   const repairs: string[] = [];
-  const files = resource.files.map((file, index) => {
+  const files = given.map((file, index) => {
     const text = texts[index] ?? "";
     const hasShebang = /^(\xef\xbb\xbf)?#!/.test(text);
     const ending = `/${posix.basename(file.path)}`;

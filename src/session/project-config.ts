@@ -90,6 +90,10 @@ export const projectConfigShape = z
       )
       .optional()
       .describe("What is wanted in this scope. `dotpack install` makes the lock and the disk match it."),
+    settings: z
+      .record(z.record(z.union([z.string(), z.number(), z.boolean(), z.array(z.string())])))
+      .optional()
+      .describe("By a plugin's name, your answers to its settings. `${NAME}` reads one from a variable."),
     policy: policyShape.optional(),
     sync: syncConfigShape.optional(),
     validate: validateConfigShape.optional(),

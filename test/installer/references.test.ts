@@ -318,3 +318,41 @@ describe.each(["project", "personal"])("doctor, in the %s scope,", (scope) => {
     expect(await dangling(box)).toMatchObject([{ names: ["go"], hosts: expect.arrayContaining(THREE) }]);
   });
 });
+
+it("an answer in dotpack.yaml replaces the default at the next install, and check fails until then", async () => {
+  const userConfig = { region: { default: "eu" }, key: { sensitive: true } };
+  const env = { REGION: "${user_config.region}", KEY: "${user_config.key}" };
+  const files = {
+    ".mcp.json": JSON.stringify({ mcpServers: { db: { command: "db", env } } }),
+    ...skill("a", "In ${user_config.region}.\n"),
+  };
+  const { box } = await installed(files, { allowExec: true }, { userConfig });
+  const plain = box.read("dotpack.yaml");
+  const answer = async (settings: string) => {
+    box.write({ "dotpack.yaml": `${plain}settings: { kit: { ${settings} } }\n` });
+    const before = (await check(box.context)).ok;
+    const { diagnostics } = await install({ ...box.context, allowExec: true });
+    expect([before, (await check(box.context)).ok]).toEqual([false, true]);
+    const warnings = diagnostics.filter(({ file }) => file === "dotpack.yaml").map(({ message }) => message);
+    return [
+      JSON.parse(box.read(".mcp.json")).mcpServers.db.env,
+      box.read(".claude/skills/a/SKILL.md").slice(-7),
+      warnings,
+    ];
+  };
+  expect(await answer('region: us, key: "${MINE}"')).toEqual([{ REGION: "us", KEY: "${MINE}" }, "In us.\n", []]);
+  expect(await answer("regoin: us, key: hunter2")).toEqual([
+    { REGION: "eu", KEY: "${KIT_KEY}" },
+    "In eu.\n",
+    ['kit has no setting "regoin".', '"key" of kit is secret, so its text is not used.'],
+  ]);
+});
+
+it("a script that comes along runs though its source has CRLF and no executable bit", async () => {
+  const { box, report } = await installed({
+    ...skill("a", `Run ${ROOT}/run/x.sh\n`),
+    "run/x.sh": "#!/bin/sh\r\necho ran\r\n",
+  });
+  expect(execFileSync(join(box.project, SHARED, "run/x.sh"), { encoding: "utf8" })).toBe("ran\n");
+  expect(report.diagnostics.map(({ rule }) => rule)).toEqual(["repair", "repair"]);
+});

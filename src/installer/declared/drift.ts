@@ -6,7 +6,7 @@ import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import { homeOf, LOCK_FILE, type Pin } from "../lock/lockfile.js";
 import type { ScopeState } from "../lock/scope-state.js";
-import { describePatchDrift } from "../resolve/patches.js";
+import { describeOwnDrift } from "../resolve/settings.js";
 import { type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
 
 export interface LockDrift {
@@ -67,7 +67,7 @@ function describePin(session: Session, declarations: Declarations, pin: Pin): st
         : `locked for ${spare.join(", ")}, which ${CONFIG_FILE} does not ask for.`),
     lacked.length > 0 && `needs ${abridge(lacked)}, which ${LOCK_FILE} does not hold.`,
     pin.isMisplaced && "a merge has put it under a commit that it was not locked at.",
-    describePatchDrift(session, pin),
+    describeOwnDrift(session, pin),
   ].filter((fault) => typeof fault === "string");
 }
 

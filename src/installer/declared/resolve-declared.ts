@@ -21,9 +21,10 @@ import { Catalog } from "../resolve/catalog.js";
 import { finderIn, urnOfInputs, withPatches } from "../resolve/fetch-locked.js";
 import { commitOf, describeSource, toLockedSource } from "../resolve/locked-source.js";
 import { loadWhole } from "../resolve/open-listed.js";
-import { describePatchDrift, type Patch } from "../resolve/patches.js";
+import type { Patch } from "../resolve/patches.js";
 import { describeSourceFaults, type LoadedSource } from "../resolve/prepare.js";
 import { explainFailure, type Rejected } from "../resolve/request.js";
+import { describeOwnDrift } from "../resolve/settings.js";
 import { Chooser } from "./choose-declared.js";
 import { type Declarations, EVERYTHING, fullNameOf } from "./declarations.js";
 import type { Job } from "./jobs.js";
@@ -156,7 +157,7 @@ class Resolver {
       job.at !== undefined &&
       commitOf(pin.source) === commitOf(here) &&
       !pin.isMisplaced &&
-      !describePatchDrift(session, pin);
+      !describeOwnDrift(session, pin);
 
     const chosen: Choice[] = [];
     const leaving: Pin[] = [];

@@ -238,7 +238,10 @@ function copyLines({ hosts }: Pin, shared: PackageFiles): string[] {
 }
 
 function resourceLines(pin: Pin, shared: PackageFiles): string {
-  const { kind, name, source, originalName, hash, since, patch, needs, consents } = { ...pin, ...inputsOf(pin) };
+  const { kind, name, source, originalName, hash, since, patch, settings, needs, consents } = {
+    ...pin,
+    ...inputsOf(pin),
+  };
   const [plugins, chosenBy, skipped, waiting, joined] = [
     pin.plugins,
     pin.chosenBy,
@@ -253,6 +256,7 @@ function resourceLines(pin: Pin, shared: PackageFiles): string {
     since,
     patch,
     plugins,
+    settings,
     needs,
     chosenBy,
     skipped,

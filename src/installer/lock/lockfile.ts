@@ -63,6 +63,8 @@ export interface Inputs {
   patch?: { path: string; hash: string };
   /** The plugins of its source that it belongs to. */
   plugins?: string[];
+  /** A digest of the answers that `dotpack.yaml` gives to the settings of those plugins. */
+  settings?: string;
   /** The resources of its source that it cannot do without, such as `skill:review`. */
   needs?: string[];
   /** For reviewers of the lock. They are never taken for this user's consent. */
@@ -133,6 +135,7 @@ export function inputsOf({
   hash,
   patch,
   plugins,
+  settings,
   needs,
   consents,
 }: Inputs): Inputs {
@@ -145,6 +148,7 @@ export function inputsOf({
     hash,
     patch: patch && { path: patch.path, hash: patch.hash },
     plugins: plugins?.length ? plugins.toSorted() : undefined,
+    settings,
     needs: needs?.length ? needs.toSorted() : undefined,
     consents: consents && { lossy: consents.lossy, exec: consents.exec },
   };

@@ -20,6 +20,7 @@ export const INPUTS = {
     })
     .optional(),
   plugins: names.optional(),
+  settings: digest.optional(),
   needs: names.optional(),
   consents: z.object({ lossy: names.optional(), exec: z.string().optional() }).optional(),
 };

@@ -12,12 +12,14 @@ import { isWithin } from "../../package/named-files.js";
 import { manifestsAround, readPluginContext, SETTING_REFERENCE } from "../../package/plugin-context.js";
 import { type FoundReferences, openReferences, type References } from "../../package/references.js";
 import { nameOf, type SourceDocument } from "../../package/source-document.js";
+import { CONFIG_FILE } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
 import { fileNameOf, under } from "../../sources/file-tree.js";
 import type { LockedSource } from "../lock/lockfile.js";
 import { toLockedSource, toSourceKey } from "./locked-source.js";
 import type { LoadedSource } from "./neighbours.js";
 import type { Request } from "./request.js";
+import { digestAnswers } from "./settings.js";
 
 /** The same for one resource of a source, whatever name it is installed under. One file may hold several servers. */
 export const identifyInSource = (kind: Kind, source: LockedSource, name: string): string =>
@@ -32,7 +34,7 @@ export async function withReferences<One extends Request & { found: SourceDocume
   // A host's own set-up is translated where it lies, with its files around it.
   if (source.tree.listsPrivate || requests.length === 0) return [...requests];
   const all = await (await openReferences(source)).readAll(requests.map(({ found }) => found));
-  const pluginAround = (path: string) => readPluginContext(manifestsAround(source, path));
+  const pluginAround = (path: string) => readPluginContext(manifestsAround(source, path), session.scopeConfig.settings);
   const inSource: Omit<References, keyof FoundReferences> = {
     pluginAround,
     identify: (target) =>
@@ -42,18 +44,28 @@ export async function withReferences<One extends Request & { found: SourceDocume
   };
   return requests.map((request, index) => {
     const found = all[index];
-    const one = withPlugin(request, pluginAround(request.found.path));
-    if (!found) return one;
+    const one = withPlugin(session, request, pluginAround(request.found.path));
+    const settings = digestAnswers(session, one.plugins);
     const isLoose = (path: string) =>
-      found.own.some((each) => each.type === "path" && each.path === path && !each.target);
-    const loose = [...found.files].flatMap(([path, files]) => (isLoose(path) ? files : []));
+      found?.own.some((each) => each.type === "path" && each.path === path && !each.target);
+    const loose = [...(found?.files ?? [])].flatMap(([path, files]) => (isLoose(path) ? files : []));
     const marks = loose.map(
       ({ path, bytes }) => `${inSource.placeInPackages(path).replace(/^[^/]*/, "")} ${contentHash(bytes)}`,
     );
+    const inputs = [...new Set(marks.sort()), ...(settings ? [settings] : [])];
+    const hash = inputs.length > 0 ? shortHash([one.hash, ...inputs].join("\0")) : one.hash;
+    const repairs = (found?.repairs ?? []).map((message) =>
+      fileDiagnostic("repair", "info", source.tree.display(""), {
+        message,
+        hint: "Only the installed copy is changed.",
+      }),
+    );
     return {
       ...one,
-      references: { ...found, ...inSource },
-      hash: marks.length > 0 ? shortHash([one.hash, ...new Set(marks.sort())].join("\0")) : one.hash,
+      diagnostics: [...one.diagnostics, ...repairs],
+      references: found && { ...found, ...inSource },
+      settings,
+      hash,
     };
   });
 }
@@ -81,7 +93,11 @@ function placeInProject({ scope, root }: Session, { tree }: LoadedSource, path: 
 }
 
 /** Tells the user of each variable that stands for a setting which the resource uses. */
-function withPlugin<One extends Request>(request: One, plugin: PluginContext | undefined): One {
+function withPlugin<One extends Request>(
+  { scopeConfig }: Session,
+  request: One,
+  plugin: PluginContext | undefined,
+): One {
   if (!plugin) return request;
   const { resource } = request;
   const used = new Set([...resource.original.matchAll(SETTING_REFERENCE)].map(([, key = ""]) => key));
@@ -93,8 +109,26 @@ function withPlugin<One extends Request>(request: One, plugin: PluginContext | u
         })
       : [],
   );
+  const unused = Object.entries(lookUp(scopeConfig.settings, plugin.name) ?? {}).flatMap(([key, answer]) => {
+    const setting = lookUp(plugin.settings, key);
+    if (setting && ("text" in setting || answer === `\${${setting.variable}}`)) return [];
+    const fault = setting
+      ? {
+          message: `"${key}" of ${plugin.name} is secret, so its text is not used.`,
+          hint: "Write ${VARIABLE} in its place.",
+        }
+      : {
+          message: `${plugin.name} has no setting "${key}".`,
+          hint: `It has: ${Object.keys(plugin.settings).join(", ") || "none"}`,
+        };
+    return fileDiagnostic("setting", "warning", CONFIG_FILE, fault);
+  });
   const filled = resource.kind === "mcp-server" ? withSettings(resource, plugin) : resource;
-  return { ...request, resource: { ...filled, plugin }, diagnostics: [...request.diagnostics, ...diagnostics] };
+  return {
+    ...request,
+    resource: { ...filled, plugin },
+    diagnostics: [...request.diagnostics, ...diagnostics, ...unused],
+  };
 }
 
 function withSettings(server: McpServer, { settings }: PluginContext): McpServer {

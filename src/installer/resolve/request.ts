@@ -13,7 +13,7 @@ import type { Patch } from "./patches.js";
 /** A resource that is ready to translate, with what the lock is to say of it. */
 export interface Request
   extends InPackage,
-    Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins" | "needs"> {
+    Pick<LockRecord, "source" | "originalName" | "managedBy" | "hash" | "plugins" | "settings" | "needs"> {
   resource: Resource;
   /** Why it comes, if it was not asked for. */
   cameWith?: string;

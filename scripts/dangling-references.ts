@@ -112,7 +112,7 @@ function targets(word: string, isLink: boolean, place: Place): string[] {
     return below([base || (fallback && resolve(place.project, fallback))], rest);
   }
   if (word.startsWith("~/")) return below([place.home], word.slice(2));
-  if (isLink) return below([dirname(place.file)], word);
+  if (isLink) return below([place.file.endsWith(".toml") && place.skill, dirname(place.file)], word);
   return below([dirname(place.file), place.skill, place.plugin, place.project], word);
 }
 
@@ -186,9 +186,14 @@ function measure(source: string, host: string) {
     const rows = installs.filter(inProse).map(({ kind, name, paths, losses }) => {
       const id = `${kind}:${name}`;
       const main = join(source, records[id].path);
-      const entry = paths.filter((path) => basename(path) === "SKILL.md").sort((a, b) => a.length - b.length);
+      const entry = paths
+        .filter((path) => basename(path) === "SKILL.md" && !path.includes("/dotpack/"))
+        .sort((a, b) => a.length - b.length);
       const own = entry.find((path) => basename(dirname(path)) === name.replaceAll("/", "-")) ?? entry[0];
-      const skill = own && dirname(own);
+      // A skill that became a command names the folder of its files, as a host does for a skill.
+      const beside = paths.map((path) => /.*\/dotpack\/skills\/[^/]+/.exec(path)?.[0]).find(Boolean);
+      const isTold = beside && textOf(paths[0], id).includes(relative(box.project, beside));
+      const skill = isTold ? beside : own && dirname(own);
       const origin = kind === "skill" ? dirname(main) : undefined;
       const prose = paths.filter((path) => /\.(md|toml)$/.test(path) && isFile(path));
       const dangling = prose.flatMap((file) => {

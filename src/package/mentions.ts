@@ -58,6 +58,8 @@ export function findPathMentions(text: string, hasLinks: boolean, folders: reado
       const end = index + opener.length;
       const isVariableAlone = (form === "root" || form === "skill") && groups.quote === undefined;
       const readings = isVariableAlone ? [{ path: "", end }] : readPath(text, index, end);
+      // A skill may name a file that it has yet to make.
+      if (form === "skill" && !isVariableAlone) readings.push({ path: "", end: end - 1 });
       return { form, start: index, readings, quote: groups.quote ?? groups.quoted };
     },
   );

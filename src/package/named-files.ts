@@ -28,9 +28,9 @@ export interface Text {
 }
 
 /** Any project may have these folders and files, so a bare path to one is taken for the user's. */
-const PROJECT_FOLDER = /^(src|lib|apps?|docs?|tests?|packages|public|dist|build)$/;
+const PROJECT_FOLDER = /^(src|lib|apps?|docs?|tests?|packages|public|dist|build)\//;
 const PROJECT_FILE =
-  /\/(index|main|build|test|lint|format|setup|install|deploy|release|publish|run|start|dev|ci|check|validate|config|settings|hooks|plugin|package|utils?|readme|changelog|claude|agents|gemini)\.\w+$/i;
+  /(^|\/)(scripts|bin|tools|hooks|config|src|lib|docs?)\/(index|main|build|test|lint|format|setup|install|deploy|release|publish|run|start|dev|ci|check|validate|config|settings|hooks|plugin|package|utils?|readme|changelog|claude|agents|gemini)\.\w+$/i;
 
 export const isMarkdown = (path: string): boolean => /\.(mdx?|mdc|markdown)$/i.test(path);
 
@@ -66,33 +66,38 @@ export class NamedFiles {
     return [path, ...foldersAbove(path)].map((one) => this.byPlace.get(one)).find(Boolean);
   }
 
-  /** `missing` are the paths that are surely meant as the package's, and that the source does not hold. */
-  find(one: Text): { found: PathReference[]; missing: string[] } {
+  /**
+   * `missing` are the paths that are surely meant as the package's, and that the source does not hold. `doubtful` are
+   * those that it holds, and that are taken for the user's project's.
+   */
+  find(one: Text): { found: PathReference[]; missing: string[]; doubtful: string[] } {
     const isProse = one.path === one.by.path || isMarkdown(one.path);
     const all = findPathMentions(one.text, isProse, isProse ? this.bareFolders(this.rootOf(one.by.path)) : []);
     const found: PathReference[] = [];
-    const missing: string[] = [];
+    const [missing, doubtful]: [string[], string[]] = [[], []];
     for (const mention of all.filter(({ form }) => isProse || form === "relative")) {
       const reference = this.resolve(mention, one);
       const { form, start, readings } = mention;
       const { end = start } = readings.at(-1) ?? {};
       if (reference) found.push(reference);
       else if (form === "root") missing.push(one.text.slice(start, end));
+      else if (this.isDoubtful(mention, one)) doubtful.push(one.text.slice(start, end));
     }
     // A text that names files which are not there teaches the variable, and does not use it.
     const isUsed = ({ form, path }: PathReference) =>
       form !== "root" ||
       path !== this.rootOf(one.by.path) ||
       (one.text === one.by.document.text && missing.length === 0);
-    return { found: found.filter(isUsed), missing };
+    // A link's target is found in other ways too, and is a link first.
+    const distinct = [...new Map(found.toReversed().map((each) => [each.start, each])).values()].reverse();
+    return { found: distinct.filter(isUsed), missing, doubtful };
   }
 
   private readonly bareFolders = memoise((root: string): string[] => {
     if (root.split("/").some((name) => name.startsWith("."))) return [];
     const paths = entriesUnder(this.source.tree, root).map(({ path }) => path.slice(under(root, "").length));
     const names = unique(paths.flatMap((path) => (path.includes("/") ? (path.split("/", 1)[0] ?? []) : [])));
-    // A plugin at its repository's root has the repository's code and documents beside it.
-    const own = names.filter((name) => !name.startsWith(".") && (root !== "" || !PROJECT_FOLDER.test(name)));
+    const own = names.filter((name) => !name.startsWith("."));
     return root === "" ? own : [...own, root];
   });
 
@@ -103,7 +108,7 @@ export class NamedFiles {
       );
       if (path === undefined) continue;
       const { by } = one;
-      const base = path === join(folderOf(one.path), written) ? folderOf(one.path) : by.folder;
+      const base = by.kind !== "skill" || path === join(folderOf(one.path), written) ? folderOf(one.path) : by.folder;
       const reference = { type: "path", form, start, end, quote, path, written, base } as const;
       if (leavesSource(path)) return reference;
       const target = by.kind === "skill" && isWithin(by.folder, path) ? by : this.ownerOf(path);
@@ -114,6 +119,15 @@ export class NamedFiles {
     return undefined;
   }
 
+  private isDoubtful({ form, readings }: PathMention, { path, by }: Text): boolean {
+    const written = readings.at(-1)?.path ?? "";
+    const [folder = ""] = written.split("/", 1);
+    const isHosts = this.source.layouts.adapters.some(({ dialectFolders }) => dialectFolders?.includes(folder));
+    const isOwn = [folderOf(path), by.folder].some((base) => this.isThere(join(base, written)));
+    const isHeld = entryAt(this.source.tree, join(this.rootOf(by.path), written)) !== undefined;
+    return (form === "bare" || form === "host") && isHeld && !isHosts && !isOwn && !PROJECT_FILE.test(written);
+  }
+
   private isThere(path: string): boolean {
     const { tree } = this.source;
     return entryAt(tree, path) !== undefined || entriesUnder(tree, path).length > 0;
@@ -121,7 +135,8 @@ export class NamedFiles {
 
   private placesFor(form: PathForm, written: string, { path, by }: Text): string[] {
     const [here, root] = [folderOf(path), this.rootOf(by.path)];
-    const home = by.kind === "skill" && isWithin(by.folder, path) ? [by.folder] : [];
+    const skill = by.kind === "skill" ? by : this.ownerOf(path);
+    const home = skill?.kind === "skill" && isWithin(skill.folder, path) ? [skill.folder] : [];
     switch (form) {
       case "link":
         return [join(here, written)];
@@ -136,7 +151,9 @@ export class NamedFiles {
       case "bare": {
         const isOwn = [here, ...home].some((folder) => folder !== root && this.isThere(join(folder, written)));
         const places = [join(root, written), ...(isWithin(root, written) ? [written] : [])];
-        const isPackages = (place: string) => !PROJECT_FILE.test(place) || this.ownerOf(place)?.kind === "skill";
+        // A plugin at its repository's root has the repository's code and documents beside it.
+        const isPackages = (place: string) =>
+          !(PROJECT_FILE.test(place) || PROJECT_FOLDER.test(place)) || this.ownerOf(place)?.kind === "skill";
         return isOwn ? [] : places.filter((place) => entryAt(this.source.tree, place) && isPackages(place));
       }
     }

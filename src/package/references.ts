@@ -5,7 +5,15 @@ import type { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
 import { memoise } from "../model/memoise.js";
 import type { BundledFile, PluginContext } from "../model/resource.js";
-import { entriesUnder, entryAt, type FileTree, fileNameOf, folderOf, under } from "../sources/file-tree.js";
+import {
+  entriesUnder,
+  entryAt,
+  type FileTree,
+  fileNameOf,
+  folderOf,
+  type TreeEntry,
+  under,
+} from "../sources/file-tree.js";
 import { bundledEntries } from "./bundle.js";
 import { toFileKind } from "./host-layouts.js";
 import type { Package } from "./load.js";
@@ -23,6 +31,8 @@ export interface FoundReferences {
   own: (Reference & { mention: string })[];
   /** By each path that the resource names, what must come for it where no installed resource holds it. */
   files: ReadonlyMap<string, readonly BundledFile[]>;
+  /** The paths that its package has, and that are taken for the project's. */
+  doubtful: string[];
   /** What was done to the scripts among those, so that they run. */
   repairs: string[];
   /** What it names and cannot have, each with the reason. */
@@ -121,9 +131,9 @@ class ReferenceReader {
   }
 
   private scan(one: Text) {
-    const { found, missing } = this.paths.find(one);
+    const { found, ...others } = this.paths.find(one);
     const isProse = one.path === one.by.path || isMarkdown(one.path);
-    return { references: [...found, ...(isProse ? this.findNames(one.text, one.by) : [])], missing };
+    return { references: [...found, ...(isProse ? this.findNames(one.text, one.by) : [])], ...others };
   }
 
   /** A loose file reads the same whoever needs it, so it is taken for a resource of its own. */
@@ -140,9 +150,11 @@ class ReferenceReader {
         ...bundled.flatMap((file) => this.asText(file, by).map((one) => ({ ...one, by }))),
       ];
       const own: FoundReferences["own"] = [];
+      const doubtful: string[] = [];
       const unreachable: FoundReferences["unreachable"] = [];
       for (const one of texts) {
-        const { references, missing } = this.scan(one);
+        const { references, missing, doubtful: unsure } = this.scan(one);
+        doubtful.push(...unsure);
         // A link within a skill needs nothing.
         const isInside = (each: Reference) =>
           each.type === "path" && each.form === "link" && each.target === by && !one.text.startsWith("..", each.start);
@@ -165,8 +177,11 @@ class ReferenceReader {
         own.push(...gathered.names);
         repairs.push(...gathered.repairs);
       }
-      const isPlain = own.length + unreachable.length === 0 && !texts.some(({ text }) => USES_PLUGIN.test(text));
-      return isPlain ? undefined : { find: (one) => this.scan(one).references, own, files, unreachable, repairs };
+      const isPlain =
+        own.length + unreachable.length + doubtful.length === 0 && !texts.some(({ text }) => USES_PLUGIN.test(text));
+      return isPlain
+        ? undefined
+        : { find: (one) => this.scan(one).references, own, files, unreachable, doubtful, repairs };
     },
     ({ path }) => path,
   );
@@ -177,7 +192,7 @@ class ReferenceReader {
     const problem = entryAt(tree, start)?.problem;
     if (problem) return `cannot be used (${problem.message.replace(/\.$/, "")})`;
     let next = this.listFiles(start);
-    if (next.length === 0) return "is private";
+    if (next.length === 0) return entryAt(tree, start) ? "is private" : { files: [], names: [], repairs: [] };
     if (next.length > LIMITS.referredFiles) return `holds more than ${LIMITS.referredFiles} files`;
     const paths = new Set<string>();
     const names: FoundReferences["own"] = [];
@@ -204,7 +219,7 @@ class ReferenceReader {
         const named = references.flatMap((each) => (each.type === "path" ? each.path : []));
         const paths = [...named, ...(isScript(file) ? this.besideScript(one) : [])].flatMap(this.listFiles);
         const names = references
-          .filter(({ type }) => type === "name")
+          .filter(({ type }) => type === "name" && !FRONT_PAGE.test(fileNameOf(file.path)))
           .map((each) => ({ ...each, mention: one.text.slice(each.start, each.end) }));
         return { paths, names };
       }),
@@ -232,7 +247,7 @@ class ReferenceReader {
   );
 
   /** Of a folder, what only its author needs stays behind. What git ignores never comes. */
-  private readonly listFiles = memoise((place: string): string[] => {
+  private readonly listFiles: (place: string) => string[] = memoise((place: string): string[] => {
     const { tree, layouts } = this.source;
     const isNeeded = (path: string) =>
       !layouts.kindsNamed(fileNameOf(path)).includes("memory") &&
@@ -240,7 +255,13 @@ class ReferenceReader {
         .slice(under(place, "").length)
         .split("/")
         .some((name) => NEVER_NEEDED.test(name));
-    return [entryAt(tree, place) ?? entriesUnder(tree, place).filter(({ path }) => isNeeded(path))]
+    // A skill's text is of no use without its files. The root is named for its loose files, since the rest is installed.
+    const owner = this.paths.ownerOf(place);
+    if (owner?.kind === "skill" && owner.path === place) return this.listFiles(owner.folder);
+    const isRoot = !owner && place === this.paths.rootOf(under(place, "-"));
+    const isWanted = ({ path }: TreeEntry) =>
+      isNeeded(path) && !(isRoot && (this.paths.ownerOf(path) || FRONT_PAGE.test(fileNameOf(path))));
+    return [entryAt(tree, place) ?? entriesUnder(tree, place).filter(isWanted)]
       .flat()
       .filter(({ path, problem, isPrivate }) => !problem && !isPrivate && !isPersonal(path))
       .map(({ path }) => path);

@@ -108,6 +108,7 @@ describe("a file that a resource refers to", () => {
     ["a path from the plugin's root", "`forms/x.txt`", `\`${SHARED}/forms/x.txt\``],
     ["the way up from the skill", "${CLAUDE_SKILL_DIR}/../../forms/x.txt", `${SHARED}/forms/x.txt`],
     ["a relative path in prose", "`../../forms/x.txt`", "`../../dotpack/packages/kit/forms/x.txt`"],
+    ["a link from the root", `[x](${ROOT}/forms/x.txt)`, "[x](../../dotpack/packages/kit/forms/x.txt)"],
     ["the root alone", `cd ${ROOT} && ls`, `cd ${SHARED} && ls`],
   ])("is found by %s", async (_, written, now) => {
     const { box } = await installed({ ...skill("a", `Use ${written}\n`), "forms/x.txt": "x", "forms/a b.txt": "y" });
@@ -215,7 +216,8 @@ it("a skill with nothing to rewrite is copied byte for byte", async () => {
     ["src/index.ts", "docs/guide.md", "scripts/build.sh", "skills/a/x.md"].map((path) => [path, "x"]),
   );
   const files = { ...skill("a", body), ...skill("b", "B.\n"), ...others, ".claude/settings.json": "{}" };
-  const { box } = await installed(files);
+  const { box, report } = await installed(files);
+  expect(lossesIn(report, "a")).toEqual([expect.stringMatching(/^It names docs\/guide\.md\. That is taken for your/)]);
   expect([box.read(".agents/skills/a/SKILL.md"), box.exists(".agents/dotpack")]).toEqual([
     files["skills/a/SKILL.md"],
     false,
@@ -355,4 +357,20 @@ it("a script that comes along runs though its source has CRLF and no executable 
   });
   expect(execFileSync(join(box.project, SHARED, "run/x.sh"), { encoding: "utf8" })).toBe("ran\n");
   expect(report.diagnostics.map(({ rule }) => rule)).toEqual(["repair", "repair"]);
+});
+
+it("the plugin's root brings its loose files, and no second copy of its resources", async () => {
+  const files = {
+    ...skill("a", `cd ${ROOT}\n`),
+    ...skill("b", "Use kit:r.\n"),
+    "agents/r.md": markdown("r"),
+    "x.txt": "x",
+  };
+  const { box, report } = await installed(files, { only: ["a"], hosts: ["codex"] });
+  expect(report.results.map(({ name }) => name)).toEqual(["a"]);
+  expect(Object.keys(snapshot(join(box.project, SHARED))).sort()).toEqual([
+    ".claude-plugin/",
+    ".claude-plugin/plugin.json",
+    "x.txt",
+  ]);
 });

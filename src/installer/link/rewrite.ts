@@ -87,6 +87,8 @@ function spellPath(
   }
   if (form === "skill" && target === by && readers.every(({ spelling }) => spelling?.fillsSkillFolder))
     return undefined;
+  if (!toAbsolute && /\](\(<?|: )$/.test(text.slice(Math.max(0, start - 3), start)))
+    return asUrl(posix.relative(`/${folderOf(to)}`, `/${place}`) || ".");
   const isFromHome = /^(~|\$\{?HOME)/.test(written);
   if (form === "host" && isFromHome === Boolean(toAbsolute) && written.endsWith(place.replace(/^~/, "")))
     return undefined;

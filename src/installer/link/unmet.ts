@@ -23,6 +23,7 @@ export function withUnmetReferences(
     const unreachable = unique(
       [...references.unreachable, ...outside].map(({ mention, reason }) => `${mention}, which ${reason}`),
     );
+    const doubtful = abridge(unique(references.doubtful));
     const absentOn = (host: string) =>
       references.own.flatMap(({ type, target, mention }) => {
         if (!target || target.path === resource.source.path) return [];
@@ -41,6 +42,12 @@ export function withUnmetReferences(
         const unmet = [
           ...lossIf(unreachable.length, "behaviour", "references", `It refers to ${abridge(unreachable)}.`),
           ...lossIf(absent.length, "behaviour", "references", `It refers to ${abridge(absent)}.`),
+          ...lossIf(
+            doubtful,
+            "note",
+            "references",
+            `It names ${doubtful}. That is taken for your project's, so the package's is not copied.`,
+          ),
         ];
         return { ...one, losses: [...one.losses, ...unmet] };
       }),

@@ -7,8 +7,11 @@ import type { Translation } from "./consent.js";
 /** The hosts in groups, each with the form of the request that was made for it. `sharing` are all that are to have it. */
 export function splitByVariant(request: Request, hosts: readonly Adapter[], sharing: readonly string[]) {
   const { variants = [], resource } = request;
+  // A copy that lies elsewhere in its source may have been parted from the files that it refers to.
+  const countUnreachable = ({ references }: Request) => references?.unreachable.length ?? 0;
+  const sound = variants.filter((one) => countUnreachable(one.request) <= countUnreachable(request));
   // Hosts that read each other's folders would find two forms of one resource.
-  const usable = variants.filter(({ rivals }) =>
+  const usable = sound.filter(({ rivals }) =>
     Object.entries(rivals).every(
       ([host, others]) => !sharing.includes(host) || !others.some((id) => sharing.includes(id)),
     ),

@@ -202,7 +202,7 @@ describe("doctor", () => {
       .filter(({ check }) => check === "read-twice")
       .map(({ message }) => message)
       .join("\n");
-    expect(twice).toMatch(/the hook .* twice[\s\S]*more than once, in/);
+    expect(twice).toMatch(/^Copilot reads the text of \S+ more than once, in [^\n]+$/);
     expect(findings.map(({ check }) => check)).toContain("unreadable");
   });
 });

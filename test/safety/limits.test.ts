@@ -137,7 +137,7 @@ it.each([
   other.write(files);
   await convert({ ...other.context, from: "opencode", to: "claude" });
   expect([box, other].map((one) => one.exists(".claude/commands/a.md"))).toEqual([is, is]);
-  if (is) expect(statuses(await install(box.context))).toEqual(["unchanged"]);
+  if (is) expect(statuses(await install(box.context))).toEqual(["unchanged", "unchanged"]);
 });
 
 it("an agent that its source's settings limit is not installed without that limit", async () => {

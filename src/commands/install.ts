@@ -6,6 +6,7 @@ import { Declarations } from "../installer/declared/declarations.js";
 import { type Asked, declareInstalled } from "../installer/declared/declare.js";
 import { pickInSource } from "../installer/declared/resolve-source.js";
 import { takeSharersAlong } from "../installer/declared/sharers.js";
+import { widenSource } from "../installer/declared/widen-source.js";
 import { type Dialog, INSTALLING } from "../installer/dialog.js";
 import { importSkillsLock } from "../installer/import/import-skills-lock.js";
 import { skillsLockPathOf } from "../installer/import/skills-lock.js";
@@ -82,8 +83,10 @@ async function installSource(
 ): Promise<InstallReport> {
   const usual = chooseHosts(session, options.hosts, listLockedHosts(state));
   const kinds = parseKinds(options.kinds);
-  const opened = await openAdmitted(session, typed, { ...session, exclude: listOwnPlaces(session, state) });
-  const picked = await pickInSource(session, state, opened, { ...options, typed, kinds }, dialog);
+  const opening = { ...session, exclude: listOwnPlaces(session, state) };
+  const named = await openAdmitted(session, typed, opening);
+  const source = await widenSource(session, named, { ...options, typed, kinds }, opening);
+  const picked = await pickInSource(session, state, source.opened, source.asking, dialog);
   let choice = usual;
   if (dialog && !choice.areNamed) {
     // Hosts that are only ticked in a list are not named: what one cannot take is skipped.
@@ -94,6 +97,7 @@ async function installSource(
     choice = { ...chooseHosts(session, ticked), areNamed: false };
   }
   const { wanted, isNoneSound, ...asking } = await picked.resolve(choice.hosts);
+  wanted.diagnostics.unshift(...source.diagnostics);
   const areHostsChosen = choice.areNamed || !isDeepStrictEqual(choice.hosts, usual.hosts);
   const asked = { ...asking, kinds, as: options.as, areHostsChosen, rejected: wanted.rejected };
   const policy = { ...permissionsIn(options), ...choice, purpose: "install", owner: "lock" } as const;

@@ -23,7 +23,7 @@ import { joinRequests, type Request } from "../resolve/request.js";
 import { wordsForChoice } from "./choice-words.js";
 import { Declarations, EVERYTHING, fullNameOf, isNamed } from "./declarations.js";
 
-interface Asking extends Selection {
+export interface Asking extends Selection {
   typed: string;
   kinds?: readonly Kind[];
 }
@@ -110,7 +110,8 @@ export async function pickInSource(
       const choices = [...asked, ...further];
       if (choices.length === 0) continue;
       const standing = listStanding(session, declarations, source, siblings, hosts);
-      const prepared = await prepareWithNeeds(session, source, choices, { hosts, standing, excepts });
+      const installed = findInstalled(session, source, siblings);
+      const prepared = await prepareWithNeeds(session, source, choices, { hosts, standing, installed, excepts });
       const byPlugins = new Map(members.map(([found, one]) => [placeOf(found), one.words]));
       for (const request of prepared.requests) {
         const { urn } = request.resource;
@@ -179,7 +180,6 @@ function listStanding(
   siblings: readonly Pin[],
   hosts: readonly Adapter[],
 ) {
-  const find = finderIn(session, source);
   const here = toLockedSource(session, source.origin, "");
   const refOf = (one: Pin["source"]) => one.type === "git" && one.ref;
   const byName = new Map(siblings.map((pin) => [fullNameOf(pin), pin]));
@@ -192,11 +192,12 @@ function listStanding(
     const isSameCommit = here.type === "git" && commitOf(pin.source) === commitOf(here);
     return (isAsked && refOf(pin.source) !== refOf(here)) || (isEverywhere && (isAsked || isSameCommit));
   };
-  return new Map(
-    siblings
-      .filter(willDo)
-      .flatMap((pin) => [find(pin)].flatMap((one) => (one ? [[one.found, pin.name] as const] : []))),
-  );
+  return findInstalled(session, source, siblings.filter(willDo));
+}
+
+function findInstalled(session: Session, source: LoadedSource, pins: readonly Pin[]) {
+  const find = finderIn(session, source);
+  return new Map(pins.flatMap((pin) => [find(pin)].flatMap((one) => (one ? [[one.found, pin.name] as const] : []))));
 }
 
 const refuseNamesake = (first: Request, { resource, found }: Request) => ({

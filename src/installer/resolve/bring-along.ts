@@ -2,6 +2,7 @@
 import type { Adapter } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import { memoise } from "../../model/memoise.js";
+import { slugify } from "../../model/name.js";
 import { findNeeded } from "../../package/references.js";
 import { repair } from "../../package/repair.js";
 import type { Chosen } from "../../package/select.js";
@@ -24,6 +25,8 @@ export interface Setting {
   hosts: readonly Adapter[];
   /** What is installed from this source and is not read again, with its name. */
   standing?: ReadonlyMap<SourceDocument, string>;
+  /** All that is installed from this source, with its name. */
+  installed?: ReadonlyMap<SourceDocument, string>;
   excepts(one: Pick<Inputs, "kind" | "name" | "plugins">): boolean;
 }
 
@@ -39,20 +42,34 @@ export async function prepareWithNeeds(
   session: Session,
   source: LoadedSource,
   chosen: readonly Choice[],
-  { hosts, standing = new Map(), excepts }: Setting,
+  { hosts, standing = new Map(), installed = standing, excepts }: Setting,
 ): Promise<Prepared> {
   const ownNameOf = memoise((found: SourceDocument) => nameOf(repair(found).found), placeOf);
   const all = new Map(chosen.map((one) => [placeOf(one), one]));
-  // A source may hold several copies of a resource, and any one of them will do.
+  // A source may hold several copies of a resource, and any one of them will do. Another plugin's namesake will not.
+  const keyOf = (found: SourceDocument) => {
+    const role = source.roleOf(found);
+    const { plugins, standing } = role.original ?? role;
+    return `${found.kind}:${nameOf(found)} ${standing === "published" && found.kind !== "hook" ? (plugins[0] ?? "") : ""}`;
+  };
   const present = memoise(
     () =>
       new Map(
         [...standing, ...chosen.map((one) => [one, one.installAs] as const)].map(([found, name]) => [
-          `${found.kind}:${nameOf(found)}`,
+          keyOf(found),
           `${found.kind}:${name ?? ownNameOf(found)}`,
         ]),
       ),
   );
+  /** The name that a resource comes under if another plugin's has its own. It keeps that once it has it. */
+  const nameApart = (found: SourceDocument): string | undefined => {
+    const [plugin] = source.roleOf(found).plugins;
+    if (!plugin) return undefined;
+    const [key, own] = [keyOf(found), `${found.kind}:${ownNameOf(found)}`];
+    const apart = slugify(`${plugin}-${ownNameOf(found)}`);
+    const names = [...present(), ...[...installed].map(([one, name]) => [keyOf(one), `${one.kind}:${name}`])];
+    return names.some(([other, name]) => name === (other === key ? `${found.kind}:${apart}` : own)) ? apart : undefined;
+  };
   const needs = new Map<string, string[]>();
   const brought = new Set<string>();
   for (let round = [...chosen]; round.length > 0; ) {
@@ -63,7 +80,9 @@ export async function prepareWithNeeds(
     for (const need of [...guards, ...references]) {
       const { needed } = need;
       const by = all.get(placeOf(need.by)) as Choice;
-      const [key, name] = [`${needed.kind}:${nameOf(needed)}`, ownNameOf(needed)];
+      const key = keyOf(needed);
+      const installAs = present().has(key) ? undefined : nameApart(needed);
+      const name = installAs ?? ownNameOf(needed);
       const fullName = present().get(key) ?? `${needed.kind}:${name}`;
       if (by.lockedNeeds?.includes(fullName) === false) continue;
       needs.set(placeOf(by), [...(needs.get(placeOf(by)) ?? []), fullName]);
@@ -72,7 +91,7 @@ export async function prepareWithNeeds(
       const cameWith = guards.includes(need)
         ? `Needed to guard the server ${user}.`
         : `Needed by the ${by.kind} ${user}.`;
-      const choice = { ...needed, cameWith };
+      const choice = { ...needed, cameWith, ...(installAs && { installAs }) };
       present().set(key, fullName);
       brought.add(fullName);
       all.set(placeOf(choice), choice);

@@ -76,6 +76,9 @@ async function withProjects(files, host: string, task) {
 
 const evenIfGated = (call) => call.catch((error) => error.report ?? Promise.reject(error));
 
+/** A rule may come with a setting that lets the model read its file, which is no resource. */
+const ownPaths = ({ kind, paths }) => paths.filter((path) => kind !== "rule" || !path.endsWith(".json"));
+
 const inPackage = (file: string) => file.replace(/^(\.\/)?project\//, "");
 
 /** What a report says of each resource, less what depends on where the source lies. */
@@ -127,8 +130,9 @@ it.each(HOSTS.flatMap((host) => ["project", "personal"].map((scope) => [host, sc
           force: true,
         };
         const { results } = await install({ ...here, source: "./project", all: true, host });
-        const written = [...new Set(results.flatMap(({ paths }) => paths))].filter(
-          (path) => !path.endsWith("openai.yaml"),
+        const written = [...new Set(results.flatMap(ownPaths))].filter(
+          // No host loads what lies in dotpack's own folders, and dotpack reads no plugin of OpenCode's.
+          (path) => !/openai\.yaml$|\/\.?dotpack[/-](?!test-)/.test(path),
         );
         if (written.length === 0) return;
         const root = scope === "project" ? context.cwd : home;

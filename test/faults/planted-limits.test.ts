@@ -28,7 +28,8 @@ describe("no planted restriction is gone without a refusal", () => {
   const without = (name: string, pattern: RegExp) => (host, fields) => lacks(pattern)(host, fields, name);
   const isExplicit = (host, fields, path: string, all) =>
     !path.endsWith("SKILL.md") ||
-    (["claude-code", "copilot", "cursor"].includes(host) && fields["disable-model-invocation"] === true) ||
+    (["claude-code", "copilot", "cursor", "antigravity"].includes(host) &&
+      fields["disable-model-invocation"] === true) ||
     (host === "codex" && /implicit_invocation: false/.test(all[path.replace("SKILL.md", "agents/openai.yaml")])) ||
     (host === "opencode" && JSON.parse(all["opencode.json"] ?? "{}").permission?.skill?.a === "deny");
   const SHELL = /(Bash|run_shell_command|execute|run_command),/;
@@ -56,9 +57,13 @@ describe("no planted restriction is gone without a refusal", () => {
     [
       agent("tools: Write, Bash, WebFetch(domain:a.test)"),
       "claude-code",
-      without("webfetch", /(WebFetch|web_fetch|web),/),
+      without("webfetch", /(WebFetch|web_fetch|read_url_content|\bweb),/),
     ],
-    [agent("disallowedTools: WebFetch"), "claude-code", without("webfetch", /(WebFetch|web_fetch|web),/)],
+    [
+      agent("disallowedTools: WebFetch"),
+      "claude-code",
+      without("webfetch", /(WebFetch|web_fetch|read_url_content|\bweb),/),
+    ],
     [agent("tools: Read, Agent(helper)"), "claude-code", without("task", /(Agent|invoke_(sub)?agent|agent),/)],
     [agent("permissionMode: dontAsk"), "claude-code", onlyIn("claude-code", "permissionMode")],
     [agent("internet: false"), "claude-code", onlyIn("claude-code", "internet")],

@@ -56,15 +56,18 @@ it("no secret of a package is printed by a command that only reads it", () =>
 
 it("no secret of a package is written or printed as it is installed and updated", () =>
   holds((box, { files, spare }, run) => {
-    const clean = { "skills/edited/SKILL.md": markdown("edited"), "skills/later/SKILL.md": markdown("later") };
+    const clean = {
+      ".claude/skills/edited/SKILL.md": markdown("edited"),
+      ".claude/skills/later/SKILL.md": markdown("later"),
+    };
     const remote = gitRemote(box, { ...files, ...clean });
     run("install", remote.url, "--all", "-a", HOSTS);
     run("install", remote.url, "--all", "-a", HOSTS, ...ANYTHING, "--json");
     expect(box.read(".mcp.json")).toContain("${ARGS_");
     box.write({ ".claude/skills/edited/SKILL.md": markdown("edited", "", `Mine is ${spare[0]}\n`) });
     remote.commit({
-      "skills/edited/SKILL.md": markdown("edited", "", "Newer steps.\n"),
-      "skills/later/SKILL.md": markdown("later", "", `Use ${spare[1]}\n`),
+      ".claude/skills/edited/SKILL.md": markdown("edited", "", "Newer steps.\n"),
+      ".claude/skills/later/SKILL.md": markdown("later", "", `Use ${spare[1]}\n`),
     });
     expect(run("update", "--dry-run").stdout).toContain("Mine is ");
     run("doctor", "--json");

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { convert, DotpackError, init, install, sync } from "../../src/index.js";
+import { convert, DotpackError, init, install, KINDS, sync } from "../../src/index.js";
 import { append, type Box, git, IGNORED, PRIVATE, SHARED, taken } from "../support/private-text.js";
 import { markdown, openSandbox, snapshot, writeTree } from "../support/sandbox.js";
 
@@ -27,6 +27,12 @@ const PLANTS: Record<string, { files: object; line?: string; ignores?: string }>
   "an ignored nested source": { files: { "app/AGENTS.md": PRIVATE }, ignores: "app/AGENTS.md" },
   "a linked nested source": { files: { "lib/AGENTS.md": { link: "../s.mine.md" }, "s.mine.md": PRIVATE } },
   "a file in an own skill": { files: { "ai/skills/s/.env": PRIVATE, "ai/skills/s/a.mine.md": PRIVATE } },
+  "a file that an own skill refers to": {
+    files: {
+      "ai/skills/r/SKILL.md": markdown("r", "", "See [this](../../more/a.mine.md) and ${CLAUDE_PLUGIN_ROOT}/more/.\n"),
+      "ai/more/a.mine.md": PRIVATE,
+    },
+  },
   "an own memory's import": { files: { "ai/CLAUDE.md": "Ours. @x.mine.md", "ai/x.mine.md": PRIVATE } },
   "an ignored own agent": { files: { "ai/agents/a.mine.md": markdown("a", "", PRIVATE) } },
 };
@@ -44,7 +50,8 @@ const COMMANDS: Record<string, (box: Box) => Promise<unknown>> = {
     append(box, "GEMINI.md", "\nAn edit.\n");
     return sync({ ...box.context, reverse: "GEMINI.md" });
   },
-  install: (box) => install({ ...box.context, source: ".", all: true, hosts: HOSTS, allowLossy: true }),
+  install: (box) =>
+    install({ ...box.context, source: ".", all: true, kinds: [...KINDS], hosts: HOSTS, allowLossy: true }),
   convert: (box) => convert({ ...box.context, from: "claude", to: ["gemini", "codex", "copilot"], allowLossy: true }),
   "convert to ir": (box) => convert({ ...box.context, from: "claude", to: "ir" }),
 };

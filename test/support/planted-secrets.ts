@@ -57,6 +57,8 @@ function setUp(next: () => string): Record<string, string> {
     ".claude/skills/link/SKILL.md": page("link", "", `[Notes](gone.md) ${next()}`),
     ".claude/skills/files/SKILL.md": page("files", ""),
     ".claude/skills/files/scripts/run.py": `connect("${next()}")\n`,
+    ".claude/skills/loose/SKILL.md": page("loose", "", "Read .claude/notes/loose.md first."),
+    ".claude/notes/loose.md": `Sign in with ${next()} first.\n`,
     ".claude/agents/model.md": page("model", `model: ${quoted()}`),
     ".claude/agents/tools.md": page("tools", `tools: [Read, ${quoted()}]`),
     ".claude/agents/served.md": page("served", `mcpServers:\n  - db: { command: db, args: [${quoted()}] }`),

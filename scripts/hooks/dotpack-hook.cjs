@@ -126,6 +126,7 @@ function toNeutralCalls(payload, { settings, handler, here, home, project }) {
   for (const at of Object.keys(here.payload ?? {})) if (!at.startsWith("tool_input")) delete call[at.split(".")[0]];
   Object.assign(call, read(here.payload, payload));
   call.cwd ||= project;
+  if (handler.event === "SessionStart") call.source ??= "startup";
   for (const [key, names] of Object.entries(here.values ?? {})) call[key] = names[call[key]] ?? names[""] ?? call[key];
   if (here.promptNoise && call.prompt) call.prompt = call.prompt.replace(new RegExp(here.promptNoise), "");
   if (!here.tools) return [call];
@@ -153,8 +154,12 @@ function toNeutralCalls(payload, { settings, handler, here, home, project }) {
         tool_input: renamed(one, inverse(tool.input)),
         isPart: inputs.length > 1,
       }));
-  for (const { tool_input: one } of calls)
+  for (const { tool_name, tool_input: one } of calls) {
     if (typeof one.file_path === "string") one.file_path = path.resolve(call.workspace_cwd ?? call.cwd, one.file_path);
+    // Where one tool does the work of both, a guard must find the new text under the key of the tool that it is told.
+    if (tool_name === "Edit" && one.content !== undefined) one.new_string ??= one.content;
+    if (tool_name === "Write" && one.new_string !== undefined) one.content ??= one.new_string;
+  }
   return calls
     .filter((one) => handler.tools?.includes(one.tool_name) ?? true)
     .map((one) => ({ ...call, ...one, tool }));
@@ -216,12 +221,19 @@ function toEnvironment(call, { settings, here, home, project }) {
 
 // ---- Running it ----
 
+function isWritable(folder) {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** A file, since a script cannot open /dev/stdin or /dev/stderr on the sockets that Node would give it. */
 function openScratch(text) {
-  const file = path.join(
-    process.env.TMPDIR || "/tmp",
-    `dotpack-hook-${process.pid}-${Math.random().toString(36).slice(2)}`,
-  );
+  const folder = [process.env.TMPDIR, "/tmp"].find(isWritable) ?? __dirname;
+  const file = path.join(folder, `dotpack-hook-${process.pid}-${Math.random().toString(36).slice(2)}`);
   fs.writeFileSync(file, text, { flag: "wx", mode: 0o600 });
   const [forScript, forUs] = [fs.openSync(file, text ? "r" : "a"), fs.openSync(file, "r")];
   fs.unlinkSync(file);
@@ -276,7 +288,7 @@ function readAnswer({ status, stdout, stderr }, call, { handler, here, home }) {
     for (const form of forms.filter((one) => fits(one, json))) {
       const isFlagged = Object.values(form).some((value) => !placeholder(value));
       const { text: said, input } = read(form, json);
-      answer[part] ??= part === "input" ? input : said ? asText(said) : isFlagged ? "" : undefined;
+      answer[part] ||= part === "input" ? input : said ? asText(said) : isFlagged ? "" : answer[part];
     }
   const [lowest, highest] = home.exits ?? [];
   if (status >= lowest && status <= highest) return { block: answer.block || stderr.trim() || (json ? "" : text) };

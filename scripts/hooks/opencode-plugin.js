@@ -49,7 +49,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
   const isInProject = /\/\.opencode\/plugins\/[^/]+$/.test(import.meta.url);
   const project = isInProject
     ? fileURLToPath(new URL("../..", import.meta.url))
-    : worktree === "/"
+    : !worktree || worktree === "/"
       ? directory
       : worktree;
   const sessions = sessionsByFolder.get(directory) ?? sessionsByFolder.set(directory, new Map()).get(directory);
@@ -95,7 +95,7 @@ export const DotpackHooks = async ({ client, directory, worktree }) => {
         const prompt = typed.map(({ text }) => text).join("\n");
         const { block, context } = await fire("UserPromptSubmit", sessionID, { prompt });
         if (block) {
-          await client.tui.showToast({ body: { message: block, variant: "error" } }).catch(() => {});
+          await client?.tui?.showToast({ body: { message: block, variant: "error" } })?.catch(() => {});
           throw new Error(block);
         }
         const [id, text] = [`${parts.at(-1)?.id ?? "prt_"}h`, [...session.opening.splice(0), ...context].join("\n")];

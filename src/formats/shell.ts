@@ -36,6 +36,7 @@ export interface ShellWord {
   value: string;
   /** Absent where the word lies within the text of another, as after `sh -c`. */
   start?: number;
+  end?: number;
 }
 
 const PASSES_ON = /^(exec|env|command|nohup|time|\w+=.*)$/s;
@@ -57,6 +58,7 @@ export function simpleCommands(line: string): { words: ShellWord[] }[] {
     const all = [node.name, ...node.args].map((word) => ({
       value: word.type === "Word" ? word.value : word.text,
       start: word.pos,
+      end: word.end,
     }));
     const within = (inner ? simpleCommands(inner.value) : []).map(({ words }) => ({
       words: words.map(({ value }) => ({ value })),

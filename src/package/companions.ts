@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { hookEntries } from "../formats/config-entries.js";
 import { readImports } from "../formats/imports.js";
+import { shellWord } from "../formats/shell.js";
 import { unique } from "../model/collections.js";
-import { isFields, isText } from "../model/fields.js";
+import { type Fields, isFields, isText } from "../model/fields.js";
 import {
   entriesUnder,
   entryAt,
@@ -13,7 +14,7 @@ import {
   type TreeEntry,
   under,
 } from "../sources/file-tree.js";
-import { pathsInWords, wordsOf } from "./script-paths.js";
+import { nearScripts, pathsInWords, wordsOf } from "./script-paths.js";
 import { fieldsOf, type SourceDocument } from "./source-document.js";
 
 /** What a memory file imports, directly or not. */
@@ -31,6 +32,13 @@ export async function importedEntries({ path, document }: SourceDocument, tree: 
 
 const textsIn = (value: unknown): string[] =>
   isText(value) ? [value] : Array.isArray(value) || isFields(value) ? Object.values(value).flatMap(textsIn) : [];
+
+/** A handler's command as a line for a shell, from the folder that the handler names. */
+function linesOf(handler: unknown): string[] {
+  const { bash, command, exec, args, cwd } = isFields(handler) ? handler : ({} as Fields);
+  const start = isText(cwd) ? `cd ${shellWord(cwd)} && ` : "";
+  return textsIn(bash ?? command ?? exec).map((line) => [start + line, ...textsIn(args).map(shellWord)].join(" "));
+}
 
 const isScript = (path: string): boolean => /\.(sh|bash|cmd|ps1|py|rb|[cm]?[jt]s)$|(^|\/)[^./]+$/.test(path);
 const NEVER_NEEDED = /^(\..*|docs?|tests?|node_modules|.*\.md)$/i;
@@ -53,7 +61,10 @@ export async function scriptEntries(found: SourceDocument, tree: FileTree): Prom
     found.kind === "hook"
       ? hookEntries(found.document).flatMap(({ value }) => wordsIn(value))
       : textsIn(fieldsOf(found));
-  const mentions = pathsInWords(declared)
+  const near = (found.kind === "hook" ? hookEntries(found.document) : [])
+    .flatMap(({ value }) => linesOf(value).flatMap(nearScripts))
+    .map(({ path }) => ({ path, isBundled: false }));
+  const mentions = [...pathsInWords(declared), ...near]
     .map(({ path, isBundled }) => ({ path: path && posix.normalize(path).replace(/\/$/, ""), isBundled }))
     .filter(({ path, isBundled }) =>
       isBundled ? !path.startsWith("..") : isScript(path) && entryAt(tree, under(folder, path)),

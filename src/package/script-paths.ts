@@ -1,4 +1,6 @@
-import { shellWords, simpleCommands } from "../formats/shell.js";
+import { posix } from "node:path";
+import { forDoubleQuotes, type ShellWord, shellWords, simpleCommands } from "../formats/shell.js";
+import { applyEdits } from "../formats/text.js";
 import { type FileOutput, textFile } from "../model/output.js";
 import type { BundledFile, Hook, McpServer } from "../model/resource.js";
 
@@ -6,8 +8,8 @@ import type { BundledFile, Hook, McpServer } from "../model/resource.js";
 export const PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
 export const PROJECT_ROOT = "${CLAUDE_PROJECT_DIR}";
 
-/** The project's root, for a host that names it in no variable. */
-export const GIT_ROOT = "$(git rev-parse --show-toplevel 2>/dev/null || pwd)";
+/** The project's root, for a host that names it in no variable. `otherwise` prints it where there is no repository. */
+export const gitRoot = (otherwise = "pwd"): string => `$(git rev-parse --show-toplevel 2>/dev/null || ${otherwise})`;
 
 /** The nearest folder at or above the working one that holds `path`. */
 export const rootHolding = (path: string): string => `$(until [ -d '${path}' ] || [ "$PWD" = / ]; do cd ..; done; pwd)`;
@@ -124,6 +126,8 @@ export function scriptOutputs(folder: string, { files }: Hook | McpServer): File
 
 const INTERPRETER = /(^|\/)((ba|z)?sh|node|python[\d.]*|ruby|perl|tsx|bun|pwsh|deno|uv|npx)$/;
 
+const BEFORE_SCRIPT = /^(-|(run|tsx)$)/;
+
 /** Commands that prepare for the one that matters. */
 const PREPARES = /^(export|set|mkdir|chmod|exit|\[|git|pwd)$/;
 
@@ -132,7 +136,7 @@ export type StartedScript = MentionedPath & { isProgram: boolean };
 /** The file that a command runs, with or without an interpreter. */
 export function scriptStartedBy([program = "", ...args]: readonly string[]): StartedScript | undefined {
   const isProgram = !INTERPRETER.test(program);
-  const script = asPath(isProgram ? program : (args.find((word) => !/^(-|(run|tsx)$)/.test(word)) ?? ""));
+  const script = asPath(isProgram ? program : (args.find((word) => !BEFORE_SCRIPT.test(word)) ?? ""));
   return script && !script.path.split("/").includes("..") ? { ...script, isProgram } : undefined;
 }
 
@@ -141,4 +145,44 @@ export function startedScript(line: string): StartedScript | undefined {
   const commands = /[/$]/.test(line) ? simpleCommands(withSlashes(line)) : [];
   const first = commands.find(({ words }) => !PREPARES.test(words[0]?.value ?? ""));
   return scriptStartedBy(first?.words.map(({ value }) => value) ?? []);
+}
+
+const PROJECT_START = new RegExp(`^(?:${BEFORE_PROJECT_PATH})(?:/|$)`);
+
+/** A script that a line names from its working folder. `entered` is the word after the `cd` that leads there. */
+interface NearScript {
+  path: string;
+  word: ShellWord;
+  folder: string;
+  entered?: ShellWord;
+}
+
+/** The scripts whose path from the project's root no word spells: `bash guard.sh`, and `cd scripts && ./guard.sh`. */
+export function nearScripts(line: string): NearScript[] {
+  let entered: ShellWord | undefined;
+  let folder: string | undefined = ".";
+  return (/\bcd |\s["']?[\w-]+\.\w/.test(line) ? simpleCommands(line) : []).flatMap(({ words: [program, ...args] }) => {
+    if (program?.value === "cd") {
+      entered = args[0];
+      const to = entered?.value.replace(PROJECT_START, "./") ?? "~";
+      const from = PROJECT_START.test(entered?.value ?? "") ? "." : folder;
+      folder = from === undefined || /^[/~-]|\$/.test(to) ? undefined : posix.join(from, to, ".");
+      return [];
+    }
+    const isProgram = !INTERPRETER.test(program?.value ?? "");
+    const word = isProgram ? program : args.find(({ value }) => !BEFORE_SCRIPT.test(value));
+    if (!word || folder === undefined || /^[/~]|\$/.test(word.value)) return [];
+    const isNear = word.value.includes("/") ? folder !== "." : !isProgram;
+    return isNear ? { path: posix.join(folder, word.value), word, folder, entered } : [];
+  });
+}
+
+/** Points each of those that is bundled at its copy. */
+export function withNearScripts(line: string, bundled: ReadonlySet<string>): string {
+  const edits = (bundled.size > 0 ? nearScripts(line) : []).flatMap(({ path, word, folder, entered }) => {
+    const [{ start, end } = word, place] = folder === "." ? [word, path] : [entered, folder];
+    const text = `"${PLUGIN_ROOT}/${forDoubleQuotes(place)}"`;
+    return bundled.has(path) && start !== undefined && end !== undefined ? { start, end, text } : [];
+  });
+  return applyEdits(line, [...new Map(edits.map((edit) => [edit.start, edit])).values()]);
 }

@@ -25,7 +25,14 @@ import { gradeKeys, information, type KeyTable, keyGrants, placeExtraKeys, resto
 import { fieldsAsRead } from "./grants.js";
 import { type ModelNames, translateModel } from "./model-names.js";
 import { openToModel, type PointedFolder, pointedLocations } from "./pointed-files.js";
-import { COMMON_SYNTAX, type PromptSyntax, parsePrompt, readPrompt, renderPrompt } from "./prompt-syntax.js";
+import {
+  COMMON_SYNTAX,
+  type PromptSyntax,
+  parsePrompt,
+  readPrompt,
+  renderPrompt,
+  withoutLegend,
+} from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
 import { withGrades } from "./schema-fields.js";
 import { shellGrants, widestBody } from "./shell-lines.js";
@@ -208,7 +215,7 @@ export function explicitSkillsAsCommands(
     source: { ...skill.source, dialect: "" },
     ext: without(skill.ext, ["model", "arguments"]),
     model: textOf(skill.ext.model),
-    prompt: parsePrompt(skill.content, COMMON_SYNTAX, splitToolList(skill.ext.arguments)),
+    prompt: parsePrompt(withoutLegend(skill.content), COMMON_SYNTAX, splitToolList(skill.ext.arguments)),
   });
   function placeBundled({ name, content, files }: Skill, target: Target): Emission & { content: string } {
     if (!bundled || files.length === 0) return { content, outputs: [], losses: [] };

@@ -1,4 +1,5 @@
 // The adapter that is installed beside a hook, its settings, and the command that starts it.
+import { posix } from "node:path";
 import { shellWord, substitute } from "../formats/shell.js";
 import { unique } from "../model/collections.js";
 import { definedOnly, type Fields, isFields, isTrue, textOf, without } from "../model/fields.js";
@@ -41,6 +42,18 @@ function toLimits(job: Job, handler: HookHandler): { seconds: number; hostSecond
 export const matchedPart = ({ home }: Job, { event, authored }: HookHandler): string | undefined =>
   home.wire(authored.event).matchesOn ?? MATCHED_PARTS[event];
 
+/** The scripts without which a command cannot do its work. A line that looks for its script may do without it. */
+function neededFiles({ hook, scope }: Job, command = ""): string[] {
+  const isOptional = /\|\||\[ |\btest /.test(command);
+  const started = isOptional ? undefined : startedScript(command);
+  const isNamed = (path: string) => command.includes(posix.basename(path));
+  const bundled = /\[ |\btest /.test(command) ? [] : hook.files.map(({ path }) => path).filter(isNamed);
+  return unique([
+    ...(started?.isBundled ? [started.path, ...bundled] : bundled).map((path) => `${PLUGIN_ROOT}/${path}`),
+    ...(started && !started.isBundled && scope === "project" ? [`${PROJECT_ROOT}/${started.path}`] : []),
+  ]);
+}
+
 /** Has the adapter run a handler on the host's `event`, for the neutral `tools` only. Returns the host's keys for that. */
 export function throughAdapter(job: Job, handler: HookHandler, event: string, tools?: string[]): Fields {
   const { table, hook, adapted } = job;
@@ -53,13 +66,12 @@ export function throughAdapter(job: Job, handler: HookHandler, event: string, to
   const shown = line && !/[$'\n]|\/[/*]/.test(line) ? ` ${shellWord(line)}` : "";
   const { seconds, hostSeconds } = toLimits(job, handler);
   const matcher = textOf(authored.group?.matcher ?? authored.handler.matcher);
-  const started = command && !/\|\||\[ |\btest /.test(command) ? startedScript(command) : undefined;
-  const isNeeded = started && (started.isBundled || job.scope === "project");
+  const needs = neededFiles(job, command);
   const settings = {
     event: handler.event,
     command: shown ? undefined : line,
     http: handler.type === "http" ? Object.fromEntries(HTTP_KEYS.map((key) => [key, ext[key]])) : undefined,
-    needs: isNeeded ? [`${started.isBundled ? PLUGIN_ROOT : PROJECT_ROOT}/${started.path}`] : undefined,
+    needs: needs.length > 0 ? needs : undefined,
     matcher: matchedPart(job, handler) && !matchesAll(matcher) ? matcher : undefined,
     tools,
     condition: table === job.home ? undefined : toCondition(ext.if),

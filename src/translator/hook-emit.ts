@@ -7,7 +7,7 @@ import { isText, isTextList } from "../model/fields.js";
 import { loss } from "../model/loss.js";
 import { type Output, textFile } from "../model/output.js";
 import type { Hook } from "../model/resource.js";
-import { GIT_ROOT, rootHolding, scriptOutputs, scriptsFolderOf } from "../package/script-paths.js";
+import { rootHolding, scriptOutputs, scriptsFolderOf } from "../package/script-paths.js";
 import { readShipped } from "../schema/package-root.js";
 import { adapterFiles } from "./hook-adapter.js";
 import { translated } from "./hook-foreign.js";
@@ -25,7 +25,7 @@ export function emitHook(
   fileChecks: Check,
 ): Emission {
   const folder = scriptsFolderOf(table.scripts[target.scope], hook);
-  const root = target.isWorkspace && table.projectRoot === GIT_ROOT ? rootHolding(folder) : table.projectRoot;
+  const root = target.isWorkspace && table.projectRoot.startsWith("$(git ") ? rootHolding(folder) : table.projectRoot;
   const placeOf = (path: string) =>
     target.scope === "project" ? `${root}/${path}` : forDoubleQuotes(target.placeOf(path));
   const job: Job = {

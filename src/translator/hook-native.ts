@@ -10,6 +10,7 @@ import {
   PLUGIN_ROOT,
   PLUGIN_ROOT_NAMES,
   PROJECT_ROOT_NAMES,
+  withNearScripts,
   withNeutralRoots,
 } from "../package/script-paths.js";
 import { interpreterOf } from "../package/script-repair.js";
@@ -58,10 +59,13 @@ const seesOtherNames = (job: Job, { event, matcher, type, command }: HookHandler
   !job.table.serverTools?.hasNoServer &&
   serverWords(job).some(({ key, here, home }) => here !== home[0] && coversServer(matcher, key));
 
+/** The keys of a handler that its neutral command holds. */
+const WITHIN_LINE = { args: undefined, exec: undefined, cwd: undefined, env: undefined };
+
 function toLines(job: Job, { command, authored: { handler } }: HookHandler): Fields {
   const bundled = new Set(job.hook.files.map(({ path }) => path));
   const changed = (line: string) => {
-    const neutral = withNeutralRoots(line, bundled);
+    const neutral = withNeutralRoots(withNearScripts(line, bundled), bundled);
     const whole = withPlugin(job, neutral);
     const own = job.opening + (whole === neutral || !needsPlugin(job, neutral) ? line : whole);
     // A host that fills in variables as it loads would paste a setting's text into the line.
@@ -69,13 +73,16 @@ function toLines(job: Job, { command, authored: { handler } }: HookHandler): Fie
     if (!isAtRisk || !job.table.garbles?.test(own)) return own;
     return `bash "${job.pluginRoot}/command-${job.movedCommands.push(own)}.sh"`;
   };
+  // No host fills in the place of the bundled scripts in `cwd`.
+  if (isText(handler.cwd) && command && /\bcd ["']\$\{CLAUDE_PLUGIN_ROOT\}/.test(command))
+    return { [isText(handler.bash) ? "bash" : "command"]: changed(command), ...WITHIN_LINE };
   if (!isTextList(handler.args) && handler.exec === undefined)
     return Object.fromEntries(
       ["command", "bash"].map((key) => [key, isText(handler[key]) ? changed(handler[key]) : handler[key]]),
     );
   // A program with a list of arguments runs without a shell, and any of those changes needs one.
   const line = command && changed(command);
-  return line === command ? {} : { command: line, args: undefined, exec: undefined, cwd: undefined, env: undefined };
+  return line === command ? {} : { command: line, ...WITHIN_LINE };
 }
 
 const needsPlugin = ({ hook }: Job, line: string): boolean =>

@@ -4,7 +4,7 @@ import { joinByScope, type KindSupport, type Reading, type Unit } from "../model
 import { unique } from "../model/collections.js";
 import { type Fields, isFields, isText, isTextList, lookUp, textOf, without } from "../model/fields.js";
 import type { HookHandler } from "../model/resource.js";
-import { withNeutralRoots } from "../package/script-paths.js";
+import { withNearScripts, withNeutralRoots } from "../package/script-paths.js";
 import { isSwitchedOffBy } from "./config-keys.js";
 import { isNumber } from "./extra-keys.js";
 import { emitHook } from "./hook-emit.js";
@@ -67,7 +67,7 @@ function readHook(table: HookTable, { document, fields, files }: Unit): Reading<
         event,
         matcher,
         type: textOf(value.type) ?? "command",
-        command: line && withNeutralRoots(line, bundled),
+        command: line && withNeutralRoots(withNearScripts(line, bundled), bundled),
         timeoutSeconds: isNumber(value.timeoutSec) ? value.timeoutSec : timeout,
         ext: without(value, MODELLED),
         authored: { event: written, group: group && without(group, ["hooks"]), handler: value },

@@ -131,8 +131,27 @@ export function parsePrompt(text: string, syntax: PromptSyntax, names: readonly 
 /** What `renderPrompt` adds to take the remaining arguments, so that the last real position gets only its own. */
 const REST = /\n<!-- further arguments: \$\d+ -->\n?$/;
 
+/** What `renderPrompt` adds for a host that fills in no arguments, so that its model does. */
+const LEGEND = /\nAbove,( \$\w+ stands for (word \d+ of )?what the user typed with this command\.)+\r?\n/;
+
+function legendFor(hasAll: boolean, positions: readonly number[]): string {
+  const words = positions.toSorted((a, b) => a - b).map((index) => `$${index} stands for word ${index + 1} of`);
+  const starts = [...(hasAll ? ["$ARGUMENTS stands for"] : []), ...words];
+  const sentences = starts.map((start) => `${start} what the user typed with this command.`);
+  return sentences.length > 0 ? `\nAbove, ${sentences.join(" ")}\n` : "";
+}
+
+/** For a host that fills in the arguments itself. */
+export const withoutLegend = (text: string): string => text.replace(LEGEND, "");
+
 /** Reads a host's own prompt. With `takesRest`, its last position takes all further arguments, as no other host's would. */
 export function readPrompt(text: string, syntax: PromptSyntax, names?: readonly string[]) {
+  const legend = LEGEND.exec(text)?.[0];
+  if (legend && !syntax.arguments) {
+    // Without a position in the legend, `$1` is text.
+    const firstPosition = /\$\d/.test(legend) ? 0 : Number.POSITIVE_INFINITY;
+    return { prompt: parsePrompt(withoutLegend(text), { ...syntax, arguments: "$ARGUMENTS", firstPosition }) };
+  }
   const prompt = parsePrompt(syntax.lastTakesRest ? text.replace(REST, "") : text, syntax, names);
   const positions = flattened(prompt).flatMap((piece) => (piece.type === "position" ? piece.index : []));
   if (!syntax.lastTakesRest || REST.test(text) || positions.length === 0) return { prompt };
@@ -157,9 +176,13 @@ export function renderPrompt(pieces: readonly PromptPiece[], syntax: PromptSynta
     notes.add(`${label} does not fill in ${what}: the model sees the placeholder as text.`);
     return spelled;
   };
+  const explained = (spelled: string) => {
+    notes.add(`${label} does not fill in arguments: a last line tells the model to use what the user typed.`);
+    return spelled;
+  };
   const position = (index: number): string => {
     if (syntax.firstPosition !== undefined) return `$${index + syntax.firstPosition}`;
-    if (!syntax.arguments) return lacks("arguments", `$${index}`);
+    if (!syntax.arguments) return explained(`$${index}`);
     notes.add(`${label} has no positional arguments, so the model is given them all.`);
     return positions.length === 1 && index === 0 ? syntax.arguments : `<argument ${index + 1}>`;
   };
@@ -178,7 +201,7 @@ export function renderPrompt(pieces: readonly PromptPiece[], syntax: PromptSynta
   };
   const spell = (piece: PromptPiece): string => {
     if (piece.type === "text") return asText(piece.text, syntax, notes);
-    if (piece.type === "arguments") return syntax.arguments ?? lacks("arguments", "$ARGUMENTS");
+    if (piece.type === "arguments") return syntax.arguments ?? explained("$ARGUMENTS");
     if (piece.type === "position") return position(piece.index);
     if (piece.type === "shell") {
       if (piece.escapesArguments && syntax.shell && !syntax.escapesArguments)
@@ -197,7 +220,8 @@ export function renderPrompt(pieces: readonly PromptPiece[], syntax: PromptSynta
   const losses: Loss[] = [...notes].map((message) => loss("behaviour", "body", message));
   const next = Math.max(...positions) + 1 + (syntax.firstPosition ?? 0);
   const rest = syntax.lastTakesRest && positions.length > 0 ? `\n<!-- further arguments: $${next} -->\n` : "";
-  return { text: spelled.join("") + rest, losses };
+  const hasAll = flattened(pieces).some(({ type }) => type === "arguments");
+  return { text: spelled.join("") + (syntax.arguments ? rest : legendFor(hasAll, positions)), losses };
 }
 
 function isBalanced(command: string): boolean {

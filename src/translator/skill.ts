@@ -24,7 +24,7 @@ import { toolApprovals } from "./approvals.js";
 import { isOneOf, type KeyTable, keyGrants } from "./extra-keys.js";
 import { commandsIn, documentOf, fieldsAsRead } from "./grants.js";
 import { hasGuardHook } from "./limit-keys.js";
-import type { PromptSyntax } from "./prompt-syntax.js";
+import { type PromptSyntax, withoutLegend } from "./prompt-syntax.js";
 import { type Check, notText, otherFormat, runChecks, when } from "./rejections.js";
 import { respellText } from "./schema-fields.js";
 import { shellGrants, widestBody } from "./shell-lines.js";
@@ -228,8 +228,9 @@ function modelCouldInvoke({ label, explicitOnly, hasUnknownKeys }: SkillTable, f
 function fitToHost(table: SkillTable, skill: Skill, losses: Loss[]): string {
   const needsKey = skill.explicitOnly && table.explicitOnly === "frontmatter";
   const limit = table.descriptionLimit ?? Number.POSITIVE_INFINITY;
-  if (!needsKey && skill.description.length <= limit) return skill.original;
-  const document = readFrontmatter(skill.original);
+  const original = table.expands?.includes("arguments") ? withoutLegend(skill.original) : skill.original;
+  if (!needsKey && skill.description.length <= limit) return original;
+  const document = readFrontmatter(original);
   const edits = [];
   if (needsKey && document.fields[EXPLICIT_ONLY_KEY] !== true) {
     edits.push(setFrontmatterField(document, EXPLICIT_ONLY_KEY, true));
@@ -240,7 +241,7 @@ function fitToHost(table: SkillTable, skill: Skill, losses: Loss[]): string {
     const message = `It is cut to ${limit} characters, the most that ${table.label} loads.`;
     losses.push(loss("behaviour", "description", message));
   }
-  return applyEdits(skill.original, edits);
+  return applyEdits(original, edits);
 }
 
 /** Undefined when the skill's own sidecar cannot be edited. */

@@ -1,6 +1,6 @@
 import type { SourceFile } from "../../model/adapter.js";
 import { isFields } from "../../model/fields.js";
-import { GIT_ROOT } from "../../package/script-paths.js";
+import { gitRoot } from "../../package/script-paths.js";
 import { hookSupport } from "../../translator/hook.js";
 import { sameEvents } from "../../translator/hook-table.js";
 import { decision, type Form, type Wire, wireTools } from "../../translator/hook-wire.js";
@@ -69,7 +69,8 @@ export const hooks = hookSupport({
   },
   tools: { ...toolNames, of: TOOLS },
   timeoutUnit: "seconds",
-  projectRoot: GIT_ROOT,
+  // A hook runs in the folder of hooks.json.
+  projectRoot: gitRoot('echo "${PWD%/.agents}"'),
   defaultSeconds: 30,
   lacksSources: ["resume", "clear", "compact"],
   wire,

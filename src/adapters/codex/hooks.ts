@@ -1,5 +1,5 @@
 import type { SourceFile } from "../../model/adapter.js";
-import { GIT_ROOT } from "../../package/script-paths.js";
+import { gitRoot } from "../../package/script-paths.js";
 import { hookSupport } from "../../translator/hook.js";
 import { sameEvents, wronglyTypedHandler } from "../../translator/hook-table.js";
 import {
@@ -83,7 +83,7 @@ export const hooks = hookSupport({
   },
   handlerKeys: ["statusMessage", "commandWindows"],
   timeoutUnit: "seconds",
-  projectRoot: GIT_ROOT,
+  projectRoot: gitRoot(),
   defaultSeconds: 600,
   wire,
   rejects: [

@@ -54,15 +54,20 @@ const TOOLS = {
 
 const permission = (word: string): Form => ({ permission: word, agent_message: "$text", user_message: "$text" });
 
+/** Its first releases spelled the messages so, and many hooks still do. */
+const earlier = (word: string): Form => ({ permission: word, agentMessage: "$text", userMessage: "$text" });
+
 /** Its `allow` only raises no objection. */
 const guard = {
   exits: [2, 2],
   blocksByExit: "stdout",
-  answers: { block: [permission("deny"), permissionDecision("deny"), decision("deny"), { continue: false }] },
+  answers: {
+    block: [permission("deny"), earlier("deny"), permissionDecision("deny"), decision("deny"), { continue: false }],
+  },
 } as const;
 
 /** On `preToolUse` it takes `ask` and does not ask. */
-const asking = { ...guard, answers: { ...guard.answers, ask: [permission("ask")] } };
+const asking = { ...guard, answers: { ...guard.answers, ask: [permission("ask"), earlier("ask")] } };
 const context = { answers: { context: [{ additional_context: "$text" }] } };
 const stop = {
   payload: { loop_count: "$count:stop_hook_active", status: "completed" },
@@ -126,7 +131,8 @@ export const hooks = hookSupport({
   serverTools: { prefix: "MCP:", joint: "", word: () => "", hasNoServer: true },
   handlerKeys: ["matcher", "loop_limit", "failClosed", "prompt", "model"],
   timeoutUnit: "seconds",
-  projectRoot: "${CURSOR_PROJECT_DIR}",
+  // Only its editor is known to set the variable, and a project's hooks run in its root.
+  projectRoot: "${CURSOR_PROJECT_DIR:-$PWD}",
   defaultSeconds: 60,
   lacksSources: ["resume", "clear", "compact"],
   wire,

@@ -14,6 +14,7 @@ import type { Chosen } from "../package/select.js";
 import { bodyOf, nameOf } from "../package/source-document.js";
 import { resolveScope } from "../session/install-root.js";
 import type { Session } from "../session/session.js";
+import { withoutLegend } from "../translator/prompt-syntax.js";
 import { memoryFilesRead, readHostMemory } from "./host-memory.js";
 import { findLeftBehind, readRestrictions } from "./host-settings.js";
 import { readPointedRules } from "./pointed-rules.js";
@@ -63,7 +64,8 @@ export async function readSetUp(session: Session, host: Adapter, kinds: readonly
 }
 
 /** What a text says, but for its markup and the paths that it names. */
-const wordsOf = (text: string): string => text.replace(/[\w.~-]{0,255}(\/|\.md)[\w./~%-]*|[^\p{L}\p{N}]/gu, "");
+const wordsOf = (text: string): string =>
+  withoutLegend(text).replace(/[\w.~-]{0,255}(\/|\.md)[\w./~%-]*|[^\p{L}\p{N}]/gu, "");
 
 /** A host may read a folder of skills that others read too, and so what an earlier run made there of its own files. */
 function withoutConverted({ adapters }: Session, documents: readonly Chosen[]): Chosen[] {

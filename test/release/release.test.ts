@@ -28,9 +28,13 @@ const SPARE =
 const HOOKS = /\/hooks(\/|\.json)|^\.(claude|gemini)\/settings\.json$|^\.opencode\/plugins\//;
 /** A bundled server now starts through a line that finds its folders. */
 const SERVERS = /mcp\.json$|^\.codex\/config\.toml$|^opencode\.json$/;
+/** A host that fills in no arguments now gets a line that explains them. */
+const LEGEND = "\nAbove, $ARGUMENTS stands for what the user typed with this command.\n";
 const withoutSpareCopies = (files: Record<string, string>) =>
   Object.fromEntries(
-    Object.entries(files).filter(([path]) => ![SPARE, HOOKS, SERVERS].some((changed) => changed.test(path))),
+    Object.entries(files)
+      .filter(([path]) => ![SPARE, HOOKS, SERVERS].some((changed) => changed.test(path)))
+      .map(([path, text]) => [path, text.replace(LEGEND, "")]),
   );
 
 const distinct = (rows, key: string) => [...new Set(rows.map((row) => row[key]))].sort();
@@ -129,7 +133,8 @@ describe("a project with all seven kinds installed", () => {
 it("a personal install lists, updates and goes", () => {
   const box = released("personal");
   expect(distinct(box.run("list -g").resources, "state")).toEqual(["ok"]);
-  expect(distinct(box.run("update -g").results, "status")).toEqual(["current"]);
+  const changed = box.run("update -g").results.filter(({ status }) => status !== "current");
+  expect([distinct(changed, "kind"), distinct(changed, "status")]).toEqual([["command"], ["updated"]]);
   expect([box.run("install -g").ok, box.run("check -g").ok]).toEqual([true, true]);
   box.run("remove --all -g");
   expect(Object.keys(filesIn(box.home))).toEqual([".gitconfig"]);

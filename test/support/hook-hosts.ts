@@ -181,7 +181,7 @@ async function fireOpenCode(box, event: string, [tool, args], { prompt, result }
 
 /** Runs the hooks that a project has for a neutral event, and says what the host would make of them. */
 export async function fire(host: string, box, event: string, given = {}) {
-  const { prompt = "go", result = "done", cwd = box.project } = given;
+  const { prompt = "go", result = "done", cwd = join(box.project, host === "antigravity" ? ".agents" : "") } = given;
   const [name, input] = event.includes("Tool") ? callOn(host, given) : [];
   if (host === "opencode") return fireOpenCode(box, event, [name, input], { prompt, result });
   const own = EVENTS[host]?.[event] ?? event;
@@ -218,7 +218,7 @@ export async function fire(host: string, box, event: string, given = {}) {
     .flatMap((hooks) => hooks[own] ?? hooks[event] ?? [])
     .filter(matches)
     .flatMap((group) => group.hooks ?? group)
-    .map(({ command }) =>
+    .map(({ bash, command = bash }) =>
       spawnSync("/bin/sh", ["-c", command], { cwd, env, input: JSON.stringify(payload), encoding: "utf8" }),
     )
     .map((run) => readOutcome(host, event, run));

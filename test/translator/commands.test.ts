@@ -61,9 +61,22 @@ describe("text never becomes a shell command", () => {
 it("becomes an explicit-only skill where a host has no commands", async () => {
   const { texts, grades } = await translated(claude("Fix $ARGUMENTS"), "codex");
   expect(texts[".codex/skills/git-fix/agents/openai.yaml"]).toContain("allow_implicit_invocation: false");
-  expect(texts[".codex/skills/git-fix/SKILL.md"]).toMatch(/^---\nname: git-fix\n[\s\S]*Fix \$ARGUMENTS$/);
+  expect(texts[".codex/skills/git-fix/SKILL.md"]).toMatch(/^---\nname: git-fix\n[\s\S]*Fix \$ARGUMENTS\nAbove, /);
   expect(grades.body).toBe("behaviour");
 });
+
+it.each(["codex", "copilot", "cursor", "antigravity"])(
+  "tells %s's model what the arguments are, and converts back",
+  async (host) => {
+    const body = "Move $0 to $1: $ARGUMENTS\n";
+    const { texts } = await translated(claude(body), host);
+    expect(Object.values(texts).join()).toContain(
+      "Above, $ARGUMENTS stands for what the user typed with this command. $0 stands for word 1 of what",
+    );
+    expect((await translated(texts, "claude")).body.trim()).toBe(body.trim());
+    expect(JSON.stringify((await translated(texts, "gemini")).texts)).not.toContain("Above");
+  },
+);
 
 it("keeps allowed-tools in the file, and drops another vendor's model", async () => {
   const out = await translated(claude("Go", "allowed-tools: Bash(git *)\nmodel: sonnet"), "gemini");

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
@@ -316,4 +316,35 @@ it("OpenCode's plugin needs consent, is shown with its adapter, passes the check
   expect([(await doctor(box.context)).ok, resources.map(({ kind }) => kind)]).toEqual([true, ["memory"]]);
   await remove({ ...box.context, names: ["source"] });
   expect(box.exists(".opencode")).toBe(false);
+});
+
+describe("a script that is named from its working folder comes too", () => {
+  const files = { "scripts/a.sh": "#!/bin/sh\necho No >&2; exit 2\n", "a.sh": "echo No >&2; exit 2\n" };
+  const project = (command: string) => ({ ".claude/settings.json": json({ hooks: on("PreToolUse", run(command)) }) });
+  const inFolder = { type: "command", bash: "./a.sh", cwd: "scripts" };
+  it.each([
+    ["by cd", "claude-code", project('cd "$CLAUDE_PROJECT_DIR"/scripts && ./a.sh')],
+    ["by its name alone", "claude-code", project("sh a.sh")],
+    ["by cwd", "copilot", { ".github/hooks/a.json": json({ version: 1, hooks: { PreToolUse: [inFolder] } }) }],
+  ])("%s", async (_, home, config) => {
+    const box = await put({ ...files, ...config }, [home, "codex"]);
+    expect((await fire("codex", box, "PreToolUse", { shell: "ls" })).block).toBe("No\n");
+    expect((await fire(home, box, "PreToolUse", { shell: "ls" })).block).toBeDefined();
+    expect(box.read(home === "copilot" ? ".github/hooks/source.json" : ".claude/settings.json")).toContain("dotpack/");
+    rmSync(join(box.project, ".codex/dotpack/hooks/source/scripts"), { recursive: true, force: true });
+    rmSync(join(box.project, ".codex/dotpack/hooks/source/a.sh"), { force: true });
+    expect((await fire("codex", box, "PreToolUse", { shell: "ls" })).block).toContain("a.sh is missing");
+  });
+});
+
+it("a guard on edits sees the text of Cursor's one tool, without Cursor's variable or a temporary folder", async () => {
+  const box = await put(plugin(on("PreToolUse", run(`! grep -q '"new_string":"bad"' || exit 2`), "Edit")), ["cursor"]);
+  const [{ command }] = JSON.parse(box.read(".cursor/hooks.json")).hooks.preToolUse;
+  const statusFor = (content: string) =>
+    spawnSync("/bin/sh", ["-c", command], {
+      cwd: box.project,
+      env: { ...box.env, TMPDIR: "/nowhere" },
+      input: json({ tool_name: "Write", tool_input: { file_path: "a", content } }),
+    }).status;
+  expect([statusFor("bad"), statusFor("good")]).toEqual([2, 0]);
 });

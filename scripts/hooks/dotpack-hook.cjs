@@ -322,7 +322,7 @@ function giveAnswer({ block, ask, allow, halt, context, message, input }, { sett
   const forms = here.answers;
   // What this host cannot do must not let a call through.
   if (ask !== undefined && !forms.ask) block ??= `The user must approve this first. ${ask}`.trim();
-  if (halt !== undefined) block = handler.isGuard ? (block ?? halt) : /Stop$/.test(handler.event) ? undefined : block;
+  if (halt !== undefined) block = handler.isGuard ? block || halt : /Stop$/.test(handler.event) ? undefined : block;
   if (block === "") block = `The hook "${settings.name}" blocked this.`;
   // After a tool, a block is feedback beside the result. Some hosts would show it in the result's place.
   if (block && handler.event.startsWith("PostToolUse") && (!forms.block || (here.hidesResult && !home.hidesResult)))

@@ -14,7 +14,7 @@ import {
   type TreeEntry,
   under,
 } from "../sources/file-tree.js";
-import { nearScripts, pathsInWords, wordsOf } from "./script-paths.js";
+import { mentionedPaths, nearScripts, pathsInWords, wordsOf } from "./script-paths.js";
 import { fieldsOf, type SourceDocument } from "./source-document.js";
 
 /** What a memory file imports, directly or not. */
@@ -41,6 +41,7 @@ function linesOf(handler: unknown): string[] {
 }
 
 const isScript = (path: string): boolean => /\.(sh|bash|cmd|ps1|py|rb|[cm]?[jt]s)$|(^|\/)[^./]+$/.test(path);
+const NEVER_BROUGHT = /(^|\/)(\.\.?|\.git|\.env[^/]*|node_modules)(\/|$)/;
 const NEVER_NEEDED = /^(\..*|docs?|tests?|node_modules|.*\.md)$/i;
 
 /**
@@ -96,6 +97,9 @@ export async function scriptEntries(found: SourceDocument, tree: FileTree): Prom
     ).join("\n");
     for (const word of text.match(/(?<=[/"'`]|from |import )[\w.-]+/g) ?? [])
       for (const part of [word, ...word.split(".")]) words.add(part);
+    const belowRoot = mentionedPaths(text).flatMap(({ path, isBundled }) => (isBundled ? path.replace(/\/$/, "") : []));
+    for (const entry of belowRoot.filter((path) => path && !NEVER_BROUGHT.test(path)).flatMap(entriesAt))
+      if (!entry.isPrivate && !entry.problem) brought.add(entry);
     // Node looks up to package.json to tell a module from a script.
     if (unread.some(({ path }) => path.endsWith(".js"))) words.add("package.json");
     for (const entry of optional.filter((name) => words.has(name)).flatMap(entriesAt)) brought.add(entry);

@@ -104,6 +104,10 @@ export const NEUTRAL_ROOTS = /\$\{CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}/;
 /** A resource's own folder below the host's folder for scripts. */
 export const scriptsFolderOf = (base: string, { kind, name }: Hook | McpServer): string => `${base}/${kind}s/${name}`;
 
+/** Python would leave a cache beside each module that it imports, which git would take and `remove` would not. */
+export const scriptVariables = ({ files }: Hook | McpServer): [name: string, value: string][] =>
+  files.filter(({ path }) => path.endsWith(".py")).length > 1 ? [["PYTHONDONTWRITEBYTECODE", "1"]] : [];
+
 const mindsLineEnds = ({ path, executable }: BundledFile): boolean =>
   executable || !/\.([cm]?[jt]s|json|settings)$/.test(path);
 
@@ -147,7 +151,7 @@ export function startedScript(line: string): StartedScript | undefined {
   return scriptStartedBy(first?.words.map(({ value }) => value) ?? []);
 }
 
-const PROJECT_START = new RegExp(`^(?:${BEFORE_PROJECT_PATH})(?:/|$)`);
+const ROOT_START = new RegExp(`^(?:${ANY_PLUGIN_ROOT}|${BEFORE_PROJECT_PATH})(?:/|$)`);
 
 /** A script that a line names from its working folder. `entered` is the word after the `cd` that leads there. */
 interface NearScript {
@@ -157,15 +161,15 @@ interface NearScript {
   entered?: ShellWord;
 }
 
-/** The scripts whose path from the project's root no word spells: `bash guard.sh`, and `cd scripts && ./guard.sh`. */
+/** The scripts whose path from the package's root no word spells: `bash guard.sh`, and `cd scripts && ./guard.sh`. */
 export function nearScripts(line: string): NearScript[] {
   let entered: ShellWord | undefined;
   let folder: string | undefined = ".";
   return (/\bcd |\s["']?[\w-]+\.\w/.test(line) ? simpleCommands(line) : []).flatMap(({ words: [program, ...args] }) => {
     if (program?.value === "cd") {
       entered = args[0];
-      const to = entered?.value.replace(PROJECT_START, "./") ?? "~";
-      const from = PROJECT_START.test(entered?.value ?? "") ? "." : folder;
+      const to = entered?.value.replace(ROOT_START, "./") ?? "~";
+      const from = ROOT_START.test(entered?.value ?? "") ? "." : folder;
       folder = from === undefined || /^[/~-]|\$/.test(to) ? undefined : posix.join(from, to, ".");
       return [];
     }

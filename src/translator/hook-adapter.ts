@@ -7,7 +7,7 @@ import { sha256 } from "../model/hash.js";
 import { type FileOutput, textFile } from "../model/output.js";
 import type { Hook, HookHandler } from "../model/resource.js";
 import { dataFolderOf, optionVariableOf } from "../package/plugin-context.js";
-import { NEUTRAL_ROOTS, PLUGIN_ROOT, PROJECT_ROOT, startedScript } from "../package/script-paths.js";
+import { NEUTRAL_ROOTS, PLUGIN_ROOT, PROJECT_ROOT, scriptVariables, startedScript } from "../package/script-paths.js";
 import { readShipped } from "../schema/package-root.js";
 import { toCondition } from "./hook-condition.js";
 import { isGuard, type Job } from "./hook-job.js";
@@ -165,7 +165,7 @@ export function adapterFiles(job: Job): FileOutput[] {
     name: hook.name,
     scope,
     data: mentions(hook, "PLUGIN_DATA") ? dataFolderOf(hook.plugin ?? hook) : undefined,
-    options: Object.fromEntries(options),
+    options: Object.fromEntries([...options, ...scriptVariables(hook).map(([name, text]) => [name, { text }])]),
     executables: hook.files.filter(({ executable }) => executable).map(({ path }) => path),
     servers: serverWords(job),
     spelled: spelledNames(job),

@@ -7,6 +7,7 @@ import { HTTP_KEYS, matchedPart, throughAdapter } from "./hook-adapter.js";
 import { toCondition } from "./hook-condition.js";
 import { dropped, isGuard, type Job, type Placed } from "./hook-job.js";
 import { isToolEvent, splitAlternatives, toHostMatcher, toolsCoveredBy, withOpenEnds } from "./hook-matcher.js";
+import { mentions } from "./hook-variables.js";
 import type { AnswerPart } from "./hook-wire.js";
 
 /** A host without one of these tools still does the same through its shell, where the guard does not look. */
@@ -76,7 +77,10 @@ function answerLosses(job: Job, handler: HookHandler, event: string): Loss[] {
   const model = `${table.label} describes a request to the model in its own way, which the hook may not understand.`;
   const shown = `${table.label} shows the model a tool's result even where the hook blocks it.`;
   const late = `On ${table.label} the answer of a hook that runs in the background is not read.`;
+  const setsVariables = there.variables.CLAUDE_ENV_FILE && mentions(job.hook, "CLAUDE_ENV_FILE");
+  const unset = `${table.label} does not give the session the variables that a hook writes to CLAUDE_ENV_FILE.`;
   return [
+    ...lossIf(setsVariables, "behaviour", `${field}.variables`, unset),
     ...lossIf(lacking.length > 0, grade, `${field}.answer`, cannot),
     ...lossIf(handler.event.includes("Model"), isGuard(job, handler) ? "permission" : "behaviour", field, model),
     ...lossIf(there.hidesResult && !here.hidesResult, "note", `${field}.answer`, shown),

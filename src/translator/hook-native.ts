@@ -10,6 +10,7 @@ import {
   PLUGIN_ROOT,
   PLUGIN_ROOT_NAMES,
   PROJECT_ROOT_NAMES,
+  scriptVariables,
   withNearScripts,
   withNeutralRoots,
 } from "../package/script-paths.js";
@@ -118,7 +119,7 @@ function withPlugin(job: Job, command: string): string {
   ]);
   return [
     mentions(hook, "PLUGIN_DATA") ? `mkdir -p "${data}"; ` : "",
-    ...[...places, ...options].map(([name, value]) => `export ${name}="${value}"; `),
+    ...[...places, ...options, ...scriptVariables(hook)].map(([name, value]) => `export ${name}="${value}"; `),
     restoreModes(job, withInterpreters(job, command)),
     line,
   ].join("");

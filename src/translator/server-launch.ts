@@ -5,7 +5,7 @@ import type { Target } from "../model/adapter.js";
 import { type Loss, loss, lossIf } from "../model/loss.js";
 import type { McpServer } from "../model/resource.js";
 import { dataFolderOf, PLUGIN_DATA_NAMES } from "../package/plugin-context.js";
-import { PLUGIN_ROOT } from "../package/script-paths.js";
+import { PLUGIN_ROOT, scriptVariables } from "../package/script-paths.js";
 import { findRootMarker, fromProject, isRelative, namesData, withDataFolder, withRoots } from "./server-roots.js";
 import type { ServerTable } from "./server-table.js";
 import { type Connection, variablesIn } from "./server-values.js";
@@ -75,7 +75,11 @@ function givePluginFolders(server: McpServer, bundle: string): string[] {
   const root = isRelative(bundle) ? `"$(pwd)"${shellWord(`/${posix.normalize(bundle)}`)}` : shellWord(bundle);
   const assign = (names: readonly string[], value: string) =>
     names.filter((name) => server.env?.[name] === undefined).map((name) => `${name}=${value}`);
-  const assigned = [...assign(hasPluginCode ? ROOT_NAMES : [], root), ...assign(PLUGIN_DATA_NAMES, data)];
+  const assigned = [
+    ...assign(hasPluginCode ? ROOT_NAMES : [], root),
+    ...assign(PLUGIN_DATA_NAMES, data),
+    ...scriptVariables(server).flatMap(([name, value]) => assign([name], value)),
+  ];
   return [`mkdir -p ${data}`, ...(assigned.length > 0 ? ["set -a", assigned.join(" ")] : [])];
 }
 

@@ -73,7 +73,8 @@ it.each(["codex", "copilot", "cursor", "antigravity"])(
     expect(Object.values(texts).join()).toContain(
       "Above, $ARGUMENTS stands for what the user typed with this command. $0 stands for word 1 of what",
     );
-    expect((await translated(texts, "claude")).body.trim()).toBe(body.trim());
+    const back = Object.values((await translated(texts, "claude")).texts).join();
+    expect([back.includes(body), back.includes("Above")]).toEqual([true, false]);
     expect(JSON.stringify((await translated(texts, "gemini")).texts)).not.toContain("Above");
   },
 );

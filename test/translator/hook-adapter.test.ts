@@ -348,3 +348,16 @@ it("a guard on edits sees the text of Cursor's one tool, without Cursor's variab
     }).status;
   expect([statusFor("bad"), statusFor("good")]).toEqual([2, 0]);
 });
+
+it("a script gets the files that it names below its root, a file for variables, and leaves no Python cache", async () => {
+  const files = {
+    "hooks/a.sh":
+      'set -e; echo A=1 >> "$CLAUDE_ENV_FILE"; cat "$CLAUDE_PLUGIN_ROOT"/docs/*.md; echo $PYTHONDONTWRITEBYTECODE',
+    "hooks/a.py": "import b\n",
+    "hooks/b.py": "pass\n",
+    "docs/one.md": "Rules ",
+  };
+  const box = await put(plugin(on("SessionStart", script("")), files), ["codex"]);
+  expect((await fire("codex", box, "SessionStart")).context).toBe("Rules 1");
+  expect(json(box.report.results[0].losses)).toContain("CLAUDE_ENV_FILE");
+});

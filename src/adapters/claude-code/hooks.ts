@@ -51,7 +51,12 @@ const EVENTS: Record<string, Partial<Wire>> = {
   PostToolUse: withContext,
   PostToolUseFailure: withContext,
   UserPromptSubmit: { ...withContext, blocksByExit: "stderr", printsContext: true },
-  SessionStart: { answers: { context: NESTED_CONTEXT }, printsContext: true },
+  SessionStart: {
+    answers: { context: NESTED_CONTEXT },
+    printsContext: true,
+    // No other host reads that file, but a script that cannot write to it fails before it gives its context.
+    variables: { CLAUDE_PROJECT_DIR: "$project", CLAUDE_ENV_FILE: "/dev/null" },
+  },
   SubagentStart: { answers: { context: NESTED_CONTEXT } },
   Stop: blocking,
   SubagentStop: blocking,

@@ -141,17 +141,17 @@ function legendFor(hasAll: boolean, positions: readonly number[]): string {
   return sentences.length > 0 ? `\nAbove, ${sentences.join(" ")}\n` : "";
 }
 
-/** For a host that fills in the arguments itself. */
-export const withoutLegend = (text: string): string => text.replace(LEGEND, "");
+/** A body in the common spelling again, for a host that fills in arguments. What its legend does not name is text. */
+export function withoutLegend(body: string): string {
+  const legend = LEGEND.exec(body)?.[0];
+  const escaped = (word: string) => (legend?.includes(`${word} `) ? word : `\\${word}`);
+  return legend ? body.replace(LEGEND, "").replace(/(?<!\\)\$(\d(?!\w|[.,]\d)|ARGUMENTS\b)/g, escaped) : body;
+}
 
 /** Reads a host's own prompt. With `takesRest`, its last position takes all further arguments, as no other host's would. */
 export function readPrompt(text: string, syntax: PromptSyntax, names?: readonly string[]) {
-  const legend = LEGEND.exec(text)?.[0];
-  if (legend && !syntax.arguments) {
-    // Without a position in the legend, `$1` is text.
-    const firstPosition = /\$\d/.test(legend) ? 0 : Number.POSITIVE_INFINITY;
-    return { prompt: parsePrompt(withoutLegend(text), { ...syntax, arguments: "$ARGUMENTS", firstPosition }) };
-  }
+  if (!syntax.arguments && LEGEND.test(text))
+    return { prompt: parsePrompt(withoutLegend(text), { ...COMMON_SYNTAX, shell: syntax.shell, file: syntax.file }) };
   const prompt = parsePrompt(syntax.lastTakesRest ? text.replace(REST, "") : text, syntax, names);
   const positions = flattened(prompt).flatMap((piece) => (piece.type === "position" ? piece.index : []));
   if (!syntax.lastTakesRest || REST.test(text) || positions.length === 0) return { prompt };

@@ -224,11 +224,17 @@ function modelCouldInvoke({ label, explicitOnly, hasUnknownKeys }: SkillTable, f
   return loss("permission", EXPLICIT_ONLY_KEY, `${cause}, so the model could invoke ${which} by itself.`);
 }
 
+/** A skill that was made from a command no longer needs to explain its arguments. */
+function withPlaceholders({ original, content }: Skill): string {
+  const body = withoutLegend(content);
+  return body === content ? original : withLf(original).replace(content, () => body);
+}
+
 /** The skill's own text, with the least changes that this host needs. */
 function fitToHost(table: SkillTable, skill: Skill, losses: Loss[]): string {
   const needsKey = skill.explicitOnly && table.explicitOnly === "frontmatter";
   const limit = table.descriptionLimit ?? Number.POSITIVE_INFINITY;
-  const original = table.expands?.includes("arguments") ? withoutLegend(skill.original) : skill.original;
+  const original = table.expands?.includes("arguments") ? withPlaceholders(skill) : skill.original;
   if (!needsKey && skill.description.length <= limit) return original;
   const document = readFrontmatter(original);
   const edits = [];

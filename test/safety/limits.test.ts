@@ -104,7 +104,10 @@ it.each([
   ["claude", "awk '{print \\$1}' on $0, then echo \\$2"],
   ["gemini", "awk '{print $1}' on {{args}}, then echo $2"],
   ["opencode", "awk '{print $ 1}' on $1, then echo ${2}\n<!-- further arguments: $2 -->\n"],
-  ["cursor", "awk '{print $1}' on $0, then echo $2"],
+  [
+    "cursor",
+    "awk '{print $1}' on $0, then echo $2\nAbove, $0 stands for word 1 of what the user typed with this command.\n",
+  ],
 ])("an escaped position is text for %s", async (host, expected) => {
   const out = await translated({ "commands/a.md": "awk '{print \\$1}' on $0, then echo \\$2" }, host);
   expect(out.fields.prompt ?? out.body).toBe(expected);

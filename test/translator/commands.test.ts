@@ -68,7 +68,7 @@ it("becomes an explicit-only skill where a host has no commands", async () => {
 it.each(["codex", "copilot", "cursor", "antigravity"])(
   "tells %s's model what the arguments are, and converts back",
   async (host) => {
-    const body = "Move $0 to $1: $ARGUMENTS\n";
+    const body = "Move $0 to $1 for \\$5: $ARGUMENTS\n";
     const { texts } = await translated(claude(body), host);
     expect(Object.values(texts).join()).toContain(
       "Above, $ARGUMENTS stands for what the user typed with this command. $0 stands for word 1 of what",

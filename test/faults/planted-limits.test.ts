@@ -118,9 +118,13 @@ describe("no planted restriction is gone without a refusal", () => {
             : written.filter((path) => LOADS[host].test(path));
           const lost = loaded.filter((path) => !applies(host, parseByPath(all[path], path).fields, path, all));
           expect([host, lost]).toEqual([host, []]);
-          if (loaded.length === 0 && name !== "convert")
+          // A rule that no host loads by itself is kept by the pointer to it, which states its globs.
+          const memory = ["AGENTS.md", "GEMINI.md"].flatMap((path) => (LOADS[host].test(path) && all[path]) || []);
+          const read = memory.join().replace("@AGENTS.md", () => all["AGENTS.md"]);
+          const isPointedTo = read.includes("`docs/**`, read `.dotpack/rules/a.md`");
+          if (loaded.length === 0 && !isPointedTo && name !== "convert")
             expect(report.results).toContainEqual(expect.objectContaining({ host, reason: expect.any(String) }));
-          seen[loaded.length > 0 ? "kept" : "refused"]++;
+          seen[loaded.length > 0 || isPointedTo ? "kept" : "refused"]++;
         }
       },
     );

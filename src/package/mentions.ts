@@ -28,11 +28,13 @@ const SKILL_FOLDER = variablePattern(["CLAUDE_SKILL_DIR"]);
 // Scripts often have a variable of their own called $PLUGIN_ROOT, so that one counts only in braces.
 const ROOT = `(?!\\$PLUGIN_ROOT)${variablePattern(PLUGIN_ROOT_NAMES)}`;
 const BASE = `(?:~|${variablePattern(["HOME", ...PROJECT_ROOT_NAMES])}|\\.)(?<quoted>\\\\?["']|)/`;
+/** Gemini CLI's variable for a slash, and the backslash of Windows, which is neither an escape nor the end of a line. */
+const OTHER_SEPARATOR = "\\$\\{(?:/|pathSeparator)\\}|\\\\{1,2}(?=[\\w.-]{2})";
 const START = "(?<![\\w./~$}-])";
 
 const OPENERS = new RegExp(
   [
-    `(?:(?<root>${ROOT})|(?<skill>${SKILL_FOLDER}))(?:(?<quote>\\\\?["']|)/(?![\\s\`"']))?`,
+    `(?:(?<root>${ROOT})|(?<skill>${SKILL_FOLDER}))(?:(?<quote>\\\\?["']|)(?:/|${OTHER_SEPARATOR})(?![\\s\`"']))?`,
     `${START}(?:${BASE})?(?<host>(?=\\.[a-z]+/))`,
     `(?:${START}|(?<=[)"'}]/))(?:\\./)?(?<relative>(?=\\.\\./))`,
   ].join("|"),
@@ -57,9 +59,10 @@ export function findPathMentions(text: string, hasLinks: boolean, folders: reado
       const form = (["root", "skill", "host", "relative"] as const).find((one) => groups[one] !== undefined) ?? "bare";
       const end = index + opener.length;
       const isVariableAlone = (form === "root" || form === "skill") && groups.quote === undefined;
-      const readings = isVariableAlone ? [{ path: "", end }] : readPath(text, index, end);
+      const read = groups.quote === undefined || opener.endsWith("/") ? readPath : readOtherwiseSeparated;
+      const readings = isVariableAlone ? [{ path: "", end }] : read(text, index, end);
       // A skill may name a file that it has yet to make.
-      if (form === "skill" && !isVariableAlone) readings.push({ path: "", end: end - 1 });
+      if (form === "skill" && opener.endsWith("/")) readings.push({ path: "", end: end - 1 });
       return { form, start: index, readings, quote: groups.quote ?? groups.quoted };
     },
   );
@@ -78,6 +81,13 @@ function offsetsOf(text: string, word: string): number[] {
   const offsets = [];
   for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) offsets.push(at);
   return offsets;
+}
+
+const OTHERWISE_SEPARATED = new RegExp(`^(?:[\\p{L}\\p{N}_.@+/-]|${OTHER_SEPARATOR})*(?<!\\.)`, "u");
+
+function readOtherwiseSeparated(text: string, _start: number, from: number): PathMention["readings"] {
+  const [written = ""] = OTHERWISE_SEPARATED.exec(text.slice(from, from + 300)) ?? [];
+  return [{ path: written.replace(new RegExp(OTHER_SEPARATOR, "g"), "/"), end: from + written.length }];
 }
 
 /** A path ends at a closing quote, at a space, before a full stop, or at the folder before a blank to fill in. */

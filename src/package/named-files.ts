@@ -72,7 +72,9 @@ export class NamedFiles {
    */
   find(one: Text): { found: PathReference[]; missing: string[]; doubtful: string[] } {
     const isProse = one.path === one.by.path || isMarkdown(one.path);
-    const all = findPathMentions(one.text, isProse, isProse ? this.bareFolders(this.rootOf(one.by.path)) : []);
+    // A link within a skill needs nothing, and links are slow to parse.
+    const hasLinks = isProse && (one.by.kind !== "skill" || one.text.includes(".."));
+    const all = findPathMentions(one.text, hasLinks, isProse ? this.bareFolders(this.rootOf(one.by.path)) : []);
     const found: PathReference[] = [];
     const [missing, doubtful]: [string[], string[]] = [[], []];
     for (const mention of all.filter(({ form }) => isProse || form === "relative")) {
@@ -80,7 +82,7 @@ export class NamedFiles {
       const { form, start, readings } = mention;
       const { end = start } = readings.at(-1) ?? {};
       if (reference) found.push(reference);
-      else if (form === "root") missing.push(one.text.slice(start, end));
+      else if (form === "root" || this.leadsOutToNothing(mention, one)) missing.push(one.text.slice(start, end));
       else if (this.isDoubtful(mention, one)) doubtful.push(one.text.slice(start, end));
     }
     // A text that names files which are not there teaches the variable, and does not use it.
@@ -117,6 +119,12 @@ export class NamedFiles {
       return isAround ? undefined : { ...reference, target };
     }
     return undefined;
+  }
+
+  private leadsOutToNothing({ form, readings: [reading] }: PathMention, { path, by }: Text): boolean {
+    if (form !== "link" || !reading?.path.startsWith("../")) return false;
+    const place = join(folderOf(path), reading.path);
+    return !this.isThere(place) && !(by.kind === "skill" && isWithin(by.folder, place));
   }
 
   private isDoubtful({ form, readings }: PathMention, { path, by }: Text): boolean {

@@ -1,7 +1,8 @@
 // What a resource refers to in its package: other resources, and the loose files that must come with it.
 import { isUtf8 } from "node:buffer";
+import { isPersonalFile } from "../formats/imports.js";
 import { unique } from "../model/collections.js";
-import type { DotpackError } from "../model/error.js";
+import { DotpackError } from "../model/error.js";
 import { LIMITS } from "../model/limits.js";
 import { memoise } from "../model/memoise.js";
 import type { BundledFile, PluginContext } from "../model/resource.js";
@@ -20,7 +21,7 @@ import type { Package } from "./load.js";
 import { isMarkdown, leavesSource, NamedFiles, type PathReference, type Text } from "./named-files.js";
 import { type NameReference, nameFinder } from "./named-resources.js";
 import { repairLoose } from "./script-repair.js";
-import { isPrivateFile, type SourceDocument } from "./source-document.js";
+import type { SourceDocument } from "./source-document.js";
 
 export type Reference = PathReference | NameReference;
 
@@ -55,8 +56,14 @@ const FRONT_PAGE = /^(readme|changelog|contributing|licen[sc]e)\b[^/]*$/i;
 const USES_PLUGIN = /PLUGIN_DATA|user_config/;
 const NEVER_NEEDED = /^(\.(?!\w+-plugin$).*|docs?|tests?|__tests__|node_modules)$/i;
 
-/** A host's file for one person. A source outside git has nothing else that marks it. */
-const isPersonal = (path: string): boolean => isPrivateFile(path) && /(^|\/)(\.|[A-Z]+\.local\.)/.test(path);
+const HOLDS_KEYS = /(^|\/)(\.(envrc|npmrc|pypirc|netrc|git-credentials|(ssh|aws)\/.*)|id_(rsa|ecdsa|ed25519))$/;
+
+/** One person's settings or keys. A source outside git has nothing but the name to mark them. */
+const isPersonal = (path: string): boolean =>
+  HOLDS_KEYS.test(path) || (isPersonalFile(path) && /(^|\/)(\.|[A-Z]+\.local\.)/.test(path));
+
+const cannotUse = (problem?: DotpackError): string =>
+  problem ? `cannot be used (${problem.message.replace(/\.$/, "")})` : "cannot be read";
 
 const hasShebang = ({ bytes }: BundledFile): boolean => bytes[0] === 0x23 && bytes[1] === 0x21;
 
@@ -174,6 +181,8 @@ class ReferenceReader {
         if (typeof gathered === "string") unreachable.push({ mention: reference.mention, reason: gathered });
         else files.set(reference.path, gathered.files);
         if (typeof gathered === "string" || reference.target) continue;
+        if (gathered.unread)
+          unreachable.push({ mention: reference.mention, reason: `in part ${cannotUse(gathered.unread)}` });
         own.push(...gathered.names);
         repairs.push(...gathered.repairs);
       }
@@ -190,7 +199,7 @@ class ReferenceReader {
   private readonly gather = memoise(async (start: string, by: SourceDocument) => {
     const { tree } = this.source;
     const problem = entryAt(tree, start)?.problem;
-    if (problem) return `cannot be used (${problem.message.replace(/\.$/, "")})`;
+    if (problem) return cannotUse(problem);
     let next = this.listFiles(start);
     if (next.length === 0) return entryAt(tree, start) ? "is private" : { files: [], names: [], repairs: [] };
     if (next.length > LIMITS.referredFiles) return `holds more than ${LIMITS.referredFiles} files`;
@@ -205,7 +214,8 @@ class ReferenceReader {
     }
     const mended = [...paths].sort().flatMap(this.runnable);
     const [files, repairs] = [mended.flatMap((one) => one.files), mended.flatMap((one) => one.repairs)];
-    return files.length > 0 ? { files, names, repairs } : "cannot be read";
+    const [unread] = [...paths].map((path) => this.contents.get(path)).filter((one) => one instanceof DotpackError);
+    return files.length > 0 ? { files, names, repairs, unread } : cannotUse(unread);
   });
 
   private readonly runnable = memoise((path: string) =>

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { DotpackError, messageOf } from "../model/error.js";
 import { sha256 } from "../model/hash.js";
@@ -41,6 +40,7 @@ export async function cachedCommit(remote: Remote, revision: Revision, cache: st
   try {
     const entry = entryOf(await download(remote, revision, scratch, extent));
     mkdirSync(home, { recursive: true });
+    const { rename } = await import("node:fs/promises");
     await rename(scratch, entry.folder).catch((error) => {
       // Another run may have got there first, with the same commit.
       if (!existsSync(entry.folder)) throw error;

@@ -1,10 +1,11 @@
 import { findOffset } from "../formats/document.js";
 import type { Adapter } from "../model/adapter.js";
 import { groupBy, unique } from "../model/collections.js";
-import type { Diagnostic, Severity } from "../model/diagnostic.js";
+import { type Diagnostic, fileDiagnostic, type Severity } from "../model/diagnostic.js";
 import type { Kind } from "../model/kind.js";
+import { withLinkFiles } from "../package/link-files.js";
 import { loadPackage } from "../package/load.js";
-import type { FileTree } from "../sources/file-tree.js";
+import { entryAt, type FileTree } from "../sources/file-tree.js";
 import { ignoreComments } from "./ignore-comments.js";
 import { type Judgement, judge } from "./judge.js";
 import { type Subject, severityOf } from "./rule.js";
@@ -35,6 +36,11 @@ export interface Inspection {
   empty: FileTree[];
 }
 
+const LINK_FILE = {
+  message: "This file stands for a link, as Git for Windows checks one out. An install follows it, and no host does.",
+  hint: "Set core.symlinks to true and check it out again, or replace it with a copy.",
+};
+
 /** Finds the resources of some trees and judges them together, so that a name is seen to repeat across trees. */
 export async function inspect(trees: readonly FileTree[], standard: Standard): Promise<Inspection> {
   const { hosts, settings, session } = standard;
@@ -44,7 +50,13 @@ export async function inspect(trees: readonly FileTree[], standard: Standard): P
     const { documents, pointers, diagnostics } = await loadPackage(tree, session.layouts);
     if (documents.length + pointers.length === 0) inspection.empty.push(tree);
     inspection.diagnostics.push(...judgeNotices(diagnostics, tree, session));
-    for (const found of [...documents, ...pointers].filter(({ file }) => !settings(file).isIgnored)) {
+    const judged = [...documents, ...pointers].filter(({ file }) => !settings(file).isIgnored);
+    const followed = await withLinkFiles(tree, judged);
+    for (const found of judged) {
+      if (entryAt(followed, found.path)?.isLink && !entryAt(tree, found.path)?.isLink) {
+        inspection.diagnostics.push(fileDiagnostic("unexplored", "warning", found.file, LINK_FILE));
+        continue;
+      }
       const identity = identify(tree, found.path, found.kind, found.at.join("."));
       if (!located.has(identity)) located.set(identity, { found, tree });
     }

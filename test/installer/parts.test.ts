@@ -1,7 +1,7 @@
-import { rmSync } from "node:fs";
+import { chmodSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { check, install, remove, update } from "../../src/index.js";
+import { check, install, remove, update, validate } from "../../src/index.js";
 import { gitRemote } from "../support/git-remote.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
 
@@ -54,6 +54,17 @@ describe("a part of a package that is named as the source", () => {
     await expectSettled(box, options);
   });
 
+  it("moves to its package when it was declared by itself and is installed again", async () => {
+    const box = sandbox();
+    const source = `${gitRemote(box, MARKET).url}//p/skills/a`;
+    box.write({ "dotpack.yaml": `version: 2\nhosts: [claude-code]\npackages:\n  - source: ${source}\n` });
+    expect(namesIn(await install(box.context))).toEqual(["a"]);
+    expect(namesIn(await install({ ...box.context, source }))).toEqual(["a", "b"]);
+    const before = snapshot(box.project);
+    rmSync(join(box.project, ".claude"), { recursive: true });
+    expect([(await install({ ...box.context, frozen: true })).ok, snapshot(box.project)]).toEqual([true, before]);
+  });
+
   it("stays the source if it needs nothing, or if the policy admits no more", async () => {
     const box = sandbox();
     const folder = box.pack(MARKET);
@@ -80,5 +91,57 @@ describe("two plugins' agents of one name", () => {
       expect(box.read(`.claude/agents/${agent}.md`)).toContain(`Of ${plugin}.`);
     }
     await expectSettled(box, { ...box.context, source, only: ["qc"], hosts });
+  });
+});
+
+describe("what a skill refers to", () => {
+  const KIT = ".claude/dotpack/packages/kit";
+  async function installed(body: string, files, { more = "", manifest = {}, prepare = (_: string) => {} } = {}) {
+    const box = sandbox();
+    const source = box.pack({
+      ".claude-plugin/plugin.json": JSON.stringify({ name: "kit", ...manifest }),
+      "skills/a/SKILL.md": markdown("a", more, body),
+      ...files,
+    });
+    prepare(source);
+    const { results } = await install({ ...box.context, source, only: ["a"], hosts });
+    const brought = Object.keys(snapshot(box.project)).filter((path) => path.startsWith(KIT) && /\.\w+$/.test(path));
+    const losses = results[0].losses.map(({ message }) => message).join();
+    return { box, source, brought, losses, text: box.read(".claude/skills/a/SKILL.md") };
+  }
+
+  it.each([".env", "config/.env.production", ".npmrc", ".ssh/id_rsa"])("is never %s, outside git too", async (path) => {
+    const { brought, losses } = await installed(`Read ${ROOT}/${path} now.\n`, { [path]: "A=b\n" });
+    expect([brought, losses]).toEqual([[], expect.stringContaining("is private")]);
+  });
+
+  it.skipIf(process.platform === "win32")("is no more readable than it was", async () => {
+    const prepare = (source: string) => chmodSync(join(source, "notes/n.md"), 0o600);
+    const { box } = await installed(`Read ${ROOT}/notes/n.md\n`, { "notes/n.md": "Mine.\n" }, { prepare });
+    expect(statSync(join(box.project, KIT, "notes/n.md")).mode & 0o077).toBe(0);
+  });
+
+  it.each(["${extensionPath}${/}notes${/}n.md", `${ROOT}\\notes\\n.md`])("may be spelled %s", async (path) => {
+    const { brought, text } = await installed(`Read ${path}.\n`, { "notes/n.md": "N.\n", "other/o.md": "O.\n" });
+    expect([brought, text]).toEqual([[`${KIT}/notes/n.md`], expect.stringContaining(`Read ${KIT}/notes/n.md.\n`)]);
+  });
+
+  it("is reported with the cause if it is missing or an LFS pointer", async () => {
+    const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 5\n`;
+    const { losses } = await installed("[x](../../gone.md) [y](../../data/m.bin)\n", { "data/m.bin": pointer });
+    expect(losses).toMatch(/gone\.md, which is not in the source.*Git LFS pointer/);
+  });
+
+  it("may be a setting in the frontmatter", async () => {
+    const manifest = { userConfig: { region: { default: "eu-1" } } };
+    const { text } = await installed("Go.\n", {}, { more: "argument-hint: in ${user_config.region}", manifest });
+    expect(text).toContain("argument-hint: in eu-1\n");
+  });
+
+  it("is not judged again by validate in a file that stands for a link", async () => {
+    const { box, source } = await installed("Go.\n", { ".gemini/skills/a/SKILL.md": "../../../skills/a/SKILL.md" });
+    const before = snapshot(source);
+    const { ok, resources } = await validate({ ...box.context, paths: [source], fix: true });
+    expect([ok, resources.length, snapshot(source)]).toEqual([true, 1, before]);
   });
 });

@@ -1,7 +1,7 @@
 // How `install SOURCE` edits `packages`, once its plan is made.
 import { unique } from "../../model/collections.js";
 import type { DeclaredPackage } from "../../session/project-config.js";
-import { homeOf, type Pin } from "../lock/lockfile.js";
+import { homeOf, type LockedSource, type Pin } from "../lock/lockfile.js";
 import type { Translation } from "../plan/consent.js";
 import type { Outcome, Transaction } from "../plan/plan.js";
 import type { InstallPolicy } from "../plan/policy.js";
@@ -35,9 +35,10 @@ export function declareInstalled(
 ) {
   const { session, ledger, records } = transaction;
   const former = new Declarations(session, ledger.packages, Object.values(ledger.pins));
+  const accepted = new Set(planned.outcomes.flatMap(({ urn, status }) => (status === "conflict" ? [] : urn)));
+  for (const one of planned.translations) if (accepted.has(one.resource.urn)) takeWiderSource(transaction, one);
   ledger.follow(records);
   const ids = policy.hosts.map(({ id }) => id);
-  const accepted = new Set(planned.outcomes.flatMap(({ urn, status }) => (status === "conflict" ? [] : urn)));
   const hasArrived = ({ resource: { urn }, source }: Translation) =>
     [ledger.pins[urn]].some((pin) => pin && accepted.has(urn) && toSourceKey(pin.source) === toSourceKey(source));
   const arrived = planned.translations.filter(hasArrived);
@@ -74,6 +75,14 @@ export function declareInstalled(
   const unneeded = dropUnneeded(transaction, former, asked?.brought, policy);
   tidyPins(session, ledger);
   return withNeedsSettled(transaction, planned, unneeded);
+}
+
+/** A resource keeps the first spelling of its source, unless its references are now served by more of its package. */
+function takeWiderSource({ records }: Transaction, { resource: { urn }, source, references }: Translation): void {
+  const record = records[urn];
+  const depthOf = (one: LockedSource) => one.path.length - (one.type === "git" ? (one.subpath?.length ?? 0) : 0);
+  if (!record || !references || toSourceKey(record.source) !== toSourceKey(source)) return;
+  if (depthOf(source) > depthOf(record.source)) records[urn] = { ...record, source };
 }
 
 /** A resource that now has another source or ref leaves its entry. An entry that all of its resources leave goes along. */

@@ -104,7 +104,10 @@ const homeAt = (text: string, offset: number): string => (/["=]/.test(text[offse
 
 const DATA_FOLDER = new RegExp(`(?!\\$PLUGIN_DATA)${variablePattern(PLUGIN_DATA_NAMES)}`, "g");
 
-/** The data folder and the user's settings. A setting's text could break the frontmatter, so only the body gets it. */
+/** Text that means the same in any YAML scalar, quoted or not. */
+const PLAIN_TEXT = /^[\p{L}\p{N}/.](?:[\p{L}\p{N} _./@+=-]|:(?=\S))*$/u;
+
+/** The data folder and the user's settings. The frontmatter gets no text that could break it. */
 function fillInPlugin(text: string, bodyStart: number, plugin: PluginContext | undefined): TextEdit[] {
   if (!plugin || !/PLUGIN_DATA|user_config/.test(text)) return [];
   const edit = ({ 0: whole, index }: RegExpExecArray, value: string) => ({
@@ -117,8 +120,13 @@ function fillInPlugin(text: string, bodyStart: number, plugin: PluginContext | u
       edit(match, `${homeAt(text, match.index)}/${dataFolderOf(plugin)}`),
     ),
     ...[...text.matchAll(SETTING_REFERENCE)].flatMap((match) => {
-      const setting = match.index >= bodyStart && lookUp(plugin.settings, match[1] ?? "");
-      return setting ? edit(match, "text" in setting ? setting.text : `$${setting.variable}`) : [];
+      const setting = lookUp(plugin.settings, match[1] ?? "");
+      const isInBody = match.index >= bodyStart;
+      if (!setting) return [];
+      if ("text" in setting) return isInBody || PLAIN_TEXT.test(setting.text) ? edit(match, setting.text) : [];
+      // Gemini CLI takes braces in a prompt for its own, and a server's field needs them.
+      const isBare = isInBody && !/\w/.test(text[match.index + match[0].length] ?? "");
+      return edit(match, isBare ? `$${setting.variable}` : `\${${setting.variable}}`);
     }),
   ];
 }

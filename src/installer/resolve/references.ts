@@ -63,6 +63,7 @@ export async function withReferences<One extends Request & { found: SourceDocume
     return {
       ...one,
       diagnostics: [...one.diagnostics, ...repairs],
+      sourceFiles: [...one.sourceFiles, ...loose.flatMap(({ path }) => source.tree.placeOf?.(path) ?? [])],
       references: found && { ...found, ...inSource },
       settings,
       hash,

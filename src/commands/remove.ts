@@ -75,7 +75,7 @@ export async function remove(given: RemoveOptions): Promise<RemoveReport> {
     const named = findNamed(ledger.before, declarations, names, options.kinds);
     const isWhole = !only && !options.kinds?.length;
     const { records, rewritten } = isWhole
-      ? spareShared(declarations, ledger.pins, named, names, all)
+      ? spareShared(declarations, ledger.pins, named, all)
       : { ...named, rewritten: undefined };
     const hostsOf = (record: LockRecord) => {
       const pin = ledger.pins[urnOfInputs(record)];

@@ -3,6 +3,7 @@ import { findOffset } from "../formats/document.js";
 import { groupBy, unique } from "../model/collections.js";
 import { isText } from "../model/fields.js";
 import { memoise } from "../model/memoise.js";
+import { fileNameOf } from "../sources/file-tree.js";
 import type { Package } from "./load.js";
 import { nameOf, type SourceDocument } from "./source-document.js";
 
@@ -28,8 +29,13 @@ const toWord = (text: string): string => text.replace(/[^\w-]/g, "_");
 
 export const keyOfServer = ({ at }: SourceDocument): string => String(at.at(-1));
 
-const listNames = (found: SourceDocument): string[] =>
-  unique([nameOf(found), found.placeName].map((name) => name.replaceAll("/", ":")));
+/** An agent in a subfolder is also called with that folder in front, and a command in one without it. */
+function listNames(found: SourceDocument): string[] {
+  const { kind, path, placeName } = found;
+  const [, folders = ""] = (kind === "agent" && /(?:^|\/)agents\/(.+\/)[^/]+$/.exec(path)) || [];
+  const names = [nameOf(found), placeName, folders + nameOf(found), fileNameOf(placeName)];
+  return unique(names.map((name) => name.replaceAll("/", ":")));
+}
 
 /** Gives a function that finds the names in a text of the resource `by`. */
 export function nameFinder({ documents, pluginsAround }: Package) {
@@ -55,7 +61,9 @@ export function nameFinder({ documents, pluginsAround }: Package) {
       if (!pluginNames.has(plugin)) return [];
       const name = [written, written.replace(/[^\w:-].*/, "")].find((one) => byName.has(one)) ?? written;
       const isCall = sign === "/";
-      const all = named(name).filter((one) => plugins(one).includes(plugin));
+      const own = named(name).filter((one) => plugins(one).includes(plugin));
+      const exact = own.filter((one) => nameOf(one).replaceAll("/", ":") === name || one.placeName === name);
+      const all = exact.length > 0 ? exact : own;
       const before = text.slice(Math.max(0, at - 30), at + whole.length + 12);
       const likely = isCall ? "command" : /agent/i.test(before) ? "agent" : "skill";
       const target = all.find(({ kind }) => kind === likely) ?? all[0];

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -27,7 +28,7 @@ async function expectSettled(box, again) {
   rmSync(join(box.project, ".claude"), { recursive: true });
   expect((await install({ ...box.context, frozen: true })).ok).toBe(true);
   expect([snapshot(box.project), (await check(box.context)).findings]).toEqual([before, []]);
-  await remove({ ...box.context, all: true });
+  await remove({ ...box.context, names: [again.source] });
   expect(snapshot(box.project)).toEqual({});
 }
 
@@ -46,9 +47,10 @@ describe("a part of a package that is named as the source", () => {
     await expectSettled(box, options);
   });
 
-  it("brings the plugins that it depends on", async () => {
+  it.each(["git", "folder"])("brings the plugins that it depends on: %s", async (type) => {
     const box = sandbox();
-    const options = { ...box.context, source: `${gitRemote(box, MARKET).url}//p`, all: true, hosts };
+    const source = type === "git" ? `${gitRemote(box, MARKET).url}//p` : join(box.pack(MARKET), "p");
+    const options = { ...box.context, source, all: true, hosts };
     const report = await install(options);
     expect([report.ok, namesIn(report)]).toEqual([true, ["a", "b", "c"]]);
     await expectSettled(box, options);
@@ -130,6 +132,35 @@ describe("what a skill refers to", () => {
     const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 5\n`;
     const { losses } = await installed("[x](../../gone.md) [y](../../data/m.bin)\n", { "data/m.bin": pointer });
     expect(losses).toMatch(/gone\.md, which is not in the source.*Git LFS pointer/);
+  });
+
+  it("may be a script that finds its package by itself, or expects it from its host", async () => {
+    const scripts = {
+      "scripts/own.sh": 'cat "${CLAUDE_PLUGIN_ROOT:-$(dirname "$0")/..}/notes/n.md"\n',
+      "scripts/told.sh": `cat "${ROOT}/notes/n.md"\n`,
+      "scripts/own.cjs":
+        'console.log(`${fs.readFileSync(path.join(__dirname, "..", "notes/n.md"))}`.trim());\n'.replace(
+          /fs|path/g,
+          'require("$&")',
+        ),
+    };
+    const { box } = await installed(`Run ${ROOT}/scripts/own.sh\n`, { ...scripts, "notes/n.md": "N.\n" });
+    const options = { cwd: join(box.project, ".claude"), env: { ...box.env, CLAUDE_PROJECT_DIR: box.project } };
+    for (const path of Object.keys(scripts)) {
+      const program = path.endsWith(".sh") ? "sh" : process.execPath;
+      expect(String(execFileSync(program, [join(box.project, KIT, path)], options))).toBe("N.\n");
+    }
+  });
+
+  it("may be an agent in a subfolder, which a hook still matches", async () => {
+    const group = { matcher: "^kit:deep:r$", hooks: [{ type: "command", command: "echo done" }] };
+    const { box, source, text } = await installed("Use the agent kit:deep:r now.\n", {
+      "agents/deep/r.md": markdown("r"),
+      "hooks/hooks.json": JSON.stringify({ hooks: { SubagentStop: [group] } }),
+    });
+    await install({ ...box.context, source, all: true, allowExec: true, hosts });
+    expect(text).toContain("Use the agent r now.");
+    expect(JSON.parse(box.read(".claude/settings.json")).hooks.SubagentStop[0].matcher).toBe("^r$");
   });
 
   it("may be a setting in the frontmatter", async () => {

@@ -5,7 +5,7 @@ import { groupBy, unique } from "../../model/collections.js";
 import { DotpackError } from "../../model/error.js";
 import type { Kind } from "../../model/kind.js";
 import { memoise } from "../../model/memoise.js";
-import { toPosix } from "../../model/paths.js";
+import { isInside, toPosix } from "../../model/paths.js";
 import { chooseHosts, findHosts } from "../../session/choose-hosts.js";
 import { CONFIG_FILE, type DeclaredPackage } from "../../session/project-config.js";
 import type { Session } from "../../session/session.js";
@@ -247,6 +247,28 @@ export class Declarations {
       spec && own && toRepositoryKey(own.url) === toRepositoryKey(spec.url) && own.subpath === spec.subpath;
     return this.all.filter(
       (one) => one.entry.source === typed || one.label === typed || one.folder === folder || isSame(one.spec),
+    );
+  }
+
+  /** The words for what is locked from within a folder or file of a source: a whole plugin, or else each resource. */
+  lyingIn(typed: string): string[] {
+    if (!typed.includes("/")) return [];
+    const { stateFolder, context } = this.session;
+    const spec = parseRemote(typed, context.cwd);
+    const liesIn = ({ source }: Pin) => {
+      if (source.type === "local")
+        return !spec && isInside(resolve(context.cwd, typed), resolve(stateFolder, source.location, source.path));
+      const folder = spec?.refAndPath?.slice(`${source.ref}/`.length) ?? spec?.subpath;
+      const isSame = spec && toRepositoryKey(spec.url) === toRepositoryKey(parseGitSpec(source.location).url);
+      return isSame && folder && `${source.path}/`.startsWith(`${folder}/`);
+    };
+    const declared = this.pins.filter((pin) => this.claiming(pin).length > 0);
+    const inside = declared.filter((pin) => liesIn(pin) && this.asking(pin).length > 0);
+    const isWhole = (word: string) =>
+      this.all.some(({ words }) => words.includes(word)) &&
+      declared.every((pin) => !isInPlugin(word, pin) || liesIn(pin));
+    return unique(
+      inside.map((pin) => (pin.plugins ?? []).map((name) => `plugin:${name}`).find(isWhole) ?? fullNameOf(pin)),
     );
   }
 

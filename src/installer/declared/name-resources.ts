@@ -22,6 +22,8 @@ export interface Named {
   packages: Declaration[];
   /** Such as `plugin:git`. */
   plugins: string[];
+  /** The names as they were typed, with a part of a package spelled out. */
+  names: string[];
 }
 
 /** No names means every resource that `sync` does not manage. */
@@ -33,9 +35,15 @@ export function findNamed(
 ): Named {
   const resources = listKnown(state);
   const all = Object.values(resources);
-  const named: Omit<Named, "records"> = { packages: [], plugins: [] };
-  const words = names.flatMap((typed) => {
-    if (all.some((one) => isNamed(typed.replace(/^urn:/, ""), one))) return typed;
+  const isResource = (typed: string) => all.some((one) => isNamed(typed.replace(/^urn:/, ""), one));
+  // A folder that was installed may be declared as a part of its package.
+  const spelled = names.flatMap((typed) => {
+    const parts = isResource(typed) || declarations.spelledAs(typed).length > 0 ? [] : declarations.lyingIn(typed);
+    return parts.length > 0 ? parts : typed;
+  });
+  const named: Omit<Named, "records"> = { packages: [], plugins: [], names: spelled };
+  const words = spelled.flatMap((typed) => {
+    if (isResource(typed)) return typed;
     const packages = declarations.spelledAs(typed);
     named.packages.push(...packages);
     if (packages.length > 0) return packages.flatMap((one) => declarations.membersOf(one)).map(fullNameOf);

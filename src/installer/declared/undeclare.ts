@@ -15,13 +15,8 @@ import { tidyPins } from "./note-pins.js";
 type Rewritten = Map<DeclaredPackage, DeclaredPackage[]>;
 
 /** Takes whole packages and plugins out of the list. A member that another word still asks for or needs is not removed. */
-export function spareShared(
-  declarations: Declarations,
-  pins: Pins,
-  named: Named,
-  names: readonly string[],
-  all: boolean,
-) {
+export function spareShared(declarations: Declarations, pins: Pins, named: Named, all: boolean) {
+  const { names } = named;
   const isDropped = (word: string) => named.plugins.includes(word);
   const staying = declarations.all.filter(
     (one) => !all && !named.packages.includes(one) && !one.words.every(isDropped),

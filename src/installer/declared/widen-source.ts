@@ -88,10 +88,10 @@ function findAround(session: Session, { origin, tree }: OpenedSource, typed: str
   }
   const folder = tree.folder ?? "";
   const plugin = listAncestors(folder)
-    .slice(0, MOST_LEVELS + 1)
+    .slice(1, MOST_LEVELS + 1)
     .filter((one) => ![session.root, context.home].some((own) => own && isInside(one, own)))
     .find((one) => hasManifest(session, one));
-  if (!plugin || plugin === folder || refuseSource(session, { source: plugin })) return undefined;
+  if (!plugin || refuseSource(session, { source: plugin })) return undefined;
   return { folder: toPosix(relative(plugin, folder)), open: async () => openPath(plugin, context, options) };
 }
 

@@ -36,18 +36,33 @@ export function rewriteText(one: Text, to: string, references: References, aroun
   const isMain = text === by.document.text;
   const bodyStart = isMain ? by.document.bodyOffset : 0;
   const hooks = isMain && by.document.format === "markdown" ? by.document.locate(["hooks"]) : undefined;
+  const isProse = isMain || isMarkdown(one.path);
   const edits = references.find(one).flatMap((reference): TextEdit[] => {
     const { start, end } = reference;
+    if (!isProse && reference.type === "path" && findsItself(reference, one)) return [];
     const isInHook = hooks !== undefined && start >= hooks.start && start < hooks.end;
     // Tool lists in the frontmatter are translated from the neutral names.
     const spelled =
       reference.type === "name"
         ? spellName(reference, start < bodyStart ? { ...around, readers: [] } : around)
         : spellPath(reference, { ...one, to, isInHook }, around);
-    return spelled === undefined ? [] : [{ start, end, text: spelled }];
+    // A script that a hook starts may run in any folder, and is told the project's.
+    const isFromRoot = !isProse && reference.type === "path" && reference.form === "root" && !around.toAbsolute;
+    const base = isFromRoot ? PROJECT_ROOT.replace("}", ":-.}/") : "";
+    return spelled === undefined ? [] : [{ start, end, text: base + spelled }];
   });
-  const isProse = isMain || isMarkdown(one.path);
   return applyEdits(text, [...edits, ...(isProse ? fillInPlugin(text, bodyStart, around.plugin) : [])]);
+}
+
+/**
+ * A script joins a bare path to a folder that it has worked out, and its package keeps its layout. Only a shell script
+ * that expects the plugin's root from its host needs help.
+ */
+function findsItself({ form, start }: PathReference, { text, path }: Text): boolean {
+  if (form !== "root") return form === "bare";
+  const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
+  const [, name = "", fallback] = /^\$\{?(\w+)(:-[^}])?/.exec(text.slice(start, start + 40)) ?? [];
+  return !isShell || fallback !== undefined || new RegExp(`\\b${name}:?=`).test(text);
 }
 
 /** One copy cannot have two spellings, so a host's own is used only where all the readers agree on it. */

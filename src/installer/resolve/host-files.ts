@@ -52,7 +52,8 @@ export async function loadHostFiles(
   const scriptFolders = all
     .filter(({ kind }) => session.scope !== "personal" && toFileKind(kind) === "config")
     .flatMap(({ document }) => mentionedPaths(document.text.replaceAll('\\"', '"')))
-    .map(({ path }) => folderOf(path))
+    // A command may name only the folder that it runs in.
+    .flatMap(({ path }) => [folderOf(path), ...(/\/[^./]+$/.test(path) ? [path] : [])])
     .filter((folder) => /^\.\w[^/]*\/[^.]/.test(folder) && !folder.includes(".."));
   const tree =
     scriptFolders.length > 0

@@ -29,7 +29,14 @@ import { ownAgentsIn } from "./own-agents.js";
 import { underPluginLimits } from "./plugin-limits.js";
 import { withReferences } from "./references.js";
 import { joinRequests, type Request, type Requests } from "./request.js";
-import { findRunErrors, sparesSomeHandlers, withoutBroken, withRunnableScripts, withScriptsFound } from "./runnable.js";
+import {
+  findRunErrors,
+  sparesSomeHandlers,
+  withoutBroken,
+  withPlainNames,
+  withRunnableScripts,
+  withScriptsFound,
+} from "./runnable.js";
 import { referToSecrets } from "./secret-references.js";
 import { withVariants } from "./variants.js";
 
@@ -126,7 +133,7 @@ async function prepareFiles(session: Session, source: LoadedSource, chosen: read
   };
   const checkSchema = await loadSchemaCheck(session, chosen);
   const passed = chosen.flatMap((one) => {
-    const spelled = readAliases(session, withScriptsFound(session, one, tree));
+    const spelled = readAliases(session, withScriptsFound(session, withPlainNames(one, source), tree));
     const { found: repaired, repairs } = repair(spelled.found);
     const { installAs = nameOf(repaired) } = one;
     const originalName = installAs === nameOf(repaired) ? undefined : nameOf(repaired);

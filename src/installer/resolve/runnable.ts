@@ -7,11 +7,12 @@ import { dotted, isFields, isText, lookUp, valueAt } from "../../model/fields.js
 import type { Hook, Resource } from "../../model/resource.js";
 import { nearest } from "../../model/suggest.js";
 import type { Package } from "../../package/load.js";
+import { nameFinder } from "../../package/named-resources.js";
 import { manifestsAround, readPluginContext } from "../../package/plugin-context.js";
 import { withEdits } from "../../package/repair.js";
 import { PLUGIN_ROOT, PROJECT_ROOT } from "../../package/script-paths.js";
 import { repairScripts } from "../../package/script-repair.js";
-import { fieldsOf, type SourceDocument } from "../../package/source-document.js";
+import { fieldsOf, nameOf, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { type FileTree, folderOf, under } from "../../sources/file-tree.js";
 import { diagnosticAt, type Remark } from "../../validator/install-check.js";
@@ -37,6 +38,18 @@ export function withScriptsFound(session: Session, found: SourceDocument, tree: 
     const written = new RegExp(`(?<![\\w/}])(?:\\./)?${relative(script.file).replace(/[.+]/g, "\\$&")}`);
     const text = found.document.text.slice(span.start, span.end).replace(written, () => beside);
     return { start: span.start, end: span.end, text };
+  });
+  return edits.length > 0 ? withEdits(found, edits) : found;
+}
+
+/** A hook may match or name an agent, skill or command as `kit:r`. Outside its plugin that is called `r`. */
+export function withPlainNames(found: SourceDocument, source: Package): SourceDocument {
+  const { text } = found.document;
+  if (found.kind !== "hook" || !source.plugins.some(({ name }) => text.includes(`${name}:`))) return found;
+  const edits = nameFinder(source)(text, found).flatMap(({ start, end, target, tool, isCall }) => {
+    const name = nameOf(target).replaceAll("/", ":");
+    const isQualified = tool === undefined && text.slice(start, end).includes(":") && /^[\w:-]+$/.test(name);
+    return isQualified ? { start, end, text: isCall ? `/${name}` : name } : [];
   });
   return edits.length > 0 ? withEdits(found, edits) : found;
 }

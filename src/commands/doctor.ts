@@ -9,7 +9,7 @@ import type { DoctorFinding } from "../installer/doctor/finding.js";
 import { checkApprovals } from "../installer/doctor/host-approvals.js";
 import { readTwice } from "../installer/doctor/read-twice.js";
 import { checkReferences } from "../installer/doctor/references.js";
-import { checkScripts } from "../installer/doctor/scripts.js";
+import { checkScripts, checkSkillScripts } from "../installer/doctor/scripts.js";
 import { checkSecrets } from "../installer/doctor/secrets.js";
 import { findShadows } from "../installer/doctor/shadows.js";
 import { unreadBlocks } from "../installer/doctor/unread-blocks.js";
@@ -80,6 +80,7 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorReport> {
   const findings = [
     ...drift,
     ...scripts.flat(),
+    ...records.flatMap((record) => checkSkillScripts(staged, record)),
     ...records.flatMap((record) => checkReferences(staged, record, records)),
     ...records.flatMap((record) => checkSecrets(session, staged, record)),
     ...inUse.filter((host) => !hosts.some(({ id }) => id === host)).map(unknownHost),

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { check, install, remove, update, validate } from "../../src/index.js";
+import { check, doctor, install, remove, update, validate } from "../../src/index.js";
 import { gitRemote } from "../support/git-remote.js";
 import { markdown, sandbox, snapshot } from "../support/sandbox.js";
 
@@ -161,6 +161,14 @@ describe("what a skill refers to", () => {
     await install({ ...box.context, source, all: true, allowExec: true, hosts });
     expect(text).toContain("Use the agent r now.");
     expect(JSON.parse(box.read(".claude/settings.json")).hooks.SubagentStop[0].matcher).toBe("^r$");
+  });
+
+  it.skipIf(process.platform === "win32")("may be its own script, in which doctor finds CRLF", async () => {
+    const { box } = await installed("Run x.sh\n", { "skills/a/x.sh": { executable: "#!/bin/sh\necho\n" } });
+    const listChecks = async () => (await doctor(box.context)).findings.map(({ check }) => check);
+    expect(await listChecks()).toEqual([]);
+    box.write({ ".claude/skills/a/x.sh": { executable: "#!/bin/sh\r\necho\r\n" } });
+    expect(await listChecks()).toContain("script");
   });
 
   it("may be a setting in the frontmatter", async () => {

@@ -1,9 +1,13 @@
 import { join } from "node:path";
 import type { Adapter } from "../../model/adapter.js";
+import { abridge, unique } from "../../model/collections.js";
 import { fieldsOf } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { entryAt } from "../../sources/file-tree.js";
 import { absentScripts, runScripts } from "../../validator/run-scripts.js";
+import type { LockedOutput } from "../lock/locked-output.js";
+import type { LockRecord } from "../lock/lockfile.js";
+import type { StagedChanges } from "../outputs/staged-changes.js";
 import { loadHostFiles } from "../resolve/host-files.js";
 import { findScriptFault } from "../resolve/runnable.js";
 import type { DoctorFinding } from "./finding.js";
@@ -35,4 +39,20 @@ export async function checkScripts(
         return [{ check: "script", severity: "error", message, hint: fault.hint, ...where }];
       });
   });
+}
+
+/** A skill is copied byte for byte, so only the project's own git settings keep CRLF out of its scripts. */
+export function checkSkillScripts(staged: StagedChanges, { kind, name, hosts }: LockRecord): DoctorFinding[] {
+  if (kind !== "skill" || process.platform === "win32") return [];
+  const isBroken = ({ path, executable }: LockedOutput) =>
+    (executable || path.endsWith(".sh")) && staged.canPlace(path) && /^#!.*\r\n/.test(staged.lenientText(path) ?? "");
+  const broken = Object.entries(hosts).flatMap(([host, outputs]) =>
+    outputs.filter(isBroken).map(({ path }) => ({ host, path })),
+  );
+  const paths = unique(broken.map(({ path }) => path));
+  if (paths.length === 0) return [];
+  const message = `The skill "${name}" has scripts with CRLF line ends, which no shell runs: ${abridge(paths)}.`;
+  const hint = 'If git changed them, add "**/skills/** -text" to .gitattributes, delete them and check them out again.';
+  const where = { hosts: unique(broken.map(({ host }) => host)), names: [name], paths };
+  return [{ check: "script", severity: "warning", message, hint, ...where }];
 }

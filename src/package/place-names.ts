@@ -43,7 +43,9 @@ const isContainer = (folder: string): boolean => /^\.|^(\w+-)?hooks$|^memory$/.t
 /** The plugin or project that a file belongs to: the folder above any `hooks` or host's folder. */
 export function findPackageFolder(path: string): string {
   const folder = folderOf(path);
-  return folder !== "" && isContainer(fileNameOf(folder)) ? findPackageFolder(folder) : folder;
+  // A host that shares its dot folder keeps its settings one level further down.
+  const isWithinHost = isContainer(fileNameOf(folder)) || /(^|\/)\.[^/]+\/[^/]+\/settings(\.local)?\.json$/.test(path);
+  return folder !== "" && isWithinHost ? findPackageFolder(folder) : folder;
 }
 
 /** A memory or hooks file has the same name in every package, so it takes the package's. */

@@ -184,3 +184,15 @@ describe("what a skill refers to", () => {
     expect([ok, resources.length, snapshot(source)]).toEqual([true, 1, before]);
   });
 });
+
+it("a hook in a subfolder of its host's folder finds its script from the root", async () => {
+  const box = sandbox();
+  const source = box.pack({
+    ".github/copilot/settings.json": JSON.stringify({
+      hooks: { preToolUse: [{ type: "command", bash: "./tools/g.sh" }] },
+    }),
+    "tools/g.sh": { executable: "#!/bin/sh\nexit 0\n" },
+  });
+  const { ok } = await install({ ...box.context, source, all: true, allowExec: true, hosts: ["copilot"] });
+  expect([ok, Object.keys(snapshot(box.project)).some((path) => path.endsWith("tools/g.sh"))]).toEqual([true, true]);
+});

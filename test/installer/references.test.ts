@@ -374,3 +374,24 @@ it("the plugin's root brings its loose files, and no second copy of its resource
     "x.txt",
   ]);
 });
+
+it("a skill's own script runs in a clone that converts line ends, and the user's attributes stay theirs", async () => {
+  const box = sandbox();
+  const git = (...args: string[]) => gitIn(box.project, box.env, ...args);
+  git("init");
+  box.write({ ".agents/.gitattributes": "*.png binary\n" });
+  const before = snapshot(box.project);
+  const source = box.pack({ ...skill("a", "Run it.\n"), "skills/a/x.sh": { executable: "#!/bin/sh\necho ran\n" } });
+  expect((await install({ ...box.context, source, hosts: THREE })).ok).toBe(true);
+  const clone = join(box.base, "clone");
+  for (const args of [
+    ["add", "-A"],
+    ["commit", "-m", "x"],
+    ["-c", "core.autocrlf=true", "clone", ".", clone],
+  ])
+    git(...args);
+  expect(execFileSync(join(clone, ".claude/skills/a/x.sh"), { encoding: "utf8" })).toBe("ran\n");
+  expect((await check({ ...box.context, cwd: clone })).ok).toBe(true);
+  await remove({ ...box.context, all: true });
+  expect(snapshot(box.project)).toEqual(before);
+});

@@ -5,7 +5,7 @@ import { type Adapter, relocate } from "../../model/adapter.js";
 import { groupBy } from "../../model/collections.js";
 import { widensPermissions } from "../../model/loss.js";
 import { memoise } from "../../model/memoise.js";
-import { type FileOutput, type Output, textFile } from "../../model/output.js";
+import type { FileOutput, Output } from "../../model/output.js";
 import { toPosix } from "../../model/paths.js";
 import type { BundledFile, Resource } from "../../model/resource.js";
 import { leavesSource } from "../../package/named-files.js";
@@ -21,6 +21,7 @@ import type { StagedChanges } from "../outputs/staged-changes.js";
 import { readGraded } from "../resolve/prepare.js";
 import { identifyInSource } from "../resolve/references.js";
 import type { Request } from "../resolve/request.js";
+import { keepBytesIn, keepScriptsOf } from "./line-ends.js";
 import { choosePackageFolder, isCompanion, isPackageFile } from "./package-folder.js";
 import { rewriteText, type Surroundings } from "./rewrite.js";
 
@@ -29,9 +30,6 @@ export interface Placed extends Pick<Inputs, "kind" | "name" | "originalName" | 
   /** The paths of its own files on each host that has them. */
   paths(): ReadonlyMap<string, readonly string[]>;
 }
-
-/** With `core.autocrlf`, git would give a clone scripts that no shell can run. */
-const KEEP_BYTES = "# Scripts break if git changes their line ends.\n* -text\n";
 
 export class Linker {
   private readonly placed: () => Map<string, Placed>;
@@ -80,6 +78,15 @@ export class Linker {
 
   /** A request's copies, with every reference pointed at what is installed, and with the loose files that they need. */
   translate(request: Request, hosts: readonly Adapter[], destination: Destination): HostTranslation[] {
+    const linked = this.link(request, hosts, destination);
+    if (destination.inPlace) return linked;
+    return linked.map((one) => ({
+      ...one,
+      outputs: [...one.outputs, ...keepScriptsOf(request.resource, one.outputs, this.session, this.staged)],
+    }));
+  }
+
+  private link(request: Request, hosts: readonly Adapter[], destination: Destination): HostTranslation[] {
     const plain = translateResource(request, hosts, destination);
     const { references, found, resource } = request;
     if (!references || !found || destination.inPlace) return plain;
@@ -183,7 +190,7 @@ export class Linker {
     const packages = new Set(files.filter(isScript).map(({ path }) => references.placeInPackages(path).split("/")[0]));
     return [
       ...files.map((file) => this.looseFile(file.bytes)(file, loose)),
-      ...[...packages].map((name) => textFile(`${folder}/${name}/.gitattributes`, KEEP_BYTES)),
+      ...[...packages].map((name) => keepBytesIn(`${folder}/${name}`)),
     ];
   }
 

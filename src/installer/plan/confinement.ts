@@ -6,6 +6,7 @@ import { KINDS, type Kind } from "../../model/kind.js";
 import { isUnsafeSegment } from "../../package/bundle.js";
 import type { InstallRoot } from "../../session/install-root.js";
 import { hostScopeOf } from "../../session/install-root.js";
+import { isSkillsAttributes } from "../link/line-ends.js";
 import { listPackageFolders } from "../link/package-folder.js";
 import { isWholeFile, type LockedOutput } from "../lock/locked-output.js";
 import { LOCK_FILE, type LockRecord } from "../lock/lockfile.js";
@@ -82,6 +83,7 @@ export class Confinement {
   private holds(host: string, kind: Kind, locked: LockedOutput): boolean {
     const isAt = (location: string) =>
       locked.path.startsWith(`${location}/`) || (locked.path === location && !isWholeFile(locked));
+    if (kind === "skill" && isSkillsAttributes(locked.path)) return isPlain(locked.path);
     return isPlain(locked.path) && (this.byHostAndKind.get(`${host} ${kind}`) ?? []).some(isAt);
   }
 }

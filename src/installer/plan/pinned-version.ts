@@ -1,6 +1,7 @@
 // The lock pins a resource's source, and not its translation: an earlier dotpack may have made other copies of it.
 import { commandFor } from "../../session/install-root.js";
-import type { HostTranslation } from "../../translator/emit.js";
+import type { Destination, HostTranslation } from "../../translator/emit.js";
+import { translateResource } from "../../translator/translate.js";
 import { holdTheSame, toCopies } from "../lock/copies.js";
 import { LOCK_FILE, type Pin } from "../lock/lockfile.js";
 import { isAsRecorded, readState } from "../outputs/compare.js";
@@ -17,9 +18,10 @@ export const isAsPinned = (pin: Pin, { host, outputs }: HostTranslation): boolea
 
 /** Refuses a source that is not the pinned one. A copy of the pinned one that is all there stays, whoever translated it. */
 export function holdToPin(
-  { staged, ledger, records }: Transaction,
+  { session, staged, ledger, records }: Transaction,
   translation: Translation,
   { isCheck, force }: InstallPolicy,
+  destination: Destination,
 ): Translation {
   const { resource, hosts, isPinned } = translation;
   const { urn, name } = resource;
@@ -30,7 +32,10 @@ export function holdToPin(
     recordedOn(one).length > 0 &&
     !ledger.before.behind.has(`${urn} ${one.host}`) &&
     recordedOn(one).every((output) => readState(staged, output).state === "ok");
-  const isSame = isSameSource(pin, translation, isCheck);
+  // The first release left references as they were, so its copies are those of the resource by itself.
+  const readers = session.adapters.filter(({ id }) => hosts.some(({ host }) => host === id));
+  const unlinked = () => ({ ...translation, hosts: translateResource(translation, readers, destination) });
+  const isSame = isSameSource(pin, translation, isCheck) ?? isSameSource(pin, unlinked(), isCheck);
   if (!isSame && !isPinned) return translation;
   const isAllThere = hosts.every((one) => isWhole(one) || (one.refusal && !pin.hosts[one.host]));
   if (isSame === false || (!isSame && !isAllThere)) {

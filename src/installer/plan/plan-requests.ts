@@ -122,7 +122,9 @@ async function planRound(
   }
   const reachable = await keepRendered(transaction, spared, destination);
   const admitted = keepWithinLimits(transaction, keepPrivate(transaction, reachable), destination);
-  const whole = keepHiddenMemory(transaction, admitted, destination).map((one) => holdToPin(transaction, one, policy));
+  const whole = keepHiddenMemory(transaction, admitted, destination).map((one) =>
+    holdToPin(transaction, one, policy, destination),
+  );
   const pins = policy.owner === "lock" ? transaction.ledger.before.lock.pins : {};
   const decisions = linkReferences(whole, destination).map((one): Decision => {
     const recorded = records[one.resource.urn];

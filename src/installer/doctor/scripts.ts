@@ -41,7 +41,7 @@ export async function checkScripts(
   });
 }
 
-/** A skill is copied byte for byte, so only the project's own git settings keep CRLF out of its scripts. */
+/** A skill is copied byte for byte, so its scripts have CRLF if its source or the project's git settings give them that. */
 export function checkSkillScripts(staged: StagedChanges, { kind, name, hosts }: LockRecord): DoctorFinding[] {
   if (kind !== "skill" || process.platform === "win32") return [];
   const isBroken = ({ path, executable }: LockedOutput) =>

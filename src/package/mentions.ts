@@ -35,13 +35,13 @@ const START = "(?<![\\w./~$}-])";
 const OPENERS = new RegExp(
   [
     `(?:(?<root>${ROOT})|(?<skill>${SKILL_FOLDER}))(?:(?<quote>\\\\?["']|)(?:/|${OTHER_SEPARATOR})(?![\\s\`"']))?`,
-    `${START}(?:${BASE})?(?<host>(?=\\.[a-z]+/))`,
+    `${START}(?:${BASE})?(?<host>(?=\\.[a-z][a-z-]*/))`,
     `(?:${START}|(?<=[)"'}]/))(?:\\./)?(?<relative>(?=\\.\\./))`,
   ].join("|"),
   "g",
 );
 
-const MAY_OPEN = /\.\.\/|PLUGIN_ROOT|extensionPath|SKILL_DIR|\W\.[a-z]+\//;
+const MAY_OPEN = /\.\.\/|PLUGIN_ROOT|extensionPath|SKILL_DIR|\W\.[a-z][a-z-]*\//;
 
 /** `folders` are the names with which a bare path may start. */
 export function findPathMentions(text: string, hasLinks: boolean, folders: readonly string[] = []): PathMention[] {

@@ -1,8 +1,10 @@
 // A hook for its own host stays as its author wrote it, but for what its plugin gave it and an installed copy lacks.
+
 import { posix } from "node:path";
 import { forDoubleQuotes, shellWord, simpleCommands, substitute } from "../formats/shell.js";
 import { applyEdits } from "../formats/text.js";
 import { definedOnly, type Fields, isText, isTextList, without } from "../model/fields.js";
+import { loss } from "../model/loss.js";
 import type { HookHandler } from "../model/resource.js";
 import { dataFolderOf, optionVariableOf, PLUGIN_DATA_NAMES } from "../package/plugin-context.js";
 import {
@@ -48,6 +50,10 @@ export function asAuthored(job: Job, source: HookHandler): Placed[] {
   );
   if (table.garblesItsOwn && table.garbles?.test(JSON.stringify(written)))
     return dropped(job, source, `${table.label} would take part of one ${event} hook for a comment`);
+  if (isText(handler.prompt) && handler.prompt.includes(PLUGIN_ROOT))
+    job.losses.push(
+      loss("behaviour", `hooks.${event}`, `${table.label} does not fill in ${PLUGIN_ROOT} in a prompt here.`),
+    );
   // An empty matcher means every tool, as no matcher does.
   const isEmpty = table.refusesEmptyMatcher && group?.matcher === "";
   return [{ event, group: isEmpty ? without(group, ["matcher"]) : group && aimed(group), handler: written }];

@@ -395,3 +395,23 @@ it("a skill's own script runs in a clone that converts line ends, and the user's
   await remove({ ...box.context, all: true });
   expect(snapshot(box.project)).toEqual(before);
 });
+
+it("a clone of a commit without executable bits is mended by install, with no consent and no talk of edits", async () => {
+  const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: `${ROOT}/run/x.sh` }] }] };
+  const files = { "hooks/hooks.json": JSON.stringify({ hooks }), "run/x.sh": { executable: "#!/bin/sh\n" } };
+  const { box } = await installed(files, { allowExec: true });
+  const cwd = join(box.base, "clone");
+  for (const words of ["init", "config core.fileMode false", "add -A", "commit -m x", "clone . ../clone"])
+    gitIn(box.project, box.env, ...words.split(" "));
+  const teammate = { ...sandbox().context, cwd };
+  expect((await check(teammate)).findings).toMatchObject([
+    { message: expect.stringContaining("lost its executable bit") },
+  ]);
+  expect([(await install({ ...teammate, frozen: true })).ok, (await check(teammate)).ok]).toEqual([true, true]);
+});
+
+it("the root variable in a hook's prompt is reported", async () => {
+  const hooks = { Stop: [{ hooks: [{ type: "prompt", prompt: `Judge by ${ROOT}/rules.md` }] }] };
+  const { report } = await installed({ "hooks/hooks.json": JSON.stringify({ hooks }) }, { allowExec: true });
+  expect(report.results[0].losses).toMatchObject([{ message: expect.stringContaining("in a prompt here") }]);
+});

@@ -7,6 +7,7 @@ import { findSkillFolder } from "../lock/copies.js";
 import { describeOutput, UNKNOWN_HASH } from "../lock/locked-output.js";
 import type { LockRecord } from "../lock/lockfile.js";
 import { readState } from "../outputs/compare.js";
+import { currentHash } from "../outputs/on-disk.js";
 import type { StagedChanges } from "../outputs/staged-changes.js";
 import type { DoctorFinding } from "./finding.js";
 
@@ -34,11 +35,13 @@ export function checkDrift(staged: StagedChanges, { kind, name, hosts, managedBy
       check === "modified" &&
       own.every(({ locked }) => locked.hash === UNKNOWN_HASH && !locked.form) &&
       paths.length > 1;
+    const isOnlyMode = check === "modified" && own.every(({ locked }) => currentHash(staged, locked) === locked.hash);
+    const words = isOnlyMode ? { ...DRIFT.missing, verb: "has lost its executable bit" } : DRIFT[check];
     const more = paths.length > 1 ? ` (and ${paths.length - 1} more)` : "";
     const message = isUnknown
       ? `A file in ${findSkillFolder(own.map(({ locked }) => locked))}, of the ${kind} "${name}", was edited, added or deleted.`
-      : `${paths[0]}${more}, of the ${kind} "${name}", ${DRIFT[check].verb}${own[0]?.fault ? `: ${own[0].fault.message}` : "."}`;
-    const hint = managedBy ? `It is managed by: dotpack ${managedBy}` : DRIFT[check].hint(staged.installRoot);
+      : `${paths[0]}${more}, of the ${kind} "${name}", ${words.verb}${own[0]?.fault ? `: ${own[0].fault.message}` : "."}`;
+    const hint = managedBy ? `It is managed by: dotpack ${managedBy}` : words.hint(staged.installRoot);
     return [
       { check, severity: "error", message, hint, hosts: unique(own.map(({ host }) => host)), names: [name], paths },
     ];

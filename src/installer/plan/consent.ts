@@ -93,7 +93,10 @@ export function judgeConsent(
     const missing = allowExec ? [] : asked.filter((grant) => !isGiven(grant));
     const lossy = isLossy ? wideningDigest(one.losses) : undefined;
     const mayWiden = allowLossy || given?.lossy[one.host] === lossy;
-    const isWritten = one.outputs.every((output) => readState(transaction.staged, lockOutput(output)).state === "ok");
+    // Git may have dropped a script's executable bit, which changes nothing of what the project holds.
+    const isWritten = one.outputs.every(
+      (output) => readState(transaction.staged, { ...lockOutput(output), executable: undefined }).state === "ok",
+    );
     // A new limit that a host cannot keep may leave its copy as it is. So only a loss that the lock knows of passes.
     const isAccepted =
       (request.isPinned && before) || (recorded?.consents?.lossy?.includes(one.host) && !given?.lossy[one.host]);

@@ -42,10 +42,6 @@ export class GitIgnores {
     return new Set(places.filter((place) => this.rootOf(dirname(place)) && !ignored.has(place)));
   }
 
-  isInRepository(place: string): boolean {
-    return this.rootOf(dirname(place)) !== undefined;
-  }
-
   /** Whether the repository around a checkout records it. */
   isSubmodule(folder: string): boolean {
     const root = this.rootOf(dirname(folder));

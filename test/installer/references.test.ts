@@ -415,3 +415,12 @@ it("the root variable in a hook's prompt is reported", async () => {
   const { report } = await installed({ "hooks/hooks.json": JSON.stringify({ hooks }) }, { allowExec: true });
   expect(report.results[0].losses).toMatchObject([{ message: expect.stringContaining("in a prompt here") }]);
 });
+
+it("a skill that git ignores needs no attributes", async () => {
+  const box = sandbox();
+  gitIn(box.project, box.env, "init");
+  box.write({ ".gitignore": ".claude/skills\n" });
+  const source = box.pack({ ...skill("a", "Run it.\n"), "skills/a/x.sh": "echo ran\n" });
+  await install({ ...box.context, source, hosts: THREE });
+  expect([".claude/.gitattributes", ".agents/.gitattributes"].map(box.exists)).toEqual([false, true]);
+});

@@ -5,12 +5,12 @@ import { type Adapter, relocate } from "../../model/adapter.js";
 import { groupBy } from "../../model/collections.js";
 import { widensPermissions } from "../../model/loss.js";
 import { memoise } from "../../model/memoise.js";
-import type { FileOutput, Output } from "../../model/output.js";
+import type { Output } from "../../model/output.js";
 import { toPosix } from "../../model/paths.js";
-import type { BundledFile, Resource } from "../../model/resource.js";
+import type { Resource } from "../../model/resource.js";
 import { leavesSource } from "../../package/named-files.js";
 import { keyOfServer } from "../../package/named-resources.js";
-import { asLoose, isScript, type References, readableText } from "../../package/references.js";
+import { type References, readableText } from "../../package/references.js";
 import { nameOf, SKILL_FILE, type SourceDocument } from "../../package/source-document.js";
 import type { Session } from "../../session/session.js";
 import { fileNameOf, folderOf, under } from "../../sources/file-tree.js";
@@ -21,9 +21,10 @@ import type { StagedChanges } from "../outputs/staged-changes.js";
 import { readGraded } from "../resolve/prepare.js";
 import { identifyInSource } from "../resolve/references.js";
 import type { Request } from "../resolve/request.js";
-import { keepBytesIn, keepScriptsOf } from "./line-ends.js";
+import { keepingScripts } from "./line-ends.js";
+import { looseFilePlacer } from "./loose-files.js";
 import { choosePackageFolder, isCompanion, isPackageFile } from "./package-folder.js";
-import { rewriteText, type Surroundings } from "./rewrite.js";
+import { rewriteText, type Surroundings, withNewText } from "./rewrite.js";
 
 /** A resource that is installed, or is about to be. */
 export interface Placed extends Pick<Inputs, "kind" | "name" | "originalName" | "source"> {
@@ -33,6 +34,8 @@ export interface Placed extends Pick<Inputs, "kind" | "name" | "originalName" | 
 
 export class Linker {
   private readonly placed: () => Map<string, Placed>;
+  private readonly withAttributes: ReturnType<typeof keepingScripts>;
+  private readonly placeLoose = looseFilePlacer();
 
   /** `translate` gives a request's copies with its references as its source has them. */
   constructor(
@@ -42,6 +45,7 @@ export class Linker {
     requests: readonly Request[] = [],
     translate: (request: Request) => HostTranslation[] = () => [],
   ) {
+    this.withAttributes = keepingScripts(session, staged);
     const byHost = (all: [string, readonly { path: string }[]][]) =>
       new Map(
         all.map(([host, outputs]) => [host, outputs.filter((one) => !isPackageFile(one)).map(({ path }) => path)]),
@@ -80,10 +84,7 @@ export class Linker {
   translate(request: Request, hosts: readonly Adapter[], destination: Destination): HostTranslation[] {
     const linked = this.link(request, hosts, destination);
     if (destination.inPlace) return linked;
-    return linked.map((one) => ({
-      ...one,
-      outputs: [...one.outputs, ...keepScriptsOf(request.resource, one.outputs, this.session, this.staged)],
-    }));
+    return linked.map((one) => ({ ...one, outputs: this.withAttributes(request, one.outputs) }));
   }
 
   private link(request: Request, hosts: readonly Adapter[], destination: Destination): HostTranslation[] {
@@ -126,7 +127,7 @@ export class Linker {
         },
       };
       const own = translated(this.rewrite(resource, found, paths, references, around));
-      const files = this.looseFiles([...brought], loose);
+      const files = this.placeLoose([...brought], loose);
       return own
         .filter(({ host }) => readers.some(({ id }) => id === host))
         .map((one) => {
@@ -180,49 +181,6 @@ export class Linker {
     const isSkill = mains.length > 0 && mains.every((main) => fileNameOf(main) === SKILL_FILE);
     return { name: isSkill ? fileNameOf(folderOf(mains[0] ?? "")) : (placed?.name ?? nameOf(target)), isSkill };
   }
-
-  /** Many resources own one of these, so it says the same for all of them, and points only at others of its kind. */
-  private looseFiles(named: readonly string[], loose: LooseFiles): FileOutput[] {
-    const { references, folder } = loose;
-    const files = [
-      ...new Map(named.flatMap((path) => references.files.get(path) ?? []).map((file) => [file.path, file])).values(),
-    ];
-    const packages = new Set(files.filter(isScript).map(({ path }) => references.placeInPackages(path).split("/")[0]));
-    return [
-      ...files.map((file) => this.looseFile(file.bytes)(file, loose)),
-      ...[...packages].map((name) => keepBytesIn(`${folder}/${name}`)),
-    ];
-  }
-
-  private readonly looseFile = memoise((_bytes: Uint8Array) =>
-    memoise(
-      (file: BundledFile, { references, folder, toAbsolute, like }: LooseFiles): FileOutput => {
-        const placeOf = ({ path }: { path: string }) => under(folder, references.placeInPackages(path));
-        const around: Surroundings = {
-          readers: [],
-          toAbsolute,
-          placeOf: (reference) => (leavesSource(reference.path) ? undefined : placeOf(reference)),
-          plugin: references.pluginAround(file.path),
-          nameOf: (target) => ({
-            name: target.kind === "mcp-server" ? keyOfServer(target) : nameOf(target),
-            isSkill: false,
-          }),
-        };
-        const by = asLoose(file.path, like);
-        const own = withNewText(file, (text) =>
-          rewriteText({ text, path: file.path, by }, placeOf(file), references, around),
-        );
-        return { ...own, type: "file", path: placeOf(file) };
-      },
-      (file, { folder }) => `${folder} ${file.path}`,
-    ),
-  );
-}
-
-interface LooseFiles extends Pick<Surroundings, "toAbsolute"> {
-  references: References;
-  folder: string;
-  like: SourceDocument;
 }
 
 /** The file that a host loads, among those of one copy. */
@@ -249,10 +207,4 @@ function placeInCopy(paths: readonly string[], own: SourceDocument, path: string
 function accessTo(folder: string, adapter: Adapter, destination: Destination): Output[] {
   const entry = destination.scope === "personal" && adapter.homeAccess?.open(folder, targetFor(adapter, destination));
   return entry ? [{ ...entry, path: relocate(adapter, entry.path, destination.env) }] : [];
-}
-
-function withNewText(file: BundledFile, change: (text: string) => string): BundledFile {
-  const text = readableText(file);
-  const changed = text === undefined ? text : change(text);
-  return changed === undefined || changed === text ? file : { ...file, bytes: Buffer.from(changed) };
 }

@@ -6,12 +6,12 @@ import type { Adapter } from "../../model/adapter.js";
 import { unique } from "../../model/collections.js";
 import type { TextEdit } from "../../model/document.js";
 import { lookUp } from "../../model/fields.js";
-import type { PluginContext } from "../../model/resource.js";
+import type { BundledFile, PluginContext } from "../../model/resource.js";
 import { variablePattern } from "../../package/mentions.js";
 import { isMarkdown, type PathReference, type Text } from "../../package/named-files.js";
 import type { NameReference } from "../../package/named-resources.js";
 import { dataFolderOf, PLUGIN_DATA_NAMES, SETTING_REFERENCE } from "../../package/plugin-context.js";
-import type { References } from "../../package/references.js";
+import { type References, readableText } from "../../package/references.js";
 import { PROJECT_ROOT } from "../../package/script-paths.js";
 import type { SourceDocument } from "../../package/source-document.js";
 import { folderOf } from "../../sources/file-tree.js";
@@ -63,6 +63,12 @@ function findsItself({ form, start }: PathReference, { text, path }: Text): bool
   const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
   const [, name = "", fallback] = /^\$\{?(\w+)(:-[^}])?/.exec(text.slice(start, start + 40)) ?? [];
   return !isShell || fallback !== undefined || new RegExp(`\\b${name}:?=`).test(text);
+}
+
+export function withNewText(file: BundledFile, change: (text: string) => string): BundledFile {
+  const text = readableText(file);
+  const changed = text === undefined ? text : change(text);
+  return changed === undefined || changed === text ? file : { ...file, bytes: Buffer.from(changed) };
 }
 
 /** One copy cannot have two spellings, so a host's own is used only where all the readers agree on it. */

@@ -3,6 +3,7 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { without } from "../src/model/fields.js";
 import { gitIn } from "../test/support/git-remote.js";
 import { openSandbox, snapshot } from "../test/support/scratch.js";
 
@@ -27,18 +28,28 @@ for (const url of process.argv.slice(2)) {
       Object.entries(resources).map(([key, source]) => ({ kind: key.split(":")[0], name: key.split(":")[1], source })),
     );
     const repaired = new Set(report.diagnostics.filter(({ rule }) => rule === "repair").map(({ file }) => file));
+    let rewritten = 0;
     const compared = records
       .filter(({ kind, source }) => kind === "skill" && !repaired.has(`${url}/${source.path}`))
       .flatMap(({ name, source }) => {
         const files = snapshot(join(box.project, ".claude/skills", name));
-        deepStrictEqual(files, snapshot(join(box.base, "upstream", dirname(source.path))), name);
-        return Object.entries(files).filter(([path]) => !path.endsWith("/"));
+        const upstream = snapshot(join(box.base, "upstream", dirname(source.path)));
+        // Only Markdown that names a path or a plugin's resource may have been rewritten.
+        const isRewritten = (path: string) =>
+          files[path] !== upstream[path] &&
+          path.endsWith(".md") &&
+          /\.\.\/|skills\/|PLUGIN_ROOT|\w:\w/.test(upstream[path]);
+        const own = Object.keys(files).filter(isRewritten);
+        rewritten += own.length;
+        deepStrictEqual(without(files, own), without(upstream, own), name);
+        return Object.entries(without(files, own)).filter(([path]) => !path.endsWith("/"));
       });
     console.log({
       url,
       resources: records.length,
       refused: [...new Set(report.results.filter(({ status }) => status === "refused").map(({ reason }) => reason))],
       restoredFiles: report.written.files,
+      rewritten,
       equalToUpstream: compared.length,
       executable: compared.filter(([, content]) => content.startsWith("executable ")).length,
       binary: compared.filter(([, content]) => content.includes("\0")).length,

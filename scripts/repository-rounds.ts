@@ -13,7 +13,11 @@ const HOSTS = "claude-code,gemini-cli,codex,opencode,copilot,cursor";
 const totals = { repositories: urls.length, runs: 0, checks: 0, faults: 0 };
 
 const unique = (all) => [...new Set(all)];
-const changed = (before, after) => Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
+/** The record is the checkout's own, and notes what a formatter has done. */
+const changed = (before, after) =>
+  Object.keys({ ...before, ...after }).filter(
+    (path) => before[path] !== after[path] && !path.endsWith("record/project.json"),
+  );
 const wordsOf = (text = "") => text.match(/[A-Za-z]{3,}/g) ?? [];
 
 function tryRepository(url: string, other: string) {

@@ -25,6 +25,12 @@ export function findFileLinks(text: string): FileLink[] {
   });
 }
 
+/** The path of the link whose URL starts at this offset, as the text spells it and without its anchor. */
+export function readWrittenPath(text: string, offset: number): string {
+  const path = text[offset - 1] === "<" ? /^[^>#?\n]*/ : /^(?:[^\s()#?]|\([^\s()]*\))*/;
+  return path.exec(text.slice(offset, offset + 1000))?.[0] ?? "";
+}
+
 /** Each distinct file that a document's body links to, with the offset in the whole document. */
 export function listBodyLinks({ body, bodyOffset }: Document): FileLink[] {
   const byTarget = groupBy(findFileLinks(body), ({ target }) => target);

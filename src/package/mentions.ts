@@ -1,5 +1,5 @@
 // The places in a text that may name a file of its package. Only the package can tell which of them do.
-import { findFileLinks } from "./links.js";
+import { findFileLinks, readWrittenPath } from "./links.js";
 import { PLUGIN_ROOT_NAMES, PROJECT_ROOT_NAMES } from "./script-paths.js";
 
 /**
@@ -46,8 +46,7 @@ const MAY_OPEN = /\.\.\/|PLUGIN_ROOT|extensionPath|SKILL_DIR|\W\.[a-z][a-z-]*\//
 /** `folders` are the names with which a bare path may start. */
 export function findPathMentions(text: string, hasLinks: boolean, folders: readonly string[] = []): PathMention[] {
   const links = (hasLinks ? findFileLinks(text) : []).map(({ offset, target }): PathMention => {
-    const ending = text[offset - 1] === "<" ? /^[^>#?\n]*/ : /^(?:[^\s()#?]|\([^\s()]*\))*/;
-    const [written = ""] = ending.exec(text.slice(offset, offset + 1000)) ?? [];
+    const written = readWrittenPath(text, offset);
     return {
       form: "link",
       start: offset,

@@ -4,6 +4,7 @@ import { unique } from "../model/collections.js";
 import { memoise } from "../model/memoise.js";
 import { entriesUnder, entryAt, fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import type { Package } from "./load.js";
+import { listPlacesAround } from "./manifests.js";
 import { findPathMentions, type PathForm, type PathMention } from "./mentions.js";
 import { manifestsAround } from "./plugin-context.js";
 import { nameOf, type SourceDocument } from "./source-document.js";
@@ -39,7 +40,7 @@ export const isWithin = (folder: string, path: string): boolean =>
 
 export const leavesSource = (path: string): boolean => isWithin("..", path);
 
-const foldersAbove = (path: string): string[] => (path === "" ? [] : [folderOf(path), ...foldersAbove(folderOf(path))]);
+const foldersAbove = (path: string): string[] => listPlacesAround(path).slice(1);
 
 const join = (folder: string, path: string): string => posix.join(folder || ".", path).replace(/^\.(\/|$)|\/$/g, "");
 
@@ -63,7 +64,9 @@ export class NamedFiles {
   });
 
   ownerOf(path: string): SourceDocument | undefined {
-    return [path, ...foldersAbove(path)].map((one) => this.byPlace.get(one)).find(Boolean);
+    return listPlacesAround(path)
+      .map((one) => this.byPlace.get(one))
+      .find(Boolean);
   }
 
   /**

@@ -8,7 +8,7 @@ import { isText } from "../model/fields.js";
 import { memoise } from "../model/memoise.js";
 import type { Output } from "../model/output.js";
 import type { Resource } from "../model/resource.js";
-import { findFileLinks } from "../package/links.js";
+import { findFileLinks, readWrittenPath } from "../package/links.js";
 import { SKILL_FILE } from "../package/source-document.js";
 import { fileNameOf, folderOf, under } from "../sources/file-tree.js";
 import { keepAsWritten, promptKeyOf, type SetUpFiles } from "./as-written.js";
@@ -131,8 +131,7 @@ const MENTION = /(?<![\w./~-])(\.\/)?((?:~\/)?[\w.-]{1,255}(?:\/[\p{L}\p{N}_.-]{
 /** The text lay at `from` and now lies at `to`. A link is relative to its file, so it changes when either end moves. */
 function relink(text: string, from: string, to: string, places: Places): string {
   const links = findFileLinks(text).flatMap(({ offset, target }) => {
-    const end = text[offset - 1] === "<" ? /^[^>#?\n]*/ : /^(?:[^\s()#?]|\([^\s()]*\))*/;
-    const [written = ""] = end.exec(text.slice(offset, offset + 1000)) ?? [];
+    const written = readWrittenPath(text, offset);
     const file = posix.join(folderOf(from), target);
     // A folder that a variable names is at no known distance from any other.
     const isKnown =
